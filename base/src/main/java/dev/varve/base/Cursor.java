@@ -1,0 +1,92 @@
+package dev.varve.base;
+
+import java.util.Arrays;
+
+/**
+ * Walks sorted entries in one {@link Direction}. For one thread at a time.
+ *
+ * <ul>
+ *   <li>The versions of a key are adjacent. Forward they come newest first; backward, in any order.
+ *   <li>The current entry is there to read after a move that returned true, until the next move.
+ *       Its arrays are lent, not given.
+ *   <li>After a move that returned false, only {@link #seek} may follow.
+ *   <li>A cursor that cannot read throws. It never ends early.
+ * </ul>
+ *
+ * <p>The current entry is a set of fields and not abstract methods: a merge reads it several times
+ * a step, from cursors of several classes.
+ */
+public abstract class Cursor {
+  protected byte[] key = Bytes.empty();
+  protected int keyLength;
+  protected long tag;
+  protected byte[] value = Bytes.empty();
+  protected int valueFrom;
+  protected int valueLength;
+
+  protected Cursor() {}
+
+  /**
+   * Forward, moves to the first entry whose key is at least {@code bound}. Backward, moves to the
+   * last entry whose key is less than {@code bound}.
+   */
+  public abstract boolean seek(byte[] bound);
+
+  /** Moves one entry on. */
+  public abstract boolean next();
+
+  /** The stored key, from index 0 up to {@link #keyLength()}. */
+  public final byte[] key() {
+    return key;
+  }
+
+  public final int keyLength() {
+    return keyLength;
+  }
+
+  public final long tag() {
+    return tag;
+  }
+
+  /** The array that holds the value, at {@link #valueFrom()}. */
+  public final byte[] value() {
+    return value;
+  }
+
+  public final int valueFrom() {
+    return valueFrom;
+  }
+
+  public final int valueLength() {
+    return valueLength;
+  }
+
+  public final int compareKey(byte[] other, int otherLength) {
+    return Keys.compare(key, 0, keyLength, other, 0, otherLength);
+  }
+
+  /** Makes the current entry of {@code source} this cursor's too, without copying it. */
+  protected final boolean show(Cursor source) {
+    // Storing a reference costs a GC barrier, and these two seldom change.
+    if (key != source.key) {
+      key = source.key;
+    }
+    if (value != source.value) {
+      value = source.value;
+    }
+    keyLength = source.keyLength;
+    tag = source.tag;
+    valueFrom = source.valueFrom;
+    valueLength = source.valueLength;
+    return true;
+  }
+
+  /** Keeps the first {@code shared} bytes of the current key, and appends the given ones. */
+  protected final void setKey(int shared, byte[] bytes, int from, int length) {
+    keyLength = shared + length;
+    if (keyLength > key.length) {
+      key = Arrays.copyOf(key, keyLength + 32);
+    }
+    System.arraycopy(bytes, from, key, shared, length);
+  }
+}

@@ -1,0 +1,37 @@
+package dev.varve.base;
+
+import java.util.Arrays;
+
+/** Remembers a cursor's key after the cursor has moved on. It starts out equal to no stored key. */
+public final class KeyCopy {
+  private byte[] bytes = new byte[32];
+  private int length;
+
+  public void set(Cursor cursor) {
+    length = cursor.keyLength();
+    if (length > bytes.length) {
+      bytes = new byte[length + 32];
+    }
+    System.arraycopy(cursor.key(), 0, bytes, 0, length);
+  }
+
+  public void clear() {
+    length = 0;
+  }
+
+  public boolean matches(Cursor cursor) {
+    return cursor.keyLength() == length && sharedPrefix(cursor) == length;
+  }
+
+  public int sharedPrefix(Cursor cursor) {
+    return Keys.sharedPrefix(bytes, 0, cursor.key(), 0, Math.min(length, cursor.keyLength()));
+  }
+
+  public int length() {
+    return length;
+  }
+
+  public byte[] toArray() {
+    return Arrays.copyOf(bytes, length);
+  }
+}

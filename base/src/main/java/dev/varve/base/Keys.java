@@ -1,0 +1,72 @@
+package dev.varve.base;
+
+/** The one order of keys: unsigned bytes, a prefix before its extensions. */
+public final class Keys {
+  /** How many bytes of a key a {@linkplain #word word} holds. */
+  public static final int WORD_BYTES = 7;
+
+  private Keys() {}
+
+  public static int compare(byte[] a, byte[] b) {
+    return compare(a, 0, a.length, b, 0, b.length);
+  }
+
+  public static int compare(byte[] a, int aFrom, int aLength, byte[] b, int bFrom, int bLength) {
+    int common = Math.min(aLength, bLength);
+    int shared = sharedPrefix(a, aFrom, b, bFrom, common);
+    return shared == common
+        ? aLength - bLength
+        : (a[aFrom + shared] & 0xFF) - (b[bFrom + shared] & 0xFF);
+  }
+
+  /** How many of the first {@code limit} bytes are equal. Beats the JDK's on short keys. */
+  public static int sharedPrefix(byte[] a, int aFrom, byte[] b, int bFrom, int limit) {
+    int i = 0;
+    for (; i + Long.BYTES <= limit; i += Long.BYTES) {
+      long difference = Bytes.getLong(a, aFrom + i) ^ Bytes.getLong(b, bFrom + i);
+      if (difference != 0) {
+        return i + (Long.numberOfTrailingZeros(difference) >> 3);
+      }
+    }
+    while (i < limit && a[aFrom + i] == b[bFrom + i]) {
+      i++;
+    }
+    return i;
+  }
+
+  public static int sharedPrefix(byte[] a, byte[] b) {
+    return sharedPrefix(a, 0, b, 0, Math.min(a.length, b.length));
+  }
+
+  /**
+   * The start of a key as one number, so that a search compares numbers in an array and follows no
+   * pointers. It packs seven bytes and the length, counted up to eight. Signed order of words is
+   * the order of keys, and equal words mean equal keys unless {@link #isPartial}.
+   */
+  public static long word(byte[] bytes, int from, int length) {
+    long word = 0;
+    if (length > WORD_BYTES) {
+      word = (Long.reverseBytes(Bytes.getLong(bytes, from)) & ~0xFFL) | Long.BYTES;
+    } else {
+      for (int i = 0; i < length; i++) {
+        word |= (bytes[from + i] & 0xFFL) << (56 - 8 * i);
+      }
+      word |= length;
+    }
+    return word ^ Long.MIN_VALUE;
+  }
+
+  /** Whether the key goes on past what its word holds. */
+  public static boolean isPartial(long word) {
+    return (word & 0xFF) > WORD_BYTES;
+  }
+
+  /** How many of the sorted words are less than {@code word}. It has no branch to mispredict. */
+  public static int countBelow(long[] words, long word) {
+    int count = 0;
+    for (int span = words.length; span > 1; span -= span >>> 1) {
+      count += words[count + (span >>> 1) - 1] < word ? span >>> 1 : 0;
+    }
+    return count < words.length && words[count] < word ? count + 1 : count;
+  }
+}

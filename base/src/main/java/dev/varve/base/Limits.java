@@ -1,0 +1,21 @@
+package dev.varve.base;
+
+/** The largest things that a store accepts. Decoders rely on them too. */
+public final class Limits {
+  public static final int KEY_BYTES = 64 << 10;
+  public static final int VALUE_BYTES = 64 << 20;
+  public static final int BATCH_BYTES = 256 << 20;
+
+  public static final int STORED_KEY_BYTES = KEY_BYTES + StoredKey.MAX_PREFIX_BYTES;
+
+  private Limits() {}
+
+  /** Refuses a {@code what} of more than {@code limit} bytes. */
+  public static void check(String what, long bytes, int limit) {
+    if (bytes > limit) {
+      String size = limit >= 1 << 20 ? (limit >> 20) + " MiB" : (limit >> 10) + " KiB";
+      throw new IllegalArgumentException(
+          "a " + what + " of " + bytes + " bytes is over the limit of " + size);
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package dev.varve.base;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One point lookup on its way through memtables and tables: the question, and the value once it is
+ * found. Reused, so that a lookup allocates nothing else. For one thread at a time.
+ *
+ * <p>Each source answers with the {@link Tag} of the newest version that the reader may see, or
+ * with one of the two negative constants.
+ */
+public final class Probe {
+  /** The source has no version of the key. */
+  public static final long ABSENT = -1;
+
+  /** The source has only versions that were written after the reader's sequence number. */
+  public static final long TOO_NEW = -2;
+
+  private final byte[] usualKey = new byte[256];
+  private byte[] key = usualKey;
+  private int keyLength;
+  private long hash;
+  private long sequence;
+  private byte @Nullable [] value;
+
+  public void ask(int keyspace, byte[] userKey, long keyHash, long readSequence) {
+    int room = userKey.length + StoredKey.MAX_PREFIX_BYTES;
+    if (room > key.length) {
+      key = new byte[room];
+    }
+    keyLength = StoredKey.write(keyspace, userKey, key, 0);
+    value = null;
+    hash = keyHash;
+    sequence = readSequence;
+  }
+
+  /** The stored key, valid up to {@link #keyLength()}. */
+  public byte[] key() {
+    return key;
+  }
+
+  public int keyLength() {
+    return keyLength;
+  }
+
+  public long hash() {
+    return hash;
+  }
+
+  public boolean sees(long tag) {
+    return Tag.sequence(tag) <= sequence;
+  }
+
+  /** Takes the version that was found, copying its value if it has one, and returns its tag. */
+  public long answer(long tag, byte[] bytes, int from, int length) {
+    if (Tag.kind(tag) == Kind.PUT) {
+      value = Arrays.copyOfRange(bytes, from, from + length);
+    }
+    return tag;
+  }
+
+  /** Hands over the value, or null if there is none, and lets go of anything large. */
+  public byte @Nullable [] finish() {
+    byte[] found = value;
+    value = null;
+    if (key != usualKey) {
+      key = usualKey;
+    }
+    return found;
+  }
+}

@@ -1,0 +1,51 @@
+package dev.varve.disk;
+
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * Every file operation of a store. Safe for any number of threads, and deaf to interrupts. A
+ * failure is a {@link dev.varve.error.VarveException} that names the file.
+ *
+ * <p>Nothing is durable until it is synced: contents by {@link WritableFile#sync}, and a name that
+ * was created, renamed or deleted by {@link #syncDirectory} on its directory.
+ */
+public interface Disk {
+  /** Creates the file, or empties it if it exists. */
+  WritableFile create(Path file);
+
+  /** Opens a file that no longer changes. {@code map} asks for a memory mapping, as a hint. */
+  ReadableFile open(Path file, boolean map);
+
+  boolean exists(Path path);
+
+  /** Whether this process may create names in the directory. */
+  boolean canWrite(Path directory);
+
+  /** The names in the directory, sorted. */
+  List<String> list(Path directory);
+
+  /** Creates the directory unless it exists. Its parent must exist. */
+  void createDirectory(Path directory);
+
+  /** Replaces {@code target} in one step. */
+  void rename(Path source, Path target);
+
+  /** Deletes the file if it exists. */
+  void delete(Path file);
+
+  void syncDirectory(Path directory);
+
+  /**
+   * Takes the exclusive lock that {@code file} stands for, creating the file if need be.
+   *
+   * @throws dev.varve.error.StoreLockedException if anyone holds it, this process included
+   */
+  Lock lock(Path file);
+
+  /** A held lock. The death of the process releases it too. */
+  interface Lock extends AutoCloseable {
+    @Override
+    void close();
+  }
+}

@@ -1,0 +1,103 @@
+package dev.varve.disk;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.channels.AsynchronousFileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The real file system. The files that one instance reads share a bounded set of descriptors. */
+public final class LocalDisk implements Disk {
+  private static final boolean WINDOWS = File.separatorChar == '\\';
+
+  private final Descriptors descriptors = new Descriptors();
+
+  public LocalDisk() {}
+
+  @Override
+  public WritableFile create(Path file) {
+    return LocalWritableFile.create(file);
+  }
+
+  @Override
+  public ReadableFile open(Path file, boolean map) {
+    try {
+      long size = Files.size(file);
+      return map && MappedFile.canMap(size)
+          ? MappedFile.open(file, size)
+          : new PositionalFile(file, size, descriptors);
+    } catch (IOException e) {
+      throw Failures.cannot("open", file, e);
+    }
+  }
+
+  @Override
+  public boolean exists(Path path) {
+    return Files.exists(path);
+  }
+
+  @Override
+  public boolean canWrite(Path directory) {
+    return Files.isWritable(directory) && Files.isReadable(directory);
+  }
+
+  @Override
+  public List<String> list(Path directory) {
+    try (Stream<Path> entries = Files.list(directory)) {
+      return entries.map(entry -> String.valueOf(entry.getFileName())).sorted().toList();
+    } catch (IOException e) {
+      throw Failures.cannot("list", directory, e);
+    }
+  }
+
+  @Override
+  public void createDirectory(Path directory) {
+    try {
+      Files.createDirectory(directory);
+    } catch (IOException e) {
+      if (!Files.isDirectory(directory)) {
+        throw Failures.cannot("create", directory, e);
+      }
+    }
+  }
+
+  @Override
+  public void rename(Path source, Path target) {
+    try {
+      // REPLACE_EXISTING would unlink the target first, and a crash then would leave neither.
+      Files.move(source, target, StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException e) {
+      throw Failures.cannot("replace", target, e);
+    }
+  }
+
+  @Override
+  public void delete(Path file) {
+    try {
+      Files.deleteIfExists(file);
+    } catch (IOException e) {
+      throw Failures.cannot("delete", file, e);
+    }
+  }
+
+  @Override
+  public void syncDirectory(Path directory) {
+    if (WINDOWS) {
+      return; // Windows cannot open a directory to sync it.
+    }
+    try (var channel = AsynchronousFileChannel.open(directory, StandardOpenOption.READ)) {
+      channel.force(true);
+    } catch (IOException e) {
+      throw Failures.cannot("sync", directory, e);
+    }
+  }
+
+  @Override
+  public Lock lock(Path file) {
+    return LocalLock.acquire(file);
+  }
+}

@@ -1,0 +1,89 @@
+package dev.varve.disk;
+
+import dev.varve.base.Bytes;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+
+/** Reads by copying out of a memory mapping. It holds no descriptor. */
+final class MappedFile implements ReadableFile {
+  private final Path path;
+  private final Mapping mapping;
+  private final ByteBuffer buffer;
+
+  private MappedFile(Path path, Mapping mapping) {
+    this.path = path;
+    this.mapping = mapping;
+    this.buffer = mapping.buffer().order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  static boolean canMap(long size) {
+    return size > 0 && size <= Integer.MAX_VALUE - Long.BYTES && Mapping.isSupported();
+  }
+
+  static ReadableFile open(Path path, long size) throws IOException {
+    boolean interrupted = false;
+    try {
+      while (true) {
+        interrupted |= Thread.interrupted();
+        try (FileChannel channel = FileChannel.open(path, StandardOpenOption.READ)) {
+          return new MappedFile(path, Mapping.of(channel, size));
+        } catch (ClosedChannelException e) {
+          // An interrupt closed this private channel: try again with another.
+        }
+      }
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  @Override
+  public Path path() {
+    return path;
+  }
+
+  @Override
+  public long size() {
+    return buffer.capacity();
+  }
+
+  @Override
+  public boolean isMapped() {
+    return true;
+  }
+
+  @Override
+  public void read(long offset, byte[] target, int at, int length) {
+    if (offset < 0 || offset > size() - length) {
+      throw Failures.cutShort(path, offset);
+    }
+    try {
+      copy((int) offset, target, at, length);
+    } catch (InternalError e) {
+      throw Failures.cutShort(path, offset);
+    }
+  }
+
+  // If the file is truncated or the device fails, a bulk get kills the JVM. Single loads throw.
+  private void copy(int from, byte[] target, int at, int length) {
+    ByteBuffer source = buffer;
+    int i = 0;
+    for (; i <= length - Long.BYTES; i += Long.BYTES) {
+      Bytes.putLong(target, at + i, source.getLong(from + i));
+    }
+    for (; i < length; i++) {
+      target[at + i] = source.get(from + i);
+    }
+  }
+
+  @Override
+  public void close() {
+    mapping.unmap();
+  }
+}

@@ -1,0 +1,15 @@
+package dev.varve.error;
+
+import java.nio.file.Path;
+
+/** A file is intact, but a newer Varve wrote it. */
+public final class UnsupportedFormatException extends VarveException {
+  private static final long serialVersionUID = 1;
+
+  /** {@code file} has format version {@code found}, which is past {@code supported}. */
+  public UnsupportedFormatException(Path file, int found, int supported) {
+    super(
+        "%s has format version %s, and this Varve reads up to version %s: open it with a newer Varve"
+            .formatted(file, found, supported));
+  }
+}

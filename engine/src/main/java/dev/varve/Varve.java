@@ -1,0 +1,160 @@
+package dev.varve;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.api.Explanation;
+import dev.varve.api.KeyRange;
+import dev.varve.api.Scan;
+import dev.varve.api.Snapshot;
+import dev.varve.api.Stats;
+import dev.varve.api.StoreReader;
+import dev.varve.api.TableInfo;
+import dev.varve.api.WriteBatch;
+import dev.varve.base.StoredKey;
+import dev.varve.batch.BatchWriter;
+import dev.varve.store.Store;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An embedded key-value store in one directory.
+ *
+ * <pre>{@code
+ * try (Varve db = Varve.open(Path.of("data"))) {
+ *   db.put(key, value);
+ *   byte[] found = db.get(key);
+ * }
+ * }</pre>
+ *
+ * <p>Keys and values are byte arrays, copied in and copied out, and either may be empty. Keys sort
+ * as unsigned bytes. A key may have 64 KiB and a value 64 MiB; more is refused with {@link
+ * IllegalArgumentException} before anything is written.
+ *
+ * <p>Safe for any number of threads. No method reacts to an interrupt, or clears the flag. An I/O
+ * failure is a {@link dev.varve.error.VarveException}; after one in a write or in background work,
+ * reads go on and writes throw its cause until the store is reopened. A write that threw may or may
+ * not be there then. After {@link #close}, calls throw {@link IllegalStateException}.
+ */
+public final class Varve implements StoreReader, AutoCloseable {
+  private final Store store;
+  private final StoreReader reader;
+
+  Varve(Store store) {
+    this.store = store;
+    this.reader = store.reads().reader();
+  }
+
+  /** Opens a store with the default settings: see {@link VarveBuilder#open}. */
+  public static Varve open(Path directory) {
+    return builder().open(directory);
+  }
+
+  /** Starts from the default settings. */
+  public static VarveBuilder builder() {
+    return new VarveBuilder();
+  }
+
+  /** Sets the key's value. It returns once the write is as durable as the store's mode promises. */
+  public void put(byte[] key, byte[] value) {
+    requireNonNull(value, "value");
+    store.writes().write(BatchWriter.single(StoredKey.DEFAULT_KEYSPACE, key, value));
+  }
+
+  /** Removes the key, if it is there. */
+  public void delete(byte[] key) {
+    store.writes().write(BatchWriter.single(StoredKey.DEFAULT_KEYSPACE, key, null));
+  }
+
+  /** Applies all of the batch or none of it. No reader, and no crash, ever shows a part. */
+  public void write(WriteBatch batch) {
+    store.writes().write(requireNonNull(batch, "batch").toLogRecord());
+  }
+
+  @Override
+  public byte @Nullable [] get(byte[] key) {
+    return reader.get(key);
+  }
+
+  @Override
+  public Scan scan(KeyRange range) {
+    return reader.scan(range);
+  }
+
+  @Override
+  public Scan scanReverse(KeyRange range) {
+    return reader.scanReverse(range);
+  }
+
+  @Override
+  public Explanation explain(byte[] key) {
+    return reader.explain(key);
+  }
+
+  @Override
+  public StoreReader withoutFilters() {
+    return reader.withoutFilters();
+  }
+
+  /** The store as it is now, for as long as the snapshot is open. It copies nothing. */
+  public Snapshot snapshot() {
+    return store.reads().snapshot();
+  }
+
+  /** Makes every write so far survive a loss of power, whatever the {@link Durability}. */
+  public void sync() {
+    store.sync();
+  }
+
+  /** Writes the memtable out as a table, and waits for that. */
+  public void flush() {
+    store.flush();
+  }
+
+  /**
+   * Flushes, then rewrites all tables as one sorted run under the current filter policy, and waits
+   * for that. Reads and writes go on meanwhile. It needs free space for a copy of the live data.
+   */
+  public void compact() {
+    store.compact();
+  }
+
+  /**
+   * Waits until there is no background work left, including what a store starts only when writes
+   * pause. While other threads keep writing, that may take as long as they do.
+   */
+  public void awaitIdle() {
+    store.awaitIdle();
+  }
+
+  /**
+   * Reads every file of the store and checks it. Reads and writes go on meanwhile.
+   *
+   * @throws dev.varve.error.CorruptionException at the first damage
+   */
+  public void verify() {
+    store.verify();
+  }
+
+  /** The counts since the store was opened, and its present size. */
+  public Stats stats() {
+    return store.stats();
+  }
+
+  /** Every table, by sorted run from newest to oldest, and within a run by key. */
+  public List<TableInfo> tables() {
+    return store.tables();
+  }
+
+  /**
+   * Flushes, abandons any compaction, waits for calls in flight, ends open scans and releases the
+   * directory. A second call does nothing.
+   *
+   * @throws dev.varve.error.VarveException if the last writes could not be flushed. The store is
+   *     closed all the same, and what its log holds comes back at the next open.
+   */
+  @Override
+  public void close() {
+    store.close();
+  }
+}

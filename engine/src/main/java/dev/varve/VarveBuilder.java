@@ -1,0 +1,170 @@
+package dev.varve;
+
+import static java.util.Objects.requireNonNull;
+
+import com.sun.management.OperatingSystemMXBean;
+import dev.varve.api.Durability;
+import dev.varve.api.FileAccess;
+import dev.varve.api.FilterPolicy;
+import dev.varve.base.Printable;
+import dev.varve.disk.Disk;
+import dev.varve.disk.LocalDisk;
+import dev.varve.store.Settings;
+import dev.varve.store.Store;
+import dev.varve.task.Scheduler;
+import dev.varve.task.ThreadScheduler;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.time.Duration;
+
+/**
+ * The settings for opening a store. None is stored: each opening may choose anew. A bad setting
+ * throws {@link IllegalArgumentException} from the call that makes it. For one thread at a time.
+ */
+public final class VarveBuilder {
+  private static final long MIN_MEMTABLE_BYTES = 256;
+  private static final long DEFAULT_MEMTABLE_BYTES = 64 << 20;
+  private static final long MAX_MEMTABLE_BYTES = 1 << 30;
+  private static final long MIN_BUDGET_BYTES = 4096;
+  private static final long UNSET = 0;
+
+  private Durability durability = Durability.SYNCED;
+  private FilterPolicy filter = FilterPolicy.bloom(10);
+  private FileAccess fileAccess = FileAccess.AUTO;
+  private long memtableBytes = UNSET;
+  private long memoryBudget = UNSET;
+  private boolean manualCompaction;
+  private Duration lockTimeout = Duration.ZERO;
+
+  VarveBuilder() {}
+
+  /** What a write survives. The default is {@link Durability#SYNCED}. */
+  public VarveBuilder durability(Durability mode) {
+    durability = requireNonNull(mode, "durability");
+    return this;
+  }
+
+  /** The filter of new tables. The default is {@code FilterPolicy.bloom(10)}. */
+  public VarveBuilder filter(FilterPolicy policy) {
+    filter = requireNonNull(policy, "filter");
+    return this;
+  }
+
+  /** How tables are read. The default is {@link FileAccess#AUTO}. */
+  public VarveBuilder fileAccess(FileAccess access) {
+    fileAccess = requireNonNull(access, "fileAccess");
+    return this;
+  }
+
+  /**
+   * The heap that a memtable takes before it is flushed: from 256 bytes to 1 GiB, and at most a
+   * third of the memory budget. The sizes of tables and levels follow from it. The default is 64
+   * MiB, or a quarter of the budget if that is less.
+   */
+  public VarveBuilder memtableBytes(long bytes) {
+    checkRange("memtableBytes", bytes, MIN_MEMTABLE_BYTES, MAX_MEMTABLE_BYTES);
+    checkFits(bytes, memoryBudget);
+    memtableBytes = bytes;
+    return this;
+  }
+
+  /**
+   * The most heap that memtables, filters and indexes take together: from 4 KiB to the heap limit.
+   * The default is a quarter of the heap limit, or three memtables if that is more. Filters and
+   * indexes that do not fit are read again when they are needed.
+   */
+  public VarveBuilder memoryBudget(long bytes) {
+    checkRange("memoryBudget", bytes, MIN_BUDGET_BYTES, Long.MAX_VALUE);
+    if (bytes > heapLimit()) {
+      throw new IllegalArgumentException(
+          "a memoryBudget of %s is over the heap limit (-Xmx) of %s"
+              .formatted(Printable.size(bytes), Printable.size(heapLimit())));
+    }
+    checkFits(memtableBytes, bytes);
+    memoryBudget = bytes;
+    return this;
+  }
+
+  /**
+   * Leaves each flush as a sorted run of its own until {@link Varve#compact} is called, and never
+   * slows writers for having many. For benchmarks and lessons, which need a tree that holds still.
+   */
+  public VarveBuilder manualCompaction() {
+    manualCompaction = true;
+    return this;
+  }
+
+  /** How long to wait for a previous owner to close the store. The default is not to wait. */
+  public VarveBuilder lockTimeout(Duration timeout) {
+    if (requireNonNull(timeout, "lockTimeout").isNegative()) {
+      throw new IllegalArgumentException("lockTimeout must not be negative, but is " + timeout);
+    }
+    lockTimeout = timeout;
+    return this;
+  }
+
+  /**
+   * Opens the store in {@code directory}, recovering it if it was not closed. Creates it if the
+   * directory is absent or empty.
+   *
+   * @throws dev.varve.error.StoreLockedException if the store is open elsewhere
+   * @throws dev.varve.error.CorruptionException if a file is missing or damaged
+   * @throws dev.varve.error.UnsupportedFormatException if a newer Varve wrote it
+   * @throws dev.varve.error.VarveException if the directory holds something else, or I/O fails
+   */
+  public Varve open(Path directory) {
+    return open(directory, new LocalDisk(), new ThreadScheduler());
+  }
+
+  Varve open(Path directory, Disk disk, Scheduler scheduler) {
+    return new Varve(
+        Store.open(requireNonNull(directory, "directory"), settings(), disk, scheduler));
+  }
+
+  private Settings settings() {
+    long budget =
+        memoryBudget != UNSET
+            ? memoryBudget
+            : Math.max(heapLimit() / 4, Settings.MEMTABLES_PER_BUDGET * memtableBytes);
+    long memtable =
+        memtableBytes != UNSET ? memtableBytes : Math.min(DEFAULT_MEMTABLE_BYTES, budget / 4);
+    long mapUpToBytes =
+        switch (fileAccess) {
+          case AUTO -> (processMemory() - heapLimit()) / 2;
+          case MAPPED -> Long.MAX_VALUE;
+          case POSITIONAL -> -1;
+        };
+    return new Settings(
+        durability, filter, memtable, budget, mapUpToBytes, manualCompaction, lockTimeout);
+  }
+
+  private static void checkRange(String name, long bytes, long min, long max) {
+    if (bytes < min || bytes > max) {
+      String bound = bytes < min ? "least " + Printable.size(min) : "most " + Printable.size(max);
+      throw new IllegalArgumentException(name + " must be at " + bound + ", but is " + bytes);
+    }
+  }
+
+  private static void checkFits(long memtable, long budget) {
+    long limit = budget != UNSET ? budget : heapLimit();
+    if (Settings.MEMTABLES_PER_BUDGET * memtable > limit) {
+      throw new IllegalArgumentException(
+          "memtableBytes of %s is more than a third of the %s of %s"
+              .formatted(
+                  Printable.size(memtable),
+                  budget != UNSET ? "memoryBudget" : "heap limit (-Xmx)",
+                  Printable.size(limit)));
+    }
+  }
+
+  private static long heapLimit() {
+    return Runtime.getRuntime().maxMemory();
+  }
+
+  /** The machine's memory, or the container's limit. */
+  private static long processMemory() {
+    return ManagementFactory.getOperatingSystemMXBean() instanceof OperatingSystemMXBean system
+        ? system.getTotalMemorySize()
+        : 0;
+  }
+}

@@ -1,0 +1,69 @@
+package dev.varve.api;
+
+import dev.varve.base.Printable;
+import java.util.List;
+import java.util.Locale;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The record of one real lookup. {@link #toString()} prints it as a table.
+ *
+ * @param key the key that was asked for
+ * @param value what a get returned: null if the key is absent
+ * @param steps the memtables and tables in the order in which they were visited, newest first
+ */
+@SuppressWarnings("ArrayRecordComponent") // A report, never compared.
+public record Explanation(byte[] key, byte @Nullable [] value, List<Step> steps) {
+  /** Whether the key is present. */
+  public boolean found() {
+    return value != null;
+  }
+
+  /** The data blocks that the lookup read. */
+  public int blocksRead() {
+    return steps.stream().mapToInt(Step::blocksRead).sum();
+  }
+
+  @Override
+  public String toString() {
+    StringJoiner lines = new StringJoiner("\n");
+    lines.add("get " + Printable.quoted(key));
+    for (Step step : steps) {
+      String read = step.blocksRead() == 0 ? "" : blocks(step.blocksRead());
+      String line =
+          "  %-18s %-22s %-13s %s"
+              .formatted(place(step), step.verdict().description(), read, filter(step));
+      lines.add(line.stripTrailing());
+    }
+    lines.add(
+        "= " + (value == null ? "absent" : Printable.quoted(value)) + ", " + blocks(blocksRead()));
+    return lines.toString();
+  }
+
+  private static String place(Step step) {
+    if (step instanceof Step.InTable in) {
+      return "L" + in.table().level() + " " + in.table().name();
+    }
+    return ((Step.InMemtable) step).flushing() ? "flushing memtable" : "memtable";
+  }
+
+  private static String filter(Step step) {
+    if (!(step instanceof Step.InTable in)) {
+      return "";
+    }
+    TableInfo table = in.table();
+    return table.filterType() == FilterPolicy.Type.NONE
+        ? "no filter"
+        : String.format(
+            Locale.ROOT,
+            "%s %.1f bits/key, predicted rate %s",
+            table.filterType().name().toLowerCase(Locale.ROOT),
+            table.filterBitsPerKey(),
+            Printable.percent(table.predictedRate()));
+  }
+
+  private static String blocks(int count) {
+    return count + (count == 1 ? " block read" : " blocks read");
+  }
+}

@@ -1,0 +1,121 @@
+package dev.varve.api;
+
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * What a store has done since it was opened, and how it stands. The components up to {@code
+ * stallTime} count up; the rest describe one moment.
+ *
+ * <p>A lookup visits one table in each sorted run until it has its answer, and each visit is
+ * counted in exactly one of {@code rangeSkips}, {@code filterSkips}, {@code falsePositives}, {@code
+ * tableMisses} and {@code tableHits}. Each of the last three reads one data block; only a
+ * snapshot's read of a key with newer versions may take more. The counts are exact when no read is
+ * running.
+ *
+ * @param lookups gets and explains
+ * @param memtableHits lookups that a memtable answered, with a value or a tombstone
+ * @param tableHits lookups that a table answered, with a value or a tombstone
+ * @param rangeSkips tables skipped by their key range
+ * @param filterSkips tables skipped because their filter said no
+ * @param falsePositives tables read in vain because their filter said "maybe"
+ * @param tableMisses tables read in vain with no filter to blame: none was asked, or the key was
+ *     written after the snapshot
+ * @param blocksRead data blocks read by lookups and by finished scans
+ * @param scanBlocksRead the scans' part of {@code blocksRead}
+ * @param partsLoaded filter and index parts that readers had to load from a table
+ * @param deadEntriesSkipped tombstones and old versions that finished scans stepped over
+ * @param bytesWritten the size of the batches that were written
+ * @param flushes memtables flushed
+ * @param bytesFlushed the size of the tables that flushes wrote
+ * @param compactions compactions, including those that only moved tables
+ * @param bytesCompacted the size of the tables that compactions wrote
+ * @param stallTime how long writes have been held back, a current stall included
+ * @param levels the size of each level, from level 0 down
+ * @param filterBytes the size of all tables' filters
+ * @param indexBytes the size of all tables' indexes
+ * @param memtableBytes the heap that memtables take
+ * @param cacheBytes the heap that filter and index parts take
+ * @param openScans scans that are neither closed nor at their end
+ * @param openSnapshots snapshots that are not closed
+ * @param droppedLogBytes the torn end of a log that opening the store left out
+ */
+public record Stats(
+    long lookups,
+    long memtableHits,
+    long tableHits,
+    long rangeSkips,
+    long filterSkips,
+    long falsePositives,
+    long tableMisses,
+    long blocksRead,
+    long scanBlocksRead,
+    long partsLoaded,
+    long deadEntriesSkipped,
+    long bytesWritten,
+    long flushes,
+    long bytesFlushed,
+    long compactions,
+    long bytesCompacted,
+    Duration stallTime,
+    List<LevelStats> levels,
+    long filterBytes,
+    long indexBytes,
+    long memtableBytes,
+    long cacheBytes,
+    int openScans,
+    int openSnapshots,
+    long droppedLogBytes) {
+
+  /** The sorted runs: the most tables that one lookup can visit. */
+  public int sortedRuns() {
+    return levels.stream().mapToInt(LevelStats::runs).sum();
+  }
+
+  /** The tables of all levels. */
+  public int tables() {
+    return levels.stream().mapToInt(LevelStats::tables).sum();
+  }
+
+  /** The size of all tables. */
+  public long tableBytes() {
+    return levels.stream().mapToLong(LevelStats::bytes).sum();
+  }
+
+  /** Of the filters that were asked about a key they lack, the share that said "maybe", or 0. */
+  public double falsePositiveRate() {
+    return falsePositives == 0 ? 0 : (double) falsePositives / (falsePositives + filterSkips);
+  }
+
+  /**
+   * What happened since {@code earlier}. The components that describe a moment stay as they are.
+   */
+  public Stats minus(Stats earlier) {
+    return new Stats(
+        lookups - earlier.lookups,
+        memtableHits - earlier.memtableHits,
+        tableHits - earlier.tableHits,
+        rangeSkips - earlier.rangeSkips,
+        filterSkips - earlier.filterSkips,
+        falsePositives - earlier.falsePositives,
+        tableMisses - earlier.tableMisses,
+        blocksRead - earlier.blocksRead,
+        scanBlocksRead - earlier.scanBlocksRead,
+        partsLoaded - earlier.partsLoaded,
+        deadEntriesSkipped - earlier.deadEntriesSkipped,
+        bytesWritten - earlier.bytesWritten,
+        flushes - earlier.flushes,
+        bytesFlushed - earlier.bytesFlushed,
+        compactions - earlier.compactions,
+        bytesCompacted - earlier.bytesCompacted,
+        stallTime.minus(earlier.stallTime),
+        levels,
+        filterBytes,
+        indexBytes,
+        memtableBytes,
+        cacheBytes,
+        openScans,
+        openSnapshots,
+        droppedLogBytes);
+  }
+}

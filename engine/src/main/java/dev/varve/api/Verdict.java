@@ -1,0 +1,41 @@
+package dev.varve.api;
+
+/** What one memtable or table contributed to a lookup. */
+public enum Verdict {
+  /** The key lies outside the table's key range. Nothing was read. */
+  OUT_OF_RANGE("outside its key range"),
+
+  /** The filter said that the key is not there. No data was read. */
+  FILTERED("filter said no"),
+
+  /** The filter said "maybe", and the search found that the key is not there. */
+  FALSE_POSITIVE("false positive"),
+
+  /** No filter was asked, and the search found that the key is not there. */
+  NOT_FOUND("not there"),
+
+  /** The key is there, but was written after the reader's snapshot. */
+  TOO_NEW("only newer versions"),
+
+  /** The key's value is there. The lookup ends. */
+  FOUND("found"),
+
+  /** A tombstone is there. The lookup ends, and the key is absent. */
+  DELETED("deleted");
+
+  private final String description;
+
+  Verdict(String description) {
+    this.description = description;
+  }
+
+  /** A few words for people. */
+  public String description() {
+    return description;
+  }
+
+  /** Whether older memtables and tables no longer matter. */
+  public boolean endsLookup() {
+    return this == FOUND || this == DELETED;
+  }
+}

@@ -1,0 +1,53 @@
+package dev.varve.batch;
+
+import dev.varve.base.ByteReader;
+import dev.varve.base.Kind;
+import dev.varve.base.Limits;
+import dev.varve.base.MalformedException;
+
+/** Steps through the writes that a {@link BatchWriter} encoded, copying nothing. */
+public final class BatchReader {
+  private final ByteReader in;
+  private Kind kind = Kind.PUT;
+  private int keyFrom;
+  private int keyLength;
+  private int valueFrom;
+  private int valueLength;
+
+  public BatchReader(byte[] batch) {
+    in = new ByteReader(batch, 0, batch.length);
+  }
+
+  public boolean next() {
+    if (!in.hasMore()) {
+      return false;
+    }
+    kind = Kind.of(in.getByte());
+    keyLength = in.getVarint(Limits.STORED_KEY_BYTES);
+    MalformedException.check(keyLength > 0, "a key has no keyspace");
+    keyFrom = in.skip(keyLength);
+    valueLength = kind == Kind.DELETE ? 0 : in.getVarint(Limits.VALUE_BYTES);
+    valueFrom = in.skip(valueLength);
+    return true;
+  }
+
+  public Kind kind() {
+    return kind;
+  }
+
+  public int keyFrom() {
+    return keyFrom;
+  }
+
+  public int keyLength() {
+    return keyLength;
+  }
+
+  public int valueFrom() {
+    return valueFrom;
+  }
+
+  public int valueLength() {
+    return valueLength;
+  }
+}

@@ -1,0 +1,82 @@
+package dev.varve.compaction;
+
+import dev.varve.tree.Catalog;
+import dev.varve.tree.Span;
+import dev.varve.tree.Timeline;
+import dev.varve.tree.Views;
+import dev.varve.write.WritePath;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Clears away the tombstones that scans keep stepping over, as at the head of a queue.
+ *
+ * <p>It waits until scans have wasted about as much time as a compaction takes. So the dead entries
+ * in a scan's way stay bounded, and so does the share of time spent on clearing them.
+ */
+public final class DeadStretches {
+  private record Request(Span span, long sequence) {}
+
+  private final Views views;
+  private final Timeline timeline;
+  private final WritePath writes;
+  private final Catalog catalog;
+  private final Merger merger;
+  private final long patience;
+  private final AtomicLong wasted = new AtomicLong();
+  private final AtomicReference<@Nullable Request> request = new AtomicReference<>();
+
+  public DeadStretches(
+      Views views,
+      Timeline timeline,
+      WritePath writes,
+      Catalog catalog,
+      Merger merger,
+      Shape shape) {
+    this.views = views;
+    this.timeline = timeline;
+    this.writes = writes;
+    this.catalog = catalog;
+    this.merger = merger;
+    this.patience = shape.memtableBytes() / 32;
+  }
+
+  /** Notes what a scan skipped, and returns whether there is now work for {@link #clear}. */
+  public boolean noteSkipped(Span stretch, long entries) {
+    return wasted.addAndGet(entries) >= patience
+        && request.compareAndSet(null, new Request(stretch, timeline.visible()));
+  }
+
+  /**
+   * Takes the stretch through every level, once it is flushed. Returns whether the tree changed.
+   */
+  boolean clear() {
+    Request pending = request.get();
+    if (pending == null) {
+      return false;
+    } else if (catalog.flushedSequence() < pending.sequence) {
+      writes.freezeSoon(pending.sequence);
+      return false;
+    }
+    long before = merger.tally().count();
+    clearLevel(0, pending.span);
+    // Counted from the bottom, since the levels above are renumbered when one empties.
+    for (int height = depth() - 1; height >= 0; height--) {
+      if (depth() - height >= 1) {
+        clearLevel(depth() - height, pending.span);
+      }
+    }
+    wasted.set(0);
+    request.set(null);
+    return merger.tally().count() > before;
+  }
+
+  private void clearLevel(int level, Span span) {
+    merger.picker().clear(level, span, timeline.oldestReadable()).ifPresent(merger::run);
+  }
+
+  private int depth() {
+    return views.current().levels().depth();
+  }
+}

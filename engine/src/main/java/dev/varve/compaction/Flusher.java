@@ -1,0 +1,68 @@
+package dev.varve.compaction;
+
+import dev.varve.memtable.Memtable;
+import dev.varve.task.Health;
+import dev.varve.task.Job;
+import dev.varve.task.Scheduler;
+import dev.varve.tree.Catalog;
+import dev.varve.tree.TableFile;
+import dev.varve.tree.Views;
+import java.util.List;
+
+/**
+ * Turns the frozen memtable into a table of level 0. There is one at a time, so flushes keep order.
+ */
+public final class Flusher {
+  private final Views views;
+  private final Catalog catalog;
+  private final RunWriter writer;
+  private final Job job;
+  private final Tally tally = new Tally();
+  private volatile long flushedSequence;
+
+  public Flusher(
+      Views views, Catalog catalog, RunWriter writer, Scheduler scheduler, Health health) {
+    this.views = views;
+    this.catalog = catalog;
+    this.writer = writer;
+    this.job = new Job(scheduler, health, this::flushFrozen);
+  }
+
+  /** Looks again, since the view has changed. */
+  public void wake() {
+    if (views.current().frozen() != null) {
+      job.request();
+    }
+  }
+
+  private void flushFrozen() {
+    Memtable frozen = views.current().frozen();
+    if (frozen != null) {
+      flush(frozen, frozen.lastSequence());
+    }
+  }
+
+  /** Flushes on the calling thread. The memtable may be empty: the manifest is replaced anyway. */
+  public void flush(Memtable memtable, long lastSequence) {
+    List<TableFile> tables =
+        writer.write(memtable.allVersions(), views.current().levels().runs(), table -> false);
+    catalog.commitFlush(tables, lastSequence);
+    if (!memtable.isEmpty()) {
+      tally.add(TableFile.bytes(tables));
+    }
+    flushedSequence = lastSequence;
+  }
+
+  /** Every write up to this number is in a table, and its log is gone. */
+  public long flushedSequence() {
+    return flushedSequence;
+  }
+
+  public boolean isIdle() {
+    return job.isIdle();
+  }
+
+  public Tally tally() {
+    return tally;
+  }
+}

@@ -1,0 +1,187 @@
+package dev.varve.compaction;
+
+import dev.varve.base.Keys;
+import dev.varve.sstable.TableProperties;
+import dev.varve.tree.Levels;
+import dev.varve.tree.Run;
+import dev.varve.tree.Span;
+import dev.varve.tree.TableFile;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * Chooses the next compaction of one state of the tree. Pure.
+ *
+ * <p>Levels are sized from the last one: each should be a tenth of the one below, so that nine
+ * tenths of the data is in one run whatever the size of the store. A tombstone weighs as much as
+ * the average entry that it will free.
+ */
+final class Picker {
+  private static final int MAX_LEVEL0_INPUTS = 32;
+
+  private final Levels levels;
+  private final Shape shape;
+  private final double meanEntryBytes;
+
+  Picker(Levels levels, Shape shape) {
+    this.levels = levels;
+    this.shape = shape;
+    long values = levels.sum(table -> table.entries() - table.deletions());
+    this.meanEntryBytes = (double) TableFile.bytes(levels.tables()) / Math.max(1, values);
+  }
+
+  /** What must be done to keep up with writes: the level that is furthest over its size. */
+  Optional<Compaction> overdue() {
+    int worst = 0;
+    double worstScore = (double) levels.level0Runs() / Shape.LEVEL0_RUNS;
+    for (int level = 1; level < levels.depth(); level++) {
+      double target = Math.max(idealBytes(level), (double) shape.leastLevelBytes());
+      double score = weight(levels.level(level).tables()) / target;
+      if (score > worstScore) {
+        worst = level;
+        worstScore = score;
+      }
+    }
+    return worstScore < 1
+        ? Optional.empty()
+        : Optional.of(worst == 0 ? fromLevel0(true) : cheapestFrom(worst));
+  }
+
+  /**
+   * What is worth doing when there are no writes: merges that cost at most ten times their size.
+   */
+  Optional<Compaction> whenIdle() {
+    if (levels.level0Runs() > 0) {
+      Compaction merge = fromLevel0(true);
+      double affordable = (Shape.GROWTH + 1) * weight(levels.level0()) + shape.memtableBytes();
+      if (merge.move() || TableFile.bytes(merge.tables()) <= affordable) {
+        return Optional.of(merge);
+      }
+    }
+    for (int level = 1; level < levels.depth(); level++) {
+      if (weight(levels.level(level).tables()) > idealBytes(level)) {
+        return Optional.of(cheapestFrom(level));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * A table of the last level that a tenth of dead entries could now leave, snapshots permitting.
+   */
+  Optional<Compaction> purge(long oldestReadable) {
+    return lastLevelWithDead(oldestReadable).stream()
+        .filter(table -> Shape.GROWTH * dead(table) >= table.properties().entries())
+        .findFirst()
+        .map(table -> rewriteInPlace(List.of(table)));
+  }
+
+  /** Takes what a level has of the span one level down, or rewrites it if that is the last. */
+  Optional<Compaction> clear(int level, Span span, long oldestReadable) {
+    if (level == 0) {
+      boolean touched =
+          levels.runs().subList(0, levels.level0Runs()).stream()
+              .anyMatch(run -> !run.overlapping(span).isEmpty());
+      return touched ? Optional.of(fromLevel0(false)) : Optional.empty();
+    }
+    List<TableFile> tables = levels.level(level).overlapping(span);
+    if (level == levels.depth()) {
+      return Collections.disjoint(tables, lastLevelWithDead(oldestReadable))
+          ? Optional.empty()
+          : Optional.of(rewriteInPlace(tables));
+    }
+    return tables.isEmpty()
+        ? Optional.empty()
+        : Optional.of(into(level + 1, List.of(tables), false));
+  }
+
+  /** Everything into one run. */
+  Optional<Compaction> everything() {
+    List<List<TableFile>> inputs = levels.runs().stream().map(Run::tables).toList();
+    return inputs.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new Compaction(inputs, levels.depth(), false));
+  }
+
+  private Compaction fromLevel0(boolean mayMove) {
+    List<TableFile> all = levels.level0();
+    List<TableFile> oldest = all.subList(Math.max(0, all.size() - MAX_LEVEL0_INPUTS), all.size());
+    // The tree grows at the top: once level 1 is full size, level 0 starts a new level above it.
+    boolean newLevel = levels.depth() == 0 || idealBytes(1) > shape.leastLevelBytes();
+    return into(newLevel ? 0 : 1, oldest.stream().map(List::of).toList(), mayMove);
+  }
+
+  /** The table that frees most of its level for the bytes that it makes the next level rewrite. */
+  private Compaction cheapestFrom(int level) {
+    Run next = levels.level(level + 1);
+    TableFile cheapest =
+        Collections.min(
+            levels.level(level).tables(),
+            Comparator.comparingDouble(
+                table -> TableFile.bytes(next.overlapping(table.span())) / weight(List.of(table))));
+    return into(level + 1, List.of(List.of(cheapest)), true);
+  }
+
+  private Compaction rewriteInPlace(List<TableFile> tables) {
+    return new Compaction(List.of(tables), levels.depth(), false);
+  }
+
+  /** Adds the tables of the target level that are in the way. */
+  private Compaction into(int level, List<List<TableFile>> upper, boolean mayMove) {
+    List<TableFile> descending = upper.stream().flatMap(List::stream).toList();
+    Span span = Span.covering(descending);
+    if (mayMove
+        && (level == 0 || levels.level(level).overlapping(span).isEmpty())
+        && descending.stream().noneMatch(this::isSmall)
+        && areDisjoint(descending)) {
+      return new Compaction(upper, level, true);
+    }
+    List<List<TableFile>> inputs = new ArrayList<>(upper);
+    if (level > 0) {
+      Run target = levels.level(level);
+      int from = target.countBefore(span.smallest());
+      int to = target.countUpTo(span.largest());
+      from -= from > 0 && isSmall(target.table(from - 1)) ? 1 : 0;
+      to += to < target.size() && isSmall(target.table(to)) ? 1 : 0;
+      inputs.add(target.tables().subList(from, to));
+    }
+    return new Compaction(inputs, level, false);
+  }
+
+  private static boolean areDisjoint(List<TableFile> tables) {
+    Run sorted = new Run(tables);
+    return IntStream.range(1, sorted.size())
+        .allMatch(i -> Keys.compare(sorted.table(i - 1).largest(), sorted.table(i).smallest()) < 0);
+  }
+
+  private List<TableFile> lastLevelWithDead(long oldestReadable) {
+    return levels.depth() == 0
+        ? List.of()
+        : levels.level(levels.depth()).tables().stream()
+            .filter(table -> dead(table) > 0 && table.properties().maxSequence() <= oldestReadable)
+            .toList();
+  }
+
+  private static long dead(TableFile table) {
+    TableProperties properties = table.properties();
+    return properties.deletions() + properties.entries() - properties.keys();
+  }
+
+  private boolean isSmall(TableFile table) {
+    return table.bytes() < shape.smallTableBytes();
+  }
+
+  private double idealBytes(int level) {
+    return levels.level(levels.depth()).bytes() / Math.pow(Shape.GROWTH, levels.depth() - level);
+  }
+
+  private double weight(List<TableFile> tables) {
+    return tables.stream()
+        .mapToDouble(table -> table.bytes() + table.properties().deletions() * meanEntryBytes)
+        .sum();
+  }
+}

@@ -1,0 +1,33 @@
+package dev.varve.compaction;
+
+/**
+ * The sizes of tables and levels. All follow from the memtable's, so a tiny memtable makes a deep
+ * tree out of little data.
+ */
+public record Shape(long memtableBytes) {
+  /** Level 0 is merged down when it has this many runs. */
+  static final int LEVEL0_RUNS = 4;
+
+  /** Each level is this many times the size of the one above. */
+  static final int GROWTH = 10;
+
+  /** A compaction starts a new table at this size. */
+  long tableBytes() {
+    return memtableBytes / 2;
+  }
+
+  /** Or at this many keys, whose hashes wait in memory for the filter to be built. */
+  long tableKeys() {
+    return Math.max(1024, memtableBytes / 64);
+  }
+
+  /** A table below this size is merged with its neighbours when there is a chance. */
+  long smallTableBytes() {
+    return tableBytes() / 4;
+  }
+
+  /** Under load no level is kept smaller than this, as level 0 would overfill it at once. */
+  long leastLevelBytes() {
+    return LEVEL0_RUNS * memtableBytes;
+  }
+}

@@ -1,0 +1,65 @@
+package dev.varve.compaction;
+
+import dev.varve.base.Cursor;
+import dev.varve.base.KeyCopy;
+import dev.varve.base.Kind;
+import dev.varve.base.Tag;
+import java.util.Arrays;
+import java.util.function.Predicate;
+
+/**
+ * The entries of a forward cursor that somebody can still read. Pure.
+ *
+ * <p>Snapshots cut the history into stripes, and only the newest version of a key in each stripe
+ * can be seen. If no older table can hold the key, its version in the oldest stripe has nothing
+ * left to hide: a tombstone is dropped, and a value loses its sequence number, which makes it
+ * shorter.
+ */
+final class Survivors extends Cursor {
+  private final Cursor source;
+  private final long[] snapshots;
+  private final Predicate<Cursor> mayExistBelow;
+  private final KeyCopy lastKey = new KeyCopy();
+  private int lastStripe;
+
+  /** {@code snapshots} are ascending; {@code mayExistBelow} is asked about the current key. */
+  Survivors(Cursor source, long[] snapshots, Predicate<Cursor> mayExistBelow) {
+    this.source = source;
+    this.snapshots = snapshots;
+    this.mayExistBelow = mayExistBelow;
+  }
+
+  @Override
+  public boolean seek(byte[] bound) {
+    lastKey.clear();
+    return source.seek(bound) && (survives() || next());
+  }
+
+  @Override
+  public boolean next() {
+    while (source.next()) {
+      if (survives()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean survives() {
+    int found = Arrays.binarySearch(snapshots, Tag.sequence(source.tag()));
+    int stripe = found >= 0 ? found : ~found;
+    if (!lastKey.matches(source)) {
+      lastKey.set(source);
+    } else if (stripe == lastStripe) {
+      return false;
+    }
+    lastStripe = stripe;
+    show(source);
+    if (stripe == 0 && !mayExistBelow.test(source)) {
+      Kind kind = Tag.kind(tag);
+      tag = Tag.of(0, kind);
+      return kind != Kind.DELETE;
+    }
+    return true;
+  }
+}

@@ -1,0 +1,8 @@
+/**
+ * Flush and compaction. {@link dev.varve.compaction.Picker} chooses the tables and {@link
+ * dev.varve.compaction.Survivors} the entries, both without I/O; the rest carries that out.
+ */
+@NullMarked
+package dev.varve.compaction;
+
+import org.jspecify.annotations.NullMarked;

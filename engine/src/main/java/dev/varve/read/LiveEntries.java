@@ -1,0 +1,153 @@
+package dev.varve.read;
+
+import dev.varve.api.Entry;
+import dev.varve.base.Bytes;
+import dev.varve.base.Cursor;
+import dev.varve.base.Direction;
+import dev.varve.base.KeyCopy;
+import dev.varve.base.Kind;
+import dev.varve.base.StoredKey;
+import dev.varve.base.Tag;
+import dev.varve.memtable.Memtable;
+import dev.varve.sstable.ReadPattern;
+import dev.varve.tree.Levels;
+import dev.varve.tree.Span;
+import dev.varve.tree.TableFile;
+import dev.varve.tree.View;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns the versions in a view into what a reader sees of a range: for each key the newest version
+ * at or below its sequence number, unless that is a tombstone.
+ */
+final class LiveEntries {
+  /** A step that skips this many dead entries is reported, so that compaction can clear them. */
+  private static final int LONG_STRETCH = 32;
+
+  private final long sequence;
+  private final byte[] start;
+  private final byte[] end;
+  private final boolean forward;
+  private final OpenScans observer;
+  private final List<RunCursor> runs = new ArrayList<>();
+  private final Cursor cursor;
+  private final KeyCopy lastKey = new KeyCopy();
+  private final int prefixBytes;
+  private boolean started;
+  private boolean hasEntry;
+  private long dead;
+  private int deadInStep;
+  private byte[] stretchStart = Bytes.empty();
+
+  LiveEntries(
+      View view, long sequence, byte[] start, byte[] end, Direction direction, OpenScans observer) {
+    this.sequence = sequence;
+    this.start = start;
+    this.end = end;
+    this.forward = direction == Direction.FORWARD;
+    this.observer = observer;
+    this.prefixBytes = StoredKey.prefixBytes(start, 0, start.length);
+
+    List<Cursor> sources = new ArrayList<>();
+    for (Memtable memtable : new @Nullable Memtable[] {view.active(), view.frozen()}) {
+      if (memtable != null && !memtable.isEmpty()) {
+        sources.add(memtable.cursor(direction, sequence));
+      }
+    }
+    Levels levels = view.levels();
+    ReadPattern pattern = ReadPattern.scan(levels.runCount());
+    for (int i = 0; i < levels.runCount(); i++) {
+      List<TableFile> tables = levels.run(i).overlapping(new Span(start, end));
+      if (!tables.isEmpty()) {
+        runs.add(new RunCursor(tables, direction, pattern));
+      }
+    }
+    sources.addAll(runs);
+    cursor = MergingCursor.of(sources, direction);
+  }
+
+  /** The next entry, or null at the end of the range. */
+  @Nullable Entry next() {
+    Entry entry = forward ? nextForward() : nextBackward();
+    started = true;
+    if (deadInStep >= LONG_STRETCH) {
+      observer.skipped(Span.between(stretchStart, lastKey.toArray()), deadInStep);
+    }
+    dead += deadInStep;
+    deadInStep = 0;
+    return entry;
+  }
+
+  /** Forward, the first visible version of a key is its newest. */
+  private @Nullable Entry nextForward() {
+    hasEntry = started ? cursor.next() : cursor.seek(start);
+    for (; hasEntry && cursor.compareKey(end, end.length) < 0; hasEntry = cursor.next()) {
+      if (Tag.sequence(cursor.tag()) > sequence) {
+        continue;
+      }
+      if (!lastKey.matches(cursor)) {
+        lastKey.set(cursor);
+        if (Tag.kind(cursor.tag()) == Kind.PUT) {
+          return copyEntry();
+        }
+      }
+      countDead();
+    }
+    return null;
+  }
+
+  /** Backward, it takes all the versions of a key to know the newest. */
+  private @Nullable Entry nextBackward() {
+    hasEntry = started ? hasEntry : cursor.seek(end);
+    while (hasEntry && cursor.compareKey(start, start.length) >= 0) {
+      lastKey.set(cursor);
+      Entry entry = null;
+      long newest = -1;
+      for (; hasEntry && lastKey.matches(cursor); hasEntry = cursor.next()) {
+        if (Tag.sequence(cursor.tag()) <= sequence) {
+          if (newest >= 0) {
+            countDead();
+          }
+          if (cursor.tag() > newest) {
+            newest = cursor.tag();
+            entry = Tag.kind(newest) == Kind.PUT ? copyEntry() : null;
+          }
+        }
+      }
+      if (entry != null) {
+        return entry;
+      } else if (newest >= 0) {
+        countDead();
+      }
+    }
+    return null;
+  }
+
+  private Entry copyEntry() {
+    int from = cursor.valueFrom();
+    return new Entry(
+        Arrays.copyOfRange(cursor.key(), prefixBytes, cursor.keyLength()),
+        Arrays.copyOfRange(cursor.value(), from, from + cursor.valueLength()));
+  }
+
+  private void countDead() {
+    if (++deadInStep == LONG_STRETCH) {
+      stretchStart = lastKey.toArray();
+    }
+  }
+
+  long deadEntries() {
+    return dead;
+  }
+
+  long blocksRead() {
+    long blocks = 0;
+    for (RunCursor run : runs) {
+      blocks += run.blocksRead();
+    }
+    return blocks;
+  }
+}

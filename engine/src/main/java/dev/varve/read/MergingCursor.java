@@ -1,0 +1,68 @@
+package dev.varve.read;
+
+import dev.varve.base.Cursor;
+import dev.varve.base.Direction;
+import java.util.List;
+
+/** Walks several cursors as one, through a binary heap with the next entry's cursor on top. */
+public final class MergingCursor extends Cursor {
+  private final List<? extends Cursor> sources;
+  private final int sign;
+  private final Cursor[] heap;
+  private int size;
+
+  private MergingCursor(List<? extends Cursor> sources, Direction direction) {
+    this.sources = sources;
+    this.sign = direction == Direction.FORWARD ? 1 : -1;
+    this.heap = new Cursor[sources.size()];
+  }
+
+  public static Cursor of(List<? extends Cursor> sources, Direction direction) {
+    return sources.size() == 1 ? sources.get(0) : new MergingCursor(sources, direction);
+  }
+
+  @Override
+  public boolean seek(byte[] bound) {
+    size = 0;
+    for (Cursor source : sources) {
+      if (source.seek(bound)) {
+        heap[size++] = source;
+      }
+    }
+    for (int i = size / 2 - 1; i >= 0; i--) {
+      sink(i);
+    }
+    return size > 0 && show(heap[0]);
+  }
+
+  @Override
+  public boolean next() {
+    if (!heap[0].next()) {
+      if (--size == 0) {
+        return false;
+      }
+      heap[0] = heap[size];
+    }
+    sink(0);
+    return show(heap[0]);
+  }
+
+  private void sink(int index) {
+    Cursor sinking = heap[index];
+    for (int child = 2 * index + 1; child < size; index = child, child = 2 * index + 1) {
+      if (child + 1 < size && precedes(heap[child + 1], heap[child])) {
+        child++;
+      }
+      if (!precedes(heap[child], sinking)) {
+        return;
+      }
+      heap[index] = heap[child];
+      heap[child] = sinking;
+    }
+  }
+
+  private boolean precedes(Cursor a, Cursor b) {
+    int byKey = sign * a.compareKey(b.key(), b.keyLength());
+    return byKey != 0 ? byKey < 0 : a.tag() > b.tag();
+  }
+}

@@ -1,0 +1,92 @@
+package dev.varve.store;
+
+import dev.varve.compaction.Compactor;
+import dev.varve.compaction.DeadStretches;
+import dev.varve.compaction.Flusher;
+import dev.varve.compaction.IdleWatch;
+import dev.varve.compaction.Merger;
+import dev.varve.compaction.RunWriter;
+import dev.varve.compaction.Shape;
+import dev.varve.read.OpenScans;
+import dev.varve.task.Health;
+import dev.varve.task.Scheduler;
+import dev.varve.tree.Catalog;
+import dev.varve.tree.Sweeper;
+import dev.varve.tree.Timeline;
+import dev.varve.tree.Views;
+import dev.varve.write.WritePath;
+
+/** The background work of one store, wired to the changes that call for it. */
+final class Background {
+  final Flusher flusher;
+  final Merger merger;
+  private final Compactor compactor;
+  private final DeadStretches deadStretches;
+  private final IdleWatch idleWatch;
+  private final Sweeper sweeper;
+  private final WritePath writes;
+  private final Tree tree;
+  private final Health health;
+  private final boolean automatic;
+
+  Background(Tree tree, WritePath writes, Settings settings, Scheduler scheduler, Health health) {
+    this.tree = tree;
+    this.writes = writes;
+    this.health = health;
+    this.sweeper = tree.sweeper();
+    this.automatic = !settings.manualCompaction();
+    Views views = tree.views();
+    Timeline timeline = tree.timeline();
+    Catalog catalog = tree.catalog();
+    Shape shape = new Shape(settings.memtableBytes());
+    RunWriter runs =
+        new RunWriter(
+            tree.directory(), tree.tables(), catalog::newFileNumber, timeline, settings.filter());
+    flusher = new Flusher(views, catalog, runs, scheduler, health);
+    merger = new Merger(views, catalog, runs, shape, health);
+    deadStretches = new DeadStretches(views, timeline, writes, catalog, merger, shape);
+    compactor = new Compactor(merger, timeline, deadStretches, scheduler, health, automatic);
+    idleWatch = new IdleWatch(views, timeline, writes, compactor, shape, scheduler, health);
+  }
+
+  void start(OpenScans scans) {
+    tree.views().onChange(flusher::wake);
+    tree.views().onRelease(sweeper::wake);
+    if (automatic) {
+      tree.views().onChange(compactor::wake);
+      scans.onDeadStretch(
+          (stretch, entries) -> {
+            if (deadStretches.noteSkipped(stretch, entries)) {
+              compactor.wake();
+            }
+          });
+      idleWatch.start();
+      compactor.wake();
+    }
+  }
+
+  void flush() {
+    long sequence = tree.timeline().visible();
+    writes.freezeNow();
+    health.await(() -> flusher.flushedSequence() >= sequence);
+  }
+
+  void compact() {
+    flush();
+    compactor.compactAll();
+    health.await(sweeper::isIdle);
+  }
+
+  void awaitIdle() {
+    health.checkWritable();
+    if (automatic) {
+      idleWatch.hurry();
+    }
+    health.await(this::isIdle);
+  }
+
+  /** In the order in which each wakes the next, so that no hand-over slips between two checks. */
+  boolean isIdle() {
+    return flusher.isIdle() && compactor.isIdle() && sweeper.isIdle() && flusher.isIdle();
+  }
+}

@@ -1,0 +1,37 @@
+package dev.varve.store;
+
+import dev.varve.disk.ReadableFile;
+import dev.varve.sstable.TableCheck;
+import dev.varve.task.Health;
+import dev.varve.tree.Catalog;
+import dev.varve.tree.Manifest;
+import dev.varve.tree.ManifestFile;
+import dev.varve.tree.StoreDirectory;
+import dev.varve.tree.TableFile;
+import dev.varve.tree.View;
+import dev.varve.tree.Views;
+
+/** Reads every byte of an open store's files from the disk again, and checks it. */
+final class Verifier {
+  private Verifier() {}
+
+  static void verify(StoreDirectory directory, Views views, Catalog catalog, Health health) {
+    // The view keeps the tables from being deleted, and the store from finishing its close.
+    View view = views.acquire();
+    try {
+      catalog.whileUnchanged(
+          () -> {
+            for (Manifest.LogEntry log : ManifestFile.read(directory).logs()) {
+              Recovery.replay(directory, log, batch -> health.checkOpen());
+            }
+          });
+      for (TableFile table : view.levels().tables()) {
+        try (ReadableFile file = directory.openListed(table.entry(), false)) {
+          TableCheck.run(file, health::checkOpen);
+        }
+      }
+    } finally {
+      view.release();
+    }
+  }
+}

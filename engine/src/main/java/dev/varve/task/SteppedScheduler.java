@@ -1,0 +1,80 @@
+package dev.varve.task;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Runs a task only when told to, or when a caller would otherwise wait for it, and its clock moves
+ * only by hand. A store on it does exactly the same each time. For one thread at a time.
+ */
+public final class SteppedScheduler implements Scheduler {
+  private record Timer(long dueNanos, Runnable task) {}
+
+  private final List<Runnable> ready = new ArrayList<>();
+  private final List<Timer> timers = new ArrayList<>();
+  private long nowNanos;
+
+  public SteppedScheduler() {}
+
+  /** The tasks that could run now. */
+  public int readyTasks() {
+    return ready.size();
+  }
+
+  /** Runs one of them; 0 is the oldest. */
+  public void step(int index) {
+    ready.remove(index).run();
+  }
+
+  /** Moves the clock on, which makes the tasks ready whose delay has passed. */
+  public void advance(Duration time) {
+    nowNanos += time.toNanos();
+    timers.stream().filter(this::isDue).forEach(timer -> ready.add(timer.task));
+    timers.removeIf(this::isDue);
+  }
+
+  private boolean isDue(Timer timer) {
+    return timer.dueNanos <= nowNanos;
+  }
+
+  @Override
+  public long nanoTime() {
+    return nowNanos;
+  }
+
+  @Override
+  public void execute(Runnable task) {
+    ready.add(task);
+  }
+
+  @Override
+  public void executeAfter(Duration delay, Runnable task) {
+    timers.add(new Timer(nowNanos + delay.toNanos(), task));
+  }
+
+  @Override
+  public void awaitUntil(BooleanSupplier condition) {
+    while (!condition.getAsBoolean()) {
+      if (ready.isEmpty()) {
+        throw new AssertionError("a caller waits for something that no task will do");
+      }
+      step(0);
+    }
+  }
+
+  @Override
+  public void signal() {}
+
+  @Override
+  public void pause(Duration time) {
+    advance(time);
+  }
+
+  @Override
+  public void close() {
+    ready.clear();
+    timers.clear();
+  }
+}

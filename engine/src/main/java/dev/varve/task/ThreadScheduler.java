@@ -1,0 +1,101 @@
+package dev.varve.task;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
+
+/** Runs tasks on two daemon threads, so that a flush never queues behind a compaction. */
+public final class ThreadScheduler implements Scheduler {
+  private final List<Thread> threads = new CopyOnWriteArrayList<>();
+  private final ScheduledThreadPoolExecutor executor;
+  private final ReentrantLock lock = new ReentrantLock();
+  private final Condition changed = lock.newCondition();
+
+  public ThreadScheduler() {
+    executor = new ScheduledThreadPoolExecutor(2, this::newThread, (task, stopped) -> {});
+    executor.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+  }
+
+  private Thread newThread(Runnable work) {
+    Thread thread = new Thread(work, "varve-background");
+    thread.setDaemon(true);
+    threads.add(thread);
+    return thread;
+  }
+
+  @Override
+  public long nanoTime() {
+    return System.nanoTime();
+  }
+
+  @Override
+  public void execute(Runnable task) {
+    executor.execute(task);
+  }
+
+  @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // Tasks report their own failures.
+  public void executeAfter(Duration delay, Runnable task) {
+    executor.schedule(task, delay.toNanos(), TimeUnit.NANOSECONDS);
+  }
+
+  @Override
+  public void awaitUntil(BooleanSupplier condition) {
+    lock.lock();
+    try {
+      while (!condition.getAsBoolean()) {
+        changed.awaitUninterruptibly();
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public void signal() {
+    lock.lock();
+    try {
+      changed.signalAll();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  @Override
+  public void pause(Duration time) {
+    long end = System.nanoTime() + time.toNanos();
+    despiteInterrupts(() -> TimeUnit.NANOSECONDS.sleep(end - System.nanoTime()));
+  }
+
+  @Override
+  public void close() {
+    executor.shutdown();
+    for (Thread thread : threads) {
+      despiteInterrupts(thread::join);
+    }
+  }
+
+  private interface Wait {
+    void run() throws InterruptedException;
+  }
+
+  private static void despiteInterrupts(Wait wait) {
+    boolean interrupted = false;
+    while (true) {
+      try {
+        wait.run();
+        break;
+      } catch (InterruptedException e) {
+        interrupted = true;
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,87 @@
+package dev.varve.tree;
+
+import dev.varve.disk.ReadableFile;
+import dev.varve.error.CorruptionException;
+import dev.varve.error.VarveException;
+import dev.varve.sstable.PartCache;
+import dev.varve.sstable.Table;
+import dev.varve.task.Health;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Opens tables, chooses how each is read, and owns them until they are closed. */
+public final class OpenTables implements AutoCloseable {
+  /** Well below the 65,530 mappings that Linux allows a whole process. */
+  private static final int MAX_MAPPED_TABLES = 8192;
+
+  private final StoreDirectory directory;
+  private final PartCache cache;
+  private final long mapUpToBytes;
+  private final Set<TableFile> open = ConcurrentHashMap.newKeySet();
+  private final AtomicLong openBytes = new AtomicLong();
+
+  /** Tables are mapped as long as the store is no larger than {@code mapUpToBytes}. */
+  public OpenTables(StoreDirectory directory, PartCache cache, long mapUpToBytes) {
+    this.directory = directory;
+    this.cache = cache;
+    this.mapUpToBytes = mapUpToBytes;
+  }
+
+  /** Opens the tables that the manifest lists, and checks that they are the right ones. */
+  public Levels openAll(Manifest manifest) {
+    long storeBytes = manifest.tables().stream().mapToLong(Manifest.TableEntry::bytes).sum();
+    List<Run> runs = new ArrayList<>();
+    for (List<Manifest.TableEntry> run : manifest.runs()) {
+      runs.add(new Run(run.stream().map(entry -> openListed(entry, storeBytes)).toList()));
+    }
+    return new Levels(runs, manifest.level0Runs());
+  }
+
+  private TableFile openListed(Manifest.TableEntry entry, long storeBytes) {
+    TableFile table = adopt(entry.number(), directory.openListed(entry, shouldMap(storeBytes)));
+    if (!Arrays.equals(table.smallest(), entry.span().smallest())
+        || !Arrays.equals(table.largest(), entry.span().largest())) {
+      throw new CorruptionException(
+          directory.table(entry.number()), 0, "it holds other keys than the manifest says");
+    }
+    return table;
+  }
+
+  /** Opens a table that has just been written. */
+  public TableFile openNew(long number) {
+    return adopt(
+        number, directory.disk().open(directory.table(number), shouldMap(openBytes.get())));
+  }
+
+  private boolean shouldMap(long storeBytes) {
+    return storeBytes <= mapUpToBytes && open.size() < MAX_MAPPED_TABLES;
+  }
+
+  private TableFile adopt(long number, ReadableFile file) {
+    TableFile table = new TableFile(number, Table.open(file, cache));
+    open.add(table);
+    openBytes.addAndGet(table.bytes());
+    return table;
+  }
+
+  /** Closes a table that has no readers, unless it is closed already. */
+  public void close(TableFile table) {
+    if (open.remove(table)) {
+      openBytes.addAndGet(-table.bytes());
+      try {
+        table.table().close();
+      } catch (VarveException e) {
+        Health.LOG.log(System.Logger.Level.WARNING, e.getMessage()); // Nothing was written to it.
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    open.forEach(this::close);
+  }
+}

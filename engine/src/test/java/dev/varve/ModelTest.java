@@ -1,0 +1,177 @@
+package dev.varve;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.api.Durability;
+import dev.varve.api.Entry;
+import dev.varve.api.FileAccess;
+import dev.varve.api.FilterPolicy;
+import dev.varve.api.KeyRange;
+import dev.varve.api.Scan;
+import dev.varve.api.Snapshot;
+import dev.varve.api.StoreReader;
+import dev.varve.testkit.Samples;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Random histories against a sorted map, under tiny memtables and changing settings. */
+class ModelTest {
+  @Property(tries = 60, seed = "1")
+  void agreesWithASortedMapWhateverOrderBackgroundWorkRunsIn(@ForAll long seed) {
+    Rig rig = new Rig();
+    Random random = new Random(seed);
+    Runnable background =
+        () -> {
+          if (rig.scheduler.readyTasks() > 0) {
+            rig.scheduler.step(random.nextInt(rig.scheduler.readyTasks()));
+          } else if (random.nextInt(30) == 0) {
+            rig.idle(3);
+          }
+        };
+    new History(random, rig::open, background).run(2500);
+    assertThat(rig.disk.openHandles()).isZero();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void agreesWithASortedMapOnRealFilesAndThreads(FileAccess access, @TempDir Path dir) {
+    new History(
+            new Random(access.name().length()),
+            settings -> settings.fileAccess(access).open(dir),
+            () -> {})
+        .run(4000);
+  }
+
+  private static final class History {
+    private record Past(Snapshot snapshot, Model model) {}
+
+    private record Unread(Scan scan, List<Entry> expected) {}
+
+    private final Random random;
+    private final Function<VarveBuilder, Varve> opener;
+    private final Runnable background;
+    private final Model model = new Model();
+    private final List<Past> snapshots = new ArrayList<>();
+    private final List<Unread> scans = new ArrayList<>();
+    private Varve db;
+
+    History(Random random, Function<VarveBuilder, Varve> opener, Runnable background) {
+      this.random = random;
+      this.opener = opener;
+      this.background = background;
+      this.db = open();
+    }
+
+    private <T> T any(List<T> choices) {
+      return choices.get(random.nextInt(choices.size()));
+    }
+
+    private Varve open() {
+      int memtableBytes = any(List.of(256, 1500, 4096, 20_000));
+      VarveBuilder settings =
+          Varve.builder()
+              .memtableBytes(memtableBytes)
+              .memoryBudget(any(List.of(4096 + 3 * memtableBytes, 1 << 20)))
+              .durability(any(List.of(Durability.values())))
+              .filter(
+                  any(List.of(FilterPolicy.none(), FilterPolicy.bloom(1), FilterPolicy.bloom(10))));
+      return opener.apply(random.nextInt(5) == 0 ? settings.manualCompaction() : settings);
+    }
+
+    void run(int steps) {
+      for (int i = 0; i < steps; i++) {
+        step(random.nextInt(1000));
+      }
+      assertThat(Rig.entries(db)).isEqualTo(model.entries());
+      db.verify();
+      db.close();
+    }
+
+    private void step(int choice) {
+      if (choice < 500) {
+        model
+            .randomWrite(random, () -> Samples.key(random), () -> Samples.value(random))
+            .accept(db);
+      } else if (choice < 750) {
+        background.run();
+      } else if (choice < 870) {
+        check(db, model);
+      } else if (choice < 950 && !snapshots.isEmpty()) {
+        Past past = any(snapshots);
+        check(past.snapshot, past.model);
+      } else if (choice >= 950) {
+        rareStep(choice - 950);
+      }
+    }
+
+    private void rareStep(int choice) {
+      if (choice < 10) {
+        snapshots.add(new Past(db.snapshot(), model.copy()));
+      } else if (choice < 22 && !snapshots.isEmpty()) {
+        snapshots.remove(random.nextInt(snapshots.size())).snapshot.close();
+      } else if (choice >= 22 && choice < 28) {
+        scans.add(new Unread(db.scan(KeyRange.all()), model.entries()));
+      } else if (choice >= 28 && choice < 36 && !scans.isEmpty()) {
+        Unread old = scans.remove(0);
+        assertThat(Rig.entries(old.scan)).isEqualTo(old.expected);
+      } else if (choice >= 36 && choice < 46) {
+        any(List.<Runnable>of(db::flush, db::sync, db::awaitIdle)).run();
+      } else if (choice == 46) {
+        db.compact();
+      } else if (choice > 47) {
+        db.close();
+        snapshots.clear();
+        scans.clear();
+        db = open();
+      }
+    }
+
+    private void check(StoreReader reader, Model expected) {
+      byte[] key = Samples.key(random);
+      assertThat(reader.get(key)).isEqualTo(expected.get(key));
+      assertThat(reader.withoutFilters().get(key)).isEqualTo(expected.get(key));
+      assertThat(reader.explain(key).value()).isEqualTo(expected.get(key));
+      byte[] other = Samples.key(random);
+      Predicate<byte[]> fromKey = k -> Arrays.compareUnsigned(k, key) >= 0;
+      switch (random.nextInt(12)) {
+        case 0 -> check(reader, KeyRange.from(key), expected.entries(fromKey));
+        case 1 -> check(reader, KeyRange.until(key), expected.entries(fromKey.negate()));
+        case 2, 3 ->
+            check(
+                reader,
+                KeyRange.prefix(key),
+                expected.entries(
+                    k -> Arrays.equals(k, 0, Math.min(k.length, key.length), key, 0, key.length)));
+        case 4, 5 -> {
+          if (fromKey.test(other)) {
+            check(
+                reader,
+                KeyRange.between(key, other),
+                expected.entries(fromKey.and(k -> Arrays.compareUnsigned(k, other) < 0)));
+          }
+        }
+        default -> {}
+      }
+    }
+
+    private static void check(StoreReader reader, KeyRange range, List<Entry> expected) {
+      assertThat(Rig.entries(reader.scan(range))).as("%s", range).isEqualTo(expected);
+      List<Entry> reversed = new ArrayList<>(expected);
+      Collections.reverse(reversed);
+      assertThat(Rig.entries(reader.scanReverse(range)))
+          .as("reverse %s", range)
+          .isEqualTo(reversed);
+    }
+  }
+}

@@ -1,0 +1,93 @@
+package dev.varve;
+
+import dev.varve.api.Entry;
+import dev.varve.api.KeyRange;
+import dev.varve.api.Scan;
+import dev.varve.api.StoreReader;
+import dev.varve.task.SteppedScheduler;
+import dev.varve.testkit.Samples;
+import dev.varve.testkit.SimulatedDisk;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.stream.Collectors;
+
+/**
+ * A store on a simulated disk, whose background work runs only when it is waited for or stepped.
+ */
+final class Rig {
+  static final Path DIR = Path.of("/data/store");
+
+  final SimulatedDisk disk;
+  final SteppedScheduler scheduler = new SteppedScheduler();
+
+  Rig() {
+    this(new SimulatedDisk());
+  }
+
+  Rig(SimulatedDisk disk) {
+    this.disk = disk;
+  }
+
+  Varve open(VarveBuilder settings) {
+    return settings.open(DIR, disk, scheduler);
+  }
+
+  /** Lets time pass with no call to the store. */
+  void idle(int seconds) {
+    for (int i = 0; i < seconds; i++) {
+      scheduler.advance(Duration.ofSeconds(1));
+      runTasks();
+    }
+  }
+
+  void runTasks() {
+    scheduler.awaitUntil(() -> scheduler.readyTasks() == 0);
+  }
+
+  List<Path> files(String suffix) {
+    return disk.list(DIR).stream().filter(name -> name.endsWith(suffix)).map(DIR::resolve).toList();
+  }
+
+  /** Every file's contents by name. */
+  Map<Path, String> image() {
+    return files("").stream()
+        .collect(
+            Collectors.toMap(file -> file, file -> HexFormat.of().formatHex(disk.contents(file))));
+  }
+
+  static byte[] key(int number) {
+    return Samples.utf8("key" + (10_000_000 + number));
+  }
+
+  /** 60 bytes that do not compress. */
+  static byte[] value(int number) {
+    byte[] value = new byte[60];
+    new SplittableRandom(number).nextBytes(value);
+    return value;
+  }
+
+  /** Puts the even keys below {@code 2 * count}, in an order that makes runs overlap. */
+  static void load(Varve db, int count, int flushEvery) {
+    for (int i = 0; i < count; i++) {
+      int number = 2 * (int) (i * 7919L % count);
+      db.put(key(number), value(number));
+      if ((i + 1) % flushEvery == 0) {
+        db.flush();
+      }
+    }
+  }
+
+  static List<Entry> entries(Scan scan) {
+    try (scan) {
+      return scan.stream().toList();
+    }
+  }
+
+  static List<Entry> entries(StoreReader reader) {
+    return entries(reader.scan(KeyRange.all()));
+  }
+}

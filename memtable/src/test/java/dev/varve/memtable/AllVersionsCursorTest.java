@@ -1,0 +1,19 @@
+package dev.varve.memtable;
+
+import dev.varve.base.Cursor;
+import dev.varve.base.Direction;
+import dev.varve.testkit.CursorContract;
+import dev.varve.testkit.Version;
+import java.util.List;
+
+class AllVersionsCursorTest extends CursorContract {
+  @Override
+  protected Cursor cursor(List<Version> history, Direction direction) {
+    return Memtables.of(history).allVersions();
+  }
+
+  @Override
+  protected List<Direction> directions() {
+    return List.of(Direction.FORWARD);
+  }
+}

@@ -1,0 +1,79 @@
+package dev.varve.sstable;
+
+import dev.varve.base.ByteReader;
+import dev.varve.base.ByteWriter;
+import dev.varve.base.Cursor;
+import dev.varve.base.Keys;
+import dev.varve.base.Limits;
+import dev.varve.base.Probe;
+
+/**
+ * The entries of one data block, and the search in it. Each entry is
+ *
+ * <pre>shared | suffix length | value length | tag | key suffix | value</pre>
+ *
+ * <p>with the first four as varints. {@code shared} is exactly how many leading bytes the key has
+ * in common with the one before it. A block is small enough to search from its start, so it has no
+ * restart points.
+ */
+final class DataBlock {
+  /** Every get checks and decompresses a whole block, so they are small. */
+  static final int TARGET_BYTES = 1024;
+
+  /** From {@link #search}: the block ends in versions of the key that are too new. */
+  static final long CONTINUES = -3;
+
+  private DataBlock() {}
+
+  static void append(ByteWriter block, Cursor entry, int shared) {
+    int suffixLength = entry.keyLength() - shared;
+    block.putVarint(shared);
+    block.putVarint(suffixLength);
+    block.putVarint(entry.valueLength());
+    block.putVarint(entry.tag());
+    block.put(entry.key(), shared, suffixLength);
+    block.put(entry.value(), entry.valueFrom(), entry.valueLength());
+  }
+
+  /**
+   * Answers the probe without rebuilding any key. {@code matched} is how much of the wanted key the
+   * previous entry had: an entry that shares more with that one is still too small, and an entry
+   * that shares less is already too large.
+   */
+  static long search(ByteReader block, Probe probe) {
+    byte[] bytes = block.array();
+    byte[] key = probe.key();
+    int keyLength = probe.keyLength();
+    int matched = 0;
+    boolean seen = false;
+    while (block.hasMore()) {
+      int shared = block.getVarint(Limits.STORED_KEY_BYTES);
+      int suffixLength = block.getVarint(Limits.STORED_KEY_BYTES);
+      int valueLength = block.getVarint(Limits.VALUE_BYTES);
+      long tag = block.getVarint();
+      int suffixFrom = block.skip(suffixLength + valueLength);
+      if (shared > matched) {
+        continue;
+      }
+      int comparison = 1;
+      if (shared == matched) {
+        int limit = Math.min(suffixLength, keyLength - matched);
+        int same = Keys.sharedPrefix(bytes, suffixFrom, key, matched, limit);
+        comparison =
+            same == limit
+                ? suffixLength - (keyLength - matched)
+                : (bytes[suffixFrom + same] & 0xFF) - (key[matched + same] & 0xFF);
+        matched += same;
+      }
+      if (comparison > 0) {
+        return seen ? Probe.TOO_NEW : Probe.ABSENT;
+      } else if (comparison == 0) {
+        if (probe.sees(tag)) {
+          return probe.answer(tag, bytes, suffixFrom + suffixLength, valueLength);
+        }
+        seen = true;
+      }
+    }
+    return seen ? CONTINUES : Probe.ABSENT;
+  }
+}

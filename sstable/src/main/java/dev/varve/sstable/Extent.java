@@ -1,0 +1,20 @@
+package dev.varve.sstable;
+
+import dev.varve.base.ByteReader;
+import dev.varve.base.ByteWriter;
+
+/** Where a frame lies in a table, its trailer included. */
+public record Extent(long offset, int length) {
+  public long end() {
+    return offset + length;
+  }
+
+  void encode(ByteWriter out) {
+    out.putVarint(offset);
+    out.putVarint(length);
+  }
+
+  static Extent decode(ByteReader in) {
+    return new Extent(in.getVarint(), in.getVarint(Integer.MAX_VALUE));
+  }
+}

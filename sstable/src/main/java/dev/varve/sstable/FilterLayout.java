@@ -1,0 +1,82 @@
+package dev.varve.sstable;
+
+import dev.varve.base.ByteReader;
+import dev.varve.base.ByteWriter;
+import dev.varve.base.MalformedException;
+import dev.varve.filter.BloomLines;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/**
+ * The shape of a table's filter block: equal parts, each a filter of its own in its own frame. The
+ * low half of a key's hash picks the part, so a query needs no index and reads at most one.
+ *
+ * @param offset where the first part starts
+ * @param partWords the longs in each part
+ * @param probes the bits that a Bloom filter sets for each key
+ */
+public record FilterLayout(FilterKind kind, long offset, int parts, int partWords, int probes) {
+  static final int MAX_PART_WORDS = 512;
+
+  static FilterLayout none(long offset) {
+    return new FilterLayout(FilterKind.NONE, offset, 0, 0, 0);
+  }
+
+  int partFor(long hash) {
+    return (int) (((hash & 0xFFFF_FFFFL) * parts) >>> 32);
+  }
+
+  int lines() {
+    return partWords / BloomLines.LINE_WORDS;
+  }
+
+  boolean mightContain(long[] part, long hash) {
+    return BloomLines.mightContain(part, lines(), probes, hash);
+  }
+
+  Extent extent(int part) {
+    int length = partWords * Long.BYTES + Frame.TRAILER_BYTES;
+    return new Extent(offset + (long) part * length, length);
+  }
+
+  long[] decodePart(ByteReader in) {
+    long[] words = new long[partWords];
+    int length = partWords * Long.BYTES;
+    ByteBuffer.wrap(in.array(), in.skip(length), length)
+        .order(ByteOrder.LITTLE_ENDIAN)
+        .asLongBuffer()
+        .get(words);
+    return words;
+  }
+
+  /** The size of the filter's bits, without the frames round them. */
+  public long bytes() {
+    return (long) parts * partWords * Long.BYTES;
+  }
+
+  double predictedRate(long keys) {
+    return kind == FilterKind.NONE ? 1 : BloomLines.rate(8.0 * bytes() / keys, probes);
+  }
+
+  void encode(ByteWriter out) {
+    out.putByte(kind.code());
+    out.putVarint(offset);
+    out.putVarint(parts);
+    out.putVarint(partWords);
+    out.putVarint(probes);
+  }
+
+  static FilterLayout decode(ByteReader in) {
+    FilterLayout layout =
+        new FilterLayout(
+            FilterKind.of(in.getByte()),
+            in.getVarint(),
+            in.getVarint(Integer.MAX_VALUE),
+            in.getVarint(MAX_PART_WORDS),
+            in.getVarint(BloomLines.MAX_PROBES));
+    MalformedException.check(
+        layout.kind == FilterKind.NONE ? layout.parts == 0 : layout.parts > 0 && layout.lines() > 0,
+        "the filter has an impossible shape");
+    return layout;
+  }
+}

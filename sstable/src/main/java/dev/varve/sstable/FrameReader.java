@@ -1,0 +1,123 @@
+package dev.varve.sstable;
+
+import dev.varve.base.ByteReader;
+import dev.varve.base.Bytes;
+import dev.varve.base.MalformedException;
+import dev.varve.disk.ReadableFile;
+import java.util.function.Function;
+import net.jpountz.lz4.LZ4Exception;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads, checks and decompresses one {@link Frame} at a time into arrays that it reuses. The
+ * checksum comes first, as half of all bit flips would decompress without complaint. For one thread
+ * at a time.
+ */
+public final class FrameReader {
+  private static final int KEEP_BYTES = 16 << 10;
+  static final int MAX_LZ4_RATIO = 255;
+
+  private final ByteReader payload = new ByteReader();
+  private byte[] stored = Bytes.empty();
+  private byte[] plain = Bytes.empty();
+
+  /** The part of a file that {@link #stored} still holds from reading ahead. */
+  private @Nullable ReadableFile windowFile;
+
+  private long windowStart;
+  private long windowEnd;
+  private long blocksRead;
+
+  public FrameReader() {}
+
+  /** The data blocks that went through this reader. */
+  public long blocksRead() {
+    return blocksRead;
+  }
+
+  /** Lets go of arrays that a large value needed. */
+  public void trim() {
+    if (stored.length > KEEP_BYTES || plain.length > KEEP_BYTES) {
+      stored = Bytes.empty();
+      plain = Bytes.empty();
+      windowFile = null;
+      payload.reset(plain, 0, 0);
+    }
+  }
+
+  /** Reads a data block. If the file must be asked, asks for {@code aheadBytes} more as well. */
+  ByteReader readBlock(ReadableFile file, long offset, int length, int aheadBytes) {
+    blocksRead++;
+    return read(file, offset, length, aheadBytes);
+  }
+
+  /** Reads a frame that is no data block, and decodes it. */
+  static <T> T decode(ReadableFile file, Extent extent, Function<ByteReader, T> decoder) {
+    try {
+      return decoder.apply(new FrameReader().read(file, extent.offset(), extent.length(), 0));
+    } catch (MalformedException e) {
+      throw e.at(file.path(), extent.offset());
+    }
+  }
+
+  private ByteReader read(ReadableFile file, long offset, int length, int aheadBytes) {
+    MalformedException.check(
+        length >= Frame.TRAILER_BYTES && offset >= 0 && offset <= file.size() - length,
+        "a frame lies outside the file");
+    int from = fetch(file, offset, length, aheadBytes);
+    int checked = length - Integer.BYTES;
+    MalformedException.check(
+        Bytes.getInt(stored, from + checked) == Frame.checksum(stored, from, checked, offset),
+        "the checksum does not match");
+    int end = from + length - Frame.TRAILER_BYTES;
+    payload.reset(stored, from, end);
+    if (stored[end] != Frame.PLAIN) {
+      MalformedException.check(stored[end] == Frame.LZ4, "the encoding is unknown");
+      decompress();
+    }
+    return payload;
+  }
+
+  /** Makes {@link #stored} hold the frame, and returns where. */
+  private int fetch(ReadableFile file, long offset, int length, int aheadBytes) {
+    if (windowFile != null) {
+      if (file == windowFile && offset >= windowStart && offset + length <= windowEnd) {
+        return (int) (offset - windowStart);
+      }
+      windowFile = null;
+    }
+    // A negative read-ahead reaches towards the start of the file.
+    long start = Math.max(0, offset + Math.min(0, aheadBytes));
+    long end = Math.min(file.size(), offset + length + Math.max(0, aheadBytes));
+    stored = withRoom(stored, (int) (end - start));
+    file.read(start, stored, 0, (int) (end - start));
+    if (aheadBytes != 0) {
+      windowFile = file;
+      windowStart = start;
+      windowEnd = end;
+    }
+    return (int) (offset - start);
+  }
+
+  private void decompress() {
+    int length =
+        payload.getVarint(
+            (int) Math.min(Frame.MAX_PLAIN_BYTES, (long) MAX_LZ4_RATIO * payload.remaining()));
+    plain = withRoom(plain, length);
+    try {
+      int found =
+          Frame.DECOMPRESSOR.decompress(
+              stored, payload.position(), payload.remaining(), plain, 0, length);
+      MalformedException.check(found == length, "a block decompresses to the wrong length");
+    } catch (LZ4Exception e) {
+      throw new MalformedException("a block does not decompress");
+    }
+    payload.reset(plain, 0, length);
+  }
+
+  /** The array if it is large enough and not vastly too large; otherwise a new one. */
+  private static byte[] withRoom(byte[] array, int length) {
+    boolean fits = length <= array.length && array.length - length < (1 << 20);
+    return fits ? array : new byte[length + 256];
+  }
+}

@@ -1,0 +1,132 @@
+package dev.varve.sstable;
+
+import dev.varve.base.ByteReader;
+import dev.varve.base.Bytes;
+import dev.varve.base.Keys;
+import dev.varve.base.MalformedException;
+import java.util.Arrays;
+
+/**
+ * A few KiB of index: sorted boundary keys, each with the frame that holds the keys up to it. The
+ * parts of a table point to data blocks, and its top part points to the parts.
+ *
+ * <p>It is searched in the form in which it is stored, so loading one is a copy and a check:
+ *
+ * <pre>
+ * count (4) | prefix length (4) | base offset (8) | prefix that all boundaries share
+ * count x [ {@linkplain Keys#word word} after the prefix (8) | end of the frame, from base (4) ]
+ * count x end of tail (4) | tails: what is left of each boundary after its word
+ * </pre>
+ *
+ * <p>Each frame starts where the one before it ends. Most boundaries fit in their word. If all do,
+ * the last line is left out. Immutable.
+ */
+final class IndexPart {
+  private static final int HEADER_BYTES = 16;
+  static final int SLOT_BYTES = 12;
+
+  private final byte[] bytes;
+  private final int count;
+  private final int prefixLength;
+  private final long base;
+
+  private IndexPart(byte[] bytes, int count, int prefixLength, long base) {
+    this.bytes = bytes;
+    this.count = count;
+    this.prefixLength = prefixLength;
+    this.base = base;
+  }
+
+  static IndexPart decode(ByteReader in) {
+    int from = in.position();
+    int count = in.getInt();
+    int prefixLength = in.getInt();
+    long base = in.getLong();
+    in.skip(prefixLength);
+    MalformedException.check(
+        count > 0 && count <= in.remaining() / SLOT_BYTES, "an index has a wrong count");
+    in.skip(count * SLOT_BYTES);
+    if (in.hasMore()) {
+      int tailsLength = 0;
+      for (int i = 0; i < count; i++) {
+        int end = in.getInt();
+        MalformedException.check(end >= tailsLength, "an index has overlapping keys");
+        tailsLength = end;
+      }
+      in.skip(tailsLength);
+      in.expectEnd();
+    }
+    return new IndexPart(
+        Arrays.copyOfRange(in.array(), from, in.position()), count, prefixLength, base);
+  }
+
+  int count() {
+    return count;
+  }
+
+  long offset(int index) {
+    return index == 0 ? base : base + Bytes.getInt(bytes, slot(index - 1) + Long.BYTES);
+  }
+
+  int length(int index) {
+    return (int) (offset(index + 1) - offset(index));
+  }
+
+  Extent extent(int index) {
+    return new Extent(offset(index), length(index));
+  }
+
+  /** The first index whose boundary is at least the key, or {@link #count()} if there is none. */
+  int ceiling(byte[] key, int length) {
+    int byPrefix =
+        Keys.compare(key, 0, Math.min(length, prefixLength), bytes, HEADER_BYTES, prefixLength);
+    if (byPrefix != 0) {
+      return byPrefix < 0 ? 0 : count;
+    }
+    long word = Keys.word(key, prefixLength, length - prefixLength);
+    int index = 0;
+    for (int span = count; span > 1; span -= span >>> 1) {
+      index += word(index + (span >>> 1) - 1) < word ? span >>> 1 : 0;
+    }
+    index += word(index) < word ? 1 : 0;
+    return Keys.isPartial(word) && index < count && word(index) == word
+        ? breakTie(index, word, key, length)
+        : index;
+  }
+
+  private int breakTie(int index, long word, byte[] key, int length) {
+    int rest = prefixLength + Keys.WORD_BYTES;
+    for (int end = count; index < end; ) {
+      int middle = (index + end) >>> 1;
+      int from = tailFrom(middle);
+      if (word(middle) == word
+          && Keys.compare(bytes, from, tailFrom(middle + 1) - from, key, rest, length - rest) < 0) {
+        index = middle + 1;
+      } else {
+        end = middle;
+      }
+    }
+    return index;
+  }
+
+  private long word(int index) {
+    return Bytes.getLong(bytes, slot(index));
+  }
+
+  private int slot(int index) {
+    return HEADER_BYTES + prefixLength + index * SLOT_BYTES;
+  }
+
+  private int tailFrom(int index) {
+    int ends = slot(count);
+    if (ends == bytes.length) {
+      return ends;
+    }
+    int tails = ends + count * Integer.BYTES;
+    return index == 0 ? tails : tails + Bytes.getInt(bytes, ends + (index - 1) * Integer.BYTES);
+  }
+
+  int heapBytes() {
+    return bytes.length + 48;
+  }
+}

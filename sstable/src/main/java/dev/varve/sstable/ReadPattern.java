@@ -1,0 +1,26 @@
+package dev.varve.sstable;
+
+/**
+ * How a cursor uses memory.
+ *
+ * @param keepsIndex whether the index parts that it loads go into the cache
+ * @param maxAheadBytes how far it may read ahead in a file that is not mapped
+ */
+public record ReadPattern(boolean keepsIndex, int maxAheadBytes) {
+  private static final int AHEAD_BYTES_OF_ALL = 2 << 20;
+  private static final int AHEAD_BYTES_OF_ONE = 60 << 10;
+
+  /** For one of a user's scan's {@code cursors}. */
+  public static ReadPattern scan(int cursors) {
+    return new ReadPattern(true, share(cursors));
+  }
+
+  /** For one of {@code cursors} that read their tables once, and should not disturb the cache. */
+  public static ReadPattern once(int cursors) {
+    return new ReadPattern(false, share(cursors));
+  }
+
+  private static int share(int cursors) {
+    return Math.min(AHEAD_BYTES_OF_ONE, AHEAD_BYTES_OF_ALL / Math.max(1, cursors));
+  }
+}

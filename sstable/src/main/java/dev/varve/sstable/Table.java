@@ -1,0 +1,107 @@
+package dev.varve.sstable;
+
+import dev.varve.base.Cursor;
+import dev.varve.base.Direction;
+import dev.varve.base.MalformedException;
+import dev.varve.base.Probe;
+import dev.varve.disk.ReadableFile;
+
+/**
+ * An open table. Only its properties stay in memory: filter and index parts come and go through the
+ * {@link PartCache}, and a data block is read anew each time. Safe for any number of threads.
+ */
+public final class Table implements AutoCloseable {
+  private final ReadableFile file;
+  private final TableProperties properties;
+  private final FilterLayout filter;
+  private final PartCache.Shelf<long[]> filterParts;
+  private final TableIndex index;
+
+  /** Reads nothing. The table now owns the file. */
+  public Table(ReadableFile file, TableProperties properties, PartCache cache) {
+    this.file = file;
+    this.properties = properties;
+    this.filter = properties.filter();
+    this.filterParts = cache.new Shelf<>(filter.parts(), part -> 16L + 8L * part.length);
+    this.index = new TableIndex(file, properties, cache);
+  }
+
+  /** Reads the footer and the properties. Closes the file if that fails. */
+  public static Table open(ReadableFile file, PartCache cache) {
+    try {
+      return new Table(file, TableProperties.read(file), cache);
+    } catch (RuntimeException e) {
+      file.close();
+      throw e;
+    }
+  }
+
+  public TableProperties properties() {
+    return properties;
+  }
+
+  public long bytes() {
+    return file.size();
+  }
+
+  public boolean hasFilter() {
+    return filter.kind() != FilterKind.NONE;
+  }
+
+  /** False if no version of the key with this hash is here. The table must have a filter. */
+  public boolean mightContain(long hash) {
+    int number = filter.partFor(hash);
+    long[] part = filterParts.get(number);
+    if (part == null) {
+      part = filterParts.offer(number, readFilterPart(number));
+    }
+    return filter.mightContain(part, hash);
+  }
+
+  long[] readFilterPart(int number) {
+    return FrameReader.decode(file, filter.extent(number), filter::decodePart);
+  }
+
+  /**
+   * Answers the probe, without asking the filter. It reads one block, or more in the rare case that
+   * the key's too-new versions run on into the next.
+   */
+  public long find(Probe probe, FrameReader reader) {
+    IndexPart top = index.top(true);
+    long result = Probe.ABSENT;
+    for (int number = top.ceiling(probe.key(), probe.keyLength()); number < top.count(); number++) {
+      IndexPart part = index.part(top, number, true);
+      for (int block = part.ceiling(probe.key(), probe.keyLength());
+          block < part.count();
+          block++) {
+        long found = searchBlock(part.offset(block), part.length(block), probe, reader);
+        if (found != DataBlock.CONTINUES) {
+          return found == Probe.ABSENT ? result : found;
+        }
+        result = Probe.TOO_NEW;
+      }
+    }
+    return result;
+  }
+
+  private long searchBlock(long offset, int length, Probe probe, FrameReader reader) {
+    try {
+      return DataBlock.search(reader.readBlock(file, offset, length, 0), probe);
+    } catch (MalformedException e) {
+      throw e.at(file.path(), offset);
+    }
+  }
+
+  /** Walks every version. The cursor has {@code reader} to itself while it is in use. */
+  public Cursor cursor(Direction direction, ReadPattern pattern, FrameReader reader) {
+    return new TableCursor(new BlockWalk(file, index, direction, pattern, reader), direction);
+  }
+
+  /** No read may be running. */
+  @Override
+  public void close() {
+    filterParts.drop();
+    index.drop();
+    file.close();
+  }
+}

@@ -1,0 +1,69 @@
+package dev.varve.sstable;
+
+import dev.varve.base.Bytes;
+import dev.varve.base.Cursor;
+import dev.varve.base.Direction;
+import dev.varve.base.Keys;
+import dev.varve.base.MalformedException;
+import dev.varve.disk.ReadableFile;
+import java.util.Arrays;
+
+/** Checks a whole table against itself, trusting nothing that was read or cached before. */
+public final class TableCheck {
+  private TableCheck() {}
+
+  /**
+   * Reads every byte, and checks that index, filter and properties agree with the entries. {@code
+   * checkpoint} runs for each entry, and may throw to stop the work.
+   */
+  public static void run(ReadableFile file, Runnable checkpoint) {
+    TableProperties properties = TableProperties.read(file);
+    Table table = new Table(file, properties, new PartCache(Long.MAX_VALUE));
+    for (int part = 0; part < properties.filter().parts(); part++) {
+      table.readFilterPart(part);
+    }
+    TableIndex index = new TableIndex(file, properties, new PartCache(Long.MAX_VALUE));
+    BlockWalk blocks =
+        new BlockWalk(file, index, Direction.FORWARD, ReadPattern.once(1), new FrameReader());
+    Cursor entry = new TableCursor(blocks, Direction.FORWARD);
+    byte[] previous = Bytes.empty();
+    long previousTag = 0;
+    long entries = 0;
+    try {
+      for (boolean more = entry.seek(Bytes.empty()); more; more = entry.next()) {
+        checkpoint.run();
+        byte[] key = Arrays.copyOf(entry.key(), entry.keyLength());
+        int order = Keys.compare(previous, key);
+        MalformedException.check(
+            order < 0 || (order == 0 && entry.tag() < previousTag), "entries are out of order");
+        if (order < 0) {
+          MalformedException.check(
+              blockOf(index, key) == blocks.offset(), "the index leads away from a key");
+          MalformedException.check(
+              !table.hasFilter() || table.mightContain(StoredKeyHash.of(key, key.length)),
+              "the filter denies a key");
+        }
+        MalformedException.check(
+            entries++ > 0 || Arrays.equals(key, properties.smallest()), "the first key is wrong");
+        previous = key;
+        previousTag = entry.tag();
+      }
+      MalformedException.check(
+          entries == properties.entries() && Arrays.equals(previous, properties.largest()),
+          "entries are missing");
+    } catch (MalformedException e) {
+      throw blocks.damage(e);
+    }
+  }
+
+  /** Where the block starts that a lookup of the key would read first. */
+  private static long blockOf(TableIndex index, byte[] key) {
+    IndexPart top = index.top(true);
+    int number = top.ceiling(key, key.length);
+    if (number == top.count()) {
+      return -1;
+    }
+    IndexPart part = index.part(top, number, true);
+    return part.offset(part.ceiling(key, key.length));
+  }
+}

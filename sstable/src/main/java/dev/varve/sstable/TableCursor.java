@@ -1,0 +1,126 @@
+package dev.varve.sstable;
+
+import dev.varve.base.ByteReader;
+import dev.varve.base.Cursor;
+import dev.varve.base.Direction;
+import dev.varve.base.Limits;
+import dev.varve.base.MalformedException;
+import dev.varve.base.Tag;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decodes the entries of the blocks that a {@link BlockWalk} brings.
+ *
+ * <p>A key is stored as a change to the one before it, so a block decodes only forward. To go
+ * backward, the cursor notes where each entry starts, and replays the few that shaped the key.
+ */
+final class TableCursor extends Cursor {
+  private final BlockWalk blocks;
+  private final boolean forward;
+  private ByteReader block = new ByteReader();
+  private int shared;
+
+  // Backward only: the start and the shared length of each entry up to the current one.
+  private int[] starts = {};
+  private int[] shareds = {};
+  private int current;
+
+  TableCursor(BlockWalk blocks, Direction direction) {
+    this.blocks = blocks;
+    this.forward = direction == Direction.FORWARD;
+  }
+
+  @Override
+  public boolean seek(byte[] bound) {
+    try {
+      blocks.seek(bound);
+      enterBlock();
+      if (!forward) {
+        return decodeUpTo(bound) < 0 || stepBack();
+      }
+      while (stepForward()) {
+        if (compareKey(bound, bound.length) >= 0) {
+          return true;
+        }
+      }
+      return false;
+    } catch (MalformedException e) {
+      throw blocks.damage(e);
+    }
+  }
+
+  @Override
+  public boolean next() {
+    try {
+      return forward ? stepForward() : stepBack();
+    } catch (MalformedException e) {
+      throw blocks.damage(e);
+    }
+  }
+
+  private boolean stepForward() {
+    if (!block.hasMore()) {
+      if (!blocks.next()) {
+        return false;
+      }
+      enterBlock();
+    }
+    decode();
+    return true;
+  }
+
+  private boolean stepBack() {
+    if (current == 0) {
+      if (!blocks.next()) {
+        return false;
+      }
+      enterBlock();
+      decodeUpTo(null);
+      return true;
+    }
+    // The key is right up to its shared length. Replay from the last entry that needs no more.
+    int from = current - 1;
+    while (shareds[from] > shareds[current]) {
+      from--;
+    }
+    block.reset(block.array(), starts[from], block.position());
+    for (current--; from <= current; from++) {
+      decode();
+    }
+    return true;
+  }
+
+  /** Decodes until a key reaches the bound or the block ends, and returns the last comparison. */
+  private int decodeUpTo(byte @Nullable [] bound) {
+    int comparison = -1;
+    for (current = -1; comparison < 0 && block.hasMore(); ) {
+      if (++current == starts.length) {
+        starts = Arrays.copyOf(starts, 2 * current + 16);
+        shareds = Arrays.copyOf(shareds, starts.length);
+      }
+      starts[current] = block.position();
+      decode();
+      shareds[current] = shared;
+      comparison = bound == null ? -1 : compareKey(bound, bound.length);
+    }
+    return comparison;
+  }
+
+  private void enterBlock() {
+    block = blocks.read();
+    value = block.array();
+    keyLength = 0;
+  }
+
+  private void decode() {
+    shared = block.getVarint(keyLength);
+    int suffixLength = block.getVarint(Limits.STORED_KEY_BYTES - shared);
+    valueLength = block.getVarint(Limits.VALUE_BYTES);
+    tag = Tag.checked(block.getVarint());
+    int suffixFrom = block.skip(suffixLength + valueLength);
+    valueFrom = suffixFrom + suffixLength;
+    setKey(shared, value, suffixFrom, suffixLength);
+    MalformedException.check(keyLength > 0, "a key has no keyspace");
+  }
+}

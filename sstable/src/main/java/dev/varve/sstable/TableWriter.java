@@ -1,0 +1,96 @@
+package dev.varve.sstable;
+
+import dev.varve.base.ByteWriter;
+import dev.varve.base.Bytes;
+import dev.varve.base.Cursor;
+import dev.varve.base.KeyCopy;
+import dev.varve.base.Kind;
+import dev.varve.base.Tag;
+import dev.varve.disk.WritableFile;
+import java.util.Arrays;
+
+/** Writes one table from entries in the order of a forward cursor. For one thread at a time. */
+public final class TableWriter {
+  private final FrameWriter out;
+  private final FilterWriter filter;
+  private final IndexWriter index = new IndexWriter();
+  private final ByteWriter block = new ByteWriter(2 * DataBlock.TARGET_BYTES);
+  private final KeyCopy lastKey = new KeyCopy();
+  private byte[] smallest = Bytes.empty();
+  private long entries;
+  private long keys;
+  private long deletions;
+  private long maxSequence;
+
+  /** The caller syncs and closes the file. */
+  public TableWriter(WritableFile file, FilterKind filterKind, double filterBitsPerKey) {
+    out = new FrameWriter(file);
+    filter = new FilterWriter(filterKind, filterBitsPerKey);
+  }
+
+  /** Adds the cursor's current entry. */
+  public void add(Cursor entry) {
+    int shared = lastKey.sharedPrefix(entry);
+    if (shared < entry.keyLength()) {
+      filter.add(entry.key(), entry.keyLength());
+      if (keys++ == 0) {
+        smallest = Arrays.copyOf(entry.key(), entry.keyLength());
+      }
+    }
+    if (isBlockDone(entry)) {
+      finishBlock(IndexWriter.boundaryBetween(lastKey.toArray(), entry.key(), entry.keyLength()));
+      shared = 0;
+    }
+    DataBlock.append(block, entry, shared);
+    lastKey.set(entry);
+    entries++;
+    deletions += Tag.kind(entry.tag()) == Kind.DELETE ? 1 : 0;
+    maxSequence = Math.max(maxSequence, Tag.sequence(entry.tag()));
+  }
+
+  /** A large value starts a new block, so that reading its small neighbours does not read it. */
+  private boolean isBlockDone(Cursor next) {
+    return block.length() >= DataBlock.TARGET_BYTES
+        || (block.length() > 0 && next.valueLength() > 8 * DataBlock.TARGET_BYTES);
+  }
+
+  private void finishBlock(byte[] boundary) {
+    index.add(boundary, out.compressed(block));
+    block.clear(64 * DataBlock.TARGET_BYTES);
+  }
+
+  /** Whether the entry is another version of the key that was added last. */
+  public boolean continuesKey(Cursor entry) {
+    return lastKey.matches(entry);
+  }
+
+  /** The size of the data so far. */
+  public long bytes() {
+    return out.position() + block.length();
+  }
+
+  public long keys() {
+    return keys;
+  }
+
+  /** Writes the rest of the table, which must have at least one entry. */
+  public void finish() {
+    byte[] largest = lastKey.toArray();
+    finishBlock(largest);
+    long dataBytes = out.position();
+    Extent topIndex = index.finish(out);
+    FilterLayout layout = filter.finish(out, keys);
+    new TableProperties(
+            smallest,
+            largest,
+            entries,
+            keys,
+            deletions,
+            maxSequence,
+            dataBytes,
+            index.partCount(),
+            topIndex,
+            layout)
+        .write(out);
+  }
+}

@@ -1,0 +1,14 @@
+package dev.varve.sstable;
+
+import dev.varve.base.Cursor;
+import dev.varve.base.Direction;
+import dev.varve.testkit.CursorContract;
+import dev.varve.testkit.Version;
+import java.util.List;
+
+class TableCursorTest extends CursorContract {
+  @Override
+  protected Cursor cursor(List<Version> history, Direction direction) {
+    return Tables.of(history).cursor(direction, ReadPattern.scan(1), new FrameReader());
+  }
+}

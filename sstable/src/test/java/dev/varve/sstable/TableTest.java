@@ -1,0 +1,129 @@
+package dev.varve.sstable;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.base.Direction;
+import dev.varve.base.Keys;
+import dev.varve.base.Kind;
+import dev.varve.base.Probe;
+import dev.varve.base.Tag;
+import dev.varve.testkit.ListCursor;
+import dev.varve.testkit.Samples;
+import dev.varve.testkit.SimulatedDisk;
+import dev.varve.testkit.Version;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
+import org.junit.jupiter.api.Test;
+
+class TableTest {
+  private final Probe probe = new Probe();
+  private final FrameReader reader = new FrameReader();
+
+  private long find(Table table, byte[] userKey, long sequence) {
+    probe.ask(0, userKey, 0, sequence);
+    return table.find(probe, reader);
+  }
+
+  private static List<Version> numbered(String prefix, int count, int valueBytes) {
+    return IntStream.range(0, count)
+        .mapToObj(i -> Version.put(Samples.utf8(prefix + 2 * i), 1, new byte[valueBytes]))
+        .toList();
+  }
+
+  @Property(seed = "1", tries = 60)
+  void findsWhatAListDoesAtAnySequenceNumber(
+      @ForAll long seed, @ForAll @IntRange(min = 1, max = 1500) int length) {
+    Random random = new Random(seed);
+    List<Version> history = Samples.history(random, length);
+    SimulatedDisk disk = Tables.write(history);
+    TableCheck.run(disk.open(Tables.FILE, false), () -> {});
+    Table table = Tables.open(disk, new PartCache(1 << 20));
+    for (int i = 0; i < 200; i++) {
+      byte[] key = Samples.key(random);
+      int sequence = random.nextInt(length + 1);
+      String hex = Version.delete(key, 0).keyHex();
+      List<Version> versions = history.stream().filter(v -> v.keyHex().equals(hex)).toList();
+      Optional<Version> visible =
+          versions.stream().filter(v -> v.sequence() <= sequence).min(Version.ORDER);
+
+      assertThat(find(table, key, sequence))
+          .isEqualTo(
+              visible.map(Version::tag).orElse(versions.isEmpty() ? Probe.ABSENT : Probe.TOO_NEW));
+      assertThat(probe.finish())
+          .isEqualTo(visible.filter(v -> v.kind() == Kind.PUT).map(Version::value).orElse(null));
+      assertThat(versions.isEmpty() || table.mightContain(StoredKeyHash.of(0, key))).isTrue();
+    }
+  }
+
+  @Test
+  void oneKeysVersionsMaySpanManyBlocksAndIndexParts() {
+    byte[] key = Samples.utf8("hot");
+    Table table =
+        Tables.of(
+            IntStream.rangeClosed(1, 900)
+                .mapToObj(i -> Version.put(key, i, new byte[1100]))
+                .toList());
+    assertThat(table.properties().indexParts()).isGreaterThan(1);
+    assertThat(find(table, key, 1)).isEqualTo(Tag.of(1, Kind.PUT));
+    assertThat(find(table, key, 0)).isEqualTo(Probe.TOO_NEW);
+  }
+
+  @Test
+  void everyLookupReadsOneBlockAndBothDirectionsCrossIndexParts() {
+    List<Version> versions = numbered("key", 20_000, 100);
+    Table table = Tables.of(versions);
+    assertThat(table.properties().indexParts()).isGreaterThan(3);
+    for (int i = 0; i < 39_998; i++) {
+      long expected = i % 2 == 0 ? Tag.of(1, Kind.PUT) : Probe.ABSENT;
+      assertThat(find(table, Samples.utf8("key" + i), 1)).isEqualTo(expected);
+    }
+    // "key9999" is past the last key, and needs no block.
+    assertThat(reader.blocksRead()).isEqualTo(39_997);
+    for (Direction direction : Direction.values()) {
+      byte[] bound = {(byte) (direction == Direction.FORWARD ? 0 : 1)};
+      assertThat(Version.drain(table.cursor(direction, ReadPattern.once(1), reader), bound))
+          .isEqualTo(Version.drain(new ListCursor(versions, direction), bound));
+    }
+  }
+
+  @Test
+  void keysAndBlocksAreCompressed() {
+    Table table = Tables.of(numbered("a/long/prefix/that/every/key/has/", 5_000, 100));
+    assertThat(table.bytes()).isLessThan(5_000 * 25);
+  }
+
+  @Test
+  void aSmallCacheStaysWithinItsBudgetAndLoadsOnePartForEachMiss() {
+    PartCache cache = new PartCache(20_000);
+    SimulatedDisk disk = Tables.write(numbered("key", 40_000, 0));
+    Table table = Tables.open(disk, cache);
+    AtomicLong reads = new AtomicLong();
+    disk.observe(operation -> reads.incrementAndGet());
+    for (int i = 0; i < 10_000; i++) {
+      assertThat(table.mightContain(StoredKeyHash.of(0, Samples.utf8("key" + 2 * i)))).isTrue();
+      assertThat(cache.bytes()).isLessThanOrEqualTo(20_000);
+    }
+    // Five of the filter's 13 parts fit.
+    assertThat(cache.loads()).isEqualTo(reads.get()).isBetween(5_800L, 6_500L);
+    table.close();
+    assertThat(cache.bytes()).isZero();
+  }
+
+  @Property(seed = "1", tries = 2000)
+  void aBoundaryLiesBetweenItsBlocks(@ForAll long seed) {
+    Random random = new Random(seed);
+    byte[][] keys = {Samples.key(random), Samples.key(random)};
+    Arrays.sort(keys, Keys::compare);
+    byte[] boundary = IndexWriter.boundaryBetween(keys[0], keys[1], keys[1].length);
+    assertThat(Keys.compare(boundary, keys[0])).isNotNegative();
+    assertThat(Integer.signum(Keys.compare(boundary, keys[1])))
+        .isEqualTo(Integer.signum(Keys.compare(keys[0], keys[1])));
+  }
+}

@@ -1,0 +1,37 @@
+package dev.varve.sstable;
+
+import dev.varve.base.Cursor;
+import dev.varve.base.Direction;
+import dev.varve.disk.WritableFile;
+import dev.varve.testkit.ListCursor;
+import dev.varve.testkit.SimulatedDisk;
+import dev.varve.testkit.Version;
+import java.nio.file.Path;
+import java.util.List;
+
+final class Tables {
+  static final Path FILE = Path.of("/1.sst");
+
+  private Tables() {}
+
+  static SimulatedDisk write(List<Version> versions) {
+    SimulatedDisk disk = new SimulatedDisk();
+    try (WritableFile file = disk.create(FILE)) {
+      TableWriter writer = new TableWriter(file, FilterKind.BLOOM, 10);
+      Cursor entries = new ListCursor(versions, Direction.FORWARD);
+      for (boolean more = entries.seek(new byte[0]); more; more = entries.next()) {
+        writer.add(entries);
+      }
+      writer.finish();
+    }
+    return disk;
+  }
+
+  static Table open(SimulatedDisk disk, PartCache cache) {
+    return Table.open(disk.open(FILE, false), cache);
+  }
+
+  static Table of(List<Version> versions) {
+    return open(write(versions), new PartCache(1 << 20));
+  }
+}

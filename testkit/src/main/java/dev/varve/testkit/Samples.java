@@ -1,0 +1,55 @@
+package dev.varve.testkit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+
+/** Random keys and values of the shapes that break things. */
+public final class Samples {
+  private static final byte[] AWKWARD = {0, 1, 'a', 0x7F, (byte) 0x80, (byte) 0xFE, (byte) 0xFF};
+
+  private Samples() {}
+
+  /** From a small alphabet, so that keys repeat, extend each other and share long prefixes. */
+  public static byte[] key(Random random) {
+    int prefix = new int[] {0, 0, 6, 7, 8, 30}[random.nextInt(6)];
+    byte[] key = new byte[prefix + random.nextInt(5)];
+    Arrays.fill(key, 0, prefix, AWKWARD[3 * random.nextInt(3)]);
+    for (int i = prefix; i < key.length; i++) {
+      key[i] = AWKWARD[random.nextInt(AWKWARD.length)];
+    }
+    return key;
+  }
+
+  /** Often empty or short, sometimes several blocks long; compressible half of the time. */
+  public static byte[] value(Random random) {
+    int limit = random.nextInt(100) == 0 ? 12_000 : random.nextInt(4) == 0 ? 2 : 120;
+    byte[] value = new byte[random.nextInt(limit)];
+    random.nextBytes(value);
+    if (random.nextBoolean()) {
+      Arrays.fill(value, Math.min(4, value.length), value.length, (byte) 'v');
+    }
+    return value;
+  }
+
+  /** Puts and deletions in the order in which they were written, numbered from 1. */
+  public static List<Version> history(Random random, int length) {
+    List<Version> history = new ArrayList<>();
+    byte[] key = key(random);
+    for (int sequence = 1; sequence <= length; sequence++) {
+      key = random.nextInt(4) == 0 ? key : key(random);
+      history.add(
+          random.nextInt(5) == 0
+              ? Version.delete(key, sequence)
+              : Version.put(key, sequence, value(random)));
+    }
+    return history;
+  }
+
+  public static byte[] utf8(String text) {
+    return text.getBytes(UTF_8);
+  }
+}

@@ -1,0 +1,258 @@
+package dev.varve.testkit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.disk.Disk;
+import dev.varve.disk.ReadableFile;
+import dev.varve.disk.WritableFile;
+import dev.varve.error.StoreLockedException;
+import dev.varve.error.VarveException;
+import dev.varve.testkit.Operation.Fate;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * A disk in memory that can lose power, lose its process, or fail any call. Paths are absolute.
+ *
+ * <p>A crash does not stop this disk. It yields another with what would have been left, so one run
+ * of a workload can be crashed at every one of its operations.
+ */
+public final class SimulatedDisk implements Disk {
+  private final Names names;
+  private final Set<Path> locks = new HashSet<>();
+  private Function<Operation, Fate> fates = operation -> Fate.SUCCEED;
+  private int openFiles;
+
+  public SimulatedDisk() {
+    this(new Names());
+  }
+
+  private SimulatedDisk(Names names) {
+    this.names = names;
+  }
+
+  /** Asks {@code decider} before each operation. It may also look at, or crash, this disk. */
+  public synchronized void decideBy(Function<Operation, Fate> decider) {
+    fates = decider;
+  }
+
+  /** Tells {@code observer} before each operation, and lets all succeed. */
+  public void observe(Consumer<Operation> observer) {
+    decideBy(
+        operation -> {
+          observer.accept(operation);
+          return Fate.SUCCEED;
+        });
+  }
+
+  public synchronized SimulatedDisk afterPowerLoss(Random random) {
+    return new SimulatedDisk(names.afterPowerLoss(random));
+  }
+
+  /** Everything is still there, and what was unsynced is still at risk. */
+  public synchronized SimulatedDisk afterKill() {
+    return new SimulatedDisk(names.copy());
+  }
+
+  public synchronized byte[] contents(Path file) {
+    return existing(file).contents();
+  }
+
+  /** Replaces a file behind the store's back. */
+  public synchronized void overwrite(Path file, byte[] contents) {
+    names.change(null, file, Inode.durable(contents));
+    names.sync(requireNonNull(file.getParent()));
+  }
+
+  /** The files and locks that are open. */
+  public synchronized int openHandles() {
+    return openFiles + locks.size();
+  }
+
+  private synchronized void perform(Operation.Type type, Path path, Runnable effect) {
+    perform(type, path, effect, () -> {});
+  }
+
+  private synchronized void perform(
+      Operation.Type type, Path path, Runnable effect, Runnable partialEffect) {
+    Fate fate = fates.apply(new Operation(type, path));
+    if (fate == Fate.SUCCEED || fate == Fate.LATE_ERROR) {
+      effect.run();
+    } else if (fate == Fate.NO_SPACE || (fate == Fate.IO_ERROR && type == Operation.Type.SYNC)) {
+      partialEffect.run();
+    }
+    if (fate != Fate.SUCCEED && fate != Fate.SKIP) {
+      String reason = fate == Fate.NO_SPACE ? "No space left on device" : "Input/output error";
+      throw new VarveException(
+          "cannot " + type + " " + path + ": " + reason + " (simulated)", new IOException(reason));
+    }
+  }
+
+  private Inode existing(Path path) {
+    Inode inode = names.get(path);
+    if (inode == null) {
+      throw new VarveException("cannot open " + path + ": no such file or directory");
+    }
+    return inode;
+  }
+
+  private void add(Path path, Inode inode) {
+    existing(requireNonNull(path.getParent()));
+    if (names.get(path) == null) {
+      names.change(null, path, inode);
+    }
+  }
+
+  @Override
+  public synchronized WritableFile create(Path file) {
+    perform(
+        Operation.Type.CREATE,
+        file,
+        () -> {
+          Optional.ofNullable(names.get(file)).ifPresent(Inode::truncate);
+          add(file, new Inode());
+        });
+    return new Handle(file, true);
+  }
+
+  @Override
+  public synchronized ReadableFile open(Path file, boolean map) {
+    perform(Operation.Type.OPEN, file, () -> {});
+    return new Handle(file, false);
+  }
+
+  @Override
+  public synchronized boolean exists(Path path) {
+    return names.get(path) != null;
+  }
+
+  @Override
+  public boolean canWrite(Path directory) {
+    return true;
+  }
+
+  @Override
+  public synchronized List<String> list(Path directory) {
+    perform(Operation.Type.LIST, directory, () -> existing(directory));
+    return names.list(directory);
+  }
+
+  @Override
+  public void createDirectory(Path directory) {
+    perform(Operation.Type.CREATE_DIRECTORY, directory, () -> add(directory, Names.DIRECTORY));
+  }
+
+  @Override
+  public void rename(Path source, Path target) {
+    perform(Operation.Type.RENAME, target, () -> names.change(source, target, existing(source)));
+  }
+
+  @Override
+  public void delete(Path file) {
+    perform(
+        Operation.Type.DELETE,
+        file,
+        () -> Optional.ofNullable(names.get(file)).ifPresent(old -> names.change(file, null, old)));
+  }
+
+  @Override
+  public void syncDirectory(Path directory) {
+    perform(Operation.Type.SYNC_DIRECTORY, directory, () -> names.sync(directory));
+  }
+
+  @Override
+  public synchronized Lock lock(Path file) {
+    perform(Operation.Type.LOCK, file, () -> add(file, new Inode()));
+    if (!locks.add(file)) {
+      throw new StoreLockedException(file, "this process");
+    }
+    return () -> unlock(file);
+  }
+
+  private synchronized void unlock(Path file) {
+    locks.remove(file);
+  }
+
+  private final class Handle implements WritableFile, ReadableFile {
+    private final Path path;
+    private final Inode inode;
+    private final int size;
+    private final boolean writing;
+    private boolean closed;
+
+    Handle(Path path, boolean writing) {
+      this.path = path;
+      this.inode = existing(path);
+      this.size = inode.length();
+      this.writing = writing;
+      openFiles++;
+    }
+
+    @Override
+    public void append(byte[] bytes, int from, int length) {
+      checkOpen();
+      perform(
+          Operation.Type.APPEND,
+          path,
+          () -> inode.append(bytes, from, length),
+          () -> inode.append(bytes, from, length / 2));
+    }
+
+    @Override
+    public void sync() {
+      checkOpen();
+      perform(Operation.Type.SYNC, path, inode::sync, inode::failSync);
+    }
+
+    @Override
+    public Path path() {
+      return path;
+    }
+
+    @Override
+    public long size() {
+      return size;
+    }
+
+    @Override
+    public boolean isMapped() {
+      return false;
+    }
+
+    @Override
+    public void read(long offset, byte[] target, int at, int length) {
+      checkOpen();
+      if (offset < 0 || offset + length > size || !exists(path)) {
+        throw new AssertionError("a read outside " + path + ", or after its deletion");
+      }
+      perform(Operation.Type.READ, path, () -> inode.read((int) offset, target, at, length));
+    }
+
+    /** With a real mapping this would kill the JVM. */
+    private void checkOpen() {
+      if (closed) {
+        throw new AssertionError(path + " is used after it was closed");
+      }
+    }
+
+    @Override
+    public void close() {
+      synchronized (SimulatedDisk.this) {
+        if (!closed) {
+          closed = true;
+          openFiles--;
+          if (writing) {
+            perform(Operation.Type.CLOSE, path, () -> {});
+          }
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package dev.varve.testkit;
+
+import dev.varve.base.Cursor;
+import dev.varve.base.Kind;
+import dev.varve.base.StoredKey;
+import dev.varve.base.Tag;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.List;
+
+/** One version of a key, in a form that tests can compare and print. The key is a stored key. */
+public record Version(String keyHex, long sequence, Kind kind, String valueHex) {
+  /** The order of a forward cursor. Hexadecimal strings sort as their unsigned bytes do. */
+  public static final Comparator<Version> ORDER =
+      Comparator.comparing(Version::keyHex)
+          .thenComparing(Comparator.comparingLong(Version::sequence).reversed());
+
+  private static final HexFormat HEX = HexFormat.of();
+
+  public static Version put(byte[] userKey, long sequence, byte[] value) {
+    return new Version(hex(userKey), sequence, Kind.PUT, HEX.formatHex(value));
+  }
+
+  public static Version delete(byte[] userKey, long sequence) {
+    return new Version(hex(userKey), sequence, Kind.DELETE, "");
+  }
+
+  private static String hex(byte[] userKey) {
+    return HEX.formatHex(StoredKey.of(StoredKey.DEFAULT_KEYSPACE, userKey));
+  }
+
+  public static Version at(Cursor cursor) {
+    return new Version(
+        HEX.formatHex(cursor.key(), 0, cursor.keyLength()),
+        Tag.sequence(cursor.tag()),
+        Tag.kind(cursor.tag()),
+        HEX.formatHex(
+            cursor.value(), cursor.valueFrom(), cursor.valueFrom() + cursor.valueLength()));
+  }
+
+  /** Everything that the cursor yields from the bound on. */
+  public static List<Version> drain(Cursor cursor, byte[] bound) {
+    List<Version> versions = new ArrayList<>();
+    for (boolean more = cursor.seek(bound); more; more = cursor.next()) {
+      versions.add(at(cursor));
+    }
+    return versions;
+  }
+
+  public byte[] key() {
+    return HEX.parseHex(keyHex);
+  }
+
+  public byte[] value() {
+    return HEX.parseHex(valueHex);
+  }
+
+  public long tag() {
+    return Tag.of(sequence, kind);
+  }
+}

@@ -1,0 +1,124 @@
+package dev.varve.wal;
+
+import dev.varve.base.Bytes;
+import dev.varve.base.FormatStamp;
+import dev.varve.base.MalformedException;
+import dev.varve.disk.ReadableFile;
+import dev.varve.error.CorruptionException;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a log back, and tells a torn tail from damage.
+ *
+ * <p>A crash may keep, drop or tear each page that was not synced, in any order. So a bad record
+ * proves nothing, and neither do good records after it. Only a later record that says "the log was
+ * synced past that point" proves that the bad one was once whole.
+ */
+public final class LogReader {
+  private static final int WINDOW_BYTES = 64 << 10;
+
+  /** What lies at one place in a log. */
+  public sealed interface Item {
+    long offset();
+
+    long end();
+  }
+
+  /** An intact record. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared; the payload is the caller's to keep.
+  public record Intact(long offset, long end, byte[] payload) implements Item {}
+
+  /** Bytes that are no intact record, up to the next header or the end of the file. */
+  public record Gap(long offset, long end) implements Item {}
+
+  private final ReadableFile file;
+  private final long number;
+  private final byte[] window = new byte[WINDOW_BYTES];
+  private long windowStart;
+  private long windowEnd;
+  private long position = FormatStamp.BYTES;
+  private long provenSynced = FormatStamp.BYTES;
+
+  public LogReader(ReadableFile file, long number) {
+    this.file = file;
+    this.number = number;
+  }
+
+  /**
+   * Hands over the records before the first gap, in order.
+   *
+   * @param knownSynced how much of the log is known from elsewhere to have been durable
+   * @return the bytes of torn tail that were left out
+   * @throws CorruptionException if the log is damaged where it had been synced
+   */
+  public long replay(long knownSynced, Consumer<byte[]> records) {
+    RecordHeader.STAMP.check(file, 0);
+    long intactBytes = position;
+    while (next() instanceof Intact intact) {
+      try {
+        records.accept(intact.payload());
+      } catch (MalformedException e) {
+        throw e.at(file.path(), intact.offset());
+      }
+      intactBytes = intact.end();
+    }
+    while (next() != null) {
+      // Reading on is the search for proof.
+    }
+    long synced = Math.max(knownSynced, provenSynced);
+    if (intactBytes < synced) {
+      throw new CorruptionException(
+          file.path(),
+          intactBytes,
+          "a record is bad or missing, though the log was synced up to offset " + synced);
+    }
+    return file.size() - intactBytes;
+  }
+
+  /** The next record or gap, or null at the end of the file. */
+  public @Nullable Item next() {
+    if (position >= file.size()) {
+      return null;
+    }
+    long start = position;
+    RecordHeader header = headerAt(start);
+    if (header == null) {
+      do {
+        position++;
+      } while (position < file.size() && headerAt(position) == null);
+      return new Gap(start, position);
+    }
+    provenSynced = Math.max(provenSynced, header.syncedBytes());
+    long end = start + RecordHeader.BYTES + header.length();
+    position = Math.min(end, file.size());
+    if (end <= file.size()) {
+      byte[] payload = read(start + RecordHeader.BYTES, header.length());
+      if (Bytes.crc32c(payload, 0, payload.length) == header.payloadChecksum()) {
+        return new Intact(start, end, payload);
+      }
+    }
+    return new Gap(start, position);
+  }
+
+  private @Nullable RecordHeader headerAt(long offset) {
+    if (offset + RecordHeader.BYTES > file.size()) {
+      return null;
+    }
+    if (offset + RecordHeader.BYTES > windowEnd) {
+      windowStart = offset;
+      windowEnd = Math.min(file.size(), offset + WINDOW_BYTES);
+      file.read(offset, window, 0, (int) (windowEnd - offset));
+    }
+    return RecordHeader.decode(window, (int) (offset - windowStart), number, offset);
+  }
+
+  private byte[] read(long offset, int length) {
+    if (offset + length > windowEnd) {
+      return file.read(offset, length);
+    }
+    int from = (int) (offset - windowStart);
+    return Arrays.copyOfRange(window, from, from + length);
+  }
+}

@@ -1,0 +1,85 @@
+package dev.varve.wal;
+
+import dev.varve.base.ByteWriter;
+import dev.varve.base.Bytes;
+import dev.varve.base.FormatStamp;
+import dev.varve.disk.Disk;
+import dev.varve.disk.WritableFile;
+import java.nio.file.Path;
+
+/** Appends records to a new log. For one thread at a time, and of no use after a failure. */
+public final class LogWriter implements AutoCloseable {
+  private static final int BUFFER_BYTES = 32 << 10;
+
+  private final WritableFile file;
+  private final long number;
+  private final ByteWriter buffer = new ByteWriter(BUFFER_BYTES);
+  private long length;
+  private long syncedBytes;
+
+  private LogWriter(WritableFile file, long number) {
+    this.file = file;
+    this.number = number;
+  }
+
+  /** Creates an empty log and syncs its contents. Its name is for the caller to sync. */
+  public static LogWriter create(Disk disk, Path path, long number) {
+    LogWriter log = new LogWriter(disk.create(path), number);
+    try {
+      log.buffer.put(RecordHeader.STAMP.encode());
+      log.length = FormatStamp.BYTES;
+      log.sync();
+      return log;
+    } catch (RuntimeException e) {
+      log.close();
+      throw e;
+    }
+  }
+
+  /** Adds a record. It may stay in memory until {@link #flush}, so that many share one write. */
+  public void append(byte[] payload) {
+    if (buffer.length() + RecordHeader.BYTES + payload.length > BUFFER_BYTES) {
+      flush();
+    }
+    int at = buffer.extend(RecordHeader.BYTES);
+    new RecordHeader(payload.length, Bytes.crc32c(payload, 0, payload.length), syncedBytes)
+        .encode(buffer.array(), at, number, length);
+    if (RecordHeader.BYTES + payload.length > BUFFER_BYTES) {
+      flush();
+      file.append(payload, 0, payload.length);
+    } else {
+      buffer.put(payload);
+    }
+    length += RecordHeader.BYTES + payload.length;
+  }
+
+  /** Makes the records so far survive the death of the process. */
+  public void flush() {
+    if (buffer.length() > 0) {
+      file.append(buffer.array(), 0, buffer.length());
+      buffer.truncate(0);
+    }
+  }
+
+  /** Makes the records so far survive a loss of power. */
+  public void sync() {
+    if (syncedBytes < length) {
+      flush();
+      file.sync();
+      syncedBytes = length;
+    }
+  }
+
+  public long number() {
+    return number;
+  }
+
+  public long length() {
+    return length;
+  }
+
+  @Override
+  public void close() {
+    file.close();
+  }
+}
