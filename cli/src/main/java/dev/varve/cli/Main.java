@@ -28,7 +28,12 @@ public final class Main {
 
   /** Runs a picocli command as a program. */
   public static void runAndExit(Object root, String[] args) {
-    System.exit(run(root, new PrintWriter(System.out, true, UTF_8), new PrintWriter(System.err, true, UTF_8), args));
+    System.exit(
+        run(
+            root,
+            new PrintWriter(System.out, true, UTF_8),
+            new PrintWriter(System.err, true, UTF_8),
+            args));
   }
 
   /** Runs a picocli command, and returns its exit code. */

@@ -12,10 +12,12 @@ public final class ScratchDirectory implements AutoCloseable {
   private final Thread hook = new Thread(this::delete);
 
   public ScratchDirectory() {
- this(Path.of(System.getProperty("java.io.tmpdir")));
-}
+    this(Path.of(System.getProperty("java.io.tmpdir")));
+  }
 
-public ScratchDirectory(Path parent) { try { path = Files.createTempDirectory(parent, "varve-").toAbsolutePath();
+  public ScratchDirectory(Path parent) {
+    try {
+      path = Files.createTempDirectory(parent, "varve-").toAbsolutePath();
     } catch (IOException e) {
       throw new UserError("cannot create a temporary directory in " + parent + ": " + e);
     }

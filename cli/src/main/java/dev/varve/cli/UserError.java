@@ -7,4 +7,10 @@ public final class UserError extends RuntimeException {
   public UserError(String message) {
     super(message);
   }
+
+  public static void check(boolean condition, String message) {
+    if (!condition) {
+      throw new UserError(message);
+    }
+  }
 }

@@ -72,9 +72,9 @@ public final class BloomLines {
    */
   public static double rate(double bitsPerKey, int probes) {
     double meanKeys = LINE_BITS / bitsPerKey;
- if (meanKeys > 700) {
- return 1 - Math.exp(-probes / bitsPerKey); // The sum would underflow; this is its bound.
- }
+    if (meanKeys > 700) {
+      return 1 - Math.exp(-probes / bitsPerKey); // The sum would underflow; this is its bound.
+    }
     double missedByOneKey = Math.pow(1 - 1.0 / LINE_BITS, probes);
     double chance = Math.exp(-meanKeys);
     double empty = 1;

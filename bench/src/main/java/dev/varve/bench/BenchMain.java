@@ -1,0 +1,27 @@
+package dev.varve.bench;
+
+import dev.varve.bench.peers.PeersCommand;
+import dev.varve.cli.Main;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/** The root of the benchmark commands. */
+@Command(
+    name = "varve bench",
+    description = "Measure Varve. Nothing else should run on the machine meanwhile.",
+    subcommands = {PeersCommand.class})
+public final class BenchMain {
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  BenchMain() {}
+
+  public static void main(String[] args) {
+    Main.runAndExit(new BenchMain(), args);
+  }
+}

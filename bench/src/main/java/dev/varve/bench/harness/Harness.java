@@ -1,0 +1,112 @@
+package dev.varve.bench.harness;
+
+import dev.varve.cli.UserError;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import org.openjdk.jmh.results.Result;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.TimeValue;
+
+/** Runs one JMH benchmark at a time, each in a fresh JVM, and shows progress. */
+public final class Harness {
+  private static final int WARM_UP_ITERATIONS = 4;
+
+  private final Pace pace;
+  private final Path notes;
+  private final Path log;
+  private final PrintWriter progress;
+  private final long startNanos = System.nanoTime();
+
+  public Harness(Pace pace, Path scratch, PrintWriter progress) {
+    this.pace = pace;
+    this.notes = scratch.resolve("notes");
+    this.log = scratch.resolve("jmh.log");
+    this.progress = progress;
+  }
+
+  /** Options for a benchmark that repeats for the time that the user chose. */
+  public ChainedOptionsBuilder timed(Class<?> type, String method) {
+    return timed(type, method, 1);
+  }
+
+  /** The same with iterations that are {@code stretch} times as long. */
+  public ChainedOptionsBuilder timed(Class<?> type, String method, int stretch) {
+    return options(type, method)
+        .warmupIterations(WARM_UP_ITERATIONS)
+        .warmupTime(TimeValue.milliseconds(pace.iterationMillis))
+        .measurementIterations(pace.iterations)
+        .measurementTime(TimeValue.milliseconds((long) stretch * pace.iterationMillis));
+  }
+
+  /** Options for a benchmark that is one piece of work. */
+  public ChainedOptionsBuilder shots(Class<?> type, String method, int warmUps, int shots) {
+    return options(type, method).warmupIterations(warmUps).measurementIterations(shots);
+  }
+
+  public int iterations() {
+    return pace.iterations;
+  }
+
+  private ChainedOptionsBuilder options(Class<?> type, String method) {
+    return new OptionsBuilder()
+        .include(Pattern.quote(type.getName() + "." + method) + "$")
+        .forks(1)
+        .timeUnit(TimeUnit.NANOSECONDS)
+        .timeout(TimeValue.hours(24))
+        .shouldFailOnError(true)
+        .output(log.toString())
+        .jvmArgsAppend(
+            "-D" + Notes.PROPERTY + "=" + notes,
+            "--enable-native-access=ALL-UNNAMED",
+            // LMDB's binding needs these two.
+            "--add-opens=java.base/java.nio=ALL-UNNAMED",
+            "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED");
+  }
+
+  public void say(String step) {
+    long seconds = Duration.ofNanos(System.nanoTime() - startNanos).toSeconds();
+    progress.printf(Locale.ROOT, "[%d:%02d] %s%n", seconds / 60, seconds % 60, step);
+  }
+
+  /** Runs the benchmark. In sampling mode its 99th percentile becomes the note {@code p99}. */
+  public Measurement run(String step, ChainedOptionsBuilder options) {
+    say(step);
+    try {
+      Files.writeString(notes, "");
+      var run = new Runner(options.build()).runSingle();
+      Result<?> result = run.getPrimaryResult();
+      Map<String, Double> figures = Notes.read(notes);
+      figures.putIfAbsent("p99", result.getStatistics().getPercentile(99));
+      var allocation = run.getSecondaryResults().get("gc.alloc.rate.norm");
+      if (allocation != null) {
+        figures.put("allocated", allocation.getScore());
+      }
+      return new Measurement(result.getScore(), result.getScoreError(), figures);
+    } catch (RunnerException e) {
+      throw new UserError(step + " failed: " + rootCause(e));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** JMH hands a fork's exception over as a suppressed one. */
+  private static String rootCause(Throwable failure) {
+    if (failure.getSuppressed().length > 0) {
+      return rootCause(failure.getSuppressed()[0]);
+    }
+    return failure.getCause() != null && failure instanceof RunnerException
+        ? rootCause(failure.getCause())
+        : failure.toString();
+  }
+}

@@ -1,0 +1,39 @@
+package dev.varve.bench.harness;
+
+import dev.varve.cli.UserError;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The files of a closed store, of any engine. */
+public final class Stores {
+  private Stores() {}
+
+  static List<Path> files(Path store) throws IOException {
+    try (Stream<Path> files = Files.list(store)) {
+      return files.filter(Files::isRegularFile).toList();
+    }
+  }
+
+  /** Copies all but the lock file, since opening and closing that would drop a lock on it. */
+  public static void copy(Path store, Path target) {
+    try {
+      Files.createDirectories(target);
+      for (Path file : files(store)) {
+        if (!file.endsWith("LOCK")) {
+          Path copy = Files.copy(file, target.resolve(file.getFileName()));
+          // Or the write-back would run during the next measurement.
+          try (FileChannel channel = FileChannel.open(copy, StandardOpenOption.READ)) {
+            channel.force(true);
+          }
+        }
+      }
+    } catch (IOException e) {
+      throw new UserError("cannot copy " + store + " to " + target + ": " + e);
+    }
+  }
+}

@@ -1,0 +1,36 @@
+package dev.varve.bench.peers;
+
+import dev.varve.bench.data.Dataset;
+import java.nio.file.Path;
+import org.openjdk.jmh.annotations.Param;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.State;
+
+/** The parameters that every peer benchmark has, and its open store. */
+@State(Scope.Benchmark)
+@SuppressWarnings("NullAway.Init") // JMH fills the parameters.
+public abstract class Subject {
+  @Param("VARVE")
+  public Peer peer;
+
+  @Param("")
+  public String directory;
+
+  @Param("")
+  public String dataset;
+
+  Dataset data;
+  Engine engine;
+
+  protected Subject() {}
+
+  final void open(boolean synced) {
+    data = Dataset.parse(dataset);
+    engine = peer.open(Path.of(directory), data, synced);
+  }
+
+  /** Reads everything, which checks it and fills the engine's caches and mappings. */
+  final void warm() {
+    new Client().scan(this, 0, data.entries());
+  }
+}

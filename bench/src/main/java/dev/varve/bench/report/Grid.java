@@ -1,0 +1,97 @@
+package dev.varve.bench.report;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.StringJoiner;
+import java.util.function.IntPredicate;
+import java.util.stream.Stream;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVPrinter;
+
+/** A table of results. Its labels are the program's own, never a user's text. */
+public final class Grid {
+  private final List<String> columns;
+  private final List<List<Cell>> rows = new ArrayList<>();
+
+  public Grid(List<String> columns) {
+    this.columns = columns;
+  }
+
+  public void add(List<Cell> row) {
+    rows.add(row);
+  }
+
+  private boolean isText(int column) {
+    return rows.stream().anyMatch(row -> row.get(column).label() != null);
+  }
+
+  private List<List<String>> shown() {
+    return Stream.concat(
+            Stream.of(columns), rows.stream().map(row -> row.stream().map(Cell::shown).toList()))
+        .toList();
+  }
+
+  String toText() {
+    List<List<String>> lines = shown();
+    StringBuilder text = new StringBuilder();
+    for (List<String> line : lines) {
+      StringJoiner cells = new StringJoiner("  ");
+      for (int i = 0; i < line.size(); i++) {
+        int column = i;
+        int width =
+            lines.stream().mapToInt(other -> other.get(column).length()).max().orElseThrow();
+        cells.add(String.format("%" + (isText(i) ? "-" : "") + width + "s", line.get(i)));
+      }
+      text.append(cells.toString().stripTrailing()).append('\n');
+    }
+    return text.toString();
+  }
+
+  String toHtml() {
+    StringBuilder html = new StringBuilder("<table>\n");
+    String tag = "th";
+    for (List<String> line : shown()) {
+      html.append("<tr>");
+      for (int i = 0; i < line.size(); i++) {
+        html.append(
+            "<%s%s>%s</%s>"
+                .formatted(tag, isText(i) ? " class=text" : "", Markup.escape(line.get(i)), tag));
+      }
+      html.append("</tr>\n");
+      tag = "td";
+    }
+    return html.append("</table>").toString();
+  }
+
+  /** Numbers are unrounded, and a column that has errors is followed by a column of them. */
+  String toCsv() throws IOException {
+    StringBuilder csv = new StringBuilder();
+    IntPredicate hasErrors =
+        column -> rows.stream().anyMatch(row -> !Double.isNaN(row.get(column).error()));
+    try (CSVPrinter out = new CSVPrinter(csv, CSVFormat.DEFAULT)) {
+      for (int i = 0; i < columns.size(); i++) {
+        out.print(columns.get(i));
+        if (hasErrors.test(i)) {
+          out.print(columns.get(i) + " error");
+        }
+      }
+      for (List<Cell> row : rows) {
+        out.println();
+        for (int i = 0; i < columns.size(); i++) {
+          out.print(Objects.requireNonNullElse(row.get(i).label(), plain(row.get(i).value())));
+          if (hasErrors.test(i)) {
+            out.print(plain(row.get(i).error()));
+          }
+        }
+      }
+      out.println();
+    }
+    return csv.toString();
+  }
+
+  private static String plain(double number) {
+    return Double.isNaN(number) ? "" : Double.toString(number);
+  }
+}

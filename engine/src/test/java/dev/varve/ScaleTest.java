@@ -1,0 +1,88 @@
+package dev.varve;
+
+import java.util.Arrays;
+import dev.varve.api.Durability;
+import dev.varve.api.Entry;
+import dev.varve.api.KeyRange;
+import java.util.List;
+import java.nio.file.Path;
+import java.util.Random;
+import dev.varve.api.Scan;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+/** Far more data than heap, on default settings, in a JVM of its own. */
+class ScaleTest {
+  @Test
+  void aStoreManyTimesTheHeapLoadsAndReadsBack(@TempDir Path dir) throws Exception {
+    String heap = "-Xmx" + Effort.of(24, 256) + "m";
+    int entries = Effort.of(1_000_000, 50_000_000);
+    String output = ChildJvm.run(ChildJvm.command(List.of(heap), Loader.class, dir, entries));
+    assertThat(output).contains("scanned " + entries);
+    Effort.report("%s %s", heap, output);
+  }
+
+  static final class Loader {
+    private static final int GETS = 200_000;
+
+    private Loader() {}
+
+    private static byte[] key(long number) {
+      return Long.toString(1_000_000_000_000_000L + number).getBytes(UTF_8);
+    }
+
+    private static byte[] value(long number) {
+      byte[] value = new byte[100];
+      new SplittableRandom(number).nextBytes(value);
+      System.arraycopy(value, 0, value, 50, 50);
+      return value;
+    }
+
+    private static void check(byte[] found, byte[] expected) {
+      if (!Arrays.equals(found, expected)) {
+        throw new AssertionError("a wrong answer");
+      }
+    }
+
+    private static void timed(String what, long count, Runnable work) {
+      long start = System.nanoTime();
+      work.run();
+      System.out.println(what + " " + count + " at " + (System.nanoTime() - start) / count + " ns each");
+    }
+
+    public static void main(String[] args) {
+      int entries = Integer.parseInt(args[1]);
+      try (Varve db = Varve.builder().durability(Durability.LOGGED).open(Path.of(args[0]))) {
+        timed("loaded", entries, () -> load(db, entries));
+      }
+      try (Varve db = Varve.open(Path.of(args[0]))) {
+        timed("scanned", entries, () -> scan(db, entries));
+        Random random = new Random(1);
+        timed("present", GETS, () -> random.ints(GETS, 0, entries).forEach(i -> check(db.get(key(2L * i)), value(i))));
+        timed("absent", GETS, () -> random.ints(GETS, 0, entries).forEach(i -> check(db.get(key(2L * i + 1)), null)));
+        System.out.println(db.stats());
+      }
+    }
+
+    private static void load(Varve db, int entries) {
+      for (long i = 0; i < entries; i++) {
+        long number = i * 982_451_653 % entries; // A prime, so each number comes once.
+        db.put(key(2 * number), value(number));
+      }
+      db.awaitIdle();
+    }
+
+    private static void scan(Varve db, int entries) {
+      long next = 0;
+      try (Scan scan = db.scan(KeyRange.all())) {
+        for (Entry entry : scan) {
+          check(entry.key(), key(2 * next));
+          check(entry.value(), value(next++));
+        }
+      }
+      check(key(next), key(entries));
+    }
+  }
+}
