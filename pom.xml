@@ -141,7 +141,7 @@
           <version>3.5.4</version>
           <configuration>
             <useModulePath>false</useModulePath>
-            <argLine>-Xmx1g --enable-native-access=ALL-UNNAMED</argLine>
+            <argLine>-Xmx1500m --enable-native-access=ALL-UNNAMED</argLine>
             <forkedProcessTimeoutInSeconds>${test.timeout.seconds}</forkedProcessTimeoutInSeconds>
             <properties>
               <configurationParameters>
@@ -274,6 +274,27 @@
                 </goals>
               </execution>
             </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- The durability tests at full length. Two JVMs, so that the soak runs beside the rest. -->
+    <profile>
+      <id>long</id>
+      <properties>
+        <test.timeout.seconds>7200</test.timeout.seconds>
+        <forkCount>2</forkCount>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <varve.long>true</varve.long>
+              </systemPropertyVariables>
+            </configuration>
           </plugin>
         </plugins>
       </build>

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.Explanation;
 import dev.varve.api.KeyRange;
+import dev.varve.api.SalvageReport;
 import dev.varve.api.Scan;
 import dev.varve.api.Snapshot;
 import dev.varve.api.Stats;
@@ -12,6 +13,7 @@ import dev.varve.api.TableInfo;
 import dev.varve.api.WriteBatch;
 import dev.varve.base.StoredKey;
 import dev.varve.batch.BatchWriter;
+import dev.varve.disk.LocalDisk;
 import dev.varve.store.Store;
 import java.nio.file.Path;
 import java.util.List;
@@ -53,6 +55,17 @@ public final class Varve implements StoreReader, AutoCloseable {
   /** Starts from the default settings. */
   public static VarveBuilder builder() {
     return new VarveBuilder();
+  }
+
+  /**
+   * Copies what can still be read of a damaged store into a new one, and says what could not. The
+   * damaged store must not be open, and is not changed. The copy may hold stale values: read the
+   * report before using it.
+   *
+   * @param copy a directory that is absent or empty
+   */
+  public static SalvageReport salvage(Path damaged, Path copy) {
+    return builder().salvage(damaged, copy, new LocalDisk());
   }
 
   /** Sets the key's value. It returns once the write is as durable as the store's mode promises. */

@@ -6,9 +6,11 @@ import com.sun.management.OperatingSystemMXBean;
 import dev.varve.api.Durability;
 import dev.varve.api.FileAccess;
 import dev.varve.api.FilterPolicy;
+import dev.varve.api.SalvageReport;
 import dev.varve.base.Printable;
 import dev.varve.disk.Disk;
 import dev.varve.disk.LocalDisk;
+import dev.varve.store.Salvage;
 import dev.varve.store.Settings;
 import dev.varve.store.Store;
 import dev.varve.task.Scheduler;
@@ -119,6 +121,11 @@ public final class VarveBuilder {
   Varve open(Path directory, Disk disk, Scheduler scheduler) {
     return new Varve(
         Store.open(requireNonNull(directory, "directory"), settings(), disk, scheduler));
+  }
+
+  SalvageReport salvage(Path damaged, Path copy, Disk disk) {
+    return Salvage.run(
+        requireNonNull(damaged, "damaged"), requireNonNull(copy, "copy"), settings(), disk);
   }
 
   private Settings settings() {

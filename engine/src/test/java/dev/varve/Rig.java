@@ -21,6 +21,16 @@ import java.util.stream.Collectors;
 final class Rig {
   static final Path DIR = Path.of("/data/store");
 
+  /**
+   * Tests cause thousands of failures on purpose. The field keeps the setting from being collected.
+   */
+  private static final java.util.logging.Logger LOG =
+      java.util.logging.Logger.getLogger("dev.varve");
+
+  static {
+    LOG.setLevel(java.util.logging.Level.OFF);
+  }
+
   final SimulatedDisk disk;
   final SteppedScheduler scheduler = new SteppedScheduler();
 

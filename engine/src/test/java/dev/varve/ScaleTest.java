@@ -1,18 +1,20 @@
 package dev.varve;
 
-import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.varve.api.Durability;
 import dev.varve.api.Entry;
 import dev.varve.api.KeyRange;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.Random;
 import dev.varve.api.Scan;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
 import java.util.SplittableRandom;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
+
 /** Far more data than heap, on default settings, in a JVM of its own. */
 class ScaleTest {
   @Test
@@ -49,7 +51,8 @@ class ScaleTest {
     private static void timed(String what, long count, Runnable work) {
       long start = System.nanoTime();
       work.run();
-      System.out.println(what + " " + count + " at " + (System.nanoTime() - start) / count + " ns each");
+      System.out.println(
+          what + " " + count + " at " + (System.nanoTime() - start) / count + " ns each");
     }
 
     public static void main(String[] args) {
@@ -60,8 +63,14 @@ class ScaleTest {
       try (Varve db = Varve.open(Path.of(args[0]))) {
         timed("scanned", entries, () -> scan(db, entries));
         Random random = new Random(1);
-        timed("present", GETS, () -> random.ints(GETS, 0, entries).forEach(i -> check(db.get(key(2L * i)), value(i))));
-        timed("absent", GETS, () -> random.ints(GETS, 0, entries).forEach(i -> check(db.get(key(2L * i + 1)), null)));
+        timed(
+            "present",
+            GETS,
+            () -> random.ints(GETS, 0, entries).forEach(i -> check(db.get(key(2L * i)), value(i))));
+        timed(
+            "absent",
+            GETS,
+            () -> random.ints(GETS, 0, entries).forEach(i -> check(db.get(key(2L * i + 1)), null)));
         System.out.println(db.stats());
       }
     }

@@ -14,6 +14,7 @@ final class MappedFile implements ReadableFile {
   private final Path path;
   private final Mapping mapping;
   private final ByteBuffer buffer;
+  private byte[][][] provocation = new byte[1][0][0];
 
   private MappedFile(Path path, Mapping mapping) {
     this.path = path;
@@ -73,13 +74,23 @@ final class MappedFile implements ReadableFile {
   // If the file is truncated or the device fails, a bulk get kills the JVM. Single loads throw.
   private void copy(int from, byte[] target, int at, int length) {
     ByteBuffer source = buffer;
-    int i = 0;
-    for (; i <= length - Long.BYTES; i += Long.BYTES) {
+    if (length < Long.BYTES) {
+      for (int i = 0; i < length; i++) {
+        target[at + i] = source.get(from + i);
+      }
+      return;
+    }
+    int last = length - Long.BYTES;
+    for (int i = 0; i < last; i += Long.BYTES) {
       Bytes.putLong(target, at + i, source.getLong(from + i));
     }
-    for (; i < length; i++) {
-      target[at + i] = source.get(from + i);
-    }
+    Bytes.putLong(target, at + last, source.getLong(from + last));
+  }
+
+  /** The error comes when compiled code next calls into the JVM, as it must for such an array. */
+  @Override
+  public void raiseLateFault() {
+    provocation = new byte[provocation.length][0][0];
   }
 
   @Override

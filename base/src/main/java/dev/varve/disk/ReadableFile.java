@@ -21,6 +21,13 @@ public interface ReadableFile extends AutoCloseable {
     return bytes;
   }
 
+  /**
+   * If a mapped file is cut short or its device fails, Java 17 lets the read return rubbish, and
+   * throws {@link InternalError} at some later point. So check the bytes within a block that
+   * catches that error, and call this there if they are wrong: it makes the error come now.
+   */
+  default void raiseLateFault() {}
+
   /** The caller must know that no read is running or will start: a mapping is gone at once. */
   @Override
   void close();

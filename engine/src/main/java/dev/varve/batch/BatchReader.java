@@ -18,6 +18,18 @@ public final class BatchReader {
     in = new ByteReader(batch, 0, batch.length);
   }
 
+  public static boolean isWellFormed(byte[] batch) {
+    try {
+      BatchReader writes = new BatchReader(batch);
+      while (writes.next()) {
+        // Decoding is the check.
+      }
+      return true;
+    } catch (MalformedException e) {
+      return false;
+    }
+  }
+
   public boolean next() {
     if (!in.hasMore()) {
       return false;

@@ -49,7 +49,7 @@ public final class Merger {
         views.current().levels().below(plan.level()),
         table -> {
           health.checkOpen();
-          return table.bytes() >= shape.tableBytes() || table.keys() >= shape.tableKeys();
+          return shape.isFull(table);
         });
   }
 

@@ -43,7 +43,7 @@ public final class RunWriter {
    * @param olderRuns the runs that will lie below the result
    * @param isFull says when to start another table; it may throw to abandon the work
    */
-  List<TableFile> write(Cursor source, List<Run> olderRuns, Predicate<TableWriter> isFull) {
+  public List<TableFile> write(Cursor source, List<Run> olderRuns, Predicate<TableWriter> isFull) {
     Cursor entries = new Survivors(source, timeline.snapshots(), new Underlay(olderRuns));
     List<Long> numbers = new ArrayList<>();
     List<TableFile> tables = new ArrayList<>();

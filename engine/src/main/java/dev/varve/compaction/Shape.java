@@ -1,5 +1,7 @@
 package dev.varve.compaction;
 
+import dev.varve.sstable.TableWriter;
+
 /**
  * The sizes of tables and levels. All follow from the memtable's, so a tiny memtable makes a deep
  * tree out of little data.
@@ -11,19 +13,14 @@ public record Shape(long memtableBytes) {
   /** Each level is this many times the size of the one above. */
   static final int GROWTH = 10;
 
-  /** A compaction starts a new table at this size. */
-  long tableBytes() {
-    return memtableBytes / 2;
-  }
-
-  /** Or at this many keys, whose hashes wait in memory for the filter to be built. */
-  long tableKeys() {
-    return Math.max(1024, memtableBytes / 64);
+  /** When to start another table. Keys count too: their hashes wait in memory for the filter. */
+  public boolean isFull(TableWriter table) {
+    return table.bytes() >= memtableBytes / 2 || table.keys() >= Math.max(1024, memtableBytes / 64);
   }
 
   /** A table below this size is merged with its neighbours when there is a chance. */
   long smallTableBytes() {
-    return tableBytes() / 4;
+    return memtableBytes / 8;
   }
 
   /** Under load no level is kept smaller than this, as level 0 would overfill it at once. */

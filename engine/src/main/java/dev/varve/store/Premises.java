@@ -18,9 +18,11 @@ import java.util.Set;
 final class Premises {
   private static final Duration LOCK_RETRY = Duration.ofMillis(20);
 
+  private static final String LOST_AND_FOUND = "lost+found";
+
   /** What an interrupted creation leaves, and what a fresh volume has. */
   private static final Set<String> HARMLESS =
-      Set.of(StoreDirectory.LOCK, StoreDirectory.NEW_MANIFEST, "lost+found");
+      Set.of(StoreDirectory.LOCK, StoreDirectory.NEW_MANIFEST, LOST_AND_FOUND);
 
   private Premises() {}
 
@@ -40,6 +42,16 @@ final class Premises {
         clock.pause(LOCK_RETRY);
       }
     }
+  }
+
+  /** Makes a directory for a copy of a store. It must be absent or empty. */
+  static void createEmpty(StoreDirectory directory) {
+    Disk disk = directory.disk();
+    if (disk.exists(directory.path())
+        && !Set.of(LOST_AND_FOUND).containsAll(disk.list(directory.path()))) {
+      throw new VarveException(directory.path() + " is not empty");
+    }
+    createDurably(disk, directory.path().toAbsolutePath());
   }
 
   /** True for a store, and false for an absent or empty directory. Throws for anything else. */

@@ -35,7 +35,7 @@ public record Manifest(
   /** A table, with enough about it to recognise the file and to say what is lost without it. */
   public record TableEntry(long number, long bytes, Span span) {}
 
-  static Manifest of(
+  public static Manifest of(
       long flushedSequence, long nextFileNumber, List<LogEntry> logs, Levels levels) {
     List<List<TableEntry>> runs =
         levels.runs().stream()

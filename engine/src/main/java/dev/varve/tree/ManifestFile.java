@@ -24,7 +24,7 @@ public final class ManifestFile {
   private ManifestFile() {}
 
   /** Makes the manifest durable, after the names of the files that it lists. */
-  static void write(StoreDirectory directory, Manifest manifest) {
+  public static void write(StoreDirectory directory, Manifest manifest) {
     ByteWriter out = new ByteWriter(4096);
     out.put(STAMP.encode());
     encode(manifest, out);

@@ -66,7 +66,7 @@ final class BlockWalk {
     int ahead = file.isMapped() ? 0 : bytesSinceSeek;
     ByteReader entries = reader.readBlock(file, offset, length, step * ahead);
     bytesSinceSeek = (int) Math.min(pattern.maxAheadBytes(), (long) bytesSinceSeek + length);
-    MalformedException.check(entries.hasMore(), "a block is empty");
+
     return entries;
   }
 

@@ -30,6 +30,10 @@ final class Frame {
 
   /** Mixing in the offset exposes a frame that is intact but in the wrong place. */
   static int checksum(byte[] bytes, int from, int length, long offset) {
-    return Bytes.crc32c(bytes, from, length) ^ (int) offset ^ 0x5641_5256;
+    return placed(Bytes.crc32c(bytes, from, length), offset);
+  }
+
+  static int placed(int crc, long offset) {
+    return crc ^ (int) offset ^ 0x5641_5256;
   }
 }

@@ -64,11 +64,7 @@ public final class FrameReader {
     MalformedException.check(
         length >= Frame.TRAILER_BYTES && offset >= 0 && offset <= file.size() - length,
         "a frame lies outside the file");
-    int from = fetch(file, offset, length, aheadBytes);
-    int checked = length - Integer.BYTES;
-    MalformedException.check(
-        Bytes.getInt(stored, from + checked) == Frame.checksum(stored, from, checked, offset),
-        "the checksum does not match");
+    int from = fetchChecked(file, offset, length, aheadBytes);
     int end = from + length - Frame.TRAILER_BYTES;
     payload.reset(stored, from, end);
     if (stored[end] != Frame.PLAIN) {
@@ -76,6 +72,20 @@ public final class FrameReader {
       decompress();
     }
     return payload;
+  }
+
+  private int fetchChecked(ReadableFile file, long offset, int length, int aheadBytes) {
+    int checked = length - Integer.BYTES;
+    try {
+      int from = fetch(file, offset, length, aheadBytes);
+      if (Bytes.getInt(stored, from + checked) == Frame.checksum(stored, from, checked, offset)) {
+        return from;
+      }
+      file.raiseLateFault();
+    } catch (InternalError e) {
+      throw new MalformedException("the file is cut short or cannot be read there");
+    }
+    throw new MalformedException("the checksum does not match");
   }
 
   /** Makes {@link #stored} hold the frame, and returns where. */

@@ -1,11 +1,7 @@
 package dev.varve.sstable;
 
-import dev.varve.base.ByteReader;
-import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
-import dev.varve.base.Limits;
 import dev.varve.base.MalformedException;
-import dev.varve.base.Tag;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -15,11 +11,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A key is stored as a change to the one before it, so a block decodes only forward. To go
  * backward, the cursor notes where each entry starts, and replays the few that shaped the key.
  */
-final class TableCursor extends Cursor {
+final class TableCursor extends BlockCursor {
   private final BlockWalk blocks;
   private final boolean forward;
-  private ByteReader block = new ByteReader();
-  private int shared;
 
   // Backward only: the start and the shared length of each entry up to the current one.
   private int[] starts = {};
@@ -35,7 +29,7 @@ final class TableCursor extends Cursor {
   public boolean seek(byte[] bound) {
     try {
       blocks.seek(bound);
-      enterBlock();
+      enter(blocks.read());
       if (!forward) {
         return decodeUpTo(bound) < 0 || stepBack();
       }
@@ -64,7 +58,7 @@ final class TableCursor extends Cursor {
       if (!blocks.next()) {
         return false;
       }
-      enterBlock();
+      enter(blocks.read());
     }
     decode();
     return true;
@@ -75,7 +69,7 @@ final class TableCursor extends Cursor {
       if (!blocks.next()) {
         return false;
       }
-      enterBlock();
+      enter(blocks.read());
       decodeUpTo(null);
       return true;
     }
@@ -105,22 +99,5 @@ final class TableCursor extends Cursor {
       comparison = bound == null ? -1 : compareKey(bound, bound.length);
     }
     return comparison;
-  }
-
-  private void enterBlock() {
-    block = blocks.read();
-    value = block.array();
-    keyLength = 0;
-  }
-
-  private void decode() {
-    shared = block.getVarint(keyLength);
-    int suffixLength = block.getVarint(Limits.STORED_KEY_BYTES - shared);
-    valueLength = block.getVarint(Limits.VALUE_BYTES);
-    tag = Tag.checked(block.getVarint());
-    int suffixFrom = block.skip(suffixLength + valueLength);
-    valueFrom = suffixFrom + suffixLength;
-    setKey(shared, value, suffixFrom, suffixLength);
-    MalformedException.check(keyLength > 0, "a key has no keyspace");
   }
 }

@@ -29,6 +29,7 @@ public final class SimulatedDisk implements Disk {
   private final Set<Path> locks = new HashSet<>();
   private Function<Operation, Fate> fates = operation -> Fate.SUCCEED;
   private int openFiles;
+  private long bytesRead;
 
   public SimulatedDisk() {
     this(new Names());
@@ -69,6 +70,10 @@ public final class SimulatedDisk implements Disk {
   public synchronized void overwrite(Path file, byte[] contents) {
     names.change(null, file, Inode.durable(contents));
     names.sync(requireNonNull(file.getParent()));
+  }
+
+  public synchronized long bytesRead() {
+    return bytesRead;
   }
 
   /** The files and locks that are open. */
@@ -232,7 +237,13 @@ public final class SimulatedDisk implements Disk {
       if (offset < 0 || offset + length > size || !exists(path)) {
         throw new AssertionError("a read outside " + path + ", or after its deletion");
       }
-      perform(Operation.Type.READ, path, () -> inode.read((int) offset, target, at, length));
+      perform(
+          Operation.Type.READ,
+          path,
+          () -> {
+            inode.read((int) offset, target, at, length);
+            bytesRead += length;
+          });
     }
 
     /** With a real mapping this would kill the JVM. */

@@ -1,0 +1,98 @@
+package dev.varve;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.varve.api.Durability;
+import dev.varve.api.Entry;
+import dev.varve.error.VarveException;
+import dev.varve.testkit.Operation;
+import dev.varve.testkit.SimulatedDisk;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/**
+ * Fails every I/O operation of a workload in turn. A hang would make the stepped scheduler throw.
+ */
+class FailureTest {
+  private static final int STEPS = 60;
+
+  @ParameterizedTest
+  @EnumSource
+  void theCallerGetsTheCauseReadsGoOnAndNothingAcknowledgedIsLost(Durability mode) {
+    int runs = 0;
+    for (int seed = 1; seed <= Effort.of(1, 10); seed++) {
+      List<Operation> operations = new ArrayList<>();
+      Workload healthy = new Workload(seed, mode);
+      healthy.rig.disk.observe(operations::add);
+      healthy.run(STEPS);
+      for (int at = 0; at < operations.size(); at++) {
+        for (var fate :
+            List.of(Operation.Fate.IO_ERROR, Operation.Fate.NO_SPACE, Operation.Fate.LATE_ERROR)) {
+          for (boolean forGood : new boolean[] {false, true}) {
+            Fault fault = new Fault(at, operations.get(at), fate, forGood);
+            try {
+              check(new Workload(seed, mode), fault);
+            } catch (AssertionError | RuntimeException e) {
+              throw new AssertionError("seed " + seed + ", " + fault + ": " + e, e);
+            }
+            runs++;
+          }
+        }
+      }
+    }
+    Effort.report("%s: %d runs with a failed operation", mode, runs);
+  }
+
+  /** If it is {@code forGood}, every later operation of the same type fails too. */
+  private record Fault(int at, Operation operation, Operation.Fate fate, boolean forGood) {
+    Function<Operation, Operation.Fate> fates() {
+      AtomicInteger count = new AtomicInteger();
+      return next -> {
+        int index = count.getAndIncrement();
+        return index == at || (forGood && index > at && next.type() == operation.type())
+            ? fate
+            : Operation.Fate.SUCCEED;
+      };
+    }
+  }
+
+  private static void check(Workload workload, Fault fault) {
+    SimulatedDisk disk = workload.rig.disk;
+    disk.decideBy(fault.fates());
+    Throwable failure = catchThrowable(() -> workload.run(STEPS));
+    if (fault.operation.type() == Operation.Type.DELETE) {
+      assertThat(failure).as("a file that cannot be deleted only wastes space").isNull();
+    } else {
+      assertThat(failure).isInstanceOf(VarveException.class).hasMessageContaining("(simulated)");
+      assertThat(failure)
+          .hasMessageContaining(
+              fault.forGood ? fault.operation.type() + " " : fault.operation.path() + ": ");
+    }
+    if (failure != null && workload.isOpen) {
+      assertThatThrownBy(() -> workload.db.put(Rig.key(0), Rig.value(0)))
+          .hasMessageContaining("(simulated)");
+      if (fault.operation.type() != Operation.Type.READ || !fault.forGood) {
+        assertThat(Rig.entries(workload.db)).isEqualTo(workload.acknowledgedState());
+      }
+      assertThat(catchThrowable(workload.db::close))
+          .matches(e -> e == null || e instanceof VarveException);
+    }
+    assertThat(disk.openHandles()).isZero();
+
+    Workload.Promise promise = workload.promise();
+    Random random = new Random(fault.at);
+    workload.recover(disk.afterPowerLoss(random), promise.afterPowerLoss(), promise.started());
+    SimulatedDisk healed = disk.afterKill();
+    List<Entry> reopened =
+        Rig.entries(workload.recover(healed, promise.afterKill(), promise.started()));
+    assertThat(Rig.entries(new Rig(healed.afterPowerLoss(random)).open(workload.settings())))
+        .isEqualTo(reopened);
+  }
+}

@@ -1,0 +1,100 @@
+package dev.varve;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.api.Entry;
+import dev.varve.api.FilterPolicy;
+import dev.varve.api.Snapshot;
+import dev.varve.base.Printable;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Random;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * A store of each format version, as bytes in the repository. Every later Varve must open it whole.
+ */
+class FixtureTest {
+  /** Two levels, a table with no filter, a snapshot's old versions, tombstones and a live log. */
+  private static Model history(Supplier<Varve> plain, Supplier<Varve> unfiltered) {
+    Model model = new Model();
+    Random random = new Random(1);
+    BiConsumer<Varve, Integer> write =
+        (db, count) ->
+            IntStream.range(0, count)
+                .mapToObj(
+                    i ->
+                        model.randomWrite(
+                            random,
+                            () -> Rig.key(random.nextInt(150)),
+                            () -> Arrays.copyOf(Rig.value(random.nextInt()), random.nextInt(120))))
+                .forEach(call -> call.accept(db));
+    try (Varve db = plain.get()) {
+      write.accept(db, 150);
+      db.compact();
+    }
+    try (Varve db = unfiltered.get()) {
+      write.accept(db, 20);
+    }
+    Varve db = plain.get();
+    try (Snapshot snapshot = db.snapshot()) {
+      write.accept(db, 40);
+      db.flush();
+      assertThat(Rig.entries(snapshot)).isNotEqualTo(model.entries());
+    }
+    write.accept(db, 15);
+    return model;
+  }
+
+  private static Model history(Rig rig) {
+    return history(
+        () -> rig.open(SmallStore.settings()),
+        () -> rig.open(SmallStore.settings().filter(FilterPolicy.none())));
+  }
+
+  /** Writes the fixture of a new format version, with its contents as text, into a directory. */
+  public static void main(String[] args) throws IOException {
+    Rig rig = new Rig();
+    Model model = history(rig);
+    Path target = Files.createDirectories(Path.of(args[0]));
+    for (Path file : rig.files("")) {
+      Files.write(target.resolve(file.getFileName()), rig.disk.contents(file));
+    }
+    Files.write(target.resolve("expected.txt"), asText(model.entries()));
+  }
+
+  private static List<String> asText(List<Entry> entries) {
+    return entries.stream()
+        .map(entry -> Printable.of(entry.key()) + " " + HexFormat.of().formatHex(entry.value()))
+        .toList();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"format-1"})
+  void opensWhole(String fixture, @TempDir Path dir) throws IOException {
+    for (File file : Path.of("src/test/fixtures", fixture).toFile().listFiles()) {
+      Files.copy(file.toPath(), dir.resolve(file.getName()));
+    }
+    assertThat(dir).isDirectoryContaining("glob:**.log").isDirectoryContaining("glob:**.sst");
+    try (Varve db = SmallStore.settings().open(dir)) {
+      db.verify();
+      assertThat(db.stats().droppedLogBytes()).isZero();
+      List<Entry> entries = Rig.entries(db);
+      assertThat(asText(entries)).isEqualTo(Files.readAllLines(dir.resolve("expected.txt")));
+      assertThat(entries)
+          .allSatisfy(entry -> assertThat(db.get(entry.key())).isEqualTo(entry.value()));
+      db.compact();
+      assertThat(Rig.entries(db)).isEqualTo(entries);
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package dev.varve;
+
+import static dev.varve.Rig.key;
+
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** A small store with overwrites, deletions and a few blocks in each table, for tests to damage. */
+final class SmallStore {
+  static final int KEYS = 48;
+
+  final Rig rig = new Rig();
+  final Model model = new Model();
+
+  static VarveBuilder settings() {
+    return Varve.builder().manualCompaction().memoryBudget(1 << 20);
+  }
+
+  /** Cleanly closed, unless the last writes are to stay in a live log. */
+  SmallStore(boolean crashed) {
+    Random random = new Random(1);
+    Varve db = rig.open(settings());
+    for (int i = 1; i <= 110; i++) {
+      model
+          .randomWrite(
+              random,
+              () -> key(random.nextInt(KEYS)),
+              () -> Arrays.copyOf(Rig.value(random.nextInt()), 90))
+          .accept(db);
+      if (i == 50) {
+        db.compact();
+      } else if (i == 100) {
+        db.flush();
+      }
+    }
+    if (!crashed) {
+      db.close();
+    }
+  }
+
+  List<Path> dataFiles() {
+    return rig.files("").stream().filter(file -> !file.endsWith("LOCK")).toList();
+  }
+
+  /** A copy of the store in which the file has other contents. */
+  Rig with(Path file, byte[] contents) {
+    Rig damaged = new Rig(rig.disk.afterKill());
+    damaged.disk.overwrite(file, contents);
+    return damaged;
+  }
+
+  /** One way to damage a file. The first changed or missing byte is at {@code offset}. */
+  @SuppressWarnings("ArrayRecordComponent")
+  record Damage(int offset, boolean cut, byte[] contents) {
+    /** Every byte flipped, and a cut at every length. */
+    static Stream<Damage> all(byte[] intact) {
+      return IntStream.range(0, intact.length)
+          .boxed()
+          .flatMap(
+              at -> {
+                byte[] flipped = intact.clone();
+                flipped[at] ^= (byte) (at % 9 == 8 ? 0xFF : 1 << (at % 9));
+                return Stream.of(
+                    new Damage(at, false, flipped),
+                    new Damage(at, true, Arrays.copyOf(intact, at)));
+              });
+    }
+  }
+}

@@ -1,0 +1,123 @@
+package dev.varve;
+
+import dev.varve.api.Durability;
+import dev.varve.api.Entry;
+import dev.varve.api.WriteBatch;
+import dev.varve.testkit.SimulatedDisk;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Consumer;
+
+/**
+ * A seeded history of writes, syncs, flushes, compactions and reopenings, which keeps track of what
+ * a crash at any moment may leave. The seed also decides when each background task runs.
+ */
+final class Workload {
+  /** A recovered store must equal one of the states from a floor up to {@code started}. */
+  record Promise(int afterPowerLoss, int afterKill, int started) {}
+
+  private final Random random;
+  private final Durability mode;
+  private final Model model = new Model();
+  private final List<List<Entry>> states = new ArrayList<>(List.of(List.of()));
+  private int acknowledged;
+  private int durable;
+
+  final Rig rig = new Rig();
+  Varve db;
+  boolean isOpen;
+
+  Workload(long seed, Durability mode) {
+    this.random = new Random(seed * 0x9E3779B97F4A7C15L);
+    this.mode = mode;
+  }
+
+  VarveBuilder settings() {
+    return Varve.builder().durability(mode).memtableBytes(700);
+  }
+
+  Promise promise() {
+    return new Promise(
+        durable, mode == Durability.UNLOGGED ? durable : acknowledged, states.size() - 1);
+  }
+
+  List<Entry> acknowledgedState() {
+    return states.get(acknowledged);
+  }
+
+  /** Runs to a clean close, or throws the first failure. */
+  void run(int steps) {
+    open();
+    for (int i = 0; i < steps; i++) {
+      step(random.nextInt(100));
+    }
+    close();
+  }
+
+  private void open() {
+    db = rig.open(settings());
+    isOpen = true;
+  }
+
+  /** The last call before it reports any failure of background work. */
+  private void close() {
+    db.write(new WriteBatch());
+    isOpen = false;
+    durably(db::close);
+  }
+
+  private void step(int choice) {
+    if (choice < 66) {
+      write();
+    } else if (choice < 88) {
+      if (rig.scheduler.readyTasks() > 0) {
+        rig.scheduler.step(random.nextInt(rig.scheduler.readyTasks()));
+      }
+    } else if (choice < 94) {
+      durably(db::sync);
+    } else if (choice < 96) {
+      durably(db::flush);
+    } else if (choice < 97) {
+      durably(db::compact);
+    } else if (choice < 98) {
+      rig.idle(3);
+    } else {
+      close();
+      open();
+    }
+  }
+
+  private void write() {
+    Consumer<Varve> write =
+        model.randomWrite(
+            random,
+            () -> Rig.key(random.nextInt(60)),
+            () ->
+                Arrays.copyOf(
+                    Rig.value(random.nextInt()),
+                    random.nextInt(30) == 0 ? 1200 : random.nextInt(4, 60)));
+    states.add(model.entries());
+    write.accept(db);
+    acknowledged = states.size() - 1;
+    durable = mode == Durability.SYNCED ? acknowledged : durable;
+  }
+
+  private void durably(Runnable call) {
+    call.run();
+    durable = acknowledged;
+  }
+
+  /** Opens the disk's store, checks it against the history, and returns it open. */
+  Varve recover(SimulatedDisk disk, int floor, int ceiling) {
+    Varve recovered = new Rig(disk).open(settings());
+    List<Entry> found = Rig.entries(recovered);
+    if (!states.subList(floor, ceiling + 1).contains(found)) {
+      throw new AssertionError(
+          "recovered state %s (-1: none), but promised %s to %s"
+              .formatted(states.lastIndexOf(found), floor, ceiling));
+    }
+    return recovered;
+  }
+}

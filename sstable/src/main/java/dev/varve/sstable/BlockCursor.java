@@ -1,0 +1,34 @@
+package dev.varve.sstable;
+
+import dev.varve.base.ByteReader;
+import dev.varve.base.Cursor;
+import dev.varve.base.Limits;
+import dev.varve.base.MalformedException;
+import dev.varve.base.Tag;
+
+/** A cursor whose entries come from {@link DataBlock}s. */
+abstract class BlockCursor extends Cursor {
+  ByteReader block = new ByteReader();
+
+  /** How much of the current key is the same as in the entry before it. */
+  int shared;
+
+  final void enter(ByteReader entries) {
+    MalformedException.check(entries.hasMore(), "a block is empty");
+    block = entries;
+    value = entries.array();
+    keyLength = 0;
+  }
+
+  /** Makes the block's next entry the current one. */
+  final void decode() {
+    shared = block.getVarint(keyLength);
+    int suffixLength = block.getVarint(Limits.STORED_KEY_BYTES - shared);
+    valueLength = block.getVarint(Limits.VALUE_BYTES);
+    tag = Tag.checked(block.getVarint());
+    int suffixFrom = block.skip(suffixLength + valueLength);
+    valueFrom = suffixFrom + suffixLength;
+    setKey(shared, value, suffixFrom, suffixLength);
+    MalformedException.check(keyLength > 0, "a key has no keyspace");
+  }
+}

@@ -1,0 +1,100 @@
+package dev.varve.sstable;
+
+import dev.varve.base.Bytes;
+import dev.varve.base.MalformedException;
+import dev.varve.disk.ReadableFile;
+import dev.varve.error.UnsupportedFormatException;
+import dev.varve.error.VarveException;
+import java.util.Iterator;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the data blocks of a damaged table. It follows the index where that can be read. Elsewhere
+ * it finds the end of each frame by trying the checksum at every length.
+ */
+final class BlockFinder {
+  private static final int CHUNK_BYTES = 4096;
+
+  private final ReadableFile file;
+  private final Iterator<IndexPart> parts;
+  private final long dataEnd;
+  private final boolean knowsEnd;
+  private @Nullable IndexPart part;
+  private int block;
+  private long offset;
+
+  BlockFinder(ReadableFile file) {
+    this.file = file;
+    Optional<TableProperties> properties = readable(() -> TableProperties.read(file));
+    this.knowsEnd = properties.isPresent();
+    this.dataEnd = properties.map(TableProperties::dataBytes).orElse(file.size());
+    this.parts =
+        properties.flatMap(known -> indexPart(known.topIndex())).stream()
+            .flatMap(top -> IntStream.range(0, top.count()).mapToObj(top::extent))
+            .flatMap(extent -> indexPart(extent).stream())
+            .iterator();
+  }
+
+  private Optional<IndexPart> indexPart(Extent extent) {
+    return readable(() -> FrameReader.decode(file, extent, IndexPart::decode));
+  }
+
+  /** The result of a read, or empty if it met damage or an I/O error. */
+  static <T> Optional<T> readable(Supplier<T> read) {
+    try {
+      return Optional.of(read.get());
+    } catch (UnsupportedFormatException e) {
+      throw e;
+    } catch (VarveException | MalformedException e) {
+      return Optional.empty();
+    }
+  }
+
+  /**
+   * The next place that should hold a block, or null at the end. It is empty for a lost stretch.
+   */
+  @Nullable Extent next() {
+    if (part == null || block == part.count()) {
+      part = parts.hasNext() ? parts.next() : null;
+      block = 0;
+    }
+    long limit = part == null ? dataEnd : Math.min(dataEnd, part.offset(block));
+    long start = offset;
+    if (start < limit) {
+      int length = readable(() -> lengthOfFrame(start, limit)).orElse(0);
+      offset = length > 0 ? start + length : limit;
+      return new Extent(start, length);
+    } else if (part == null) {
+      return null;
+    }
+    Extent listed = part.extent(block++);
+    offset = Math.max(offset, listed.end());
+    return listed;
+  }
+
+  /** The length of the intact frame at {@code start}, or 0. */
+  private int lengthOfFrame(long start, long limit) {
+    long end = Math.min(limit, start + 2L * Frame.MAX_PLAIN_BYTES);
+    CRC32C crc = new CRC32C();
+    for (long at = start; at + Integer.BYTES < end; at += CHUNK_BYTES) {
+      byte[] chunk = file.read(at, (int) Math.min(CHUNK_BYTES + Integer.BYTES, end - at));
+      for (int i = 0; i + Integer.BYTES < chunk.length; i++) {
+        crc.update(chunk[i]);
+        if ((chunk[i] == Frame.PLAIN || chunk[i] == Frame.LZ4)
+            && Frame.placed((int) crc.getValue(), start) == Bytes.getInt(chunk, i + 1)) {
+          return (int) (at - start) + i + Frame.TRAILER_BYTES;
+        }
+      }
+    }
+    return 0;
+  }
+
+  /** Whether the properties could be read, which say where the blocks end. */
+  boolean knowsEnd() {
+    return knowsEnd;
+  }
+}
