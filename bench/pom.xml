@@ -29,6 +29,11 @@
       <version>0.9.1</version>
     </dependency>
     <dependency>
+      <groupId>site.ycsb</groupId>
+      <artifactId>core</artifactId>
+      <version>0.17.0</version>
+    </dependency>
+    <dependency>
       <!-- The compiler warns unless it can see the annotations on commons-csv's classes. -->
       <groupId>com.github.spotbugs</groupId>
       <artifactId>spotbugs-annotations</artifactId>

@@ -126,7 +126,8 @@ public final class Varve implements StoreReader, AutoCloseable {
 
   /**
    * Flushes, then rewrites all tables as one sorted run under the current filter policy, and waits
-   * for that. Reads and writes go on meanwhile. It needs free space for a copy of the live data.
+   * for that. Reads go on meanwhile, and so do writes until they have filled level 0. It needs free
+   * space for a copy of the live data.
    */
   public void compact() {
     store.compact();

@@ -11,6 +11,8 @@ import dev.varve.api.Scan;
 import dev.varve.api.Snapshot;
 import dev.varve.api.Stats;
 import dev.varve.api.TableInfo;
+import dev.varve.api.WriteBatch;
+import dev.varve.testkit.Samples;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -105,12 +107,12 @@ class CompactionTest {
           rig.scheduler.step(rig.scheduler.readyTasks() - 1);
         }
         Stats stats = db.stats();
-        if (mostRuns < 20 && stats.levels().get(0).runs() == 20) {
+        if (mostRuns < 24 && stats.levels().get(0).runs() == 24) {
           assertThat(stats.stallTime()).isPositive();
         }
         mostRuns = Math.max(mostRuns, stats.levels().get(0).runs());
       }
-      assertThat(mostRuns).isEqualTo(20);
+      assertThat(mostRuns).isEqualTo(24);
     }
   }
 
@@ -126,6 +128,49 @@ class CompactionTest {
     try (Varve db = rig.open(tiny)) {
       db.compact();
       assertThat(db.stats().sortedRuns()).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void shortLivedOwnersCannotPileUpRuns() {
+    for (int i = 0; i < 60; i++) {
+      try (Varve db = new Rig(rig.disk).open(tiny)) {
+        db.put(key(i % 3), value(i));
+        assertThat(db.stats().levels().get(0).runs()).isLessThan(24);
+      }
+    }
+  }
+
+  @Test
+  void clearingAQueueDoesNotRewriteTheDataBesideIt() {
+    try (Varve db = rig.open(tiny.memtableBytes(32 << 10))) {
+      Rig.load(db, 60_000, 60_000);
+      db.awaitIdle();
+      Stats before = db.stats();
+      for (int head = 0; head < 3000; head++) {
+        byte[] item = Samples.utf8("queue/" + (10_000 + head));
+        db.write(new WriteBatch().put(item, item).put(Samples.utf8("a counter"), item));
+        assertThat(Rig.entries(db.scan(KeyRange.prefix(Samples.utf8("queue/"))))).hasSize(1);
+        db.delete(item);
+        rig.runTasks();
+      }
+      Stats work = db.stats().minus(before);
+      assertThat(work.deadEntriesSkipped() / 3000).isLessThan(150);
+      assertThat(work.bytesCompacted()).isLessThan(before.tableBytes());
+    }
+  }
+
+  @Test
+  void aTrickleOfWritesDoesNotKeepDeletedSpace() {
+    try (Varve db = rig.open(tiny.memtableBytes(4 << 20))) {
+      Rig.load(db, 10_000, 10_000);
+      db.awaitIdle();
+      IntStream.range(0, 10_000).forEach(i -> db.delete(key(2 * i)));
+      for (int second = 0; second < 2; second++) {
+        db.put(key(1), value(second));
+        rig.idle(1);
+      }
+      assertThat(storedKeys(db)).isEqualTo(1);
     }
   }
 }

@@ -11,6 +11,7 @@ import dev.varve.api.KeyRange;
 import dev.varve.error.CorruptionException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
@@ -129,5 +130,15 @@ class DamageTest {
       assertThatThrownBy(entries::hasNext).hasMessageContaining("is damaged");
       assertThatThrownBy(db::compact).hasMessageContaining(table + " is damaged");
     }
+  }
+
+  @Test
+  void verifyNoticesThatTheLiveLogHasLostAcknowledgedWrites() {
+    Rig rig = new Rig();
+    Varve db = rig.open(Varve.builder());
+    db.put(key(1), key(1));
+    Path log = rig.files(".log").get(0);
+    rig.disk.overwrite(log, Arrays.copyOf(rig.disk.contents(log), 16));
+    assertThatThrownBy(db::verify).hasMessageContaining(log + " is damaged at offset 16");
   }
 }

@@ -141,15 +141,17 @@ class DataFaultsTest {
     try (Varve db =
         rig.open(Varve.builder().durability(Durability.UNLOGGED).memtableBytes(1 << 20))) {
       IntStream.range(0, backlog).forEach(i -> db.put(key(i), value(i)));
+      long skippedBefore = 0;
       for (int head = 0; head < 20_000; head++) {
         try (Scan scan = db.scan(KeyRange.all())) {
           assertThat(scan.iterator().next().key()).isEqualTo(key(head));
         }
         db.write(new WriteBatch().delete(key(head)).put(key(head + backlog), value(head)));
         rig.runTasks();
+        long skipped = db.stats().deadEntriesSkipped();
+        assertThat(skipped - skippedBefore).as("at step %s", head).isLessThan(1500);
+        skippedBefore = skipped;
       }
-      // Left alone, it would be 10,000 on average.
-      assertThat(db.stats().deadEntriesSkipped() / 20_000).isLessThan(200);
     }
   }
 }

@@ -15,7 +15,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import java.util.function.BiConsumer;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,8 +24,8 @@ import org.junit.jupiter.params.provider.ValueSource;
  * A store of each format version, as bytes in the repository. Every later Varve must open it whole.
  */
 class FixtureTest {
-  /** Two levels, a table with no filter, a snapshot's old versions, tombstones and a live log. */
-  private static Model history(Supplier<Varve> plain, Supplier<Varve> unfiltered) {
+  /** Two levels, each kind of filter, a snapshot's old versions, tombstones and a live log. */
+  private static Model history(Rig rig) {
     Model model = new Model();
     Random random = new Random(1);
     BiConsumer<Varve, Integer> write =
@@ -39,14 +38,14 @@ class FixtureTest {
                             () -> Rig.key(random.nextInt(150)),
                             () -> Arrays.copyOf(Rig.value(random.nextInt()), random.nextInt(120))))
                 .forEach(call -> call.accept(db));
-    try (Varve db = plain.get()) {
+    try (Varve db = rig.open(SmallStore.settings().filter(FilterPolicy.ribbon(10)))) {
       write.accept(db, 150);
       db.compact();
     }
-    try (Varve db = unfiltered.get()) {
+    try (Varve db = rig.open(SmallStore.settings().filter(FilterPolicy.none()))) {
       write.accept(db, 20);
     }
-    Varve db = plain.get();
+    Varve db = rig.open(SmallStore.settings());
     try (Snapshot snapshot = db.snapshot()) {
       write.accept(db, 40);
       db.flush();
@@ -54,12 +53,6 @@ class FixtureTest {
     }
     write.accept(db, 15);
     return model;
-  }
-
-  private static Model history(Rig rig) {
-    return history(
-        () -> rig.open(SmallStore.settings()),
-        () -> rig.open(SmallStore.settings().filter(FilterPolicy.none())));
   }
 
   /** Writes the fixture of a new format version, with its contents as text, into a directory. */

@@ -85,7 +85,13 @@ class ModelTest {
               .memoryBudget(any(List.of(4096 + 3 * memtableBytes, 1 << 20)))
               .durability(any(List.of(Durability.values())))
               .filter(
-                  any(List.of(FilterPolicy.none(), FilterPolicy.bloom(1), FilterPolicy.bloom(10))));
+                  any(
+                      List.of(
+                          FilterPolicy.none(),
+                          FilterPolicy.bloom(1),
+                          FilterPolicy.bloom(10),
+                          FilterPolicy.ribbon(1),
+                          FilterPolicy.ribbon(8))));
       return opener.apply(random.nextInt(5) == 0 ? settings.manualCompaction() : settings);
     }
 

@@ -2,16 +2,20 @@ package dev.varve;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.api.Durability;
 import dev.varve.api.Entry;
 import dev.varve.api.KeyRange;
 import dev.varve.api.Scan;
+import dev.varve.api.WriteBatch;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -92,6 +96,44 @@ class ScaleTest {
         }
       }
       check(key(next), key(entries));
+    }
+  }
+
+  @Test
+  void whatASmallHeapAcceptsItCanAlsoRecoverAndCompact(@TempDir Path dir) throws Exception {
+    for (String phase : List.of("write", "recover")) {
+      assertThat(ChildJvm.run(ChildJvm.command(List.of("-Xmx64m"), LargeWrites.class, dir, phase)))
+          .contains(phase + " done");
+    }
+  }
+
+  static final class LargeWrites {
+    private LargeWrites() {}
+
+    private static WriteBatch tinyWrites(int count) {
+      WriteBatch batch = new WriteBatch();
+      IntStream.range(0, count)
+          .forEach(i -> batch.put(ByteBuffer.allocate(4).putInt(i * 7919).array(), new byte[0]));
+      return batch;
+    }
+
+    public static void main(String[] args) {
+      Varve db = Varve.open(Path.of(args[0]));
+      if (args[1].equals("write")) {
+        assertThatThrownBy(() -> db.write(tinyWrites(1_000_000))).hasMessageContaining("-Xmx");
+        assertThatThrownBy(() -> db.put(new byte[0], new byte[9 << 20]))
+            .hasMessageContaining("-Xmx");
+        byte[] large = new byte[5 << 20];
+        new SplittableRandom(1).nextBytes(large);
+        IntStream.range(0, 30).forEach(i -> db.put(Rig.key(i * 7 % 30), large));
+        db.awaitIdle();
+        db.write(tinyWrites(450_000));
+      } else {
+        db.awaitIdle();
+        assertThat(db.scan(KeyRange.all()).stream().count()).isEqualTo(450_030);
+      }
+      System.out.println(args[1] + " done");
+      Runtime.getRuntime().halt(0);
     }
   }
 }

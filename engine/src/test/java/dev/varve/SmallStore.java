@@ -2,6 +2,7 @@ package dev.varve;
 
 import static dev.varve.Rig.key;
 
+import dev.varve.api.FilterPolicy;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -23,7 +24,7 @@ final class SmallStore {
   /** Cleanly closed, unless the last writes are to stay in a live log. */
   SmallStore(boolean crashed) {
     Random random = new Random(1);
-    Varve db = rig.open(settings());
+    Varve db = rig.open(settings().filter(FilterPolicy.ribbon(10)));
     for (int i = 1; i <= 110; i++) {
       model
           .randomWrite(
@@ -33,6 +34,8 @@ final class SmallStore {
           .accept(db);
       if (i == 50) {
         db.compact();
+        db.close();
+        db = rig.open(settings());
       } else if (i == 100) {
         db.flush();
       }

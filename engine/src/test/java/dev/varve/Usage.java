@@ -19,17 +19,33 @@ final class Usage {
    * allocate.
    */
   static long memory() {
-    System.gc();
-    long heap =
-        ManagementFactory.getMemoryPoolMXBeans().stream()
-            .filter(pool -> pool.getType() == java.lang.management.MemoryType.HEAP)
-            .mapToLong(pool -> pool.getCollectionUsage().getUsed())
-            .sum();
+    long heap;
+    long young;
+    long full;
+    // The JVM skips the collection, or does a young one, if a thread is inside LZ4's native code.
+    do {
+      young = collections("Copy");
+      full = collections("MarkSweepCompact");
+      System.gc();
+      heap =
+          ManagementFactory.getMemoryPoolMXBeans().stream()
+              .filter(pool -> pool.getType() == java.lang.management.MemoryType.HEAP)
+              .mapToLong(pool -> pool.getCollectionUsage().getUsed())
+              .sum();
+    } while (collections("MarkSweepCompact") == full || collections("Copy") != young);
     return heap
         + ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
             .filter(pool -> pool.getName().equals("direct"))
             .mapToLong(BufferPoolMXBean::getMemoryUsed)
             .sum();
+  }
+
+  private static long collections(String collector) {
+    return ManagementFactory.getGarbageCollectorMXBeans().stream()
+        .filter(bean -> bean.getName().equals(collector))
+        .findFirst()
+        .orElseThrow()
+        .getCollectionCount();
   }
 
   /** Options under which {@link #memory} counts live objects and no dead wood. */

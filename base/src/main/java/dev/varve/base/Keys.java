@@ -1,5 +1,7 @@
 package dev.varve.base;
 
+import java.util.Arrays;
+
 /** The one order of keys: unsigned bytes, a prefix before its extensions. */
 public final class Keys {
   /** How many bytes of a key a {@linkplain #word word} holds. */
@@ -68,5 +70,10 @@ public final class Keys {
       count += words[count + (span >>> 1) - 1] < word ? span >>> 1 : 0;
     }
     return count < words.length && words[count] < word ? count + 1 : count;
+  }
+
+  /** The least key that is greater than this one. */
+  public static byte[] successor(byte[] key) {
+    return Arrays.copyOf(key, key.length + 1);
   }
 }

@@ -60,4 +60,9 @@ public final class StoredKey {
     end[end.length - 1]++;
     return end;
   }
+
+  /** Sorts after every key of every keyspace. */
+  public static byte[] afterAll() {
+    return new byte[] {-1, -1, -1, -1, -1};
+  }
 }

@@ -1,6 +1,8 @@
 package dev.varve.bench;
 
+import dev.varve.bench.filters.FiltersCommand;
 import dev.varve.bench.peers.PeersCommand;
+import dev.varve.bench.ycsb.YcsbCommand;
 import dev.varve.cli.Main;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -10,7 +12,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "varve bench",
     description = "Measure Varve. Nothing else should run on the machine meanwhile.",
-    subcommands = {PeersCommand.class})
+    subcommands = {FiltersCommand.class, PeersCommand.class, YcsbCommand.class})
 public final class BenchMain {
   @Option(
       names = {"-h", "--help"},

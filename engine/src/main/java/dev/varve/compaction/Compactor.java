@@ -46,6 +46,7 @@ public final class Compactor {
   /** Allows the work that is worth doing only while nobody writes. */
   void noteIdle(long sequence) {
     idleAt = sequence;
+    merger.allowHelp(true);
     wake();
   }
 
@@ -59,16 +60,19 @@ public final class Compactor {
   private void compactOnce() {
     health.checkOpen();
     long ticket = fullRequested.get();
+    boolean idle = idleAt == timeline.visible();
+    merger.allowHelp(idle);
     Picker picker = merger.picker();
     if (ticket > fullDone) {
       picker.everything().ifPresent(merger::run);
       fullDone = ticket;
       wake();
     } else if (automatic && !deadStretches.clear()) {
+
       picker
           .overdue()
           .or(() -> picker.purge(timeline.oldestReadable()))
-          .or(() -> idleAt == timeline.visible() ? picker.whenIdle() : Optional.empty())
+          .or(() -> idle || picker.isCloggedWithTombstones() ? picker.whenIdle() : Optional.empty())
           .ifPresent(merger::run);
     }
   }

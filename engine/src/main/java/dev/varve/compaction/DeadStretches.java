@@ -12,10 +12,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * Clears away the tombstones that scans keep stepping over, as at the head of a queue.
  *
- * <p>It waits until scans have wasted about as much time as a compaction takes. So the dead entries
- * in a scan's way stay bounded, and so does the share of time spent on clearing them.
+ * <p>It waits until scans have wasted about as much time as the last clearing took. So the dead
+ * entries in a scan's way stay bounded, and so does the share of time spent on clearing them.
  */
 public final class DeadStretches {
+  /** Merging this many bytes takes about as long as skipping one entry. */
+  private static final int BYTES_MERGED_PER_SKIP = 8;
+
   private record Request(Span span, long sequence) {}
 
   private final Views views;
@@ -60,6 +63,7 @@ public final class DeadStretches {
       return false;
     }
     long before = merger.tally().count();
+    long bytesBefore = merger.tally().bytes();
     clearLevel(0, pending.span);
     // Counted from the bottom, since the levels above are renumbered when one empties.
     for (int height = depth() - 1; height >= 0; height--) {
@@ -67,13 +71,16 @@ public final class DeadStretches {
         clearLevel(depth() - height, pending.span);
       }
     }
-    wasted.set(0);
+    wasted.set((bytesBefore - merger.tally().bytes()) / BYTES_MERGED_PER_SKIP);
     request.set(null);
     return merger.tally().count() > before;
   }
 
   private void clearLevel(int level, Span span) {
-    merger.picker().clear(level, span, timeline.oldestReadable()).ifPresent(merger::run);
+    merger
+        .picker()
+        .clear(level, span, timeline.oldestReadable())
+        .ifPresent(plan -> merger.runIsolating(plan, span));
   }
 
   private int depth() {

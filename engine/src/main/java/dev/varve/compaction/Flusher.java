@@ -1,5 +1,6 @@
 package dev.varve.compaction;
 
+import dev.varve.api.FilterPolicy;
 import dev.varve.memtable.Memtable;
 import dev.varve.task.Health;
 import dev.varve.task.Job;
@@ -16,15 +17,22 @@ public final class Flusher {
   private final Views views;
   private final Catalog catalog;
   private final RunWriter writer;
+  private final FilterPolicy filters;
   private final Job job;
   private final Tally tally = new Tally();
   private volatile long flushedSequence;
 
   public Flusher(
-      Views views, Catalog catalog, RunWriter writer, Scheduler scheduler, Health health) {
+      Views views,
+      Catalog catalog,
+      RunWriter writer,
+      FilterPolicy filters,
+      Scheduler scheduler,
+      Health health) {
     this.views = views;
     this.catalog = catalog;
     this.writer = writer;
+    this.filters = filters;
     this.job = new Job(scheduler, health, this::flushFrozen);
   }
 
@@ -44,8 +52,8 @@ public final class Flusher {
 
   /** Flushes on the calling thread. The memtable may be empty: the manifest is replaced anyway. */
   public void flush(Memtable memtable, long lastSequence) {
-    List<TableFile> tables =
-        writer.write(memtable.allVersions(), views.current().levels().runs(), table -> false);
+    Destination destination = Destination.ofFlush(memtable, views.current().levels(), filters);
+    List<TableFile> tables = writer.write(memtable.allVersions(), destination, table -> false);
     catalog.commitFlush(tables, lastSequence);
     if (!memtable.isEmpty()) {
       tally.add(TableFile.bytes(tables));

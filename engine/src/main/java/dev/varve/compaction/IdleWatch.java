@@ -5,6 +5,7 @@ import dev.varve.sstable.TableProperties;
 import dev.varve.task.Health;
 import dev.varve.task.Job;
 import dev.varve.task.Scheduler;
+import dev.varve.tree.TableFile;
 import dev.varve.tree.Timeline;
 import dev.varve.tree.View;
 import dev.varve.tree.Views;
@@ -12,8 +13,8 @@ import dev.varve.write.WritePath;
 import java.time.Duration;
 
 /**
- * Notices that writes have stopped, and starts what is worth doing then: flushing deletions, so
- * that their space comes back, and merging small runs.
+ * Looks at the store once a second. It flushes deletions, so that their space comes back, and tells
+ * compaction when writes have paused.
  */
 public final class IdleWatch {
   private static final Duration TICK = Duration.ofSeconds(1);
@@ -50,10 +51,14 @@ public final class IdleWatch {
 
   private void tick() {
     long sequence = timeline.visible();
-    if (sequence == sequenceAtLastTick) {
-      if (isFlushWorthwhile()) {
-        writes.freezeSoon(sequence);
-      }
+    boolean idle = sequence == sequenceAtLastTick;
+    // Under writes, a store that is smaller than this is not worth a flush every second.
+    boolean large =
+        TableFile.bytes(views.current().levels().tables()) >= shape.memtableBytes() / 16;
+    if ((idle || large) && isFlushWorthwhile()) {
+      writes.freezeSoon(sequence);
+    }
+    if (idle) {
       compactor.noteIdle(sequence);
     }
     sequenceAtLastTick = sequence;

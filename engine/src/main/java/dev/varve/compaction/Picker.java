@@ -22,6 +22,7 @@ import java.util.stream.IntStream;
  */
 final class Picker {
   private static final int MAX_LEVEL0_INPUTS = 32;
+  private static final int MIN_MERGE_BYTES = 1 << 20;
 
   private final Levels levels;
   private final Shape shape;
@@ -37,7 +38,7 @@ final class Picker {
   /** What must be done to keep up with writes: the level that is furthest over its size. */
   Optional<Compaction> overdue() {
     int worst = 0;
-    double worstScore = (double) levels.level0Runs() / Shape.LEVEL0_RUNS;
+    double worstScore = level0Score();
     for (int level = 1; level < levels.depth(); level++) {
       double target = Math.max(idealBytes(level), (double) shape.leastLevelBytes());
       double score = weight(levels.level(level).tables()) / target;
@@ -49,6 +50,19 @@ final class Picker {
     return worstScore < 1
         ? Optional.empty()
         : Optional.of(worst == 0 ? fromLevel0(true) : cheapestFrom(worst));
+  }
+
+  private double level0Score() {
+    boolean cheap =
+        levels.level0Runs() >= Shape.LEVEL0_RUNS
+            && TableFile.bytes(fromLevel0(true).tables()) <= 2.5 * weight(levels.level0());
+    return (double) levels.level0Runs() / (cheap ? Shape.LEVEL0_RUNS : Shape.PATIENT_LEVEL0_RUNS);
+  }
+
+  /** Whether tombstones are so many that they should not wait for a pause in the writes. */
+  boolean isCloggedWithTombstones() {
+    return Shape.GROWTH * levels.sum(TableProperties::deletions)
+        >= levels.sum(TableProperties::entries);
   }
 
   /**
@@ -108,8 +122,17 @@ final class Picker {
   }
 
   private Compaction fromLevel0(boolean mayMove) {
-    List<TableFile> all = levels.level0();
-    List<TableFile> oldest = all.subList(Math.max(0, all.size() - MAX_LEVEL0_INPUTS), all.size());
+    // The oldest runs, as many as fit in memory: a merge holds one value of each at a time.
+    List<TableFile> oldest = new ArrayList<>();
+    long held = 0;
+    for (int run = levels.level0Runs() - 1; run >= 0 && oldest.size() < MAX_LEVEL0_INPUTS; run--) {
+      TableFile table = levels.run(run).table(0);
+      held += table.properties().largestValue();
+      if (!oldest.isEmpty() && held > Math.max(MIN_MERGE_BYTES, shape.memtableBytes() / 2)) {
+        break;
+      }
+      oldest.add(table);
+    }
     // The tree grows at the top: once level 1 is full size, level 0 starts a new level above it.
     boolean newLevel = levels.depth() == 0 || idealBytes(1) > shape.leastLevelBytes();
     return into(newLevel ? 0 : 1, oldest.stream().map(List::of).toList(), mayMove);

@@ -1,13 +1,10 @@
 package dev.varve.compaction;
 
-import dev.varve.api.FilterPolicy;
 import dev.varve.base.Bytes;
 import dev.varve.base.Cursor;
 import dev.varve.disk.WritableFile;
-import dev.varve.sstable.FilterKind;
 import dev.varve.sstable.TableWriter;
 import dev.varve.tree.OpenTables;
-import dev.varve.tree.Run;
 import dev.varve.tree.StoreDirectory;
 import dev.varve.tree.TableFile;
 import dev.varve.tree.Timeline;
@@ -15,60 +12,82 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Writes the entries that are still needed as a run of synced tables, for flush and compaction. */
 public final class RunWriter {
+  private static final long NONE = -1;
+
   private final StoreDirectory directory;
   private final OpenTables openTables;
   private final LongSupplier fileNumbers;
   private final Timeline timeline;
-  private final FilterPolicy filters;
 
   public RunWriter(
       StoreDirectory directory,
       OpenTables openTables,
       LongSupplier fileNumbers,
-      Timeline timeline,
-      FilterPolicy filters) {
+      Timeline timeline) {
     this.directory = directory;
     this.openTables = openTables;
     this.fileNumbers = fileNumbers;
     this.timeline = timeline;
-    this.filters = filters;
+  }
+
+  /** Writes all of the source. */
+  public List<TableFile> write(
+      Cursor source, Destination destination, Predicate<TableWriter> isFull) {
+    return write(source, Bytes.empty(), null, destination, isFull);
   }
 
   /**
-   * Returns the open tables, which no manifest lists yet. If it throws, it leaves none behind.
+   * Writes the keys from {@code start} up to {@code end}, and returns the open tables, which no
+   * manifest lists yet. If it throws, it leaves none behind.
    *
-   * @param olderRuns the runs that will lie below the result
    * @param isFull says when to start another table; it may throw to abandon the work
    */
-  public List<TableFile> write(Cursor source, List<Run> olderRuns, Predicate<TableWriter> isFull) {
-    Cursor entries = new Survivors(source, timeline.snapshots(), new Underlay(olderRuns));
-    List<Long> numbers = new ArrayList<>();
+  List<TableFile> write(
+      Cursor source,
+      byte[] start,
+      byte @Nullable [] end,
+      Destination destination,
+      Predicate<TableWriter> isFull) {
+    Cursor entries =
+        new Survivors(source, end, timeline.snapshots(), new Underlay(destination.olderRuns()));
     List<TableFile> tables = new ArrayList<>();
+    long unfinished = NONE;
     try {
-      for (boolean more = entries.seek(Bytes.empty()); more; ) {
-        long number = fileNumbers.getAsLong();
-        numbers.add(number);
-        more = writeTable(number, entries, isFull);
-        tables.add(openTables.openNew(number));
+      for (boolean more = entries.seek(start); more; unfinished = NONE) {
+        unfinished = fileNumbers.getAsLong();
+        more = writeTable(unfinished, entries, destination, isFull);
+        tables.add(openTables.openNew(unfinished));
       }
       return tables;
     } catch (RuntimeException | Error e) {
-      tables.forEach(openTables::close);
-      numbers.forEach(number -> directory.discard(directory.table(number)));
+      discard(tables);
+      if (unfinished != NONE) {
+        directory.discard(directory.table(unfinished));
+      }
       throw e;
+    }
+  }
+
+  /** Deletes tables that will never be listed. */
+  void discard(List<TableFile> tables) {
+    for (TableFile table : tables) {
+      openTables.close(table);
+      directory.discard(directory.table(table.number()));
     }
   }
 
   /**
    * Returns whether entries are left. A key's versions stay together, as a lookup asks one table.
    */
-  private boolean writeTable(long number, Cursor entries, Predicate<TableWriter> isFull) {
+  private boolean writeTable(
+      long number, Cursor entries, Destination destination, Predicate<TableWriter> isFull) {
     try (WritableFile file = directory.disk().create(directory.table(number))) {
       TableWriter table =
-          new TableWriter(file, FilterKind.valueOf(filters.type().name()), filters.bitsPerKey());
+          new TableWriter(file, destination.filterKind(), destination.filterBitsPerKey());
       boolean more;
       do {
         table.add(entries);

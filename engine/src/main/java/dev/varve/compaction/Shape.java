@@ -10,6 +10,9 @@ public record Shape(long memtableBytes) {
   /** Level 0 is merged down when it has this many runs. */
   static final int LEVEL0_RUNS = 4;
 
+  /** It may wait for this many while the merge would rewrite more than it brings. */
+  static final int PATIENT_LEVEL0_RUNS = 8;
+
   /** Each level is this many times the size of the one above. */
   static final int GROWTH = 10;
 

@@ -6,6 +6,7 @@ import dev.varve.base.Kind;
 import dev.varve.base.Tag;
 import java.util.Arrays;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The entries of a forward cursor that somebody can still read. Pure.
@@ -17,14 +18,20 @@ import java.util.function.Predicate;
  */
 final class Survivors extends Cursor {
   private final Cursor source;
+  private final byte @Nullable [] end;
   private final long[] snapshots;
   private final Predicate<Cursor> mayExistBelow;
   private final KeyCopy lastKey = new KeyCopy();
   private int lastStripe;
 
-  /** {@code snapshots} are ascending; {@code mayExistBelow} is asked about the current key. */
-  Survivors(Cursor source, long[] snapshots, Predicate<Cursor> mayExistBelow) {
+  /**
+   * It stops before {@code end}. {@code snapshots} are ascending; {@code mayExistBelow} is asked
+   * about the current key.
+   */
+  Survivors(
+      Cursor source, byte @Nullable [] end, long[] snapshots, Predicate<Cursor> mayExistBelow) {
     this.source = source;
+    this.end = end;
     this.snapshots = snapshots;
     this.mayExistBelow = mayExistBelow;
   }
@@ -32,12 +39,16 @@ final class Survivors extends Cursor {
   @Override
   public boolean seek(byte[] bound) {
     lastKey.clear();
-    return source.seek(bound) && (survives() || next());
+    return firstSurvivor(source.seek(bound));
   }
 
   @Override
   public boolean next() {
-    while (source.next()) {
+    return firstSurvivor(source.next());
+  }
+
+  private boolean firstSurvivor(boolean more) {
+    for (; more && (end == null || source.compareKey(end, end.length) < 0); more = source.next()) {
       if (survives()) {
         return true;
       }

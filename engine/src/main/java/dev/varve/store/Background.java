@@ -40,10 +40,9 @@ final class Background {
     Catalog catalog = tree.catalog();
     Shape shape = new Shape(settings.memtableBytes());
     RunWriter runs =
-        new RunWriter(
-            tree.directory(), tree.tables(), catalog::newFileNumber, timeline, settings.filter());
-    flusher = new Flusher(views, catalog, runs, scheduler, health);
-    merger = new Merger(views, catalog, runs, shape, health);
+        new RunWriter(tree.directory(), tree.tables(), catalog::newFileNumber, timeline);
+    flusher = new Flusher(views, catalog, runs, settings.filter(), scheduler, health);
+    merger = new Merger(views, catalog, runs, settings.filter(), shape, scheduler, health);
     deadStretches = new DeadStretches(views, timeline, writes, catalog, merger, shape);
     compactor = new Compactor(merger, timeline, deadStretches, scheduler, health, automatic);
     idleWatch = new IdleWatch(views, timeline, writes, compactor, shape, scheduler, health);

@@ -2,6 +2,7 @@ package dev.varve.store;
 
 import dev.varve.api.SalvageReport;
 import dev.varve.base.Cursor;
+import dev.varve.compaction.Destination;
 import dev.varve.compaction.RunWriter;
 import dev.varve.compaction.Shape;
 import dev.varve.disk.Disk;
@@ -53,11 +54,12 @@ public final class Salvage {
     AtomicLong numbers = new AtomicLong(1);
     try (OpenTables tables = new OpenTables(target, new PartCache(0), -1)) {
       // With no snapshots and nothing below, every entry is stored at sequence number 0.
-      RunWriter writer =
-          new RunWriter(
-              target, tables, numbers::getAndIncrement, new Timeline(0), settings.filter());
+      RunWriter writer = new RunWriter(target, tables, numbers::getAndIncrement, new Timeline(0));
       List<TableFile> run =
-          writer.write(entries, List.of(), new Shape(settings.memtableBytes())::isFull);
+          writer.write(
+              entries,
+              Destination.alone(settings.filter()),
+              new Shape(settings.memtableBytes())::isFull);
       Levels levels = Levels.EMPTY.with(List.of(), run, 0);
       ManifestFile.write(target, Manifest.of(0, numbers.get(), List.of(), levels));
       return levels.sum(TableProperties::keys);

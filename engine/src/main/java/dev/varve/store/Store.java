@@ -127,7 +127,7 @@ public final class Store implements AutoCloseable {
   }
 
   public void verify() {
-    Verifier.verify(tree.directory(), tree.views(), tree.catalog(), health);
+    Verifier.verify(tree.directory(), tree.views(), tree.catalog(), writes, health);
   }
 
   public List<TableInfo> tables() {

@@ -10,19 +10,26 @@ import dev.varve.tree.StoreDirectory;
 import dev.varve.tree.TableFile;
 import dev.varve.tree.View;
 import dev.varve.tree.Views;
+import dev.varve.write.WritePath;
+import java.util.Optional;
 
 /** Reads every byte of an open store's files from the disk again, and checks it. */
 final class Verifier {
   private Verifier() {}
 
-  static void verify(StoreDirectory directory, Views views, Catalog catalog, Health health) {
+  static void verify(
+      StoreDirectory directory, Views views, Catalog catalog, WritePath writes, Health health) {
+    Optional<Manifest.LogEntry> live = writes.liveLog();
     // The view keeps the tables from being deleted, and the store from finishing its close.
     View view = views.acquire();
     try {
       catalog.whileUnchanged(
           () -> {
             for (Manifest.LogEntry log : ManifestFile.read(directory).logs()) {
-              Recovery.replay(directory, log, batch -> health.checkOpen());
+              Manifest.LogEntry known =
+                  live.filter(entry -> entry.number() == log.number() && !log.isSealed())
+                      .orElse(log);
+              Recovery.replay(directory, known, batch -> health.checkOpen());
             }
           });
       for (TableFile table : view.levels().tables()) {

@@ -25,7 +25,6 @@ import dev.varve.tree.StoreDirectory;
 import dev.varve.wal.LogReader;
 import dev.varve.write.Batches;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
@@ -130,7 +129,7 @@ final class Wreck implements AutoCloseable {
   /** The newest version of {@code after} was read, so the loss starts just past that key. */
   private void lost(
       Manifest.TableEntry table, int run, byte @Nullable [] after, byte @Nullable [] before) {
-    byte[] from = after != null ? successor(after) : table.span().smallest();
+    byte[] from = after != null ? Keys.successor(after) : table.span().smallest();
     byte[] last = before != null ? before : table.span().largest();
     if (Keys.compare(from, last) > 0) {
       return;
@@ -148,13 +147,9 @@ final class Wreck implements AutoCloseable {
     KeyRange range =
         Keys.compare(last, ALL_KEYS.largest()) >= 0
             ? KeyRange.from(StoredKey.userKey(from))
-            : KeyRange.between(StoredKey.userKey(from), StoredKey.userKey(successor(last)));
+            : KeyRange.between(StoredKey.userKey(from), StoredKey.userKey(Keys.successor(last)));
     losses.add(
         new SalvageReport.LostKeys(StoreDirectory.tableName(table.number()), range, mayBeStale));
-  }
-
-  private static byte[] successor(byte[] key) {
-    return Arrays.copyOf(key, key.length + 1);
   }
 
   List<SalvageReport.Loss> losses() {

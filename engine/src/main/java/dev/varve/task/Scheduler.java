@@ -5,7 +5,7 @@ import java.util.function.BooleanSupplier;
 
 /**
  * The clock, the executor of background tasks, and the way to wait for them. Waiting ignores
- * interrupts and keeps the flag. A task never waits for another.
+ * interrupts and keeps the flag. A task never waits for one that has not started.
  */
 public interface Scheduler extends AutoCloseable {
   long nanoTime();

@@ -45,7 +45,7 @@ public record TableFile(long number, Table table) {
         StoredKey.userKey(largest()),
         FilterPolicy.Type.valueOf(properties.filter().kind().name()),
         properties.filterBitsPerKey(),
-        properties.predictedFilterRate());
+        properties.filter().predictedRate());
   }
 
   public Manifest.TableEntry entry() {

@@ -10,8 +10,8 @@ import java.time.Duration;
  * stay bounded. Writers slow down by degrees before they stop. Used under the write lock.
  */
 public final class BackPressure {
-  private static final int SLOW_AFTER_RUNS = 8;
-  private static final int STOP_AT_RUNS = 20;
+  private static final int SLOW_AFTER_RUNS = 12;
+  private static final int STOP_AT_RUNS = 24;
 
   /** Shorter sleeps overshoot, so delays are saved up. */
   private static final long MIN_PAUSE_NANOS = 1_000_000;
@@ -36,10 +36,12 @@ public final class BackPressure {
     this.compacts = compacts;
   }
 
-  /** The delay grows with the square of the backlog, from 1 to 144 ns a byte. */
+  /** The delay grows with the square of the backlog, from 1 to 121 ns a byte. */
   void pace(long bytes) {
-    int excess = Math.min(backlog(), STOP_AT_RUNS) - SLOW_AFTER_RUNS;
-    if (excess > 0) {
+    int excess = backlog() - SLOW_AFTER_RUNS;
+    if (backlog() >= STOP_AT_RUNS) {
+      stall(() -> health.await(() -> backlog() < STOP_AT_RUNS));
+    } else if (excess > 0) {
       owedNanos += bytes * excess * excess;
       if (owedNanos >= MIN_PAUSE_NANOS) {
         stall(() -> scheduler.pause(Duration.ofNanos(Math.min(owedNanos, MAX_PAUSE_NANOS))));
@@ -50,7 +52,7 @@ public final class BackPressure {
 
   /** Whether another memtable may be frozen. */
   boolean hasRoom() {
-    return views.current().frozen() == null && backlog() < STOP_AT_RUNS;
+    return views.current().frozen() == null;
   }
 
   /** Waits for room, or throws the failure or closing that means there will be none. */

@@ -2,8 +2,10 @@ package dev.varve.write;
 
 import dev.varve.api.Durability;
 import dev.varve.tree.Catalog;
+import dev.varve.tree.Manifest;
 import dev.varve.tree.StoreDirectory;
 import dev.varve.wal.LogWriter;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,5 +74,11 @@ public final class Journal implements AutoCloseable {
     if (last != null) {
       last.close();
     }
+  }
+
+  /** The live log with the length that it has reached, if there is one. */
+  Optional<Manifest.LogEntry> extent() {
+    return Optional.ofNullable(log)
+        .map(live -> new Manifest.LogEntry(live.number(), live.length()));
   }
 }

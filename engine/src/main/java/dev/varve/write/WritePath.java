@@ -1,15 +1,18 @@
 package dev.varve.write;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.memtable.Memtable;
 import dev.varve.task.Health;
+import dev.varve.tree.Manifest;
 import dev.varve.tree.Timeline;
 import dev.varve.tree.Views;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one path of a write: log, memtable, and then the sequence number that makes it visible. A
@@ -25,6 +28,7 @@ public final class WritePath {
 
   private static final class Pending {
     final byte[] batch;
+    @Nullable Pending next;
     boolean committed;
 
     Pending(byte[] batch) {
@@ -40,7 +44,7 @@ public final class WritePath {
   private final long memtableBytes;
   private final ReentrantLock lock;
   private final Queue<Pending> queue = new ConcurrentLinkedQueue<>();
-  private final List<Pending> group = new ArrayList<>();
+
   private final AtomicLong bytesWritten = new AtomicLong();
 
   /** Writes up to this sequence number should leave the active memtable at the next chance. */
@@ -72,53 +76,57 @@ public final class WritePath {
     if (batch.length == 0) {
       return;
     }
+    Batches.checkFitsHeap(batch);
     Pending mine = new Pending(batch);
-    queue.add(mine);
-    lock.lock();
+    // A lone writer skips the queue. With syncs that would gain nothing, and would split groups.
+    boolean alone = !lock.isFair() && lock.tryLock();
+    if (!alone) {
+      queue.add(mine);
+      lock.lock();
+    }
     try {
       while (!mine.committed) {
         health.checkWritable();
-        commitGroup();
+        commitGroup(alone ? mine : requireNonNull(queue.poll()));
       }
     } catch (RuntimeException | Error e) {
       health.fail(e);
       throw e;
     } finally {
-      group.clear();
       lock.unlock();
     }
   }
 
-  private void commitGroup() {
-    long bytes = takeGroup();
+  private void commitGroup(Pending first) {
+    long bytes = gatherBehind(first);
     backPressure.pace(bytes);
     if (views.current().active().bytes() + bytes > memtableBytes || freezeWanted > frozenSequence) {
       freezeWhenThereIsRoom();
     }
-    for (int i = 0; i < group.size(); i++) {
-      journal.append(group.get(i).batch);
+    for (Pending member = first; member != null; member = member.next) {
+      journal.append(member.batch);
     }
     journal.commit();
 
     Memtable memtable = views.current().active();
     long sequence = timeline.visible();
-    for (int i = 0; i < group.size(); i++) {
-      sequence = Batches.apply(group.get(i).batch, sequence, memtable);
+    for (Pending member = first; member != null; member = member.next) {
+      sequence = Batches.apply(member.batch, sequence, memtable);
     }
     timeline.publish(sequence);
-    for (int i = 0; i < group.size(); i++) {
-      group.get(i).committed = true;
+    for (Pending member = first; member != null; member = member.next) {
+      member.committed = true;
     }
-    bytesWritten.setRelease(bytesWritten.getPlain() + bytes);
+    bytesWritten.setOpaque(bytesWritten.getPlain() + bytes);
   }
 
-  private long takeGroup() {
-    group.clear();
-    long bytes = 0;
+  /** Chains queued batches to the first, and returns the size of the group. */
+  private long gatherBehind(Pending first) {
+    long bytes = first.batch.length;
     long limit = Math.min(MAX_GROUP_BYTES, memtableBytes / 8);
-    for (Pending next = queue.poll(); next != null; next = bytes < limit ? queue.poll() : null) {
-      group.add(next);
-      bytes += next.batch.length;
+    for (Pending last = first; bytes < limit && !queue.isEmpty(); last = last.next) {
+      last.next = requireNonNull(queue.poll());
+      bytes += last.next.batch.length;
     }
     return bytes;
   }
@@ -195,6 +203,16 @@ public final class WritePath {
     } catch (RuntimeException | Error e) {
       health.fail(e);
       throw e;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** The live log, and how much of it acknowledged writes fill. */
+  public Optional<Manifest.LogEntry> liveLog() {
+    lock.lock();
+    try {
+      return health.hasFailed() ? Optional.empty() : journal.extent();
     } finally {
       lock.unlock();
     }

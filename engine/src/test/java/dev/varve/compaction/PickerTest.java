@@ -43,7 +43,7 @@ class PickerTest {
     List<TableFile> level0 = each(1000, "a-z", "a-z", "a-z", "a-z");
     Compaction plan = picker(level0, List.of(each(20_000, "a-z"))).overdue().orElseThrow();
     assertThat(plan.level()).isZero();
-    assertThat(plan.tables()).isEqualTo(level0);
+    assertThat(plan.tables()).containsExactlyInAnyOrderElementsOf(level0);
   }
 
   @Test

@@ -18,7 +18,7 @@ class SurvivorsTest extends CursorContract {
   @Override
   protected Cursor cursor(List<Version> history, Direction direction) {
     long[] snapshots = LongStream.rangeClosed(0, history.size()).toArray();
-    return new Survivors(new ListCursor(history, direction), snapshots, entry -> true);
+    return new Survivors(new ListCursor(history, direction), null, snapshots, entry -> true);
   }
 
   @Override
@@ -33,7 +33,8 @@ class SurvivorsTest extends CursorContract {
   private static List<Version> survivors(
       List<Version> versions, boolean existsBelow, long... snapshots) {
     return Version.drain(
-        new Survivors(new ListCursor(versions, Direction.FORWARD), snapshots, entry -> existsBelow),
+        new Survivors(
+            new ListCursor(versions, Direction.FORWARD), null, snapshots, entry -> existsBelow),
         new byte[0]);
   }
 

@@ -25,4 +25,16 @@ public final class KeyHash {
   public static long inSet(int set, long hash) {
     return hash ^ (set * 0xD6E8FEB86659FD93L);
   }
+
+  /** Which of {@code parts} equal filters a key belongs to. It uses the low half of the hash. */
+  public static int part(long hash, int parts) {
+    return (int) (((hash & 0xFFFF_FFFFL) * parts) >>> 32);
+  }
+
+  /** Another hash made from one, by SplitMix64's finalizer. No two hashes give the same. */
+  static long mix(long hash) {
+    hash = (hash ^ (hash >>> 30)) * 0xBF58476D1CE4E5B9L;
+    hash = (hash ^ (hash >>> 27)) * 0x94D049BB133111EBL;
+    return hash ^ (hash >>> 31);
+  }
 }

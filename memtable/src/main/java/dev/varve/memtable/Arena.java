@@ -21,10 +21,16 @@ final class Arena {
   private static final int VALUE_LENGTH_AT = 20;
   private static final int HEADER_BYTES = 24;
 
-  /** Small enough that the collector treats a chunk as an ordinary object. */
-  private static final int MAX_CHUNK_BYTES = (128 << 10) - 64;
+  private static final int FIRST_CHUNK_BYTES = 16 << 10;
 
-  private final int chunkBytes;
+  /** Room for the array's header, so that a chunk fills the collector's regions exactly. */
+  private static final int ARRAY_HEADER_BYTES = 32;
+
+  /**
+   * G1 never copies an array of half a region or more, and a sixteenth of a memtable usually is.
+   */
+  private final int maxChunkBytes;
+
   private volatile byte[][] chunks = new byte[8][];
   private int chunkCount;
   private long free;
@@ -32,7 +38,7 @@ final class Arena {
   private long bytes;
 
   Arena(long capacityBytes) {
-    chunkBytes = (int) Math.min(capacityBytes / 16, MAX_CHUNK_BYTES);
+    maxChunkBytes = Integer.highestOneBit((int) (capacityBytes / 16));
   }
 
   long add(long tag, byte[] source, int keyFrom, int keyLength, int valueFrom, int valueLength) {
@@ -50,6 +56,10 @@ final class Arena {
 
   private long allocate(int size) {
     if (size > freeBytes) {
+      // Chunks double, so that a store with few writes takes little memory.
+      int chunkBytes =
+          (int) Math.min(maxChunkBytes, Math.max(FIRST_CHUNK_BYTES, 2 * Long.highestOneBit(bytes)))
+              - ARRAY_HEADER_BYTES;
       if (size > chunkBytes / 8) {
         return addChunk(size);
       }
@@ -75,6 +85,15 @@ final class Arena {
 
   byte[] chunk(long entry) {
     return chunks[(int) (entry >>> 32)];
+  }
+
+  /** Reads from the first cache lines of the entry. */
+  int touch(long entry) {
+    byte[] chunk = chunk(entry);
+    int last = chunk.length - 1;
+    return chunk[(int) entry]
+        + chunk[Math.min(last, (int) entry + 64)]
+        + chunk[Math.min(last, (int) entry + 128)];
   }
 
   long older(long entry) {
@@ -106,6 +125,11 @@ final class Arena {
     return Keys.compare(chunk(entry), keyFrom(entry), keyLength(entry), key, from, length);
   }
 
+  /** Compares the first {@code prefix} bytes of the entry's key with those of the given one. */
+  int comparePrefix(long entry, int prefix, byte[] key, int from, int length) {
+    return Keys.compare(chunk(entry), keyFrom(entry), prefix, key, from, Math.min(length, prefix));
+  }
+
   long word(long entry, int skip) {
     return Keys.word(chunk(entry), keyFrom(entry) + skip, keyLength(entry) - skip);
   }
@@ -115,7 +139,8 @@ final class Arena {
     return Keys.sharedPrefix(chunk(a), keyFrom(a), chunk(b), keyFrom(b), limit);
   }
 
+  /** Not counting the free end of the newest chunk, or a memtable would be full as it took that. */
   long bytes() {
-    return bytes;
+    return bytes - freeBytes;
   }
 }

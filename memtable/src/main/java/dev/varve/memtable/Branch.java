@@ -6,23 +6,57 @@ import java.lang.invoke.VarHandle;
 import java.util.Arrays;
 
 /**
- * Sorted boundary keys, with a child between each two. The keys never change: a branch that gains a
- * child is copied. A child may be swapped for another that covers the same range.
+ * An inner node of the {@link KeyTree}: sorted boundary keys, with a child between each two. A
+ * child is another branch or a {@link Leaf}. The boundaries never change, so a branch that gains a
+ * child is copied; a child may be swapped for another that covers the same range.
  */
-final class Branch extends Node {
-  private static final int MAX_CHILDREN = 48;
-  private static final VarHandle CHILD = MethodHandles.arrayElementVarHandle(Node[].class);
+final class Branch {
+  private static final int MAX_CHILDREN = 96;
+  private static final VarHandle CHILD = MethodHandles.arrayElementVarHandle(Object[].class);
 
-  private final Node[] children;
+  /** Two nodes that together replace one, and the entry whose key starts the second. */
+  record Halves(Object left, long boundary, Object right) {}
 
-  private Branch(long low, long high, int skip, long[] words, long[] entries, Node[] children) {
-    super(low, high, skip, words, entries);
+  /** Entries whose keys bound this branch, or {@link Arena#NONE} at the edges of the tree. */
+  private final long low;
+
+  private final long high;
+
+  /**
+   * How many leading bytes the boundaries share. Their {@linkplain Keys#word words} follow those.
+   */
+  private final int skip;
+
+  private final long[] words;
+  private final long[] entries;
+  private final Object[] children;
+
+  private Branch(long low, long high, int skip, long[] words, long[] entries, Object[] children) {
+    this.low = low;
+    this.high = high;
+    this.skip = skip;
+    this.words = words;
+    this.entries = entries;
     this.children = children;
   }
 
   /** A new root. */
-  static Branch above(Node only) {
-    return new Branch(Arena.NONE, Arena.NONE, 0, new long[0], new long[0], new Node[] {only});
+  static Branch above(Object only) {
+    return new Branch(Arena.NONE, Arena.NONE, 0, new long[0], new long[0], new Object[] {only});
+  }
+
+  /** Between two bounds every key has their prefix, so a search need check it only at an edge. */
+  private static Branch of(Arena arena, long low, long high, long[] entries, Object[] children) {
+    int skip =
+        isEdge(low, high)
+            ? arena.sharedPrefix(entries[0], entries[entries.length - 1])
+            : arena.sharedPrefix(low, high);
+    long[] words = Arrays.stream(entries).map(entry -> arena.word(entry, skip)).toArray();
+    return new Branch(low, high, skip, words, entries, children);
+  }
+
+  static boolean isEdge(long low, long high) {
+    return low == Arena.NONE || high == Arena.NONE;
   }
 
   int childCount() {
@@ -33,20 +67,33 @@ final class Branch extends Node {
     return children.length > MAX_CHILDREN;
   }
 
-  Node child(int index) {
-    return (Node) CHILD.getAcquire(children, index);
+  Object child(int index) {
+    return CHILD.getAcquire(children, index);
   }
 
-  void replaceChild(int index, Node child) {
+  void replaceChild(int index, Branch child) {
     if (children[index] != child) {
-      CHILD.setRelease(children, index, child);
+      CHILD.setRelease(children, index, (Object) child);
     }
   }
 
   /** The index of the child whose range holds the key: the number of boundaries at or below it. */
   int childFor(Arena arena, byte[] key, int from, int length) {
-    long word = wordOf(key, from, length);
-    int index = Keys.countBelow(words, word);
+    if (skip > 0 && isEdge(low, high)) {
+      int byPrefix = arena.comparePrefix(entries[0], skip, key, from, length);
+      if (byPrefix != 0) {
+        return byPrefix > 0 ? 0 : words.length;
+      }
+    }
+    long word = Keys.word(key, from + skip, length - skip);
+    int index = 0;
+    // One word of each cache line first: those loads miss side by side, where a halving's cannot.
+    for (int i = 7; i < words.length; i += 8) {
+      index += words[i] < word ? 8 : 0;
+    }
+    for (int i = index, end = Math.min(index + 7, words.length); i < end; i++) {
+      index += words[i] < word ? 1 : 0;
+    }
     if (index < words.length && words[index] == word) {
       for (int end = words.length; index < end; ) {
         int middle = (index + end) >>> 1;
@@ -60,15 +107,24 @@ final class Branch extends Node {
     return index;
   }
 
+  /** A copy in which the child at {@code index}, a full leaf, has become two. */
+  Branch withLeafSplit(Arena arena, int index) {
+    long leafLow = index == 0 ? low : entries[index - 1];
+    long leafHigh = index == entries.length ? high : entries[index];
+    return withHalves(arena, index, Leaf.split((long[]) children[index], arena, leafLow, leafHigh));
+  }
+
   /** A copy in which two halves stand for the child at {@code index}. */
   Branch withHalves(Arena arena, int index, Halves halves) {
-    long boundary = halves.right().low;
-    long[] moreWords = inserted(words, index, arena.word(boundary, skip));
-    long[] moreEntries = inserted(entries, index, boundary);
-    Node[] moreChildren = Arrays.copyOf(children, children.length + 1);
+    long[] moreEntries = inserted(entries, index, halves.boundary);
+    Object[] moreChildren = Arrays.copyOf(children, children.length + 1);
     System.arraycopy(children, index, moreChildren, index + 1, children.length - index);
-    moreChildren[index] = halves.left();
-    moreChildren[index + 1] = halves.right();
+    moreChildren[index] = halves.left;
+    moreChildren[index + 1] = halves.right;
+    if (isEdge(low, high) && (index == 0 || index == entries.length)) {
+      return of(arena, low, high, moreEntries, moreChildren);
+    }
+    long[] moreWords = inserted(words, index, arena.word(halves.boundary, skip));
     return new Branch(low, high, skip, moreWords, moreEntries, moreChildren);
   }
 
@@ -79,19 +135,21 @@ final class Branch extends Node {
     return more;
   }
 
-  @Override
   Halves split(Arena arena) {
     int middle = entries.length / 2;
+    long boundary = entries[middle];
     return new Halves(
-        half(arena, low, entries[middle], 0, middle),
-        half(arena, entries[middle], high, middle + 1, entries.length));
+        half(arena, low, boundary, 0, middle),
+        boundary,
+        half(arena, boundary, high, middle + 1, entries.length));
   }
 
   private Branch half(Arena arena, long halfLow, long halfHigh, int from, int to) {
-    long[] halfWords = Arrays.copyOfRange(words, from, to);
-    long[] halfEntries = Arrays.copyOfRange(entries, from, to);
-    int halfSkip = sharpen(arena, halfLow, halfHigh, halfWords, halfEntries, to - from);
-    Node[] halfChildren = Arrays.copyOfRange(children, from, to + 1);
-    return new Branch(halfLow, halfHigh, halfSkip, halfWords, halfEntries, halfChildren);
+    return of(
+        arena,
+        halfLow,
+        halfHigh,
+        Arrays.copyOfRange(entries, from, to),
+        Arrays.copyOfRange(children, from, to + 1));
   }
 }

@@ -11,11 +11,11 @@ package dev.varve.memtable;
  * where a node here is searched within a few cache lines.
  */
 final class KeyTree {
-  /** A leaf with its two arrays, and its place in a branch. */
-  private static final int BYTES_PER_LEAF = 350;
+  /** A leaf, and its place in a branch. */
+  private static final int BYTES_PER_LEAF = 296;
 
   private final Arena arena;
-  private volatile Branch root = Branch.above(Leaf.first());
+  private volatile Branch root = Branch.above(Leaf.empty());
   private long leaves = 1;
 
   KeyTree(Arena arena) {
@@ -24,42 +24,41 @@ final class KeyTree {
 
   /** The newest entry of the key, or {@link Arena#NONE}. */
   long get(byte[] key, int length) {
-    Leaf leaf = leafFor(key, 0, length);
-    long order = leaf.order();
-    int rank = leaf.search(arena, order, key, 0, length);
-    return rank >= 0 ? leaf.entry(order, rank) : Arena.NONE;
+    long[] leaf = leafFor(key, 0, length);
+    long order = Leaf.order(leaf);
+    int rank = Leaf.search(leaf, order, arena, key, 0, length);
+    return rank >= 0 ? Leaf.entry(leaf, order, rank) : Arena.NONE;
   }
 
-  /** Makes {@code entry} the newest of its key. */
-  void put(long entry, byte[] key, int from, int length) {
-    while (!leafFor(key, from, length).put(arena, entry, key, from, length)) {
+  /** Makes {@code entry} the newest of its key, which belongs in {@code leaf}. */
+  void put(long[] leaf, long entry, byte[] key, int from, int length) {
+    for (; !Leaf.put(leaf, entry, arena, key, from, length); leaf = leafFor(key, from, length)) {
       Branch top = splitLeafUnder(root, key, from, length);
       root = top.isOverfull() ? Branch.above(top).withHalves(arena, 0, top.split(arena)) : top;
       leaves++;
     }
   }
 
-  private Leaf leafFor(byte[] key, int from, int length) {
-    Node node = root;
+  long[] leafFor(byte[] key, int from, int length) {
+    Object node = root;
     while (node instanceof Branch branch) {
       node = branch.child(branch.childFor(arena, key, from, length));
     }
-    return (Leaf) node;
+    return (long[]) node;
   }
 
   /** Returns the branch itself, or an unpublished copy that has one more child. */
   private Branch splitLeafUnder(Branch branch, byte[] key, int from, int length) {
     int index = branch.childFor(arena, key, from, length);
-    Node child = branch.child(index);
-    if (child instanceof Branch below) {
-      Branch grown = splitLeafUnder(below, key, from, length);
-      if (!grown.isOverfull()) {
-        branch.replaceChild(index, grown);
-        return branch;
-      }
-      child = grown;
+    if (!(branch.child(index) instanceof Branch below)) {
+      return branch.withLeafSplit(arena, index);
     }
-    return branch.withHalves(arena, index, child.split(arena));
+    Branch grown = splitLeafUnder(below, key, from, length);
+    if (grown.isOverfull()) {
+      return branch.withHalves(arena, index, grown.split(arena));
+    }
+    branch.replaceChild(index, grown);
+    return branch;
   }
 
   Branch root() {

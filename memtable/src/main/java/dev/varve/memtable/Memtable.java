@@ -1,11 +1,14 @@
 package dev.varve.memtable;
 
+import dev.varve.base.Bytes;
 import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
 import dev.varve.base.Kind;
 import dev.varve.base.Probe;
+import dev.varve.base.StoredKey;
 import dev.varve.base.Tag;
 import dev.varve.filter.BloomLines;
+import java.util.Arrays;
 
 /**
  * Every version of the keys that were written since the last flush.
@@ -14,10 +17,10 @@ import dev.varve.filter.BloomLines;
  * locks or retries. A reader is sure to find what was added before it learnt its sequence number.
  */
 public final class Memtable {
-  /** About 10 bits for each key of a memtable that is full of the smallest entries. */
-  private static final int BYTES_PER_FILTER_LINE = 4096;
+  /** About 10 bits a key with 100-byte values, and 4 with none. A larger filter slows every put. */
+  private static final int BYTES_PER_FILTER_LINE = 8192;
 
-  private static final int FILTER_PROBES = 4;
+  private static final int FILTER_PROBES = 3;
 
   private final Arena arena;
   private final KeyTree tree;
@@ -46,9 +49,11 @@ public final class Memtable {
       int keyLength,
       int valueFrom,
       int valueLength) {
+    // The leaf, the filter's line and the arena each miss the cache. In this order they overlap.
+    long[] leaf = tree.leafFor(bytes, keyFrom, keyLength);
     BloomLines.add(filter, filterLines, FILTER_PROBES, hash);
     long entry = arena.add(tag, bytes, keyFrom, keyLength, valueFrom, valueLength);
-    tree.put(entry, bytes, keyFrom, keyLength);
+    tree.put(leaf, entry, bytes, keyFrom, keyLength);
     if (Tag.kind(tag) == Kind.DELETE) {
       deletions++;
     }
@@ -85,6 +90,22 @@ public final class Memtable {
   /** Walks every version, forward. */
   public Cursor allVersions() {
     return new MemtableCursor(arena, new TreeWalk(tree, Direction.FORWARD), Tag.MAX_SEQUENCE, true);
+  }
+
+  /** The first stored key. There must be one. */
+  public byte[] smallestKey() {
+    return keyAt(Direction.FORWARD, Bytes.empty());
+  }
+
+  /** The last stored key. There must be one. */
+  public byte[] largestKey() {
+    return keyAt(Direction.BACKWARD, StoredKey.afterAll());
+  }
+
+  private byte[] keyAt(Direction direction, byte[] bound) {
+    Cursor cursor = cursor(direction, Tag.MAX_SEQUENCE);
+    cursor.seek(bound);
+    return Arrays.copyOf(cursor.key(), cursor.keyLength());
   }
 
   public boolean isEmpty() {

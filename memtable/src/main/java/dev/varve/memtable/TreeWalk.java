@@ -1,9 +1,6 @@
 package dev.varve.memtable;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.varve.base.Direction;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Visits the keys of a {@link KeyTree} in one direction, and yields the newest entry of each.
@@ -11,17 +8,20 @@ import org.jspecify.annotations.Nullable;
  * walk remembers its path from the root.
  */
 final class TreeWalk {
-  /** Every branch but the root has at least 24 children. */
-  private static final int MAX_DEPTH = 8;
+  /** Every branch but the root has at least 48 children. */
+  private static final int MAX_DEPTH = 6;
 
   private final KeyTree tree;
   private final int step;
   private final Branch[] branches = new Branch[MAX_DEPTH];
   private final int[] indexes = new int[MAX_DEPTH];
   private int depth;
-  private @Nullable Leaf leaf;
+  private long[] leaf = {};
   private long order;
   private int rank;
+
+  @SuppressWarnings("UnusedVariable") // Only there so that the compiler keeps the loads.
+  private long touched;
 
   TreeWalk(KeyTree tree, Direction direction) {
     this.tree = tree;
@@ -31,13 +31,13 @@ final class TreeWalk {
   /** As {@link dev.varve.base.Cursor#seek}, but returns the entry or {@link Arena#NONE}. */
   long seek(byte[] bound) {
     depth = 0;
-    Node node = tree.root();
+    Object node = tree.root();
     while (node instanceof Branch branch) {
       node = enter(branch, branch.childFor(tree.arena(), bound, 0, bound.length));
     }
-    leaf = (Leaf) node;
-    order = leaf.order();
-    int found = leaf.search(tree.arena(), order, bound, 0, bound.length);
+    leaf = (long[]) node;
+    order = Leaf.order(leaf);
+    int found = Leaf.search(leaf, order, tree.arena(), bound, 0, bound.length);
     int firstAtOrAfter = found >= 0 ? found : ~found;
     rank = step > 0 ? firstAtOrAfter - 1 : firstAtOrAfter;
     return next();
@@ -50,7 +50,7 @@ final class TreeWalk {
         return Arena.NONE;
       }
     }
-    return requireNonNull(leaf).entry(order, rank);
+    return Leaf.entry(leaf, order, rank);
   }
 
   private boolean nextLeaf() {
@@ -58,22 +58,32 @@ final class TreeWalk {
       depth--;
       int index = indexes[depth] + step;
       if (index >= 0 && index < branches[depth].childCount()) {
-        Node node = enter(branches[depth], index);
+        Object node = enter(branches[depth], index);
         while (node instanceof Branch branch) {
           node = enter(branch, step > 0 ? 0 : branch.childCount() - 1);
         }
-        leaf = (Leaf) node;
-        order = leaf.order();
+        leaf = (long[]) node;
+        order = Leaf.order(leaf);
         rank = step > 0 ? 0 : Leaf.count(order) - 1;
+        touchEntries();
         return true;
       }
     }
     return false;
   }
 
-  private Node enter(Branch branch, int index) {
+  private Object enter(Branch branch, int index) {
     branches[depth] = branch;
     indexes[depth++] = index;
     return branch.child(index);
+  }
+
+  /**
+   * Java has no prefetch, but loads that do not depend on each other miss the cache side by side.
+   */
+  private void touchEntries() {
+    for (int i = 0; i < Leaf.count(order); i++) {
+      touched += tree.arena().touch(Leaf.entry(leaf, order, i));
+    }
   }
 }

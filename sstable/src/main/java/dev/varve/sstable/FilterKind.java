@@ -5,7 +5,8 @@ import dev.varve.base.MalformedException;
 /** The kinds of filter that a table can carry. The code is stored. */
 public enum FilterKind {
   NONE(0),
-  BLOOM(1);
+  BLOOM(1),
+  RIBBON(2);
 
   private final int code;
 

@@ -4,6 +4,7 @@ import dev.varve.base.ByteReader;
 import dev.varve.base.ByteWriter;
 import dev.varve.base.MalformedException;
 import dev.varve.filter.BloomLines;
+import dev.varve.filter.RibbonRows;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
@@ -14,24 +15,20 @@ import java.nio.ByteOrder;
  * @param offset where the first part starts
  * @param partWords the longs in each part
  * @param probes the bits that a Bloom filter sets for each key
+ * @param predictedRate the share of absent keys that it should let through
  */
-public record FilterLayout(FilterKind kind, long offset, int parts, int partWords, int probes) {
+public record FilterLayout(
+    FilterKind kind, long offset, int parts, int partWords, int probes, double predictedRate) {
   static final int MAX_PART_WORDS = 512;
-
-  static FilterLayout none(long offset) {
-    return new FilterLayout(FilterKind.NONE, offset, 0, 0, 0);
-  }
-
-  int partFor(long hash) {
-    return (int) (((hash & 0xFFFF_FFFFL) * parts) >>> 32);
-  }
 
   int lines() {
     return partWords / BloomLines.LINE_WORDS;
   }
 
   boolean mightContain(long[] part, long hash) {
-    return BloomLines.mightContain(part, lines(), probes, hash);
+    return kind == FilterKind.BLOOM
+        ? BloomLines.mightContain(part, lines(), probes, hash)
+        : RibbonRows.mightContain(part, hash);
   }
 
   Extent extent(int part) {
@@ -46,6 +43,8 @@ public record FilterLayout(FilterKind kind, long offset, int parts, int partWord
         .order(ByteOrder.LITTLE_ENDIAN)
         .asLongBuffer()
         .get(words);
+    MalformedException.check(
+        kind != FilterKind.RIBBON || RibbonRows.isWellFormed(words), "a filter has a wrong size");
     return words;
   }
 
@@ -54,16 +53,13 @@ public record FilterLayout(FilterKind kind, long offset, int parts, int partWord
     return (long) parts * partWords * Long.BYTES;
   }
 
-  double predictedRate(long keys) {
-    return kind == FilterKind.NONE ? 1 : BloomLines.rate(8.0 * bytes() / keys, probes);
-  }
-
   void encode(ByteWriter out) {
     out.putByte(kind.code());
     out.putVarint(offset);
     out.putVarint(parts);
     out.putVarint(partWords);
     out.putVarint(probes);
+    out.putLong(Double.doubleToLongBits(predictedRate));
   }
 
   static FilterLayout decode(ByteReader in) {
@@ -73,9 +69,12 @@ public record FilterLayout(FilterKind kind, long offset, int parts, int partWord
             in.getVarint(),
             in.getVarint(Integer.MAX_VALUE),
             in.getVarint(MAX_PART_WORDS),
-            in.getVarint(BloomLines.MAX_PROBES));
+            in.getVarint(BloomLines.MAX_PROBES),
+            Double.longBitsToDouble(in.getLong()));
     MalformedException.check(
-        layout.kind == FilterKind.NONE ? layout.parts == 0 : layout.parts > 0 && layout.lines() > 0,
+        layout.kind == FilterKind.NONE
+            ? layout.parts == 0
+            : layout.parts > 0 && (layout.kind == FilterKind.RIBBON || layout.lines() > 0),
         "the filter has an impossible shape");
     return layout;
   }

@@ -2,6 +2,9 @@ package dev.varve.sstable;
 
 import dev.varve.base.ByteWriter;
 import dev.varve.filter.BloomLines;
+import dev.varve.filter.KeyHash;
+import dev.varve.filter.RibbonRows;
+import java.util.Arrays;
 import java.util.stream.LongStream;
 
 /** Collects the hashes of a table's keys, and builds the filter once their number is known. */
@@ -22,17 +25,37 @@ final class FilterWriter {
   }
 
   FilterLayout finish(FrameWriter out, long keys) {
-    if (kind == FilterKind.NONE) {
-      return FilterLayout.none(out.position());
-    }
-    FilterLayout layout = layoutFor(keys, out.position());
-    long[][] parts = new long[layout.parts()][layout.partWords()];
+    double words = keys * bitsPerKey / Long.SIZE;
+    int parts = (int) Math.ceil(words / FilterLayout.MAX_PART_WORDS);
+    return switch (kind) {
+      case NONE -> new FilterLayout(kind, out.position(), 0, 0, 0, 1);
+      case BLOOM -> bloom(out, keys, parts, words / parts);
+      case RIBBON -> ribbon(out, (int) keys, parts, words / parts);
+    };
+  }
+
+  private FilterLayout bloom(FrameWriter out, long keys, int partCount, double partWords) {
+    int lines = (int) Math.max(1, Math.round(partWords / BloomLines.LINE_WORDS));
+    double storedBitsPerKey = (double) partCount * lines * BloomLines.LINE_BITS / keys;
+    int probes = BloomLines.bestProbes(storedBitsPerKey);
+    long[][] parts = new long[partCount][lines * BloomLines.LINE_WORDS];
     hashes
         .build()
-        .forEach(
-            hash ->
-                BloomLines.add(parts[layout.partFor(hash)], layout.lines(), layout.probes(), hash));
-    ByteWriter encoded = new ByteWriter(layout.partWords() * Long.BYTES);
+        .forEach(hash -> BloomLines.add(parts[KeyHash.part(hash, partCount)], lines, probes, hash));
+    return write(out, parts, probes, BloomLines.rate(storedBitsPerKey, probes));
+  }
+
+  private FilterLayout ribbon(FrameWriter out, int keys, int partCount, double partWords) {
+    int least = RibbonRows.leastWords((double) keys / partCount, bitsPerKey);
+    int length = Math.min(FilterLayout.MAX_PART_WORDS, Math.max(least, (int) partWords));
+    long[][] parts = RibbonRows.buildParts(hashes.build().toArray(), partCount, length);
+    return write(
+        out, parts, 0, Arrays.stream(parts).mapToDouble(RibbonRows::rate).average().orElseThrow());
+  }
+
+  private FilterLayout write(FrameWriter out, long[][] parts, int probes, double rate) {
+    long offset = out.position();
+    ByteWriter encoded = new ByteWriter(parts[0].length * Long.BYTES);
     for (long[] part : parts) {
       encoded.truncate(0);
       for (long word : part) {
@@ -40,14 +63,6 @@ final class FilterWriter {
       }
       out.plain(encoded);
     }
-    return layout;
-  }
-
-  private FilterLayout layoutFor(long keys, long offset) {
-    double words = keys * bitsPerKey / Long.SIZE;
-    int parts = (int) Math.ceil(words / FilterLayout.MAX_PART_WORDS);
-    int lines = (int) Math.max(1, Math.round(words / parts / BloomLines.LINE_WORDS));
-    int probes = BloomLines.bestProbes((double) parts * lines * BloomLines.LINE_BITS / keys);
-    return new FilterLayout(kind, offset, parts, lines * BloomLines.LINE_WORDS, probes);
+    return new FilterLayout(kind, offset, parts.length, parts[0].length, probes, rate);
   }
 }

@@ -29,12 +29,14 @@ final class IndexPart {
   private final int count;
   private final int prefixLength;
   private final long base;
+  private final int firstStride;
 
   private IndexPart(byte[] bytes, int count, int prefixLength, long base) {
     this.bytes = bytes;
     this.count = count;
     this.prefixLength = prefixLength;
     this.base = base;
+    this.firstStride = 1 << ((31 - Integer.numberOfLeadingZeros(count)) / 3 * 3);
   }
 
   static IndexPart decode(ByteReader in) {
@@ -85,10 +87,14 @@ final class IndexPart {
     }
     long word = Keys.word(key, prefixLength, length - prefixLength);
     int index = 0;
-    for (int span = count; span > 1; span -= span >>> 1) {
-      index += word(index + (span >>> 1) - 1) < word ? span >>> 1 : 0;
+    // An eight-way search: the loads of one round miss the cache side by side, where a halving's
+    // cannot.
+    for (int stride = firstStride, end = count; stride > 0; stride >>= 3) {
+      for (int i = index + stride - 1; i < end; i += stride) {
+        index += word(i) < word ? stride : 0;
+      }
+      end = Math.min(end, index + stride - 1);
     }
-    index += word(index) < word ? 1 : 0;
     return Keys.isPartial(word) && index < count && word(index) == word
         ? breakTie(index, word, key, length)
         : index;

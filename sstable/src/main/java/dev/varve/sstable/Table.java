@@ -5,6 +5,7 @@ import dev.varve.base.Direction;
 import dev.varve.base.MalformedException;
 import dev.varve.base.Probe;
 import dev.varve.disk.ReadableFile;
+import dev.varve.filter.KeyHash;
 
 /**
  * An open table. Only its properties stay in memory: filter and index parts come and go through the
@@ -50,7 +51,7 @@ public final class Table implements AutoCloseable {
 
   /** False if no version of the key with this hash is here. The table must have a filter. */
   public boolean mightContain(long hash) {
-    int number = filter.partFor(hash);
+    int number = KeyHash.part(hash, filter.parts());
     long[] part = filterParts.get(number);
     if (part == null) {
       part = filterParts.offer(number, readFilterPart(number));

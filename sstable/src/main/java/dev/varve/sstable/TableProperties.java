@@ -19,6 +19,7 @@ import dev.varve.error.CorruptionException;
  * @param keys the distinct keys
  * @param deletions the tombstones
  * @param maxSequence the newest entry's sequence number
+ * @param largestValue the length of the longest value
  * @param dataBytes the size of the data blocks, which start the file
  * @param indexParts the parts of the index, the top one aside
  */
@@ -30,6 +31,7 @@ public record TableProperties(
     long keys,
     long deletions,
     long maxSequence,
+    int largestValue,
     long dataBytes,
     int indexParts,
     Extent topIndex,
@@ -50,11 +52,6 @@ public record TableProperties(
     return 8.0 * filter.bytes() / keys;
   }
 
-  /** The share of absent keys that the filter should let through. */
-  public double predictedFilterRate() {
-    return filter.predictedRate(keys);
-  }
-
   /** Writes the properties and the footer, which end the file. */
   void write(FrameWriter file) {
     ByteWriter out = new ByteWriter(256);
@@ -64,6 +61,7 @@ public record TableProperties(
     out.putVarint(keys);
     out.putVarint(deletions);
     out.putVarint(maxSequence);
+    out.putVarint(largestValue);
     out.putVarint(dataBytes);
     out.putVarint(indexParts);
     topIndex.encode(out);
@@ -94,6 +92,7 @@ public record TableProperties(
             in.getVarint(),
             in.getVarint(),
             in.getVarint(),
+            in.getVarint(Limits.VALUE_BYTES),
             in.getVarint(),
             in.getVarint(Integer.MAX_VALUE),
             Extent.decode(in),

@@ -21,6 +21,7 @@ public final class TableWriter {
   private long keys;
   private long deletions;
   private long maxSequence;
+  private int largestValue;
 
   /** The caller syncs and closes the file. */
   public TableWriter(WritableFile file, FilterKind filterKind, double filterBitsPerKey) {
@@ -44,6 +45,7 @@ public final class TableWriter {
     DataBlock.append(block, entry, shared);
     lastKey.set(entry);
     entries++;
+    largestValue = Math.max(largestValue, entry.valueLength());
     deletions += Tag.kind(entry.tag()) == Kind.DELETE ? 1 : 0;
     maxSequence = Math.max(maxSequence, Tag.sequence(entry.tag()));
   }
@@ -87,6 +89,7 @@ public final class TableWriter {
             keys,
             deletions,
             maxSequence,
+            largestValue,
             dataBytes,
             index.partCount(),
             topIndex,

@@ -1,6 +1,8 @@
 package dev.varve.bench.harness;
 
 import dev.varve.cli.UserError;
+import dev.varve.disk.Disk;
+import dev.varve.disk.LocalDisk;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -16,6 +18,18 @@ public final class Stores {
   static List<Path> files(Path store) throws IOException {
     try (Stream<Path> files = Files.list(store)) {
       return files.filter(Files::isRegularFile).toList();
+    }
+  }
+
+  /** Holds the store's lock meanwhile, since a copy of an open store could lack files. */
+  public static void copyClosedVarve(Path store, Path target) {
+    UserError.check(
+        Files.exists(store.resolve("MANIFEST")),
+        store + " is not a Varve store: it has no MANIFEST");
+    Path lockFile = store.resolve("LOCK");
+    Disk.Lock lock = Files.isWritable(lockFile) ? new LocalDisk().lock(lockFile) : () -> {};
+    try (lock) {
+      copy(store, target);
     }
   }
 

@@ -62,6 +62,7 @@ final class Comparison {
             data + ", loaded in random order.",
             "RocksDB point: optimizeForPointLookup, LZ4, and a block cache that holds all the data.",
             "RocksDB mmap: Bloom filters of 10 bits per key, mapped reads, no compression.",
+            "Each load follows a shorter, untimed one in the same JVM, and ends with a flush.",
             "In the last column, more than 1 means that Varve is ahead."),
         grid,
         List.of(chart));

@@ -1,5 +1,6 @@
 package dev.varve.bench.peers;
 
+import dev.varve.bench.data.Dataset;
 import dev.varve.bench.data.Mix;
 import dev.varve.bench.harness.Kernel;
 import dev.varve.bench.harness.Notes;
@@ -12,18 +13,30 @@ import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.infra.IterationParams;
+import org.openjdk.jmh.runner.IterationType;
 
 /** Single puts in random order into an empty store, timed until background work stops. */
 @BenchmarkMode(Mode.SingleShotTime)
 public class LoadBenchmark extends Subject {
+  private static final long WARM_UP_BYTES = 250_000_000;
+
   private double writtenBefore;
 
   public LoadBenchmark() {}
 
   @Setup(Level.Iteration)
-  public void create() throws IOException {
+  public void create(IterationParams iteration) throws IOException {
     ScratchDirectory.deleteTree(Path.of(directory));
     open(false);
+    if (iteration.getType() == IterationType.WARMUP) {
+      // Enough to flush and compact, so that the JIT compiler is done with those too.
+      data =
+          new Dataset(
+              data.shape(),
+              (int) Math.min(data.entries(), WARM_UP_BYTES * data.entries() / data.bytes()),
+              data.valueBytes());
+    }
     writtenBefore = Kernel.bytesWritten();
   }
 

@@ -77,7 +77,7 @@ final class PeersRun {
   private void load(Peer peer, int loads) {
     String row = "put, until idle";
     Measurement load =
-        measure(row, peer, store(peer), harness.shots(LoadBenchmark.class, "load", 0, loads));
+        measure(row, peer, store(peer), harness.shots(LoadBenchmark.class, "load", 1, loads));
     results.add(row, "ns", peer, load.times(1.0 / data.entries()));
     results.add("disk space", "MiB", peer, Measurement.of(load.note("disk") / (1 << 20)));
     if (peer != Peer.LMDB) { // It writes through a mapping, which the count of writes misses.

@@ -18,7 +18,7 @@ public record Cell(@Nullable String label, double value, double error) {
     return new Cell(null, measurement.score(), measurement.error());
   }
 
-  String shown() {
+  public String shown() {
     if (label != null) {
       return label;
     } else if (Double.isNaN(value)) {

@@ -4,10 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.base.Keys;
-import dev.varve.base.Limits;
+import dev.varve.cli.Neighbour;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -40,22 +39,15 @@ record DemoKeys(
     NavigableSet<byte[]> distinct = new TreeSet<>(Keys::compare);
     distinct.addAll(keys);
     Map<Boolean, List<byte[]>> isLoaded =
-        (probes != null ? probes.stream() : distinct.stream().flatMap(DemoKeys::withNeighbour))
+        (probes != null
+                ? probes.stream()
+                : distinct.stream().flatMap(key -> Stream.of(key, Neighbour.of(key))))
             .collect(Collectors.partitioningBy(distinct::contains));
     return new DemoKeys(
         List.copyOf(distinct),
         shuffled(distinct, 1),
         shuffled(requireNonNull(isLoaded.get(true)), 2),
         shuffled(requireNonNull(isLoaded.get(false)), 3));
-  }
-
-  /**
-   * An absent key must lie between present ones, or the key ranges would answer for the filters.
-   */
-  private static Stream<byte[]> withNeighbour(byte[] key) {
-    byte[] neighbour = Arrays.copyOf(key, Math.min(key.length + 1, Limits.KEY_BYTES));
-    neighbour[neighbour.length - 1] = '?';
-    return Stream.of(key, neighbour);
   }
 
   private static List<byte[]> shuffled(Collection<byte[]> keys, long seed) {

@@ -1,0 +1,90 @@
+package dev.varve.compaction;
+
+import dev.varve.api.FilterPolicy;
+import dev.varve.filter.RibbonRows;
+import dev.varve.tree.Run;
+import dev.varve.tree.Span;
+import dev.varve.tree.TableFile;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.LongStream;
+
+/**
+ * Shares a store's filter bits between its sorted runs, as Monkey (Dayan et al., 2017) prescribes.
+ * Pure.
+ *
+ * <p>An absent key costs the sum of the runs' false-positive rates. A bit for each key buys the
+ * same factor in any run and costs least in a small one, so the sum is least when each rate is
+ * proportional to its run's size.
+ *
+ * <p>Filters that are already written stay as they are, so a small new run can only borrow. The
+ * store may be a twentieth over its budget for that, counted in the bytes really stored.
+ */
+final class FilterBudget {
+  private static final double OVERDRAFT = 0.05;
+
+  /** One run leaves the rest of the overdraft for the smaller ones that will come. */
+  private static final double SHARE_OF_OVERDRAFT = 0.8;
+
+  private FilterBudget() {}
+
+  /**
+   * The bits for each key of new tables.
+   *
+   * @param keys the keys that the new tables will have, at most
+   * @param span where they lie
+   * @param runMates the tables that stay in the run that they join
+   * @param otherRuns the tables that stay in each other run
+   */
+  static double bitsPerKey(
+      FilterPolicy policy, long keys, Span span, List<TableFile> runMates, List<Run> otherRuns) {
+    double budget = policy.bitsPerKey();
+    if (policy.type() == FilterPolicy.Type.NONE || policy.isUniform()) {
+      return budget;
+    }
+    // A run that lies elsewhere is never asked about the same keys. So ascending keys, whose
+    // tables move down as they are, do not each get the share of a small run.
+    long[] sizes =
+        LongStream.concat(
+                LongStream.of(keys + keysOf(runMates)),
+                otherRuns.stream()
+                    .filter(run -> !run.overlapping(span).isEmpty())
+                    .mapToLong(run -> keysOf(run.tables())))
+            .toArray();
+    double ideal = budget + extraBits(sizes) / logGainPerBit(policy.type());
+
+    double overdraftLeft = OVERDRAFT * budget * keys + spareBits(runMates, budget);
+    for (Run run : otherRuns) {
+      overdraftLeft += spareBits(run.tables(), budget);
+    }
+    double affordable = budget + SHARE_OF_OVERDRAFT * Math.max(0, overdraftLeft) / keys;
+    return Math.max(Math.max(1, budget / 2), Math.min(ideal, affordable));
+  }
+
+  /** How far the logarithm of the first run's rate should lie below the average. */
+  private static double extraBits(long[] sizes) {
+    double total = Arrays.stream(sizes).sum();
+    double entropy =
+        Arrays.stream(sizes).mapToDouble(size -> size / total * Math.log(total / size)).sum();
+    return Math.log(total / sizes[0]) - entropy;
+  }
+
+  /** How much one more bit for each key lowers the logarithm of the rate. */
+  private static double logGainPerBit(FilterPolicy.Type type) {
+    return type == FilterPolicy.Type.RIBBON
+        ? Math.log(2) / RibbonRows.SLOTS_PER_KEY
+        : Math.log(2) * Math.log(2);
+  }
+
+  private static double spareBits(List<TableFile> tables, double budget) {
+    return tables.stream()
+        .map(TableFile::properties)
+        .mapToDouble(
+            table -> (1 + OVERDRAFT) * budget * table.keys() - 8.0 * table.filter().bytes())
+        .sum();
+  }
+
+  static long keysOf(List<TableFile> tables) {
+    return tables.stream().mapToLong(table -> table.properties().keys()).sum();
+  }
+}
