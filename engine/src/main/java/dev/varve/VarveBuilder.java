@@ -60,7 +60,7 @@ public final class VarveBuilder {
 
   /**
    * The heap that a memtable takes before it is flushed: from 256 bytes to 1 GiB, and at most a
-   * third of the memory budget. The sizes of tables and levels follow from it. The default is 64
+   * quarter of the memory budget. The sizes of tables and levels follow from it. The default is 64
    * MiB, or a quarter of the budget if that is less.
    */
   public VarveBuilder memtableBytes(long bytes) {
@@ -72,7 +72,7 @@ public final class VarveBuilder {
 
   /**
    * The most heap that memtables, filters and indexes take together: from 4 KiB to the heap limit.
-   * The default is a quarter of the heap limit, or three memtables if that is more. Filters and
+   * The default is a quarter of the heap limit, or four memtables if that is more. Filters and
    * indexes that do not fit are read again when they are needed.
    */
   public VarveBuilder memoryBudget(long bytes) {
@@ -134,7 +134,9 @@ public final class VarveBuilder {
             ? memoryBudget
             : Math.max(heapLimit() / 4, Settings.MEMTABLES_PER_BUDGET * memtableBytes);
     long memtable =
-        memtableBytes != UNSET ? memtableBytes : Math.min(DEFAULT_MEMTABLE_BYTES, budget / 4);
+        memtableBytes != UNSET
+            ? memtableBytes
+            : Math.min(DEFAULT_MEMTABLE_BYTES, budget / Settings.MEMTABLES_PER_BUDGET);
     long mapUpToBytes =
         switch (fileAccess) {
           case AUTO -> (processMemory() - heapLimit()) / 2;
@@ -156,7 +158,7 @@ public final class VarveBuilder {
     long limit = budget != UNSET ? budget : heapLimit();
     if (Settings.MEMTABLES_PER_BUDGET * memtable > limit) {
       throw new IllegalArgumentException(
-          "memtableBytes of %s is more than a third of the %s of %s"
+          "memtableBytes of %s is more than a quarter of the %s of %s"
               .formatted(
                   Printable.size(memtable),
                   budget != UNSET ? "memoryBudget" : "heap limit (-Xmx)",

@@ -35,9 +35,9 @@ class ApiTest {
     assertThatThrownBy(() -> Varve.builder().memtableBytes(1L << 31))
         .hasMessageContaining("at most 1.0 GiB");
     assertThatThrownBy(() -> Varve.builder().memoryBudget(1 << 20).memtableBytes(1 << 19))
-        .hasMessageContaining("more than a third of the memoryBudget");
+        .hasMessageContaining("more than a quarter of the memoryBudget");
     assertThatThrownBy(() -> Varve.builder().memtableBytes(1 << 19).memoryBudget(1 << 20))
-        .hasMessageContaining("more than a third of the memoryBudget");
+        .hasMessageContaining("more than a quarter of the memoryBudget");
     assertThatThrownBy(() -> Varve.builder().memoryBudget(Long.MAX_VALUE))
         .hasMessageContaining("-Xmx");
     assertThatThrownBy(() -> Varve.builder().lockTimeout(Duration.ofSeconds(-1)))

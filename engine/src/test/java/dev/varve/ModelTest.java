@@ -82,7 +82,7 @@ class ModelTest {
       VarveBuilder settings =
           Varve.builder()
               .memtableBytes(memtableBytes)
-              .memoryBudget(any(List.of(4096 + 3 * memtableBytes, 1 << 20)))
+              .memoryBudget(any(List.of(4096 + 4 * memtableBytes, 1 << 20)))
               .durability(any(List.of(Durability.values())))
               .filter(
                   any(

@@ -112,7 +112,7 @@ public final class Merger {
 
   private List<TableFile> rewrite(
       Compaction plan, Destination destination, byte[] start, byte @Nullable [] end) {
-    ReadPattern pattern = ReadPattern.once(plan.inputs().size());
+    ReadPattern pattern = ReadPattern.once(plan.inputs().size(), shape.memtableBytes() / 8);
     List<RunCursor> inputs =
         plan.inputs().stream()
             .map(

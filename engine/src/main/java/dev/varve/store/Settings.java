@@ -20,12 +20,12 @@ public record Settings(
     Duration lockTimeout) {
 
   /** The budget holds at least this many memtables: two real ones, and room for all the rest. */
-  public static final int MEMTABLES_PER_BUDGET = 3;
+  public static final int MEMTABLES_PER_BUDGET = 4;
 
-  /**
-   * What is left after the two memtables, and half of one for the tables that are being written.
-   */
+  private static final long BUFFER_BYTES = 2 << 20;
+
+  /** What is left after the two memtables, and the hashes and buffers of flush and compaction. */
   long cacheBytes() {
-    return memoryBudget - 5 * memtableBytes / 2;
+    return memoryBudget - 5 * memtableBytes / 2 - Math.min(memtableBytes / 2, BUFFER_BYTES);
   }
 }

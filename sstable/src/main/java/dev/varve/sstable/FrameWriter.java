@@ -5,7 +5,7 @@ import dev.varve.disk.WritableFile;
 
 /** Appends {@link Frame}s to a file, gathering them into large writes. */
 final class FrameWriter {
-  private static final int WRITE_BYTES = 128 << 10;
+  private static final int WRITE_BYTES = 64 << 10;
 
   private final WritableFile file;
   private final ByteWriter buffer = new ByteWriter(4096);

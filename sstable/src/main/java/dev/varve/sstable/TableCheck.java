@@ -24,7 +24,8 @@ public final class TableCheck {
     }
     TableIndex index = new TableIndex(file, properties, new PartCache(Long.MAX_VALUE));
     BlockWalk blocks =
-        new BlockWalk(file, index, Direction.FORWARD, ReadPattern.once(1), new FrameReader());
+        new BlockWalk(
+            file, index, Direction.FORWARD, ReadPattern.once(1, Long.MAX_VALUE), new FrameReader());
     Cursor entry = new TableCursor(blocks, Direction.FORWARD);
     byte[] previous = Bytes.empty();
     long previousTag = 0;

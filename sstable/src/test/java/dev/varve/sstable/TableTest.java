@@ -88,7 +88,7 @@ class TableTest {
     assertThat(reader.blocksRead()).isEqualTo(39_997);
     for (Direction direction : Direction.values()) {
       byte[] bound = {(byte) (direction == Direction.FORWARD ? 0 : 1)};
-      assertThat(Version.drain(table.cursor(direction, ReadPattern.once(1), reader), bound))
+      assertThat(Version.drain(table.cursor(direction, ReadPattern.once(1, 10_000), reader), bound))
           .isEqualTo(Version.drain(new ListCursor(versions, direction), bound));
     }
   }

@@ -20,7 +20,7 @@ import org.openjdk.jmh.runner.options.TimeValue;
 
 /** Runs one JMH benchmark at a time, each in a fresh JVM, and shows progress. */
 public final class Harness {
-  private static final int WARM_UP_ITERATIONS = 4;
+  private static final int WARM_UP_ITERATIONS = 5;
 
   private final Pace pace;
   private final Path notes;
