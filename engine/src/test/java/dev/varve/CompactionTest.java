@@ -29,14 +29,14 @@ class CompactionTest {
   }
 
   @Test
-  void levelsSettleTenfoldApart() {
+  void levelsSettleWithMostOfTheDataInTheLast() {
     try (Varve db = rig.open(tiny)) {
       Rig.load(db, 20_000, Integer.MAX_VALUE);
       db.awaitIdle();
       List<LevelStats> levels = db.stats().levels();
       assertThat(levels).hasSizeGreaterThanOrEqualTo(3);
       long last = levels.get(levels.size() - 1).bytes();
-      assertThat(last).isGreaterThan(db.stats().tableBytes() * 88 / 100);
+      assertThat(last).isGreaterThan(db.stats().tableBytes() * 80 / 100);
       assertThat(rig.files(".sst")).hasSize(db.stats().tables());
       assertThat(Rig.entries(db)).hasSize(20_000);
     }

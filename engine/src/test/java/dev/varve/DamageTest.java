@@ -86,6 +86,8 @@ class DamageTest {
         if (ends.size() == 3) {
           db.sync();
         }
+      } else if (written == 0) {
+        db.sync(); // So the first log is synced when it is sealed.
       }
     }
     int inSealedLog = written - ends.size();
@@ -140,5 +142,23 @@ class DamageTest {
     Path log = rig.files(".log").get(0);
     rig.disk.overwrite(log, Arrays.copyOf(rig.disk.contents(log), 16));
     assertThatThrownBy(db::verify).hasMessageContaining(log + " is damaged at offset 16");
+  }
+
+  @Test
+  void aLogThatWasSealedUnsyncedEndsTheHistoryWhereItIsTorn() {
+    Rig rig = new Rig();
+    VarveBuilder settings = Varve.builder().durability(Durability.LOGGED).memtableBytes(1200);
+    Varve db = rig.open(settings);
+    int written = 0;
+    for (; rig.files(".log").size() < 2; written++) {
+      db.put(key(written), Rig.value(written));
+    }
+    Rig crashed = new Rig(rig.disk.afterKill());
+    Path sealed = rig.files(".log").get(0);
+    crashed.disk.overwrite(sealed, Arrays.copyOf(rig.disk.contents(sealed), 16 + 2 * 95));
+
+    Varve recovered = crashed.open(settings);
+    assertThat(Rig.entries(recovered)).extracting(Entry::key).containsExactly(key(0), key(1));
+    assertThat(recovered.stats().droppedLogBytes()).isEqualTo((written - 2) * 95L);
   }
 }

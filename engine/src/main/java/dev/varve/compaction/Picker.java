@@ -16,13 +16,16 @@ import java.util.stream.IntStream;
 /**
  * Chooses the next compaction of one state of the tree. Pure.
  *
- * <p>Levels are sized from the last one: each should be a tenth of the one below, so that nine
- * tenths of the data is in one run whatever the size of the store. A tombstone weighs as much as
- * the average entry that it will free.
+ * <p>Levels are sized from the last one: each should be a tenth of the one below, so that most of
+ * the data is in one run whatever the size of the store. A tombstone weighs as much as the average
+ * entry that it will free.
  */
 final class Picker {
   private static final int MAX_LEVEL0_INPUTS = 32;
   private static final int MIN_MERGE_BYTES = 1 << 20;
+
+  /** An idle store leaves a level alone up to this many times its size. */
+  private static final double IDLE_TOLERANCE = 2;
 
   private final Levels levels;
   private final Shape shape;
@@ -40,8 +43,7 @@ final class Picker {
     int worst = 0;
     double worstScore = level0Score();
     for (int level = 1; level < levels.depth(); level++) {
-      double target = Math.max(idealBytes(level), (double) shape.leastLevelBytes());
-      double score = weight(levels.level(level).tables()) / target;
+      double score = weight(levels.level(level).tables()) / bytesUnderLoad(level);
       if (score > worstScore) {
         worst = level;
         worstScore = score;
@@ -55,7 +57,7 @@ final class Picker {
   private double level0Score() {
     boolean cheap =
         levels.level0Runs() >= Shape.LEVEL0_RUNS
-            && TableFile.bytes(fromLevel0(true).tables()) <= 2.5 * weight(levels.level0());
+            && TableFile.bytes(fromLevel0(true).tables()) <= 2.1 * weight(levels.level0());
     return (double) levels.level0Runs() / (cheap ? Shape.LEVEL0_RUNS : Shape.PATIENT_LEVEL0_RUNS);
   }
 
@@ -65,19 +67,20 @@ final class Picker {
         >= levels.sum(TableProperties::entries);
   }
 
-  /**
-   * What is worth doing when there are no writes: merges that cost at most ten times their size.
-   */
+  /** What is worth doing when there are no writes: the merges that are cheap for what they tidy. */
   Optional<Compaction> whenIdle() {
     if (levels.level0Runs() > 0) {
       Compaction merge = fromLevel0(true);
-      double affordable = (Shape.GROWTH + 1) * weight(levels.level0()) + shape.memtableBytes();
+      double affordable =
+          (1 + Shape.GROWTH / IDLE_TOLERANCE) * weight(levels.level0()) + shape.memtableBytes();
       if (merge.move() || TableFile.bytes(merge.tables()) <= affordable) {
         return Optional.of(merge);
+      } else if (levels.level0Runs() > 1) {
+        return Optional.of(into(0, oldestOfLevel0(), true));
       }
     }
     for (int level = 1; level < levels.depth(); level++) {
-      if (weight(levels.level(level).tables()) > idealBytes(level)) {
+      if (weight(levels.level(level).tables()) > IDLE_TOLERANCE * idealBytes(level)) {
         return Optional.of(cheapestFrom(level));
       }
     }
@@ -121,8 +124,8 @@ final class Picker {
         : Optional.of(new Compaction(inputs, levels.depth(), false));
   }
 
-  private Compaction fromLevel0(boolean mayMove) {
-    // The oldest runs, as many as fit in memory: a merge holds one value of each at a time.
+  /** As many as fit in memory: a merge holds one value of each at a time. */
+  private List<List<TableFile>> oldestOfLevel0() {
     List<TableFile> oldest = new ArrayList<>();
     long held = 0;
     for (int run = levels.level0Runs() - 1; run >= 0 && oldest.size() < MAX_LEVEL0_INPUTS; run--) {
@@ -133,9 +136,13 @@ final class Picker {
       }
       oldest.add(table);
     }
+    return oldest.stream().map(List::of).toList();
+  }
+
+  private Compaction fromLevel0(boolean mayMove) {
     // The tree grows at the top: once level 1 is full size, level 0 starts a new level above it.
-    boolean newLevel = levels.depth() == 0 || idealBytes(1) > shape.leastLevelBytes();
-    return into(newLevel ? 0 : 1, oldest.stream().map(List::of).toList(), mayMove);
+    boolean newLevel = levels.depth() == 0 || idealBytes(1) > shape.fullLevel1Bytes();
+    return into(newLevel ? 0 : 1, oldestOfLevel0(), mayMove);
   }
 
   /** The table that frees most of its level for the bytes that it makes the next level rewrite. */
@@ -200,6 +207,15 @@ final class Picker {
 
   private double idealBytes(int level) {
     return levels.level(levels.depth()).bytes() / Math.pow(Shape.GROWTH, levels.depth() - level);
+  }
+
+  /**
+   * Rewriting costs least when the steps above and below a level are equal, so a top level gets
+   * more.
+   */
+  private double bytesUnderLoad(int level) {
+    double even = Math.sqrt((double) shape.level0Bytes() * levels.level(level + 1).bytes());
+    return Math.max(idealBytes(level), Math.max(even, (double) shape.level0Bytes()));
   }
 
   private double weight(List<TableFile> tables) {

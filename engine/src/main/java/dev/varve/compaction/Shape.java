@@ -26,8 +26,13 @@ public record Shape(long memtableBytes) {
     return memtableBytes / 8;
   }
 
-  /** Under load no level is kept smaller than this, as level 0 would overfill it at once. */
-  long leastLevelBytes() {
+  /** About what one merge of level 0 brings. */
+  long level0Bytes() {
     return LEVEL0_RUNS * memtableBytes;
+  }
+
+  /** Until level 1 is this large, another level above it would only add a rewrite. */
+  long fullLevel1Bytes() {
+    return 4 * level0Bytes();
   }
 }

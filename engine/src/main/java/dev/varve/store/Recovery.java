@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /**
@@ -50,11 +49,21 @@ record Recovery(
     AtomicLong sequence = new AtomicLong(manifest.flushedSequence());
     long dropped = 0;
     for (Manifest.LogEntry log : manifest.logs()) {
-      dropped +=
-          replay(
-              directory,
-              log,
-              batch -> sequence.set(Batches.apply(batch, sequence.get(), memtable)));
+      try (ReadableFile file = directory.openListed(directory.log(log.number()), false)) {
+        // After a lost tail the next log would leave a hole in the history, so it is only checked.
+        boolean follows = dropped == 0;
+        long intact =
+            new LogReader(file, log.number())
+                .replay(
+                    log.syncedBytes(),
+                    batch -> {
+                      if (follows) {
+                        sequence.set(Batches.apply(batch, sequence.get(), memtable));
+                      }
+                    });
+        dropped +=
+            Math.max(file.size(), log.sealedBytes()) - (follows ? intact : FormatStamp.BYTES);
+      }
     }
 
     Set<String> live =
@@ -78,13 +87,6 @@ record Recovery(
         sequence.get(),
         dropped,
         leftovers);
-  }
-
-  /** Hands over the log's batches, and returns the size of its torn tail. */
-  static long replay(StoreDirectory directory, Manifest.LogEntry log, Consumer<byte[]> batches) {
-    try (ReadableFile file = directory.openListed(directory.log(log.number()), false)) {
-      return new LogReader(file, log.number()).replay(log.sealedBytes(), batches);
-    }
   }
 
   /** A log gets records only once a manifest lists it, so no crash leaves a later one with any. */

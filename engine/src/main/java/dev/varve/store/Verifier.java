@@ -10,6 +10,7 @@ import dev.varve.tree.StoreDirectory;
 import dev.varve.tree.TableFile;
 import dev.varve.tree.View;
 import dev.varve.tree.Views;
+import dev.varve.wal.LogReader;
 import dev.varve.write.WritePath;
 import java.util.Optional;
 
@@ -29,7 +30,11 @@ final class Verifier {
               Manifest.LogEntry known =
                   live.filter(entry -> entry.number() == log.number() && !log.isSealed())
                       .orElse(log);
-              Recovery.replay(directory, known, batch -> health.checkOpen());
+              try (ReadableFile file = directory.openListed(directory.log(log.number()), false)) {
+                // Nothing has crashed, so all that was written must be there, synced or not.
+                new LogReader(file, log.number())
+                    .replay(known.sealedBytes(), batch -> health.checkOpen());
+              }
             }
           });
       for (TableFile table : view.levels().tables()) {

@@ -65,7 +65,7 @@ final class Wreck implements AutoCloseable {
               .sorted()
               .toArray()) {
         if (names.contains(StoreDirectory.logName(number))) {
-          logs.add(new Manifest.LogEntry(number, 0));
+          logs.add(Manifest.LogEntry.growing(number));
         } else {
           runs.add(0, List.of(new Manifest.TableEntry(number, 0, ALL_KEYS)));
         }

@@ -46,14 +46,14 @@ public final class Catalog {
   public void addLog(long number) {
     change(
         () -> {
-          logs.add(new Manifest.LogEntry(number, 0));
+          logs.add(Manifest.LogEntry.growing(number));
           write(views.current().levels(), flushedSequence);
         });
   }
 
-  /** Notes that the newest log is complete and synced. It is recorded with the next change. */
-  public void sealLog(long number, long length) {
-    change(() -> logs.set(logs.size() - 1, new Manifest.LogEntry(number, length)));
+  /** Notes that the newest log is complete. It is recorded with the next change. */
+  public void sealLog(Manifest.LogEntry sealed) {
+    change(() -> logs.set(logs.size() - 1, sealed));
   }
 
   /** Replaces the frozen memtable and its log, which is the sealed one, by {@code tables}. */

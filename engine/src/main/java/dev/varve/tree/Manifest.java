@@ -24,9 +24,14 @@ public record Manifest(
   /**
    * A log.
    *
-   * @param sealedBytes its final, synced length; 0 while it may still grow
+   * @param sealedBytes its final length; 0 while it may still grow
+   * @param syncedBytes how much of it is known to be durable
    */
-  public record LogEntry(long number, long sealedBytes) {
+  public record LogEntry(long number, long sealedBytes, long syncedBytes) {
+    public static LogEntry growing(long number) {
+      return new LogEntry(number, 0, 0);
+    }
+
     public boolean isSealed() {
       return sealedBytes > 0;
     }

@@ -68,6 +68,7 @@ public final class ManifestFile {
     for (Manifest.LogEntry log : manifest.logs()) {
       out.putVarint(log.number());
       out.putVarint(log.sealedBytes());
+      out.putVarint(log.syncedBytes());
     }
     out.putVarint(manifest.level0Runs());
     out.putVarint(manifest.runs().size());
@@ -87,7 +88,7 @@ public final class ManifestFile {
         new Manifest(
             in.getVarint(),
             in.getVarint(),
-            list(in, () -> new Manifest.LogEntry(in.getVarint(), in.getVarint())),
+            list(in, () -> new Manifest.LogEntry(in.getVarint(), in.getVarint(), in.getVarint())),
             in.getCount(),
             list(in, () -> list(in, () -> decodeTable(in))));
     in.expectEnd();

@@ -1,6 +1,7 @@
 package dev.varve.write;
 
 import dev.varve.api.Durability;
+import dev.varve.base.FormatStamp;
 import dev.varve.tree.Catalog;
 import dev.varve.tree.Manifest;
 import dev.varve.tree.StoreDirectory;
@@ -11,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Owns the log of the active memtable, under the write lock.
  *
- * <p>A log is durable and in the manifest before its first record, so a missing one is noticed. It
- * is synced and sealed before the next one exists, so only the newest can have a torn tail.
+ * <p>A log is durable and in the manifest before its first record, so a missing one is noticed. Its
+ * length is recorded before the next one has a record, so recovery never goes on after a lost tail.
  */
 public final class Journal implements AutoCloseable {
   private final StoreDirectory directory;
@@ -21,6 +22,8 @@ public final class Journal implements AutoCloseable {
 
   /** Started by the first write, so that a flushed store has no log at all. */
   private @Nullable LogWriter log;
+
+  private boolean sealedUnsynced;
 
   public Journal(StoreDirectory directory, Catalog catalog, Durability durability) {
     this.directory = directory;
@@ -59,12 +62,24 @@ public final class Journal implements AutoCloseable {
     }
   }
 
+  /**
+   * Ends the log. One that nobody has ever synced is left so: its flush will usually delete it
+   * before it reaches the disk at all.
+   */
   void seal() {
     if (log != null) {
-      log.sync();
-      catalog.sealLog(log.number(), log.length());
+      if (log.syncedBytes() > FormatStamp.BYTES) {
+        log.sync();
+      }
+      sealedUnsynced = log.syncedBytes() < log.length();
+      catalog.sealLog(new Manifest.LogEntry(log.number(), log.length(), log.syncedBytes()));
       close();
     }
+  }
+
+  /** Whether the log before this one becomes durable only through its flush. */
+  boolean sealedUnsynced() {
+    return sealedUnsynced;
   }
 
   @Override
@@ -79,6 +94,6 @@ public final class Journal implements AutoCloseable {
   /** The live log with the length that it has reached, if there is one. */
   Optional<Manifest.LogEntry> extent() {
     return Optional.ofNullable(log)
-        .map(live -> new Manifest.LogEntry(live.number(), live.length()));
+        .map(live -> new Manifest.LogEntry(live.number(), live.length(), live.syncedBytes()));
   }
 }

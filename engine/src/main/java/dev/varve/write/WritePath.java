@@ -149,6 +149,9 @@ public final class WritePath {
     exclusively(
         () -> {
           health.checkWritable();
+          if (journal.sealedUnsynced()) {
+            backPressure.awaitRoom();
+          }
           journal.sync();
         });
   }

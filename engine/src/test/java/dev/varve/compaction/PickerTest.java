@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 class PickerTest {
   private final TestTables tables = new TestTables();
 
-  /** Levels are at least 16,000 bytes, and tables below 500 are small. */
+  /** Level 1 is full at 64,000 bytes, and tables below 500 are small. */
   private static Picker picker(List<TableFile> level0, List<List<TableFile>> deeper) {
     List<Run> runs =
         Stream.concat(level0.stream().map(List::of), deeper.stream()).map(Run::new).toList();
@@ -41,14 +41,14 @@ class PickerTest {
   @Test
   void aFullLevel1GetsANewLevelAboveIt() {
     List<TableFile> level0 = each(1000, "a-z", "a-z", "a-z", "a-z");
-    Compaction plan = picker(level0, List.of(each(20_000, "a-z"))).overdue().orElseThrow();
+    Compaction plan = picker(level0, List.of(each(70_000, "a-z"))).overdue().orElseThrow();
     assertThat(plan.level()).isZero();
     assertThat(plan.tables()).containsExactlyInAnyOrderElementsOf(level0);
   }
 
   @Test
   void aLevelOverItsSizeGivesUpTheTableWithLeastBelowIt() {
-    List<TableFile> level1 = each(9000, "a-f", "p-r");
+    List<TableFile> level1 = each(11_000, "a-f", "p-r");
     List<TableFile> level2 = each(9000, "a-b", "c-f", "q-z");
     assertThat(picker(List.of(), List.of(level1, level2)).overdue().orElseThrow().tables())
         .containsExactly(level1.get(1), level2.get(2));
@@ -73,5 +73,8 @@ class PickerTest {
   @Test
   void anIdleStoreDoesNotRewriteMuchForLittle() {
     assertThat(picker(each(10, "a-z"), List.of(each(15_000, "a-z"))).whenIdle()).isEmpty();
+    List<TableFile> level0 = each(600, "a-z", "a-z");
+    assertThat(picker(level0, List.of(each(15_000, "a-z"))).whenIdle().orElseThrow().tables())
+        .containsExactlyInAnyOrderElementsOf(level0);
   }
 }

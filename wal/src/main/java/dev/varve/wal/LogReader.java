@@ -50,7 +50,7 @@ public final class LogReader {
    * Hands over the records before the first gap, in order.
    *
    * @param knownSynced how much of the log is known from elsewhere to have been durable
-   * @return the bytes of torn tail that were left out
+   * @return where the last of those records ends
    * @throws CorruptionException if the log is damaged where it had been synced
    */
   public long replay(long knownSynced, Consumer<byte[]> records) {
@@ -74,7 +74,7 @@ public final class LogReader {
           intactBytes,
           "a record is bad or missing, though the log was synced up to offset " + synced);
     }
-    return file.size() - intactBytes;
+    return intactBytes;
   }
 
   /** The next record or gap, or null at the end of the file. */

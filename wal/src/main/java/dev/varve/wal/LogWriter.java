@@ -74,6 +74,10 @@ public final class LogWriter implements AutoCloseable {
     return number;
   }
 
+  public long syncedBytes() {
+    return syncedBytes;
+  }
+
   public long length() {
     return length;
   }

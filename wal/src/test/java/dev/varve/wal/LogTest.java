@@ -27,7 +27,7 @@ class LogTest {
   private long replay(SimulatedDisk from, long number, long knownSynced) {
     replayed.clear();
     try (ReadableFile file = from.open(LOG, false)) {
-      return new LogReader(file, number).replay(knownSynced, replayed::add);
+      return file.size() - new LogReader(file, number).replay(knownSynced, replayed::add);
     }
   }
 
