@@ -20,6 +20,7 @@
     <module>engine</module>
     <module>cli</module>
     <module>bench</module>
+    <module>examples</module>
   </modules>
 
   <properties>

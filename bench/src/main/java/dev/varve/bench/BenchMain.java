@@ -1,6 +1,7 @@
 package dev.varve.bench;
 
 import dev.varve.bench.filters.FiltersCommand;
+import dev.varve.bench.library.LibraryCommand;
 import dev.varve.bench.peers.PeersCommand;
 import dev.varve.bench.ycsb.YcsbCommand;
 import dev.varve.cli.Main;
@@ -12,7 +13,12 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "varve bench",
     description = "Measure Varve. Nothing else should run on the machine meanwhile.",
-    subcommands = {FiltersCommand.class, PeersCommand.class, YcsbCommand.class})
+    subcommands = {
+      FiltersCommand.class,
+      PeersCommand.class,
+      LibraryCommand.class,
+      YcsbCommand.class
+    })
 public final class BenchMain {
   @Option(
       names = {"-h", "--help"},

@@ -113,6 +113,17 @@ class BenchTest {
   }
 
   @Test
+  void libraryMeasuresEveryFilterAtAboutTheRateAskedFor() throws IOException {
+    assertThat(measure("library", "--keys 20000 --rate 0.1"))
+        .hasSize(10)
+        .allSatisfy(
+            row ->
+                assertThat(number(row, "false positive %"))
+                    .as(row.get("filter"))
+                    .isBetween(0.2, 13.0));
+  }
+
+  @Test
   void theStockYcsbClientVerifiesEveryWorkload() {
     assertThat(run("ycsb --records 500 --operations 1000 --threads 2")).as("%s", err).isZero();
     assertThat(out.toString())

@@ -21,6 +21,8 @@ import java.util.function.Consumer;
  * skipped.
  */
 public final class KeyLines {
+  public static final Path STANDARD_INPUT = Path.of("-");
+
   private static final char BYTE_ORDER_MARK = '\uFEFF';
 
   private final String name;
@@ -29,6 +31,7 @@ public final class KeyLines {
   private final StringBuilder line = new StringBuilder();
   private long lineNumber = 1;
   private long firstPaddedLine;
+  private long count;
 
   private KeyLines(String name, Charset encoding, Consumer<byte[]> keys) {
     this.name = name;
@@ -36,22 +39,31 @@ public final class KeyLines {
     this.keys = keys;
   }
 
+  /** The keys of a file, which must have some. */
   public static List<byte[]> read(Path file, Charset encoding, PrintWriter messages) {
     List<byte[]> keys = new ArrayList<>();
-    KeyLines lines = new KeyLines(file.toString(), encoding, keys::add);
-    try (InputStream in = new FileInputStream(file.toFile())) {
+    UserError.check(
+        forEach(file, encoding, messages, keys::add) > 0,
+        file + " has no keys: it should have one on each line");
+    return keys;
+  }
+
+  /** Hands over the keys as they are read, and returns their number. */
+  public static long forEach(
+      Path file, Charset encoding, PrintWriter messages, Consumer<byte[]> keys) {
+    boolean piped = file.equals(STANDARD_INPUT);
+    KeyLines lines = new KeyLines(piped ? "standard input" : file.toString(), encoding, keys);
+    try (InputStream in = piped ? System.in : new FileInputStream(file.toFile())) {
       lines.read(in);
     } catch (IOException e) {
       throw new UserError("cannot read " + e.getMessage());
     }
-    if (keys.isEmpty()) {
-      throw new UserError(file + " has no keys: it should have one on each line");
-    } else if (lines.firstPaddedLine > 0) {
+    if (lines.firstPaddedLine > 0) {
       messages.printf(
           "varve: %s, line %d: spaces round a key count as part of it%n",
-          file, lines.firstPaddedLine);
+          lines.name, lines.firstPaddedLine);
     }
-    return keys;
+    return lines.count;
   }
 
   private void read(InputStream in) throws IOException {
@@ -65,8 +77,8 @@ public final class KeyLines {
     Reader text = new InputStreamReader(in, decoder);
     char[] chunk = new char[8192];
     char previous = 0;
-    for (int count = text.read(chunk); count >= 0; count = text.read(chunk)) {
-      for (int i = 0; i < count; previous = chunk[i++]) {
+    for (int length = text.read(chunk); length >= 0; length = text.read(chunk)) {
+      for (int i = 0; i < length; previous = chunk[i++]) {
         if (chunk[i] != '\n' || previous != '\r') {
           take(chunk[i]);
         }
@@ -96,6 +108,7 @@ public final class KeyLines {
         firstPaddedLine = lineNumber;
       }
       keys.accept(bytes);
+      count++;
     }
     line.setLength(0);
     lineNumber++;

@@ -3,7 +3,10 @@ package dev.varve.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.cli.demo.DemoCommand;
+import dev.varve.cli.filter.FilterCommand;
 import dev.varve.error.VarveException;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.PrintWriter;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -16,7 +19,7 @@ import picocli.CommandLine.ScopeType;
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,
     scope = ScopeType.INHERIT,
-    subcommands = {DemoCommand.class})
+    subcommands = {DemoCommand.class, FilterCommand.class})
 public final class Main {
   static final int ERROR = 2;
 
@@ -28,12 +31,11 @@ public final class Main {
 
   /** Runs a picocli command as a program. */
   public static void runAndExit(Object root, String[] args) {
-    System.exit(
-        run(
-            root,
-            new PrintWriter(System.out, true, UTF_8),
-            new PrintWriter(System.err, true, UTF_8),
-            args));
+    // Straight to the descriptor: System.out would hide a closed pipe or a full disk.
+    PrintWriter out = new PrintWriter(new FileOutputStream(FileDescriptor.out), true, UTF_8);
+    int exitCode = run(root, out, new PrintWriter(System.err, true, UTF_8), args);
+    out.flush();
+    System.exit(exitCode);
   }
 
   /** Runs a picocli command, and returns its exit code. */

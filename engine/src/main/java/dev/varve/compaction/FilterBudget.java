@@ -1,7 +1,7 @@
 package dev.varve.compaction;
 
 import dev.varve.api.FilterPolicy;
-import dev.varve.filter.RibbonRows;
+import dev.varve.filter.kernel.RibbonRows;
 import dev.varve.tree.Run;
 import dev.varve.tree.Span;
 import dev.varve.tree.TableFile;

@@ -5,12 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.ByteBuffer;
 
 /** Families of keys on which weak hashing shows. Different numbers give different keys. */
-enum KeyShape {
+public enum KeyShape {
   COUNTER,
   TEXT,
   LONG_SHARED_PREFIX;
 
-  byte[] key(int number) {
+  public byte[] key(int number) {
     return switch (this) {
       case COUNTER -> ByteBuffer.allocate(8).putLong(number).array();
       case TEXT -> ("user" + number).getBytes(UTF_8);

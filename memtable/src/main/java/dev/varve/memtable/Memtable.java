@@ -7,7 +7,7 @@ import dev.varve.base.Kind;
 import dev.varve.base.Probe;
 import dev.varve.base.StoredKey;
 import dev.varve.base.Tag;
-import dev.varve.filter.BloomLines;
+import dev.varve.filter.kernel.BloomLines;
 import java.util.Arrays;
 
 /**

@@ -1,6 +1,6 @@
 package dev.varve.memtable;
 
-import dev.varve.filter.KeyHash;
+import dev.varve.filter.kernel.KeyHash;
 import dev.varve.testkit.Version;
 import java.nio.ByteBuffer;
 import java.util.List;

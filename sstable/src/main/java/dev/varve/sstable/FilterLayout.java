@@ -3,8 +3,8 @@ package dev.varve.sstable;
 import dev.varve.base.ByteReader;
 import dev.varve.base.ByteWriter;
 import dev.varve.base.MalformedException;
-import dev.varve.filter.BloomLines;
-import dev.varve.filter.RibbonRows;
+import dev.varve.filter.kernel.BloomLines;
+import dev.varve.filter.kernel.RibbonRows;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 

@@ -1,9 +1,9 @@
 package dev.varve.sstable;
 
 import dev.varve.base.ByteWriter;
-import dev.varve.filter.BloomLines;
-import dev.varve.filter.KeyHash;
-import dev.varve.filter.RibbonRows;
+import dev.varve.filter.kernel.BloomLines;
+import dev.varve.filter.kernel.KeyHash;
+import dev.varve.filter.kernel.RibbonRows;
 import java.util.Arrays;
 import java.util.stream.LongStream;
 

@@ -1,7 +1,7 @@
 package dev.varve.sstable;
 
 import dev.varve.base.StoredKey;
-import dev.varve.filter.KeyHash;
+import dev.varve.filter.kernel.KeyHash;
 
 /** The one hash of a key that every filter of a store is given, the memtable's included. */
 public final class StoredKeyHash {

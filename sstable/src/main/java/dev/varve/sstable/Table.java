@@ -5,7 +5,7 @@ import dev.varve.base.Direction;
 import dev.varve.base.MalformedException;
 import dev.varve.base.Probe;
 import dev.varve.disk.ReadableFile;
-import dev.varve.filter.KeyHash;
+import dev.varve.filter.kernel.KeyHash;
 
 /**
  * An open table. Only its properties stay in memory: filter and index parts come and go through the

@@ -2,7 +2,7 @@ package dev.varve.bench.filters;
 
 import dev.varve.base.Printable;
 import dev.varve.cli.UserError;
-import dev.varve.filter.KeyHash;
+import dev.varve.filter.kernel.KeyHash;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;

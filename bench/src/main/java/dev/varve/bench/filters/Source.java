@@ -5,7 +5,7 @@ import dev.varve.api.Scan;
 import dev.varve.api.StoreReader;
 import dev.varve.base.Keys;
 import dev.varve.bench.data.Dataset;
-import dev.varve.filter.KeyHash;
+import dev.varve.filter.kernel.KeyHash;
 import java.util.Arrays;
 import java.util.List;
 import java.util.NavigableSet;

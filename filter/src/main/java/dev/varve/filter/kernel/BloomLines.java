@@ -1,4 +1,4 @@
-package dev.varve.filter;
+package dev.varve.filter.kernel;
 
 /**
  * The arithmetic of a blocked Bloom filter, on an array that the caller owns.
@@ -28,7 +28,7 @@ public final class BloomLines {
 
   /** Sets the {@code probes} bits of the key with this hash, in a filter of {@code lines} lines. */
   public static void add(long[] words, int lines, int probes, long hash) {
-    int line = firstWord(lines, hash);
+    int line = line(lines, hash) * LINE_WORDS;
     for (int i = 0; i < probes; i++) {
       hash *= MULTIPLIER;
       int bit = (int) (hash >>> 55);
@@ -38,7 +38,7 @@ public final class BloomLines {
 
   /** False if the key was certainly never added. */
   public static boolean mightContain(long[] words, int lines, int probes, long hash) {
-    int line = firstWord(lines, hash);
+    int line = line(lines, hash) * LINE_WORDS;
     // No early exit: each bit is a coin toss, and a mispredicted branch costs more than the rest.
     long all = 1;
     for (int i = 0; i < probes; i++) {
@@ -49,8 +49,9 @@ public final class BloomLines {
     return all != 0;
   }
 
-  private static int firstWord(int lines, long hash) {
-    return (int) (((hash >>> 32) * lines) >>> 32) * LINE_WORDS;
+  /** The line that holds all the bits of the key with this hash. */
+  public static int line(int lines, long hash) {
+    return (int) (((hash >>> 32) * lines) >>> 32);
   }
 
   /** The number of probes that gives the lowest rate at this density. */

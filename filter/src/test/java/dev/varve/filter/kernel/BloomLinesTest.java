@@ -1,9 +1,10 @@
-package dev.varve.filter;
+package dev.varve.filter.kernel;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.varve.filter.KeyShape;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;

@@ -1,4 +1,4 @@
-package dev.varve.filter;
+package dev.varve.filter.kernel;
 
 /**
  * The arithmetic of a Ribbon filter (Dillinger and Walzer, 2021), on an array that the caller owns.
@@ -62,7 +62,8 @@ public final class RibbonRows {
       long[] masks = new long[blocks * Long.SIZE];
       int[] fingerprints = new int[masks.length];
       int added = from;
-      while (added < to && eliminate(masks, fingerprints, seeded(hashes[added], seed), blocks)) {
+      while (added < to
+          && eliminate(masks, fingerprints, KeyHash.derive(hashes[added], seed), blocks)) {
         added++;
       }
       if (added == to) {
@@ -119,7 +120,7 @@ public final class RibbonRows {
 
   /** False if the key was certainly not among those that the filter was built from. */
   public static boolean mightContain(long[] words, long keyHash) {
-    long hash = seeded(keyHash, (int) (words[0] >>> 32));
+    long hash = KeyHash.derive(keyHash, (int) (words[0] >>> 32));
     int slot = firstSlot(hash, blocks(words));
     int columns = columns(words);
     int narrow = narrowBlocks(words, columns);
@@ -174,9 +175,5 @@ public final class RibbonRows {
 
   private static long mask(long hash) {
     return KeyHash.mix(hash) | 1;
-  }
-
-  private static long seeded(long hash, int seed) {
-    return KeyHash.mix(hash + seed * 0x9E3779B97F4A7C15L);
   }
 }

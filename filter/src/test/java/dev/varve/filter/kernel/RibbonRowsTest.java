@@ -1,8 +1,9 @@
-package dev.varve.filter;
+package dev.varve.filter.kernel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.varve.filter.KeyShape;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.stream.IntStream;

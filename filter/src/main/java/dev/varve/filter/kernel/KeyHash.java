@@ -1,7 +1,8 @@
-package dev.varve.filter;
+package dev.varve.filter.kernel;
 
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
+import java.util.Arrays;
 
 /** The hash that filters are built from: XXH3-64. Stored filters depend on it, so it is frozen. */
 public final class KeyHash {
@@ -17,6 +18,28 @@ public final class KeyHash {
   /** The hash of the key in {@code bytes[from, from + length)}. */
   public static long of(byte[] bytes, int from, int length) {
     return XXH3.hashBytesToLong(bytes, from, length);
+  }
+
+  /** The hash of the number's eight bytes, lowest first. */
+  public static long of(long key) {
+    return XXH3.hashLongToLong(key);
+  }
+
+  /** One of a series of further hashes that behave as if they were independent. */
+  public static long derive(long hash, int index) {
+    return mix(hash + index * 0x9E3779B97F4A7C15L);
+  }
+
+  /** Each hash once. It sorts and overwrites the array that it is given. */
+  public static long[] distinct(long[] hashes) {
+    Arrays.sort(hashes);
+    int count = 0;
+    for (long hash : hashes) {
+      if (count == 0 || hash != hashes[count - 1]) {
+        hashes[count++] = hash;
+      }
+    }
+    return count == hashes.length ? hashes : Arrays.copyOf(hashes, count);
   }
 
   /**

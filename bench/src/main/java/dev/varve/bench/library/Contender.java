@@ -1,0 +1,106 @@
+package dev.varve.bench.library;
+
+import com.google.common.hash.Funnels;
+import dev.varve.filter.BlockedBloomFilter;
+import dev.varve.filter.BloomFilter;
+import dev.varve.filter.CountingBloomFilter;
+import dev.varve.filter.CuckooFilter;
+import dev.varve.filter.Filter;
+import dev.varve.filter.FilterType;
+import dev.varve.filter.MutableFilter;
+import dev.varve.filter.RibbonFilter;
+import dev.varve.filter.ScalableBloomFilter;
+import dev.varve.filter.Sizing;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.function.LongPredicate;
+import org.fastfilter.bloom.BlockedBloom;
+import org.fastfilter.bloom.Bloom;
+import org.fastfilter.xor.Xor8;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A filter of some library. Keys are longs, which all of them take and each hashes in its own way.
+ */
+public enum Contender {
+  GUAVA("Guava BloomFilter", null),
+  BLOOM("Varve classic Bloom", FilterType.BLOOM),
+  BLOCKED("Varve blocked Bloom", FilterType.BLOCKED),
+  COUNTING("Varve counting Bloom", FilterType.COUNTING),
+  SCALABLE("Varve scalable Bloom", FilterType.SCALABLE),
+  CUCKOO("Varve cuckoo", FilterType.CUCKOO),
+  RIBBON("Varve Ribbon", FilterType.RIBBON),
+  FAST_BLOOM("FastFilter Bloom", null),
+  FAST_BLOCKED("FastFilter BlockedBloom", null),
+  FAST_XOR("FastFilter Xor8", null);
+
+  /**
+   * A filter that holds some keys. The rate that it expects of itself is NaN if it does not say.
+   */
+  record Built(LongPredicate mightContain, long bits, double predictedRate) {}
+
+  final String label;
+  final @Nullable FilterType type;
+
+  Contender(String label, @Nullable FilterType type) {
+    this.label = label;
+    this.type = type;
+  }
+
+  /**
+   * FastFilter takes no rate: its Bloom filters get the bits of ours, and its xor filter has
+   * 0.39%.
+   */
+  Built build(long[] keys, double rate) {
+    return switch (this) {
+      case GUAVA -> guava(keys, rate);
+      case BLOOM -> filled(BloomFilter.forKeys(keys.length, rate), keys);
+      case BLOCKED -> filled(BlockedBloomFilter.forKeys(keys.length, rate), keys);
+      case COUNTING -> filled(CountingBloomFilter.forKeys(keys.length, rate), keys);
+      case SCALABLE -> filled(ScalableBloomFilter.withRate(rate), keys);
+      case CUCKOO -> filled(CuckooFilter.forKeys(keys.length, rate), keys);
+      case RIBBON -> {
+        RibbonFilter.Builder builder = RibbonFilter.builder(rate);
+        Arrays.stream(keys).forEach(builder::add);
+        yield varve(builder.build());
+      }
+      case FAST_BLOOM -> fast(Bloom.construct(keys, bitsPerKey(FilterType.BLOOM, keys, rate)));
+      case FAST_BLOCKED ->
+          fast(
+              BlockedBloom.construct(
+                  keys, (int) Math.ceil(bitsPerKey(FilterType.BLOCKED, keys, rate))));
+      case FAST_XOR -> fast(Xor8.construct(keys));
+    };
+  }
+
+  private static double bitsPerKey(FilterType type, long[] keys, double rate) {
+    return Sizing.ofKeysAndRate(type, keys.length, rate).bitsPerKey();
+  }
+
+  private static Built filled(MutableFilter filter, long[] keys) {
+    Arrays.stream(keys).forEach(filter::add);
+    return varve(filter);
+  }
+
+  private static Built varve(Filter filter) {
+    return new Built(filter::mightContain, filter.bits(), filter.currentRate());
+  }
+
+  private static Built fast(org.fastfilter.Filter filter) {
+    return new Built(filter::mayContain, filter.getBitCount(), Double.NaN);
+  }
+
+  private static Built guava(long[] keys, double rate) {
+    var filter = com.google.common.hash.BloomFilter.create(Funnels.longFunnel(), keys.length, rate);
+    Arrays.stream(keys).forEach(filter::put);
+    ByteArrayOutputStream stored = new ByteArrayOutputStream();
+    try {
+      filter.writeTo(stored);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return new Built(filter::mightContain, 8L * stored.size(), filter.expectedFpp());
+  }
+}

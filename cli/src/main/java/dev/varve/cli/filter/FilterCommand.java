@@ -1,0 +1,30 @@
+package dev.varve.cli.filter;
+
+import dev.varve.cli.UserError;
+import dev.varve.filter.FilterFullException;
+import dev.varve.filter.FilterType;
+import java.util.Locale;
+import java.util.function.Supplier;
+import picocli.CommandLine.Command;
+
+/** The root of the filter commands. */
+@Command(
+    name = "filter",
+    description = "Size, build and query filters, with no store.",
+    subcommands = {SizeCommand.class, BuildCommand.class, QueryCommand.class})
+public final class FilterCommand {
+  FilterCommand() {}
+
+  static String nameOf(FilterType type) {
+    return type.name().toLowerCase(Locale.ROOT);
+  }
+
+  /** The library refuses a senseless parameter in words that suit a user too. */
+  static <T> T refusingNonsense(Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (IllegalArgumentException | FilterFullException e) {
+      throw new UserError(String.valueOf(e.getMessage()));
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package dev.varve.cli.filter;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.varve.cli.UserError;
+import dev.varve.filter.Filter;
+import dev.varve.filter.FilterFormatException;
+import java.io.BufferedInputStream;
+import java.io.FileInputStream;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Arrays;
+
+/** Filters in files. */
+final class FilterFiles {
+  private FilterFiles() {}
+
+  static Filter read(Path file) {
+    try (InputStream in = new BufferedInputStream(new FileInputStream(file.toFile()))) {
+      return Filter.readFrom(in);
+    } catch (FilterFormatException e) {
+      throw new UserError(file + ": " + e.getMessage());
+    } catch (IOException e) {
+      throw new UserError("cannot read " + e.getMessage());
+    }
+  }
+
+  /** Swapping the two arguments must not cost the user their keys. */
+  static void checkReplaceable(Path file) {
+    if (Files.exists(file)) {
+      try (InputStream in = Files.newInputStream(file)) {
+        boolean isFilter =
+            Files.isRegularFile(file)
+                && (Files.size(file) == 0
+                    || Arrays.equals(in.readNBytes(8), "VarveFlt".getBytes(UTF_8)));
+        UserError.check(
+            isFilter,
+            file + " exists and is not a filter; the filter's name comes first, then the keys'");
+      } catch (IOException e) {
+        throw new UserError("cannot check " + file + ": " + e);
+      }
+    }
+  }
+
+  /** An earlier filter stays whole until the new one is. */
+  static void write(Filter filter, Path file) {
+    Path partial = Path.of(file + "." + ProcessHandle.current().pid() + ".tmp");
+    try {
+      try (FileOutputStream out = new FileOutputStream(partial.toFile())) {
+        filter.writeTo(out);
+        out.getFD().sync();
+      }
+      Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException e) {
+      partial.toFile().delete();
+      throw new UserError("cannot write " + file + ": " + e.getMessage());
+    }
+  }
+}

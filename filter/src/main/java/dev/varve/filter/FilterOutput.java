@@ -1,0 +1,82 @@
+package dev.varve.filter;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.zip.CRC32C;
+import java.util.zip.CheckedOutputStream;
+
+/**
+ * Writes a filter, little-endian:
+ *
+ * <pre>
+ * "VarveFlt" | version (4) | type (4) | three parameters (8 each) | CRC32C (4) | body | CRC32C (4)
+ * </pre>
+ *
+ * <p>Each checksum covers everything before it. The first lets a reader trust the sizes, and tell
+ * damage from a newer version, so the layout up to there never changes.
+ */
+final class FilterOutput {
+  static final long MAGIC =
+      ByteBuffer.wrap("VarveFlt".getBytes(UTF_8)).order(ByteOrder.LITTLE_ENDIAN).getLong();
+  static final int VERSION = 1;
+  static final int HEADER_BYTES = 40;
+  static final int CHUNK_WORDS = 1024;
+
+  private final CheckedOutputStream out;
+  private final ByteBuffer buffer =
+      ByteBuffer.allocate(CHUNK_WORDS * Long.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+
+  private FilterOutput(OutputStream out) {
+    this.out = new CheckedOutputStream(out, new CRC32C());
+  }
+
+  static FilterOutput begin(OutputStream out, FilterType type, long first, long second, long third)
+      throws IOException {
+    FilterOutput output = new FilterOutput(out);
+    output
+        .buffer
+        .putLong(MAGIC)
+        .putInt(VERSION)
+        .putInt(type.storedCode)
+        .putLong(first)
+        .putLong(second)
+        .putLong(third);
+    output.drain();
+    output.checksum();
+    return output;
+  }
+
+  /** Works from a copy of each chunk, so that adds in other threads cannot spoil the checksum. */
+  FilterOutput words(long[] words) throws IOException {
+    for (long word : words) {
+      if (!buffer.putLong(word).hasRemaining()) {
+        drain();
+      }
+    }
+    drain();
+    return this;
+  }
+
+  void nested(Filter filter) throws IOException {
+    filter.writeTo(out);
+  }
+
+  void end() throws IOException {
+    checksum();
+    out.flush();
+  }
+
+  private void checksum() throws IOException {
+    buffer.putInt((int) out.getChecksum().getValue());
+    drain();
+  }
+
+  private void drain() throws IOException {
+    out.write(buffer.array(), 0, buffer.position());
+    buffer.clear();
+  }
+}

@@ -1,0 +1,71 @@
+package dev.varve.filter;
+
+import java.util.Optional;
+import java.util.function.DoubleFunction;
+
+/**
+ * The size of a filter. Any two of keys, rate and bits give the third. Nothing is allocated.
+ *
+ * @param type the kind of filter
+ * @param keys how many keys it holds
+ * @param rate the share of absent keys that get a "maybe" then, at most
+ * @param bits its size
+ * @param hashes the places that a query looks at: bits or counters for a Bloom filter (for a
+ *     scalable one, in its newest layer), 2 buckets for a cuckoo filter, 1 row for a Ribbon filter
+ */
+public record Sizing(FilterType type, long keys, double rate, long bits, int hashes) {
+  private static final double MAX_RATE = 0.999;
+
+  /** The bits that this many keys need at this rate. */
+  public static Sizing ofKeysAndRate(FilterType type, long keys, double rate) {
+    Checks.keys(keys);
+    Checks.rate(rate);
+    return switch (type) {
+      case BLOOM -> BloomFilter.sizing(keys, rate);
+      case BLOCKED -> BlockedBloomFilter.sizing(keys, rate);
+      case COUNTING -> CountingBloomFilter.sizing(keys, rate);
+      case SCALABLE -> ScalableBloomFilter.sizing(keys, rate);
+      case CUCKOO -> CuckooFilter.sizing(keys, rate);
+      case RIBBON -> RibbonFilter.sizing(keys, rate);
+    };
+  }
+
+  /** The lowest rate, down to 1e-9, at which the keys fit in the bits. Empty if they do not fit. */
+  public static Optional<Sizing> ofKeysAndBits(FilterType type, long keys, long bits) {
+    return fitting(bits, MAX_RATE, Checks.MIN_RATE, rate -> ofKeysAndRate(type, keys, rate));
+  }
+
+  /** The most keys that fit in the bits at this rate. Empty if not one does. */
+  public static Optional<Sizing> ofRateAndBits(FilterType type, double rate, long bits) {
+    return fitting(
+        bits, 1, (double) Checks.MAX_KEYS, keys -> ofKeysAndRate(type, (long) keys, rate));
+  }
+
+  /** Bisects between the value that needs fewest bits and the one that needs most. */
+  private static Optional<Sizing> fitting(
+      long bits, double cheap, double dear, DoubleFunction<Sizing> sizing) {
+    Checks.range("the number of bits", bits, 1, Long.MAX_VALUE);
+    if (sizing.apply(cheap).bits > bits) {
+      return Optional.empty();
+    }
+    for (int i = 0; i < 64; i++) {
+      double middle = Math.sqrt(cheap * dear);
+      if (sizing.apply(middle).bits <= bits) {
+        cheap = middle;
+      } else {
+        dear = middle;
+      }
+    }
+    return Optional.of(sizing.apply(cheap));
+  }
+
+  /** The bits for each key. */
+  public double bitsPerKey() {
+    return (double) bits / keys;
+  }
+
+  /** The size in bytes. */
+  public long bytes() {
+    return (bits + 7) / 8;
+  }
+}
