@@ -36,6 +36,12 @@
       <groupId>dev.varve</groupId>
       <artifactId>varve-testkit</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava-testlib</artifactId>
+      <version>33.5.0-jre</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <profiles>

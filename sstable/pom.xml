@@ -11,6 +11,11 @@
   <artifactId>varve-sstable</artifactId>
   <description>One immutable sorted file with its index and filter</description>
 
+  <properties>
+    <!-- Its package is exported to the engine alone. -->
+    <javadoc.options>--show-packages=all</javadoc.options>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.varve</groupId>

@@ -11,6 +11,11 @@
   <artifactId>varve-wal</artifactId>
   <description>Checksummed records in a write-ahead log</description>
 
+  <properties>
+    <!-- Its package is exported to the engine alone. -->
+    <javadoc.options>--show-packages=all</javadoc.options>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.varve</groupId>

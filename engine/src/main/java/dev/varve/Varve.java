@@ -1,22 +1,27 @@
 package dev.varve;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.varve.api.Codec;
+import dev.varve.api.Estimate;
 import dev.varve.api.Explanation;
 import dev.varve.api.KeyRange;
+import dev.varve.api.Keyspace;
 import dev.varve.api.SalvageReport;
 import dev.varve.api.Scan;
 import dev.varve.api.Snapshot;
 import dev.varve.api.Stats;
+import dev.varve.api.StoreAccess;
 import dev.varve.api.StoreReader;
 import dev.varve.api.TableInfo;
 import dev.varve.api.WriteBatch;
-import dev.varve.base.StoredKey;
-import dev.varve.batch.BatchWriter;
+import dev.varve.batch.Draft;
 import dev.varve.disk.LocalDisk;
 import dev.varve.store.Store;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentNavigableMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,13 +43,13 @@ import org.jspecify.annotations.Nullable;
  * reads go on and writes throw its cause until the store is reopened. A write that threw may or may
  * not be there then. After {@link #close}, calls throw {@link IllegalStateException}.
  */
-public final class Varve implements StoreReader, AutoCloseable {
+public final class Varve implements StoreAccess, AutoCloseable {
   private final Store store;
-  private final StoreReader reader;
+  private final StoreAccess own;
 
   Varve(Store store) {
     this.store = store;
-    this.reader = store.reads().reader();
+    this.own = store.keyspaces().own();
   }
 
   /** Opens a store with the default settings: see {@link VarveBuilder#open}. */
@@ -68,50 +73,123 @@ public final class Varve implements StoreReader, AutoCloseable {
     return builder().salvage(damaged, copy, new LocalDisk());
   }
 
-  /** Sets the key's value. It returns once the write is as durable as the store's mode promises. */
+  @Override
   public void put(byte[] key, byte[] value) {
-    requireNonNull(value, "value");
-    store.writes().write(BatchWriter.single(StoredKey.DEFAULT_KEYSPACE, key, value));
+    own.put(key, value);
   }
 
-  /** Removes the key, if it is there. */
+  @Override
+  public void put(byte[] key, byte[] value, Duration lifetime) {
+    own.put(key, value, lifetime);
+  }
+
+  @Override
   public void delete(byte[] key) {
-    store.writes().write(BatchWriter.single(StoredKey.DEFAULT_KEYSPACE, key, null));
+    own.delete(key);
   }
 
-  /** Applies all of the batch or none of it. No reader, and no crash, ever shows a part. */
-  public void write(WriteBatch batch) {
-    store.writes().write(requireNonNull(batch, "batch").toLogRecord());
+  @Override
+  public void deleteRange(KeyRange range) {
+    own.deleteRange(range);
+  }
+
+  @Override
+  public boolean compareAndSet(byte[] key, byte @Nullable [] expected, byte @Nullable [] value) {
+    return own.compareAndSet(key, expected, value);
+  }
+
+  @Override
+  public boolean compareAndSet(
+      byte[] key, byte @Nullable [] expected, byte[] value, Duration lifetime) {
+    return own.compareAndSet(key, expected, value, lifetime);
+  }
+
+  @Override
+  public byte @Nullable [] compute(byte[] key, Remapping function) {
+    return own.compute(key, function);
+  }
+
+  /**
+   * Applies all of the batch or none of it. No reader, and no crash, ever shows a part.
+   *
+   * @return false if one of its conditions did not hold, so that nothing was written
+   */
+  public boolean write(WriteBatch batch) {
+    return store.write(Draft.of(batch));
+  }
+
+  /** The keyspace of this name, created if need be. A name has from 1 to 255 bytes in UTF-8. */
+  public Keyspace keyspace(String name) {
+    return store.keyspaces().open(name);
+  }
+
+  /** The names of the keyspaces, sorted. The store's own keys are in none of them. */
+  public List<String> keyspaces() {
+    return store.keyspaces().names();
+  }
+
+  /**
+   * Removes a keyspace with all its keys, in the time of one write, and returns whether it existed.
+   */
+  public boolean dropKeyspace(String name) {
+    return store.keyspaces().drop(name);
+  }
+
+  /**
+   * Makes a store in {@code directory}, which must be absent or empty, with every write that was
+   * acknowledged before the call. Writes go on meanwhile. It flushes, and then links the tables, or
+   * copies them to another file system. If it fails, what it leaves does not open.
+   */
+  public void checkpoint(Path directory) {
+    store.checkpoint(directory);
+  }
+
+  @Override
+  public Optional<Instant> expiresAt(byte[] key) {
+    return own.expiresAt(key);
+  }
+
+  @Override
+  public Estimate estimate(KeyRange range) {
+    return own.estimate(range);
+  }
+
+  @Override
+  public <K, V> ConcurrentNavigableMap<K, V> asMap(Codec<K> keys, Codec<V> values) {
+    return own.asMap(keys, values);
   }
 
   @Override
   public byte @Nullable [] get(byte[] key) {
-    return reader.get(key);
+    return own.get(key);
   }
 
   @Override
   public Scan scan(KeyRange range) {
-    return reader.scan(range);
+    return own.scan(range);
   }
 
   @Override
   public Scan scanReverse(KeyRange range) {
-    return reader.scanReverse(range);
+    return own.scanReverse(range);
   }
 
   @Override
   public Explanation explain(byte[] key) {
-    return reader.explain(key);
+    return own.explain(key);
   }
 
   @Override
   public StoreReader withoutFilters() {
-    return reader.withoutFilters();
+    return own.withoutFilters();
   }
 
-  /** The store as it is now, for as long as the snapshot is open. It copies nothing. */
+  /**
+   * The store with all its keyspaces as it is now, for as long as the snapshot is open. It copies
+   * nothing.
+   */
   public Snapshot snapshot() {
-    return store.reads().snapshot();
+    return store.snapshot();
   }
 
   /** Makes every write so far survive a loss of power, whatever the {@link Durability}. */

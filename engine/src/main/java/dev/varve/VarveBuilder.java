@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import com.sun.management.OperatingSystemMXBean;
 import dev.varve.api.Durability;
+import dev.varve.api.Event;
 import dev.varve.api.FileAccess;
 import dev.varve.api.FilterPolicy;
 import dev.varve.api.SalvageReport;
 import dev.varve.base.Printable;
 import dev.varve.disk.Disk;
 import dev.varve.disk.LocalDisk;
+import dev.varve.store.MemoryPool;
 import dev.varve.store.Salvage;
 import dev.varve.store.Settings;
 import dev.varve.store.Store;
@@ -18,6 +20,8 @@ import dev.varve.task.ThreadScheduler;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The settings for opening a store. None is stored: each opening may choose anew. A bad setting
@@ -36,6 +40,10 @@ public final class VarveBuilder {
   private long memtableBytes = UNSET;
   private long memoryBudget = UNSET;
   private boolean manualCompaction;
+  private boolean readOnly;
+  private @Nullable Consumer<Event> listener;
+  private @Nullable String jmxName;
+  private @Nullable SharedResources shared;
   private Duration lockTimeout = Duration.ZERO;
 
   VarveBuilder() {}
@@ -76,11 +84,10 @@ public final class VarveBuilder {
    * indexes that do not fit are read again when they are needed.
    */
   public VarveBuilder memoryBudget(long bytes) {
-    checkRange("memoryBudget", bytes, MIN_BUDGET_BYTES, Long.MAX_VALUE);
-    if (bytes > heapLimit()) {
+    checkBudget(bytes);
+    if (shared != null) {
       throw new IllegalArgumentException(
-          "a memoryBudget of %s is over the heap limit (-Xmx) of %s"
-              .formatted(Printable.size(bytes), Printable.size(heapLimit())));
+          "a store that is sharing resources has no memoryBudget of its own");
     }
     checkFits(memtableBytes, bytes);
     memoryBudget = bytes;
@@ -93,6 +100,47 @@ public final class VarveBuilder {
    */
   public VarveBuilder manualCompaction() {
     manualCompaction = true;
+    return this;
+  }
+
+  /**
+   * Opens an existing store without changing a byte, writes that are still in its log included. Any
+   * number of readers may have a store open, but not together with a writer. Calls that would write
+   * throw {@link UnsupportedOperationException}.
+   */
+  public VarveBuilder readOnly() {
+    readOnly = true;
+    return this;
+  }
+
+  /**
+   * Tells the listener of flushes, compactions, stalls and failure, in order, on a background
+   * thread. It should return soon: it holds up one of those threads, and misses events if 10,000
+   * are waiting.
+   */
+  public VarveBuilder listener(Consumer<Event> eventListener) {
+    listener = requireNonNull(eventListener, "listener");
+    return this;
+  }
+
+  /** Publishes the statistics through JMX, as {@code dev.varve:type=Store,name=}<i>name</i>. */
+  public VarveBuilder jmx(String name) {
+    if (requireNonNull(name, "name").isBlank()) {
+      throw new IllegalArgumentException("the JMX name must not be blank");
+    }
+    jmxName = name;
+    return this;
+  }
+
+  /** Uses the memory budget and the threads of {@code resources}, in place of its own. */
+  public VarveBuilder sharing(SharedResources resources) {
+    if (shared == null && memoryBudget != UNSET) {
+      throw new IllegalArgumentException(
+          "a store that is sharing resources has no memoryBudget of its own");
+    }
+    checkFits(memtableBytes, requireNonNull(resources, "resources").budgetBytes);
+    memoryBudget = resources.budgetBytes;
+    shared = resources;
     return this;
   }
 
@@ -115,7 +163,10 @@ public final class VarveBuilder {
    * @throws dev.varve.error.VarveException if the directory holds something else, or I/O fails
    */
   public Varve open(Path directory) {
-    return open(directory, new LocalDisk(), new ThreadScheduler());
+    return open(
+        directory,
+        new LocalDisk(),
+        shared != null ? shared.lendScheduler() : new ThreadScheduler());
   }
 
   Varve open(Path directory, Disk disk, Scheduler scheduler) {
@@ -132,19 +183,38 @@ public final class VarveBuilder {
     long budget =
         memoryBudget != UNSET
             ? memoryBudget
-            : Math.max(heapLimit() / 4, Settings.MEMTABLES_PER_BUDGET * memtableBytes);
+            : Math.max(heapLimit() / 4, MemoryPool.MEMTABLES_PER_BUDGET * memtableBytes);
     long memtable =
         memtableBytes != UNSET
             ? memtableBytes
-            : Math.min(DEFAULT_MEMTABLE_BYTES, budget / Settings.MEMTABLES_PER_BUDGET);
+            : Math.min(DEFAULT_MEMTABLE_BYTES, budget / MemoryPool.MEMTABLES_PER_BUDGET);
     long mapUpToBytes =
         switch (fileAccess) {
           case AUTO -> (processMemory() - heapLimit()) / 2;
           case MAPPED -> Long.MAX_VALUE;
           case POSITIONAL -> -1;
         };
+    MemoryPool memory = shared != null ? shared.memory : new MemoryPool(budget, memtable);
     return new Settings(
-        durability, filter, memtable, budget, mapUpToBytes, manualCompaction, lockTimeout);
+        durability,
+        filter,
+        memtable,
+        memory,
+        mapUpToBytes,
+        manualCompaction,
+        readOnly,
+        lockTimeout,
+        listener,
+        jmxName);
+  }
+
+  static void checkBudget(long bytes) {
+    checkRange("memoryBudget", bytes, MIN_BUDGET_BYTES, Long.MAX_VALUE);
+    if (bytes > heapLimit()) {
+      throw new IllegalArgumentException(
+          "a memoryBudget of %s is over the heap limit (-Xmx) of %s"
+              .formatted(Printable.size(bytes), Printable.size(heapLimit())));
+    }
   }
 
   private static void checkRange(String name, long bytes, long min, long max) {
@@ -156,7 +226,7 @@ public final class VarveBuilder {
 
   private static void checkFits(long memtable, long budget) {
     long limit = budget != UNSET ? budget : heapLimit();
-    if (Settings.MEMTABLES_PER_BUDGET * memtable > limit) {
+    if (MemoryPool.MEMTABLES_PER_BUDGET * memtable > limit) {
       throw new IllegalArgumentException(
           "memtableBytes of %s is more than a quarter of the %s of %s"
               .formatted(

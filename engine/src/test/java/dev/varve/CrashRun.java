@@ -92,8 +92,8 @@ final class CrashRun {
   }
 
   private void assertSurvivesPowerLoss(Varve db, SimulatedDisk disk) {
-    Varve survivor = new Rig(disk.afterPowerLoss(random)).open(workload.settings());
-    assertThat(Rig.entries(survivor)).isEqualTo(Rig.entries(db));
+    Varve survivor = workload.openOn(disk.afterPowerLoss(random));
+    assertThat(Rig.everything(survivor)).isEqualTo(Rig.everything(db));
     survivor.verify();
     crashes++;
   }

@@ -83,7 +83,7 @@ class DataFaultsTest {
           db.put(arrays[0], arrays[1]);
           WriteBatch batch = new WriteBatch().put(arrays[2], arrays[3]);
           Arrays.stream(arrays).forEach(array -> array[0]++);
-          batch.toLogRecord()[3]++;
+
           db.write(batch);
         },
         db -> {

@@ -11,6 +11,7 @@ import dev.varve.testkit.Operation;
 import dev.varve.testkit.SimulatedDisk;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
@@ -76,10 +77,13 @@ class FailureTest {
               fault.forGood ? fault.operation.type() + " " : fault.operation.path() + ": ");
     }
     if (failure != null && workload.isOpen) {
-      assertThatThrownBy(() -> workload.db.put(Rig.key(0), Rig.value(0)))
-          .hasMessageContaining("(simulated)");
+      // A failed read of the caller's own, as for a condition, leaves the store as good as it was.
+      if (fault.operation.type() != Operation.Type.READ) {
+        assertThatThrownBy(() -> workload.db.put(Rig.key(0), Rig.value(0)))
+            .hasMessageContaining("(simulated)");
+      }
       if (fault.operation.type() != Operation.Type.READ || !fault.forGood) {
-        assertThat(Rig.entries(workload.db)).isEqualTo(workload.acknowledgedState());
+        assertThat(Rig.everything(workload.db)).isEqualTo(workload.acknowledgedState());
       }
       assertThat(catchThrowable(workload.db::close))
           .matches(e -> e == null || e instanceof VarveException);
@@ -90,9 +94,8 @@ class FailureTest {
     Random random = new Random(fault.at);
     workload.recover(disk.afterPowerLoss(random), promise.afterPowerLoss(), promise.started());
     SimulatedDisk healed = disk.afterKill();
-    List<Entry> reopened =
-        Rig.entries(workload.recover(healed, promise.afterKill(), promise.started()));
-    assertThat(Rig.entries(new Rig(healed.afterPowerLoss(random)).open(workload.settings())))
-        .isEqualTo(reopened);
+    Map<String, List<Entry>> reopened =
+        Rig.everything(workload.recover(healed, promise.afterKill(), promise.started()));
+    assertThat(Rig.everything(workload.openOn(healed.afterPowerLoss(random)))).isEqualTo(reopened);
   }
 }

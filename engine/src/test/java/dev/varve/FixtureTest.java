@@ -10,10 +10,13 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.io.TempDir;
@@ -24,20 +27,22 @@ import org.junit.jupiter.params.provider.ValueSource;
  * A store of each format version, as bytes in the repository. Every later Varve must open it whole.
  */
 class FixtureTest {
-  /** Two levels, each kind of filter, a snapshot's old versions, tombstones and a live log. */
+  /**
+   * Two levels, each kind of filter, a snapshot's old versions, tombstones, keyspaces, range
+   * deletions, far deadlines and a live log.
+   */
   private static Model history(Rig rig) {
     Model model = new Model();
     Random random = new Random(1);
+    RandomWrites writes =
+        new RandomWrites(
+            model,
+            random,
+            () -> Rig.key(random.nextInt(150)),
+            () -> Arrays.copyOf(Rig.value(random.nextInt()), random.nextInt(120)),
+            Integer.MAX_VALUE);
     BiConsumer<Varve, Integer> write =
-        (db, count) ->
-            IntStream.range(0, count)
-                .mapToObj(
-                    i ->
-                        model.randomWrite(
-                            random,
-                            () -> Rig.key(random.nextInt(150)),
-                            () -> Arrays.copyOf(Rig.value(random.nextInt()), random.nextInt(120))))
-                .forEach(call -> call.accept(db));
+        (db, count) -> IntStream.range(0, count).forEach(i -> writes.next().accept(db));
     try (Varve db = rig.open(SmallStore.settings().filter(FilterPolicy.ribbon(10)))) {
       write.accept(db, 150);
       db.compact();
@@ -47,11 +52,11 @@ class FixtureTest {
     }
     Varve db = rig.open(SmallStore.settings());
     try (Snapshot snapshot = db.snapshot()) {
-      write.accept(db, 40);
+      write.accept(db, 80);
       db.flush();
       assertThat(Rig.entries(snapshot)).isNotEqualTo(model.entries());
     }
-    write.accept(db, 15);
+    write.accept(db, 40);
     return model;
   }
 
@@ -63,13 +68,23 @@ class FixtureTest {
     for (Path file : rig.files("")) {
       Files.write(target.resolve(file.getFileName()), rig.disk.contents(file));
     }
-    Files.write(target.resolve("expected.txt"), asText(model.entries()));
+    Files.write(target.resolve("expected.txt"), asText(model.everything()));
   }
 
-  private static List<String> asText(List<Entry> entries) {
-    return entries.stream()
-        .map(entry -> Printable.of(entry.key()) + " " + HexFormat.of().formatHex(entry.value()))
-        .toList();
+  private static List<String> asText(Map<String, List<Entry>> keyspaces) {
+    List<String> lines = new ArrayList<>();
+    new TreeMap<>(keyspaces)
+        .forEach(
+            (name, entries) -> {
+              lines.add("[" + name + "]");
+              entries.forEach(
+                  entry ->
+                      lines.add(
+                          Printable.of(entry.key())
+                              + " "
+                              + HexFormat.of().formatHex(entry.value())));
+            });
+    return lines;
   }
 
   @ParameterizedTest
@@ -83,7 +98,8 @@ class FixtureTest {
       db.verify();
       assertThat(db.stats().droppedLogBytes()).isZero();
       List<Entry> entries = Rig.entries(db);
-      assertThat(asText(entries)).isEqualTo(Files.readAllLines(dir.resolve("expected.txt")));
+      assertThat(asText(Rig.everything(db)))
+          .isEqualTo(Files.readAllLines(dir.resolve("expected.txt")));
       assertThat(entries)
           .allSatisfy(entry -> assertThat(db.get(entry.key())).isEqualTo(entry.value()));
       db.compact();

@@ -68,7 +68,7 @@ class LinearizabilityTest {
     int other = (key + 1 + random.nextInt(KEYS - 1)) % KEYS;
     int value = values.incrementAndGet();
     long start = clock.incrementAndGet();
-    switch (random.nextInt(8)) {
+    switch (random.nextInt(10)) {
       case 0 -> {
         db.put(Rig.key(key), encode(value));
         return new Call(start, clock.incrementAndGet(), Map.of(), Map.of(key, value));
@@ -93,6 +93,26 @@ class LinearizabilityTest {
           LockSupport.parkNanos(random.nextInt(10) == 0 ? 500_000 : 0);
           return new Call(start, end, everyKey(k -> decode(snapshot.get(Rig.key(k)))), Map.of());
         }
+      }
+      case 4 -> {
+        db.write(
+            new WriteBatch()
+                .deleteRange(KeyRange.from(Rig.key(key)))
+                .put(Rig.key(other), encode(value)));
+        Map<Integer, Integer> written = everyKey(unused -> 0);
+        written.keySet().removeIf(each -> each < key);
+        written.put(other, value);
+        return new Call(start, clock.incrementAndGet(), Map.of(), written);
+      }
+      case 5 -> {
+        int[] old = new int[1];
+        db.compute(
+            Rig.key(key),
+            found -> {
+              old[0] = decode(found);
+              return encode(value);
+            });
+        return new Call(start, clock.incrementAndGet(), Map.of(key, old[0]), Map.of(key, value));
       }
       default -> {
         int found = decode(db.get(Rig.key(key)));

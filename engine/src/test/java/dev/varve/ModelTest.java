@@ -10,15 +10,20 @@ import dev.varve.api.KeyRange;
 import dev.varve.api.Scan;
 import dev.varve.api.Snapshot;
 import dev.varve.api.StoreReader;
+import dev.varve.base.Deadlines;
 import dev.varve.testkit.Samples;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import org.junit.jupiter.api.io.TempDir;
@@ -39,7 +44,7 @@ class ModelTest {
             rig.idle(3);
           }
         };
-    new History(random, rig::open, background).run(2500);
+    new History(random, rig::open, background, rig.scheduler::currentTimeMillis).run(2500);
     assertThat(rig.disk.openHandles()).isZero();
   }
 
@@ -49,24 +54,41 @@ class ModelTest {
     new History(
             new Random(access.name().length()),
             settings -> settings.fileAccess(access).open(dir),
-            () -> {})
+            () -> {},
+            null)
         .run(4000);
   }
 
   private static final class History {
-    private record Past(Snapshot snapshot, Model model) {}
+    private record Past(Snapshot snapshot, Model model, Map<String, StoreReader> keyspaces) {}
 
     private record Unread(Scan scan, List<Entry> expected) {}
 
     private final Random random;
     private final Function<VarveBuilder, Varve> opener;
     private final Runnable background;
-    private final Model model = new Model();
+    private final Model model;
+    private final RandomWrites writes;
+    private final boolean knowsTime;
     private final List<Past> snapshots = new ArrayList<>();
     private final List<Unread> scans = new ArrayList<>();
     private Varve db;
 
-    History(Random random, Function<VarveBuilder, Varve> opener, Runnable background) {
+    /** With no clock to share with the store, nothing is let expire. */
+    History(
+        Random random,
+        Function<VarveBuilder, Varve> opener,
+        Runnable background,
+        LongSupplier clock) {
+      this.knowsTime = clock != null;
+      this.model = knowsTime ? new Model(clock) : new Model();
+      this.writes =
+          new RandomWrites(
+              model,
+              random,
+              () -> Samples.key(random),
+              () -> Samples.value(random),
+              knowsTime ? 1 : 100_000);
       this.random = random;
       this.opener = opener;
       this.background = background;
@@ -99,23 +121,23 @@ class ModelTest {
       for (int i = 0; i < steps; i++) {
         step(random.nextInt(1000));
       }
-      assertThat(Rig.entries(db)).isEqualTo(model.entries());
+      assertThat(Rig.everything(db)).isEqualTo(model.everything());
       db.verify();
       db.close();
     }
 
     private void step(int choice) {
       if (choice < 500) {
-        model
-            .randomWrite(random, () -> Samples.key(random), () -> Samples.value(random))
-            .accept(db);
+        writes.next().accept(db);
       } else if (choice < 750) {
         background.run();
       } else if (choice < 870) {
-        check(db, model);
+        String name = any(model.names());
+        check(name.isEmpty() ? db : db.keyspace(name), model, name);
       } else if (choice < 950 && !snapshots.isEmpty()) {
         Past past = any(snapshots);
-        check(past.snapshot, past.model);
+        String name = any(past.model.names());
+        check(past.keyspaces.get(name), past.model, name);
       } else if (choice >= 950) {
         rareStep(choice - 950);
       }
@@ -123,7 +145,19 @@ class ModelTest {
 
     private void rareStep(int choice) {
       if (choice < 10) {
-        snapshots.add(new Past(db.snapshot(), model.copy()));
+        Snapshot snapshot = db.snapshot();
+        snapshots.add(
+            new Past(
+                snapshot,
+                model.copy(),
+                model.names().stream()
+                    .collect(
+                        Collectors.toMap(
+                            name -> name,
+                            name ->
+                                name.isEmpty()
+                                    ? snapshot
+                                    : snapshot.keyspace(db.keyspace(name))))));
       } else if (choice < 22 && !snapshots.isEmpty()) {
         snapshots.remove(random.nextInt(snapshots.size())).snapshot.close();
       } else if (choice >= 22 && choice < 28) {
@@ -143,28 +177,33 @@ class ModelTest {
       }
     }
 
-    private void check(StoreReader reader, Model expected) {
+    private void check(StoreReader reader, Model expected, String name) {
       byte[] key = Samples.key(random);
-      assertThat(reader.get(key)).isEqualTo(expected.get(key));
-      assertThat(reader.withoutFilters().get(key)).isEqualTo(expected.get(key));
-      assertThat(reader.explain(key).value()).isEqualTo(expected.get(key));
+      if (knowsTime) {
+        assertThat(reader.expiresAt(key).map(Instant::toEpochMilli).orElse(Deadlines.NEVER))
+            .isEqualTo(expected.deadline(name, key));
+      }
+      assertThat(reader.get(key)).isEqualTo(expected.get(name, key));
+      assertThat(reader.withoutFilters().get(key)).isEqualTo(expected.get(name, key));
+      assertThat(reader.explain(key).value()).isEqualTo(expected.get(name, key));
       byte[] other = Samples.key(random);
       Predicate<byte[]> fromKey = k -> Arrays.compareUnsigned(k, key) >= 0;
       switch (random.nextInt(12)) {
-        case 0 -> check(reader, KeyRange.from(key), expected.entries(fromKey));
-        case 1 -> check(reader, KeyRange.until(key), expected.entries(fromKey.negate()));
+        case 0 -> check(reader, KeyRange.from(key), expected.entries(name, fromKey));
+        case 1 -> check(reader, KeyRange.until(key), expected.entries(name, fromKey.negate()));
         case 2, 3 ->
             check(
                 reader,
                 KeyRange.prefix(key),
                 expected.entries(
+                    name,
                     k -> Arrays.equals(k, 0, Math.min(k.length, key.length), key, 0, key.length)));
         case 4, 5 -> {
           if (fromKey.test(other)) {
             check(
                 reader,
                 KeyRange.between(key, other),
-                expected.entries(fromKey.and(k -> Arrays.compareUnsigned(k, other) < 0)));
+                expected.entries(name, fromKey.and(k -> Arrays.compareUnsigned(k, other) < 0)));
           }
         }
         default -> {}

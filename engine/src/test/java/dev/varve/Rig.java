@@ -9,6 +9,7 @@ import dev.varve.testkit.Samples;
 import dev.varve.testkit.SimulatedDisk;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -99,5 +100,12 @@ final class Rig {
 
   static List<Entry> entries(StoreReader reader) {
     return entries(reader.scan(KeyRange.all()));
+  }
+
+  /** The entries of each keyspace, by its name; the store's own has the empty name. */
+  static Map<String, List<Entry>> everything(Varve db) {
+    Map<String, List<Entry>> all = new HashMap<>(Map.of("", entries(db)));
+    db.keyspaces().forEach(name -> all.put(name, entries(db.keyspace(name))));
+    return all;
   }
 }

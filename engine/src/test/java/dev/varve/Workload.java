@@ -4,9 +4,11 @@ import dev.varve.api.Durability;
 import dev.varve.api.Entry;
 import dev.varve.api.WriteBatch;
 import dev.varve.testkit.SimulatedDisk;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.function.Consumer;
 
@@ -20,8 +22,10 @@ final class Workload {
 
   private final Random random;
   private final Durability mode;
-  private final Model model = new Model();
-  private final List<List<Entry>> states = new ArrayList<>(List.of(List.of()));
+  private final Model model;
+  private final RandomWrites writes;
+  private final List<Model> states = new ArrayList<>();
+  private List<Map<String, List<Entry>>> contents;
   private int acknowledged;
   private int durable;
 
@@ -32,6 +36,18 @@ final class Workload {
   Workload(long seed, Durability mode) {
     this.random = new Random(seed * 0x9E3779B97F4A7C15L);
     this.mode = mode;
+    this.model = new Model(rig.scheduler::currentTimeMillis);
+    this.writes =
+        new RandomWrites(
+            model,
+            random,
+            () -> Rig.key(random.nextInt(60)),
+            () ->
+                Arrays.copyOf(
+                    Rig.value(random.nextInt()),
+                    random.nextInt(30) == 0 ? 1200 : random.nextInt(4, 60)),
+            1);
+    states.add(model.copy());
   }
 
   VarveBuilder settings() {
@@ -43,8 +59,8 @@ final class Workload {
         durable, mode == Durability.UNLOGGED ? durable : acknowledged, states.size() - 1);
   }
 
-  List<Entry> acknowledgedState() {
-    return states.get(acknowledged);
+  Map<String, List<Entry>> acknowledgedState() {
+    return states.get(acknowledged).everything();
   }
 
   /** Runs to a clean close, or throws the first failure. */
@@ -90,15 +106,8 @@ final class Workload {
   }
 
   private void write() {
-    Consumer<Varve> write =
-        model.randomWrite(
-            random,
-            () -> Rig.key(random.nextInt(60)),
-            () ->
-                Arrays.copyOf(
-                    Rig.value(random.nextInt()),
-                    random.nextInt(30) == 0 ? 1200 : random.nextInt(4, 60)));
-    states.add(model.entries());
+    Consumer<Varve> write = writes.next();
+    states.add(model.copy());
     write.accept(db);
     acknowledged = states.size() - 1;
     durable = mode == Durability.SYNCED ? acknowledged : durable;
@@ -109,14 +118,24 @@ final class Workload {
     durable = acknowledged;
   }
 
+  /**
+   * Opens the disk's store at the time at which the run ended, so that the same keys have expired.
+   */
+  Varve openOn(SimulatedDisk disk) {
+    Rig later = new Rig(disk);
+    later.scheduler.advance(Duration.ofNanos(rig.scheduler.nanoTime()));
+    return later.open(settings());
+  }
+
   /** Opens the disk's store, checks it against the history, and returns it open. */
   Varve recover(SimulatedDisk disk, int floor, int ceiling) {
-    Varve recovered = new Rig(disk).open(settings());
-    List<Entry> found = Rig.entries(recovered);
-    if (!states.subList(floor, ceiling + 1).contains(found)) {
+    contents = contents != null ? contents : states.stream().map(Model::everything).toList();
+    Varve recovered = openOn(disk);
+    Map<String, List<Entry>> found = Rig.everything(recovered);
+    if (!contents.subList(floor, ceiling + 1).contains(found)) {
       throw new AssertionError(
           "recovered state %s (-1: none), but promised %s to %s"
-              .formatted(states.lastIndexOf(found), floor, ceiling));
+              .formatted(contents.lastIndexOf(found), floor, ceiling));
     }
     return recovered;
   }

@@ -4,7 +4,11 @@ package dev.varve.base;
 public enum Kind {
   /** A tombstone: it hides every older version. */
   DELETE(0),
-  PUT(1);
+  PUT(1),
+  /** A put whose stored value starts with its {@linkplain Deadlines deadline}. */
+  EXPIRING_PUT(2),
+  /** Only in a batch: its key is the start and its value the end. See {@link RangeDeletions}. */
+  DELETE_RANGE(3);
 
   private final int code;
 
@@ -20,6 +24,8 @@ public enum Kind {
     return switch (code) {
       case 0 -> DELETE;
       case 1 -> PUT;
+      case 2 -> EXPIRING_PUT;
+      case 3 -> DELETE_RANGE;
       default -> throw new MalformedException("an entry has the unknown kind " + code);
     };
   }

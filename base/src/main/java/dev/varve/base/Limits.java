@@ -8,6 +8,8 @@ public final class Limits {
 
   public static final int STORED_KEY_BYTES = KEY_BYTES + StoredKey.MAX_PREFIX_BYTES;
 
+  public static final int STORED_VALUE_BYTES = VALUE_BYTES + Deadlines.BYTES;
+
   private Limits() {}
 
   /** Refuses a {@code what} of more than {@code limit} bytes. */

@@ -22,6 +22,7 @@ public final class Probe {
   private int keyLength;
   private long hash;
   private long sequence;
+  private long deadline;
   private byte @Nullable [] value;
 
   public void ask(int keyspace, byte[] userKey, long keyHash, long readSequence) {
@@ -54,10 +55,19 @@ public final class Probe {
 
   /** Takes the version that was found, copying its value if it has one, and returns its tag. */
   public long answer(long tag, byte[] bytes, int from, int length) {
-    if (Tag.kind(tag) == Kind.PUT) {
-      value = Arrays.copyOfRange(bytes, from, from + length);
+    Kind kind = Tag.kind(tag);
+    deadline = kind == Kind.EXPIRING_PUT ? Bytes.getLong(bytes, from) : Deadlines.NEVER;
+    if (kind != Kind.DELETE) {
+      value =
+          Arrays.copyOfRange(
+              bytes, kind == Kind.EXPIRING_PUT ? from + Deadlines.BYTES : from, from + length);
     }
     return tag;
+  }
+
+  /** The deadline of the version that was found. */
+  public long deadline() {
+    return deadline;
   }
 
   /** Hands over the value, or null if there is none, and lets go of anything large. */

@@ -24,8 +24,12 @@ public final class Tag {
     return Kind.of((int) tag & ((1 << KIND_BITS) - 1));
   }
 
-  /** Returns a tag that was read from a file, or throws if its kind is unknown. */
-  public static long checked(long tag) {
-    return of(sequence(tag), kind(tag));
+  /** Returns the tag of an entry that was read from a table, or throws if it makes no sense. */
+  public static long checked(long tag, int valueLength) {
+    Kind kind = kind(tag);
+    MalformedException.check(
+        kind != Kind.DELETE_RANGE && (kind != Kind.EXPIRING_PUT || valueLength >= Deadlines.BYTES),
+        "an entry does not fit its kind");
+    return tag;
   }
 }

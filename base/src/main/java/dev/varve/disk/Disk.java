@@ -36,12 +36,16 @@ public interface Disk {
 
   void syncDirectory(Path directory);
 
+  /** Gives the file a second name. False if that cannot be done, as across file systems. */
+  boolean link(Path existing, Path name);
+
   /**
-   * Takes the exclusive lock that {@code file} stands for, creating the file if need be.
+   * Takes the lock that {@code file} stands for. An exclusive one creates the file if need be; a
+   * shared one changes nothing.
    *
-   * @throws dev.varve.error.StoreLockedException if anyone holds it, this process included
+   * @throws dev.varve.error.StoreLockedException if anyone is in the way, this process included
    */
-  Lock lock(Path file);
+  Lock lock(Path file, boolean shared);
 
   /** A held lock. The death of the process releases it too. */
   interface Lock extends AutoCloseable {

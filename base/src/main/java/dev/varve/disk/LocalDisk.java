@@ -97,7 +97,17 @@ public final class LocalDisk implements Disk {
   }
 
   @Override
-  public Lock lock(Path file) {
-    return LocalLock.acquire(file);
+  public boolean link(Path existing, Path name) {
+    try {
+      Files.createLink(name, existing);
+      return true;
+    } catch (IOException | UnsupportedOperationException e) {
+      return false; // If the cause is more than the link, copying will meet it and say so.
+    }
+  }
+
+  @Override
+  public Lock lock(Path file, boolean shared) {
+    return LocalLock.acquire(file, shared);
   }
 }

@@ -8,6 +8,10 @@ public final class StoreLockedException extends VarveException {
 
   /** {@code lockFile} is held by {@code holder}. */
   public StoreLockedException(Path lockFile, String holder) {
-    super(lockFile + " is locked: the store is already open in " + holder);
+    super(
+        lockFile
+            + " is locked: the store is already open in "
+            + holder
+            + "; to read a store that is being written, open a checkpoint of it");
   }
 }

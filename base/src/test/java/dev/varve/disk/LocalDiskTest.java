@@ -36,7 +36,7 @@ class LocalDiskTest {
     byte[] bytes = write(dir.resolve("a"), 700_001);
     disk.rename(dir.resolve("a"), dir.resolve("b"));
     disk.syncDirectory(dir);
-    disk.lock(dir.resolve("LOCK")).close();
+    disk.lock(dir.resolve("LOCK"), false).close();
     try (ReadableFile file = disk.open(dir.resolve("b"), map)) {
       assertThat(file.isMapped()).isEqualTo(map);
       assertThat(file.read(3, 699_998)).isEqualTo(Arrays.copyOfRange(bytes, 3, 700_001));
@@ -66,10 +66,10 @@ class LocalDiskTest {
   void aLockIsRefusedUnderAnotherNameOfItsDirectory() throws IOException {
     Path real = Files.createDirectory(dir.resolve("real"));
     Path link = Files.createSymbolicLink(dir.resolve("link"), real);
-    Disk.Lock lock = disk.lock(real.resolve("LOCK"));
-    assertThatThrownBy(() -> new LocalDisk().lock(link.resolve("LOCK")))
+    Disk.Lock lock = disk.lock(real.resolve("LOCK"), false);
+    assertThatThrownBy(() -> new LocalDisk().lock(link.resolve("LOCK"), false))
         .isInstanceOf(StoreLockedException.class);
     lock.close();
-    disk.lock(link.resolve("LOCK")).close();
+    disk.lock(link.resolve("LOCK"), false).close();
   }
 }

@@ -1,5 +1,8 @@
 package dev.varve.api;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.varve.base.Printable;
 import java.util.List;
 import java.util.StringJoiner;
 
@@ -21,14 +24,37 @@ public record SalvageReport(long entries, List<Loss> losses) {
    * Part of a table is unreadable. Keys in the range may be missing.
    *
    * @param file the table
+   * @param keyspace the name of the keyspace; empty for the store's own
    * @param range the keys that the part may have held
    * @param mayBeStale whether older tables cover the range, so that a key there may also have an
    *     older value or be back from deletion
    */
-  public record LostKeys(String file, KeyRange range, boolean mayBeStale) implements Loss {
+  public record LostKeys(String file, String keyspace, KeyRange range, boolean mayBeStale)
+      implements Loss {
     @Override
     public String toString() {
-      return file + ": keys in " + range + " may be missing" + (mayBeStale ? " or stale" : "");
+      String where =
+          keyspace.isEmpty() ? "" : " of keyspace " + Printable.quoted(keyspace.getBytes(UTF_8));
+      return file
+          + ": keys in "
+          + range
+          + where
+          + " may be missing"
+          + (mayBeStale ? " or stale" : "");
+    }
+  }
+
+  /**
+   * Part of the list of keyspaces is unreadable. One that has entries and lost its name is now
+   * called {@code salvaged-} and a number; an empty one may be missing, and a dropped one back but
+   * empty.
+   *
+   * @param file the table
+   */
+  public record LostNames(String file) implements Loss {
+    @Override
+    public String toString() {
+      return file + ": names of keyspaces may be lost; those are now called salvaged-1 and so on";
     }
   }
 
@@ -49,8 +75,9 @@ public record SalvageReport(long entries, List<Loss> losses) {
   }
 
   /**
-   * The manifest is unreadable, so every table and log in the directory was used. If the store had
-   * crashed, some may be obsolete and any key may be stale. A missing file cannot be noticed.
+   * The manifest is unreadable, so every table and log in the directory was used. Some may be
+   * obsolete and recent range deletions are lost, so any key may be stale. A missing file cannot be
+   * noticed.
    *
    * @param file the manifest
    */

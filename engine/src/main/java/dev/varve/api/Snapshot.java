@@ -5,6 +5,9 @@ package dev.varve.api;
  * It does not outlive the store's closing.
  */
 public interface Snapshot extends StoreReader, AutoCloseable {
+  /** A keyspace as it was at the same moment, even if it has been dropped since. */
+  StoreReader keyspace(Keyspace keyspace);
+
   /** Lets those versions go. Scans that are already open carry on. A second call does nothing. */
   @Override
   void close();

@@ -14,8 +14,8 @@ import java.util.List;
  * running.
  *
  * @param lookups gets and explains
- * @param memtableHits lookups that a memtable answered, with a value or a tombstone
- * @param tableHits lookups that a table answered, with a value or a tombstone
+ * @param memtableHits lookups that a memtable answered, with a version of the key, live or not
+ * @param tableHits lookups that a table answered, likewise
  * @param rangeSkips tables skipped by their key range
  * @param filterSkips tables skipped because their filter said no
  * @param falsePositives tables read in vain because their filter said "maybe"

@@ -1,5 +1,7 @@
 package dev.varve.api;
 
+import java.time.Instant;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +18,9 @@ public interface StoreReader {
    * @throws IllegalArgumentException if the key is over 64 KiB
    */
   byte @Nullable [] get(byte[] key);
+
+  /** When the key expires. Empty if it is absent or has no deadline. */
+  Optional<Instant> expiresAt(byte[] key);
 
   /** The entries of the range in ascending order of key. Close it after use. */
   Scan scan(KeyRange range);

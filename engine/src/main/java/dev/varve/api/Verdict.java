@@ -21,7 +21,13 @@ public enum Verdict {
   FOUND("found"),
 
   /** A tombstone is there. The lookup ends, and the key is absent. */
-  DELETED("deleted");
+  DELETED("deleted"),
+
+  /** A value is there, under a newer range deletion. The lookup ends, and the key is absent. */
+  RANGE_DELETED("in a deleted range"),
+
+  /** A value is there, past its deadline. The lookup ends, and the key is absent. */
+  EXPIRED("expired");
 
   private final String description;
 
@@ -36,6 +42,6 @@ public enum Verdict {
 
   /** Whether older memtables and tables no longer matter. */
   public boolean endsLookup() {
-    return this == FOUND || this == DELETED;
+    return compareTo(FOUND) >= 0;
   }
 }

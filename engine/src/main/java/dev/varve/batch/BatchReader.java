@@ -1,6 +1,8 @@
 package dev.varve.batch;
 
 import dev.varve.base.ByteReader;
+import dev.varve.base.Deadlines;
+import dev.varve.base.Keys;
 import dev.varve.base.Kind;
 import dev.varve.base.Limits;
 import dev.varve.base.MalformedException;
@@ -35,11 +37,19 @@ public final class BatchReader {
       return false;
     }
     kind = Kind.of(in.getByte());
-    keyLength = in.getVarint(Limits.STORED_KEY_BYTES);
+    keyLength = in.getVarint(Limits.STORED_KEY_BYTES + (kind == Kind.DELETE_RANGE ? 1 : 0));
     MalformedException.check(keyLength > 0, "a key has no keyspace");
     keyFrom = in.skip(keyLength);
-    valueLength = kind == Kind.DELETE ? 0 : in.getVarint(Limits.VALUE_BYTES);
+    valueLength = kind == Kind.DELETE ? 0 : in.getVarint(Limits.STORED_VALUE_BYTES);
     valueFrom = in.skip(valueLength);
+    MalformedException.check(
+        switch (kind) {
+          case DELETE, PUT -> true;
+          case EXPIRING_PUT -> valueLength >= Deadlines.BYTES;
+          case DELETE_RANGE ->
+              Keys.compare(in.array(), keyFrom, keyLength, in.array(), valueFrom, valueLength) < 0;
+        },
+        "a write does not fit its kind");
     return true;
   }
 

@@ -3,9 +3,11 @@ package dev.varve.batch;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.base.ByteWriter;
+import dev.varve.base.Deadlines;
 import dev.varve.base.Kind;
 import dev.varve.base.Limits;
 import dev.varve.base.StoredKey;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,10 +34,37 @@ public final class BatchWriter {
 
   /** Adds a write, or throws and leaves the batch as it was. A null value is a deletion. */
   public void add(int keyspace, byte[] key, byte @Nullable [] value) {
-    int bytes = encodedBytes(keyspace, key, value);
+    makeRoom(encodedBytes(keyspace, key, value));
+    encode(keyspace, key, value);
+  }
+
+  /** Adds a put whose stored value starts with the deadline. */
+  void addExpiring(int keyspace, byte[] key, byte[] value, long deadline) {
+    makeRoom(encodedBytes(keyspace, key, value) + Deadlines.BYTES + 1);
+    encodeKey(Kind.EXPIRING_PUT, keyspace, key);
+    out.putVarint((long) Deadlines.BYTES + value.length);
+    out.putLong(deadline);
+    out.put(value);
+  }
+
+  /** Adds the start as a key and the stored end as its value. An empty range adds nothing. */
+  void addRangeDeletion(int keyspace, byte[] start, byte @Nullable [] end) {
+    // One byte more than a key, so that a range can start or end just past the longest.
+    Limits.check(
+        "range's bound",
+        Math.max(start.length, end == null ? 0 : end.length) - 1L,
+        Limits.KEY_BYTES);
+    if (!Arrays.equals(start, end)) {
+      byte[] storedEnd = end == null ? StoredKey.endOf(keyspace) : StoredKey.of(keyspace, end);
+      makeRoom(start.length + storedEnd.length + 16);
+      encodeKey(Kind.DELETE_RANGE, keyspace, start);
+      out.putSized(storedEnd);
+    }
+  }
+
+  private void makeRoom(int bytes) {
     Limits.check("batch", (long) out.length() + bytes, Limits.BATCH_BYTES);
     out.reserve(bytes);
-    encode(keyspace, key, value);
   }
 
   private static int encodedBytes(int keyspace, byte[] key, byte @Nullable [] value) {
@@ -50,14 +79,18 @@ public final class BatchWriter {
   }
 
   private void encode(int keyspace, byte[] key, byte @Nullable [] value) {
-    out.putByte((value == null ? Kind.DELETE : Kind.PUT).code());
+    encodeKey(value == null ? Kind.DELETE : Kind.PUT, keyspace, key);
+    if (value != null) {
+      out.putSized(value);
+    }
+  }
+
+  private void encodeKey(Kind kind, int keyspace, byte[] key) {
+    out.putByte(kind.code());
     int keyLength = StoredKey.prefixBytes(keyspace) + key.length;
     out.putVarint(keyLength);
     int at = out.extend(keyLength);
     StoredKey.write(keyspace, key, out.array(), at);
-    if (value != null) {
-      out.putSized(value);
-    }
   }
 
   public int bytes() {

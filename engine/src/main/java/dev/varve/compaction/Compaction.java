@@ -11,9 +11,17 @@ import java.util.Optional;
  *
  * @param inputs the tables, grouped by the run that they come from
  * @param level where the result goes; 0 stands for a new level above the present level 1
- * @param move whether the tables go there as they are, with nothing rewritten
+ * @param action what is done to them
  */
-record Compaction(List<List<TableFile>> inputs, int level, boolean move) {
+record Compaction(List<List<TableFile>> inputs, int level, Action action) {
+  enum Action {
+    REWRITE,
+    /** They go to the level as they are. */
+    MOVE,
+    /** Nothing in them is needed. */
+    DROP
+  }
+
   List<TableFile> tables() {
     return inputs.stream().flatMap(List::stream).toList();
   }

@@ -12,6 +12,8 @@ public final class Compactor {
   private final Merger merger;
   private final Timeline timeline;
   private final DeadStretches deadStretches;
+  private final Reclaimer reclaimer;
+  private final Scheduler scheduler;
   private final Health health;
   private final boolean automatic;
   private final Job job;
@@ -25,12 +27,15 @@ public final class Compactor {
       Merger merger,
       Timeline timeline,
       DeadStretches deadStretches,
+      Shape shape,
       Scheduler scheduler,
       Health health,
       boolean automatic) {
     this.merger = merger;
     this.timeline = timeline;
     this.deadStretches = deadStretches;
+    this.reclaimer = new Reclaimer(shape);
+    this.scheduler = scheduler;
     this.health = health;
     this.automatic = automatic;
     this.job = new Job(scheduler, health, this::compactOnce);
@@ -71,6 +76,9 @@ public final class Compactor {
 
       picker
           .overdue()
+          .or(
+              () ->
+                  reclaimer.pick(picker, timeline.oldestReadable(), scheduler.currentTimeMillis()))
           .or(() -> picker.purge(timeline.oldestReadable()))
           .or(() -> idle || picker.isCloggedWithTombstones() ? picker.whenIdle() : Optional.empty())
           .ifPresent(merger::run);

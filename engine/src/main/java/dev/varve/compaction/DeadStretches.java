@@ -1,6 +1,5 @@
 package dev.varve.compaction;
 
-import dev.varve.tree.Catalog;
 import dev.varve.tree.Span;
 import dev.varve.tree.Timeline;
 import dev.varve.tree.Views;
@@ -24,23 +23,19 @@ public final class DeadStretches {
   private final Views views;
   private final Timeline timeline;
   private final WritePath writes;
-  private final Catalog catalog;
+
   private final Merger merger;
   private final long patience;
   private final AtomicLong wasted = new AtomicLong();
   private final AtomicReference<@Nullable Request> request = new AtomicReference<>();
 
   public DeadStretches(
-      Views views,
-      Timeline timeline,
-      WritePath writes,
-      Catalog catalog,
-      Merger merger,
-      Shape shape) {
+      Views views, Timeline timeline, WritePath writes, Merger merger, Shape shape) {
+
     this.views = views;
     this.timeline = timeline;
     this.writes = writes;
-    this.catalog = catalog;
+
     this.merger = merger;
     this.patience = shape.memtableBytes() / 32;
   }
@@ -58,7 +53,7 @@ public final class DeadStretches {
     Request pending = request.get();
     if (pending == null) {
       return false;
-    } else if (catalog.flushedSequence() < pending.sequence) {
+    } else if (views.current().levels().flushedSequence() < pending.sequence) {
       writes.freezeSoon(pending.sequence);
       return false;
     }

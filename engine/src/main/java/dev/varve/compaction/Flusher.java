@@ -1,5 +1,6 @@
 package dev.varve.compaction;
 
+import dev.varve.api.Event;
 import dev.varve.api.FilterPolicy;
 import dev.varve.memtable.Memtable;
 import dev.varve.task.Health;
@@ -8,6 +9,7 @@ import dev.varve.task.Scheduler;
 import dev.varve.tree.Catalog;
 import dev.varve.tree.TableFile;
 import dev.varve.tree.Views;
+import java.time.Duration;
 import java.util.List;
 
 /**
@@ -18,6 +20,8 @@ public final class Flusher {
   private final Catalog catalog;
   private final RunWriter writer;
   private final FilterPolicy filters;
+  private final Scheduler scheduler;
+  private final Health health;
   private final Job job;
   private final Tally tally = new Tally();
   private volatile long flushedSequence;
@@ -33,6 +37,8 @@ public final class Flusher {
     this.catalog = catalog;
     this.writer = writer;
     this.filters = filters;
+    this.scheduler = scheduler;
+    this.health = health;
     this.job = new Job(scheduler, health, this::flushFrozen);
   }
 
@@ -46,19 +52,25 @@ public final class Flusher {
   private void flushFrozen() {
     Memtable frozen = views.current().frozen();
     if (frozen != null) {
-      flush(frozen, frozen.lastSequence());
+      flush(frozen);
     }
   }
 
   /** Flushes on the calling thread. The memtable may be empty: the manifest is replaced anyway. */
-  public void flush(Memtable memtable, long lastSequence) {
+  public void flush(Memtable memtable) {
+    long start = scheduler.nanoTime();
     Destination destination = Destination.ofFlush(memtable, views.current().levels(), filters);
     List<TableFile> tables = writer.write(memtable.allVersions(), destination, table -> false);
-    catalog.commitFlush(tables, lastSequence);
+    catalog.commitFlush(tables, memtable);
     if (!memtable.isEmpty()) {
       tally.add(TableFile.bytes(tables));
+      health.report(
+          new Event.Flushed(
+              memtable.entries(),
+              TableFile.bytes(tables),
+              Duration.ofNanos(scheduler.nanoTime() - start)));
     }
-    flushedSequence = lastSequence;
+    flushedSequence = views.current().levels().flushedSequence();
   }
 
   /** Every write up to this number is in a table, and its log is gone. */

@@ -1,5 +1,7 @@
 package dev.varve.compaction;
 
+import dev.varve.base.RangeDeletions;
+import dev.varve.base.Tag;
 import dev.varve.memtable.Memtable;
 import dev.varve.sstable.TableProperties;
 import dev.varve.task.Health;
@@ -13,17 +15,21 @@ import dev.varve.write.WritePath;
 import java.time.Duration;
 
 /**
- * Looks at the store once a second. It flushes deletions, so that their space comes back, and tells
- * compaction when writes have paused.
+ * Looks at the store once a second. It flushes what has been deleted or has expired, so that its
+ * space comes back, and tells compaction when writes have paused.
  */
 public final class IdleWatch {
   private static final Duration TICK = Duration.ofSeconds(1);
+
+  /** Sizing more range deletions than this each second would cost more than flushing them. */
+  private static final long MAX_SIZED_DELETION_BYTES = 512 << 10;
 
   private final Views views;
   private final Timeline timeline;
   private final WritePath writes;
   private final Compactor compactor;
   private final Scheduler scheduler;
+  private final Health health;
   private final Job job;
   private final Shape shape;
   private volatile long sequenceAtLastTick = -1;
@@ -42,6 +48,7 @@ public final class IdleWatch {
     this.compactor = compactor;
     this.shape = shape;
     this.scheduler = scheduler;
+    this.health = health;
     this.job = new Job(scheduler, health, this::tick);
   }
 
@@ -50,16 +57,16 @@ public final class IdleWatch {
   }
 
   private void tick() {
+    health.checkOpen();
     long sequence = timeline.visible();
     boolean idle = sequence == sequenceAtLastTick;
-    // Under writes, a store that is smaller than this is not worth a flush every second.
-    boolean large =
-        TableFile.bytes(views.current().levels().tables()) >= shape.memtableBytes() / 16;
-    if ((idle || large) && isFlushWorthwhile()) {
+    if (isFlushWorthwhile(idle)) {
       writes.freezeSoon(sequence);
     }
     if (idle) {
       compactor.noteIdle(sequence);
+    } else {
+      compactor.wake(); // Tables expire with no write to say so.
     }
     sequenceAtLastTick = sequence;
     start();
@@ -67,21 +74,43 @@ public final class IdleWatch {
 
   /** Starts the idle work at once, for a caller who is about to wait for it. */
   public void hurry() {
-    if (isFlushWorthwhile()) {
+    if (isFlushWorthwhile(true)) {
       writes.freezeNow();
     }
     compactor.noteIdle(timeline.visible());
   }
 
-  /**
-   * If the memtable's deletions could free a tenth of the store, or one batch has overfilled it.
-   */
-  private boolean isFlushWorthwhile() {
-    View view = views.current();
+  private boolean isFlushWorthwhile(boolean idle) {
+    View view = views.acquire();
+    try {
+      Memtable memtable = view.active();
+      long tableBytes = TableFile.bytes(view.levels().tables());
+      // Under writes, a store that is smaller than this is not worth a flush every second.
+      return !memtable.isEmpty()
+          && (writes.isOverfull()
+              || ((idle || tableBytes >= shape.memtableBytes() / 16)
+                  && couldFreeATenth(view, tableBytes, idle)));
+    } finally {
+      view.release();
+    }
+  }
+
+  private boolean couldFreeATenth(View view, long tableBytes, boolean idle) {
     Memtable memtable = view.active();
     long entries = memtable.entries() + view.levels().sum(TableProperties::entries);
-    return !memtable.isEmpty()
-        && ((long) Shape.GROWTH * memtable.deletions() >= entries
-            || memtable.bytes() > shape.memtableBytes());
+    if (memtable.deletions() > 0 && (long) Shape.GROWTH * memtable.deletions() >= entries) {
+      return true;
+    }
+    long freed = memtable.expiredBytes(scheduler.currentTimeMillis());
+    RangeDeletions ranges = memtable.rangeDeletions();
+    if (ranges.bytes() > MAX_SIZED_DELETION_BYTES) {
+      return true;
+    } else if (!ranges.isEmpty()) {
+      freed += idle ? memtable.entryBytes() : 0;
+      for (TableFile table : view.levels().tables()) {
+        freed += Reclaimer.coveredBytes(table, Reclaimer.pending(table, ranges, Tag.MAX_SEQUENCE));
+      }
+    }
+    return freed > 0 && Shape.GROWTH * freed >= tableBytes + memtable.entryBytes();
   }
 }

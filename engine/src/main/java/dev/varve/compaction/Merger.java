@@ -1,5 +1,6 @@
 package dev.varve.compaction;
 
+import dev.varve.api.Event;
 import dev.varve.api.FilterPolicy;
 import dev.varve.base.Bytes;
 import dev.varve.base.Direction;
@@ -14,6 +15,7 @@ import dev.varve.tree.Catalog;
 import dev.varve.tree.Span;
 import dev.varve.tree.TableFile;
 import dev.varve.tree.Views;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
@@ -76,9 +78,19 @@ public final class Merger {
   }
 
   private void run(Compaction plan, List<byte[]> cuts) {
-    List<TableFile> outputs = plan.move() ? plan.tables() : rewrite(plan, cuts);
-    catalog.commitCompaction(plan.tables(), outputs, plan.level());
-    tally.add(plan.move() ? 0 : TableFile.bytes(outputs));
+    long start = scheduler.nanoTime();
+    List<TableFile> inputs = plan.tables();
+    List<TableFile> written =
+        plan.action() == Compaction.Action.REWRITE ? rewrite(plan, cuts) : List.of();
+    catalog.commitCompaction(
+        inputs, plan.action() == Compaction.Action.MOVE ? inputs : written, plan.level());
+    tally.add(TableFile.bytes(written));
+    health.report(
+        new Event.Compacted(
+            inputs.size(),
+            TableFile.bytes(inputs),
+            TableFile.bytes(written),
+            Duration.ofNanos(scheduler.nanoTime() - start)));
   }
 
   private List<TableFile> rewrite(Compaction plan, List<byte[]> cuts) {

@@ -1,5 +1,6 @@
 package dev.varve.compaction;
 
+import dev.varve.base.Deadlines;
 import dev.varve.base.Keys;
 import dev.varve.sstable.TableProperties;
 import dev.varve.tree.Levels;
@@ -11,6 +12,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
@@ -73,7 +75,8 @@ final class Picker {
       Compaction merge = fromLevel0(true);
       double affordable =
           (1 + Shape.GROWTH / IDLE_TOLERANCE) * weight(levels.level0()) + shape.memtableBytes();
-      if (merge.move() || TableFile.bytes(merge.tables()) <= affordable) {
+      if (merge.action() == Compaction.Action.MOVE
+          || TableFile.bytes(merge.tables()) <= affordable) {
         return Optional.of(merge);
       } else if (levels.level0Runs() > 1) {
         return Optional.of(into(0, oldestOfLevel0(), true));
@@ -107,13 +110,34 @@ final class Picker {
     }
     List<TableFile> tables = levels.level(level).overlapping(span);
     if (level == levels.depth()) {
-      return Collections.disjoint(tables, lastLevelWithDead(oldestReadable))
-          ? Optional.empty()
-          : Optional.of(rewriteInPlace(tables));
+      // Expired entries are dead too, and no count shows them.
+      boolean mayShrink =
+          tables.stream().anyMatch(table -> table.properties().reclaimAt() != Deadlines.NEVER)
+              || !Collections.disjoint(tables, lastLevelWithDead(oldestReadable));
+      return mayShrink ? Optional.of(rewriteInPlace(tables)) : Optional.empty();
     }
     return tables.isEmpty()
         ? Optional.empty()
         : Optional.of(into(level + 1, List.of(tables), false));
+  }
+
+  /** Rewrites the first such table where it is. Level 0 is taken down, as its order is its age. */
+  Optional<Compaction> rewriteFirst(Predicate<TableFile> wanted) {
+    for (int run = 0; run < levels.runCount(); run++) {
+      int level = levels.levelOf(run);
+      Optional<TableFile> found = levels.run(run).tables().stream().filter(wanted).findFirst();
+      if (found.isPresent()) {
+        return Optional.of(
+            level == 0
+                ? fromLevel0(false)
+                : new Compaction(List.of(List.of(found.get())), level, Compaction.Action.REWRITE));
+      }
+    }
+    return Optional.empty();
+  }
+
+  Levels levels() {
+    return levels;
   }
 
   /** Everything into one run. */
@@ -121,7 +145,7 @@ final class Picker {
     List<List<TableFile>> inputs = levels.runs().stream().map(Run::tables).toList();
     return inputs.isEmpty()
         ? Optional.empty()
-        : Optional.of(new Compaction(inputs, levels.depth(), false));
+        : Optional.of(new Compaction(inputs, levels.depth(), Compaction.Action.REWRITE));
   }
 
   /** As many as fit in memory: a merge holds one value of each at a time. */
@@ -157,7 +181,7 @@ final class Picker {
   }
 
   private Compaction rewriteInPlace(List<TableFile> tables) {
-    return new Compaction(List.of(tables), levels.depth(), false);
+    return new Compaction(List.of(tables), levels.depth(), Compaction.Action.REWRITE);
   }
 
   /** Adds the tables of the target level that are in the way. */
@@ -168,7 +192,7 @@ final class Picker {
         && (level == 0 || levels.level(level).overlapping(span).isEmpty())
         && descending.stream().noneMatch(this::isSmall)
         && areDisjoint(descending)) {
-      return new Compaction(upper, level, true);
+      return new Compaction(upper, level, Compaction.Action.MOVE);
     }
     List<List<TableFile>> inputs = new ArrayList<>(upper);
     if (level > 0) {
@@ -179,7 +203,7 @@ final class Picker {
       to += to < target.size() && isSmall(target.table(to)) ? 1 : 0;
       inputs.add(target.tables().subList(from, to));
     }
-    return new Compaction(inputs, level, false);
+    return new Compaction(inputs, level, Compaction.Action.REWRITE);
   }
 
   private static boolean areDisjoint(List<TableFile> tables) {

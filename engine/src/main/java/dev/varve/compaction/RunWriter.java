@@ -22,12 +22,15 @@ public final class RunWriter {
   private final OpenTables openTables;
   private final LongSupplier fileNumbers;
   private final Timeline timeline;
+  private final LongSupplier clock;
 
   public RunWriter(
       StoreDirectory directory,
       OpenTables openTables,
       LongSupplier fileNumbers,
-      Timeline timeline) {
+      Timeline timeline,
+      LongSupplier clock) {
+    this.clock = clock;
     this.directory = directory;
     this.openTables = openTables;
     this.fileNumbers = fileNumbers;
@@ -52,14 +55,14 @@ public final class RunWriter {
       byte @Nullable [] end,
       Destination destination,
       Predicate<TableWriter> isFull) {
-    Cursor entries =
-        new Survivors(source, end, timeline.snapshots(), new Underlay(destination.olderRuns()));
+    Horizon horizon = new Horizon(timeline.snapshots(), destination.durable(), clock.getAsLong());
+    Cursor entries = new Survivors(source, end, horizon, new Underlay(destination.olderRuns()));
     List<TableFile> tables = new ArrayList<>();
     long unfinished = NONE;
     try {
       for (boolean more = entries.seek(start); more; unfinished = NONE) {
         unfinished = fileNumbers.getAsLong();
-        more = writeTable(unfinished, entries, destination, isFull);
+        more = writeTable(unfinished, entries, destination, horizon, isFull);
         tables.add(openTables.openNew(unfinished));
       }
       return tables;
@@ -84,7 +87,11 @@ public final class RunWriter {
    * Returns whether entries are left. A key's versions stay together, as a lookup asks one table.
    */
   private boolean writeTable(
-      long number, Cursor entries, Destination destination, Predicate<TableWriter> isFull) {
+      long number,
+      Cursor entries,
+      Destination destination,
+      Horizon horizon,
+      Predicate<TableWriter> isFull) {
     try (WritableFile file = directory.disk().create(directory.table(number))) {
       TableWriter table =
           new TableWriter(file, destination.filterKind(), destination.filterBitsPerKey());
@@ -93,7 +100,7 @@ public final class RunWriter {
         table.add(entries);
         more = entries.next();
       } while (more && (!isFull.test(table) || table.continuesKey(entries)));
-      table.finish();
+      table.finish(horizon.erasedThrough());
       file.sync();
       return more;
     }

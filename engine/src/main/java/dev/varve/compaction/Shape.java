@@ -35,4 +35,11 @@ public record Shape(long memtableBytes) {
   long fullLevel1Bytes() {
     return 4 * level0Bytes();
   }
+
+  /**
+   * Past this much memory, range deletions are applied to the tables so that they can be forgotten.
+   */
+  long rangeDeletionBytes() {
+    return memtableBytes / 4;
+  }
 }

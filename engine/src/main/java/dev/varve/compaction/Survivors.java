@@ -1,9 +1,12 @@
 package dev.varve.compaction;
 
 import dev.varve.base.Cursor;
+import dev.varve.base.Deadlines;
 import dev.varve.base.KeyCopy;
 import dev.varve.base.Kind;
+import dev.varve.base.RangeDeletions;
 import dev.varve.base.Tag;
+import dev.varve.tree.Moment;
 import java.util.Arrays;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -12,27 +15,32 @@ import org.jspecify.annotations.Nullable;
  * The entries of a forward cursor that somebody can still read. Pure.
  *
  * <p>Snapshots cut the history into stripes, and only the newest version of a key in each stripe
- * can be seen. If no older table can hold the key, its version in the oldest stripe has nothing
- * left to hide: a tombstone is dropped, and a value loses its sequence number, which makes it
- * shorter.
+ * can be seen, unless a range deletion covers it. An expired value becomes a tombstone, so that it
+ * uncovers nothing. If no older table can hold the key, its version in the oldest stripe has
+ * nothing left to hide: a tombstone is dropped, and a value loses its sequence number, which makes
+ * it shorter.
  */
 final class Survivors extends Cursor {
   private final Cursor source;
   private final byte @Nullable [] end;
+  private final long nowMillis;
   private final long[] snapshots;
+  private final RangeDeletions.Follower[] deletionsByStripe;
+  private final RangeDeletions.Follower knownDeletions;
   private final Predicate<Cursor> mayExistBelow;
   private final KeyCopy lastKey = new KeyCopy();
   private int lastStripe;
 
-  /**
-   * It stops before {@code end}. {@code snapshots} are ascending; {@code mayExistBelow} is asked
-   * about the current key.
-   */
+  /** It stops before {@code end}. {@code mayExistBelow} is asked about the current key. */
   Survivors(
-      Cursor source, byte @Nullable [] end, long[] snapshots, Predicate<Cursor> mayExistBelow) {
+      Cursor source, byte @Nullable [] end, Horizon horizon, Predicate<Cursor> mayExistBelow) {
     this.source = source;
     this.end = end;
-    this.snapshots = snapshots;
+    this.nowMillis = horizon.nowMillis();
+    this.snapshots = horizon.snapshots().stream().mapToLong(Moment::sequence).toArray();
+    this.deletionsByStripe = new RangeDeletions.Follower[snapshots.length + 1];
+    Arrays.setAll(deletionsByStripe, stripe -> horizon.deletionsOf(stripe).new Follower());
+    this.knownDeletions = horizon.deletionsOfOldestReader().new Follower();
     this.mayExistBelow = mayExistBelow;
   }
 
@@ -57,7 +65,8 @@ final class Survivors extends Cursor {
   }
 
   private boolean survives() {
-    int found = Arrays.binarySearch(snapshots, Tag.sequence(source.tag()));
+    long sequence = Tag.sequence(source.tag());
+    int found = Arrays.binarySearch(snapshots, sequence);
     int stripe = found >= 0 ? found : ~found;
     if (!lastKey.matches(source)) {
       lastKey.set(source);
@@ -65,10 +74,20 @@ final class Survivors extends Cursor {
       return false;
     }
     lastStripe = stripe;
+    if (deletionsByStripe[stripe].around(source).sequence() > sequence) {
+      return false;
+    }
     show(source);
+    if (Deadlines.of(source) <= nowMillis) {
+      tag = Tag.of(sequence, Kind.DELETE);
+      valueLength = 0;
+    }
     if (stripe == 0 && !mayExistBelow.test(source)) {
       Kind kind = Tag.kind(tag);
-      tag = Tag.of(0, kind);
+      // At number 0 it would fall under an older range deletion that some reader still has.
+      if (knownDeletions.around(source).sequence() == 0) {
+        tag = Tag.of(0, kind);
+      }
       return kind != Kind.DELETE;
     }
     return true;

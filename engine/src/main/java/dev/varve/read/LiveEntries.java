@@ -3,6 +3,7 @@ package dev.varve.read;
 import dev.varve.api.Entry;
 import dev.varve.base.Bytes;
 import dev.varve.base.Cursor;
+import dev.varve.base.Deadlines;
 import dev.varve.base.Direction;
 import dev.varve.base.KeyCopy;
 import dev.varve.base.Kind;
@@ -11,23 +12,27 @@ import dev.varve.base.Tag;
 import dev.varve.memtable.Memtable;
 import dev.varve.sstable.ReadPattern;
 import dev.varve.tree.Levels;
+import dev.varve.tree.Moment;
 import dev.varve.tree.Span;
 import dev.varve.tree.TableFile;
 import dev.varve.tree.View;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Turns the versions in a view into what a reader sees of a range: for each key the newest version
- * at or below its sequence number, unless that is a tombstone.
+ * at or below its sequence number, unless that is a tombstone, has expired or lies in a deleted
+ * range.
  */
 final class LiveEntries {
   /** A step that skips this many dead entries is reported, so that compaction can clear them. */
   private static final int LONG_STRETCH = 32;
 
   private final long sequence;
+  private final long nowMillis;
   private final byte[] start;
   private final byte[] end;
   private final boolean forward;
@@ -35,6 +40,7 @@ final class LiveEntries {
   private final List<RunCursor> runs = new ArrayList<>();
   private final Cursor cursor;
   private final KeyCopy lastKey = new KeyCopy();
+  private final KeyCopy stretchEnd = new KeyCopy();
   private final int prefixBytes;
   private boolean started;
   private boolean hasEntry;
@@ -43,30 +49,51 @@ final class LiveEntries {
   private byte[] stretchStart = Bytes.empty();
 
   LiveEntries(
-      View view, long sequence, byte[] start, byte[] end, Direction direction, OpenScans observer) {
-    this.sequence = sequence;
-    this.start = start;
-    this.end = end;
+      View view,
+      Moment moment,
+      LongSupplier clock,
+      Span bounds,
+      Direction direction,
+      OpenScans observer) {
+    this.sequence = moment.sequence();
+    this.nowMillis = clock.getAsLong();
+    this.start = bounds.smallest();
+    this.end = bounds.largest();
     this.forward = direction == Direction.FORWARD;
     this.observer = observer;
     this.prefixBytes = StoredKey.prefixBytes(start, 0, start.length);
 
     List<Cursor> sources = new ArrayList<>();
-    for (Memtable memtable : new @Nullable Memtable[] {view.active(), view.frozen()}) {
-      if (memtable != null && !memtable.isEmpty()) {
-        sources.add(memtable.cursor(direction, sequence));
-      }
+    for (Memtable memtable : view.memtables()) {
+      sources.add(undeleted(memtable.cursor(direction, sequence), moment, Tag.MAX_SEQUENCE));
     }
     Levels levels = view.levels();
     ReadPattern pattern = ReadPattern.scan(levels.runCount());
     for (int i = 0; i < levels.runCount(); i++) {
-      List<TableFile> tables = levels.run(i).overlapping(new Span(start, end));
+      List<TableFile> tables = levels.run(i).overlapping(bounds);
       if (!tables.isEmpty()) {
-        runs.add(new RunCursor(tables, direction, pattern));
+        runs.add(
+            new RunCursor(
+                tables,
+                direction,
+                pattern,
+                (table, entries) -> undeleted(entries, moment, table.properties().maxSequence())));
       }
     }
     sources.addAll(runs);
     cursor = MergingCursor.of(sources, direction);
+  }
+
+  private Cursor undeleted(Cursor source, Moment moment, long newestSequence) {
+    return moment.deletions().isEmpty()
+        ? source
+        : new Undeleted(
+            source,
+            moment.deletions(),
+            newestSequence,
+            forward ? Direction.FORWARD : Direction.BACKWARD,
+            forward ? end : start,
+            this::countDead);
   }
 
   /** The next entry, or null at the end of the range. */
@@ -74,7 +101,7 @@ final class LiveEntries {
     Entry entry = forward ? nextForward() : nextBackward();
     started = true;
     if (deadInStep >= LONG_STRETCH) {
-      observer.skipped(Span.between(stretchStart, lastKey.toArray()), deadInStep);
+      observer.skipped(Span.between(stretchStart, stretchEnd.toArray()), deadInStep);
     }
     dead += deadInStep;
     deadInStep = 0;
@@ -90,11 +117,11 @@ final class LiveEntries {
       }
       if (!lastKey.matches(cursor)) {
         lastKey.set(cursor);
-        if (Tag.kind(cursor.tag()) == Kind.PUT) {
+        if (isLive()) {
           return copyEntry();
         }
       }
-      countDead();
+      countDead(cursor);
     }
     return null;
   }
@@ -108,34 +135,38 @@ final class LiveEntries {
       long newest = -1;
       for (; hasEntry && lastKey.matches(cursor); hasEntry = cursor.next()) {
         if (Tag.sequence(cursor.tag()) <= sequence) {
-          if (newest >= 0) {
-            countDead();
+          if (newest >= 0 || !isLive()) {
+            countDead(cursor);
           }
           if (cursor.tag() > newest) {
             newest = cursor.tag();
-            entry = Tag.kind(newest) == Kind.PUT ? copyEntry() : null;
+            entry = isLive() ? copyEntry() : null;
           }
         }
       }
       if (entry != null) {
         return entry;
-      } else if (newest >= 0) {
-        countDead();
       }
     }
     return null;
   }
 
-  private Entry copyEntry() {
-    int from = cursor.valueFrom();
-    return new Entry(
-        Arrays.copyOfRange(cursor.key(), prefixBytes, cursor.keyLength()),
-        Arrays.copyOfRange(cursor.value(), from, from + cursor.valueLength()));
+  private boolean isLive() {
+    return Tag.kind(cursor.tag()) != Kind.DELETE && Deadlines.of(cursor) > nowMillis;
   }
 
-  private void countDead() {
-    if (++deadInStep == LONG_STRETCH) {
-      stretchStart = lastKey.toArray();
+  private Entry copyEntry() {
+    int from = cursor.valueFrom();
+    int skip = Tag.kind(cursor.tag()) == Kind.EXPIRING_PUT ? Deadlines.BYTES : 0;
+    return new Entry(
+        Arrays.copyOfRange(cursor.key(), prefixBytes, cursor.keyLength()),
+        Arrays.copyOfRange(cursor.value(), from + skip, from + cursor.valueLength()));
+  }
+
+  private void countDead(Cursor entry) {
+    if (++deadInStep >= LONG_STRETCH) {
+      stretchEnd.set(entry);
+      stretchStart = deadInStep == LONG_STRETCH ? stretchEnd.toArray() : stretchStart;
     }
   }
 

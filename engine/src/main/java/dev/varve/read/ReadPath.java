@@ -2,80 +2,121 @@ package dev.varve.read;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.api.Estimate;
 import dev.varve.api.KeyRange;
 import dev.varve.api.Scan;
 import dev.varve.api.Snapshot;
-import dev.varve.api.Step;
-import dev.varve.api.StoreReader;
 import dev.varve.base.Direction;
 import dev.varve.base.Limits;
+import dev.varve.base.RangeDeletions;
 import dev.varve.base.StoredKey;
+import dev.varve.batch.KeyspaceId;
 import dev.varve.task.Health;
+import dev.varve.tree.Moment;
+import dev.varve.tree.Span;
 import dev.varve.tree.Timeline;
 import dev.varve.tree.View;
 import dev.varve.tree.Views;
-import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Owns what reads share: their slots and the open scans. */
+/**
+ * Owns what reads share: their slots and the open scans.
+ *
+ * <p>Every read pins its view first and learns its moment second. The other way round, a compaction
+ * in between could drop the version that the sequence number stands for.
+ */
 public final class ReadPath {
   private final Views views;
   private final Timeline timeline;
   private final Health health;
+  private final LongSupplier clock;
   private final ReaderSlots slots = new ReaderSlots();
-  private final OpenScans scans;
+  private final OpenScans scans = new OpenScans();
 
-  public ReadPath(Views views, Timeline timeline, Health health) {
+  public ReadPath(Views views, Timeline timeline, Health health, LongSupplier clock) {
     this.views = views;
     this.timeline = timeline;
     this.health = health;
-    this.scans = new OpenScans();
+    this.clock = clock;
   }
 
-  /** Reads the latest state. */
-  public StoreReader reader() {
-    return new Reads(this, StoredKey.DEFAULT_KEYSPACE, timeline::visible, true);
-  }
-
-  public Snapshot snapshot() {
+  public Snapshot snapshot(Consumer<KeyspaceId> ownershipCheck) {
     health.checkOpen();
-    return new SnapshotReads(this, new SnapshotHold(timeline));
+    return new SnapshotReads(this, new SnapshotHold(timeline, views), ownershipCheck);
   }
 
-  /**
-   * The view is pinned first and the sequence number read second. The other way round, a compaction
-   * in between could drop the version that the number stands for.
-   */
   byte @Nullable [] get(
-      int keyspace,
+      KeyspaceId keyspace,
       byte[] key,
-      LongSupplier sequence,
+      @Nullable SnapshotHold snapshot,
       boolean useFilters,
-      @Nullable List<Step> trace) {
+      @Nullable Trace trace) {
     Limits.check("key", requireNonNull(key, "key").length, Limits.KEY_BYTES);
     ReaderSlot slot = slots.take();
     try {
       View view = slot.pin(views);
-      return slot.lookup.get(view, sequence.getAsLong(), keyspace, key, useFilters, trace);
+      if (snapshot != null) {
+        Moment then = snapshot.moment();
+        slot.lookup.prepare(keyspace.number(), key, then.sequence(), then.deletions());
+      } else {
+        // What Moment.latest does, without its allocation.
+        keyspace.checkNotDropped();
+        long visible = timeline.visible();
+        RangeDeletions deletions = view.deletions();
+        slot.lookup.prepare(keyspace.number(), key, Math.max(visible, deletions.asOf()), deletions);
+      }
+      return slot.lookup.run(view, useFilters, clock, trace);
     } finally {
       slot.giveBack(views);
     }
   }
 
-  Scan scan(int keyspace, KeyRange range, Direction direction, LongSupplier sequence) {
-    byte[] start = StoredKey.of(keyspace, requireNonNull(range, "range").start());
-    byte[] userEnd = range.end();
-    byte[] end = userEnd == null ? StoredKey.endOf(keyspace) : StoredKey.of(keyspace, userEnd);
+  public Current current(KeyspaceId keyspace, byte[] key) {
+    Trace trace = new Trace(null);
+    return new Current(get(keyspace, key, null, true, trace), trace.deadline);
+  }
+
+  Scan scan(
+      KeyspaceId keyspace, KeyRange range, Direction direction, @Nullable SnapshotHold snapshot) {
+    Span bounds = boundsOf(keyspace, range);
     View view = views.acquire();
     LiveEntries entries;
     try {
-      entries = new LiveEntries(view, sequence.getAsLong(), start, end, direction, scans);
+      entries =
+          new LiveEntries(
+              view, momentOf(view, keyspace, snapshot), clock, bounds, direction, scans);
     } catch (RuntimeException | Error e) {
       view.release();
       throw e;
     }
     return scans.add(new GuardedScan(view, entries, scans));
+  }
+
+  public Estimate estimate(KeyspaceId keyspace, KeyRange range) {
+    View view = views.acquire();
+    try {
+      return Estimator.of(view, momentOf(view, keyspace, null), boundsOf(keyspace, range));
+    } finally {
+      view.release();
+    }
+  }
+
+  private Moment momentOf(View view, KeyspaceId keyspace, @Nullable SnapshotHold snapshot) {
+    if (snapshot != null) {
+      return snapshot.moment();
+    }
+    keyspace.checkNotDropped();
+    return Moment.latest(timeline, view);
+  }
+
+  /** The stored start of the range, and its end, which is not part of it. */
+  private static Span boundsOf(KeyspaceId keyspace, KeyRange range) {
+    int id = keyspace.number();
+    byte[] end = requireNonNull(range, "range").end();
+    return new Span(
+        StoredKey.of(id, range.start()), end == null ? StoredKey.endOf(id) : StoredKey.of(id, end));
   }
 
   /** Lets idle slots go of a view that has been replaced. */

@@ -8,6 +8,7 @@ import dev.varve.sstable.FrameReader;
 import dev.varve.sstable.ReadPattern;
 import dev.varve.tree.TableFile;
 import java.util.List;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Walks the tables of a sorted run as one, opening each only when it gets there. */
@@ -16,11 +17,22 @@ public final class RunCursor extends Cursor {
   private final Direction direction;
   private final ReadPattern pattern;
   private final FrameReader blocks = new FrameReader();
+  private final BiFunction<TableFile, Cursor, Cursor> wrapper;
   private int index;
   private @Nullable Cursor table;
 
   /** The tables are in order of key and do not overlap. */
   public RunCursor(List<TableFile> tables, Direction direction, ReadPattern pattern) {
+    this(tables, direction, pattern, (table, cursor) -> cursor);
+  }
+
+  /** {@code wrapper} is put round each table's cursor. */
+  RunCursor(
+      List<TableFile> tables,
+      Direction direction,
+      ReadPattern pattern,
+      BiFunction<TableFile, Cursor, Cursor> wrapper) {
+    this.wrapper = wrapper;
     this.tables = tables;
     this.direction = direction;
     this.pattern = pattern;
@@ -46,7 +58,9 @@ public final class RunCursor extends Cursor {
 
   private boolean enterTable(byte[] bound) {
     for (; index >= 0 && index < tables.size(); index += step()) {
-      table = tables.get(index).table().cursor(direction, pattern, blocks);
+      table =
+          wrapper.apply(
+              tables.get(index), tables.get(index).table().cursor(direction, pattern, blocks));
       if (table.seek(bound)) {
         return show(table);
       }

@@ -1,30 +1,34 @@
 package dev.varve.read;
 
+import dev.varve.tree.Moment;
 import dev.varve.tree.Timeline;
-import java.util.concurrent.atomic.AtomicBoolean;
+import dev.varve.tree.Views;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /** One snapshot's place on the {@link Timeline}. */
 final class SnapshotHold {
   private final Timeline timeline;
-  private final long sequence;
-  private final AtomicBoolean released = new AtomicBoolean();
+  private final AtomicReference<@Nullable Moment> moment;
 
-  SnapshotHold(Timeline timeline) {
+  SnapshotHold(Timeline timeline, Views views) {
     this.timeline = timeline;
-    this.sequence = timeline.takeSnapshot();
+    this.moment = new AtomicReference<>(timeline.takeSnapshot(views));
   }
 
   /** If this returns, every view that was pinned before the call has the snapshot's versions. */
-  long sequence() {
-    if (released.get()) {
+  Moment moment() {
+    Moment held = moment.get();
+    if (held == null) {
       throw new IllegalStateException("the snapshot is closed");
     }
-    return sequence;
+    return held;
   }
 
   void release() {
-    if (released.compareAndSet(false, true)) {
-      timeline.releaseSnapshot(sequence);
+    Moment held = moment.getAndSet(null);
+    if (held != null) {
+      timeline.releaseSnapshot(held);
     }
   }
 }

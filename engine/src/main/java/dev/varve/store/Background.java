@@ -9,6 +9,7 @@ import dev.varve.compaction.RunWriter;
 import dev.varve.compaction.Shape;
 import dev.varve.read.OpenScans;
 import dev.varve.task.Health;
+import dev.varve.task.Job;
 import dev.varve.task.Scheduler;
 import dev.varve.tree.Catalog;
 import dev.varve.tree.Sweeper;
@@ -23,6 +24,7 @@ final class Background {
   private final Compactor compactor;
   private final DeadStretches deadStretches;
   private final IdleWatch idleWatch;
+  private final Job shrinker;
   private final Sweeper sweeper;
   private final WritePath writes;
   private final Tree tree;
@@ -34,18 +36,37 @@ final class Background {
     this.writes = writes;
     this.health = health;
     this.sweeper = tree.sweeper();
-    this.automatic = !settings.manualCompaction();
+    this.automatic = settings.compactsByItself();
     Views views = tree.views();
     Timeline timeline = tree.timeline();
     Catalog catalog = tree.catalog();
     Shape shape = new Shape(settings.memtableBytes());
     RunWriter runs =
-        new RunWriter(tree.directory(), tree.tables(), catalog::newFileNumber, timeline);
+        new RunWriter(
+            tree.directory(),
+            tree.tables(),
+            catalog::newFileNumber,
+            timeline,
+            scheduler::currentTimeMillis);
     flusher = new Flusher(views, catalog, runs, settings.filter(), scheduler, health);
     merger = new Merger(views, catalog, runs, settings.filter(), shape, scheduler, health);
-    deadStretches = new DeadStretches(views, timeline, writes, catalog, merger, shape);
-    compactor = new Compactor(merger, timeline, deadStretches, scheduler, health, automatic);
+    deadStretches = new DeadStretches(views, timeline, writes, merger, shape);
+    compactor = new Compactor(merger, timeline, deadStretches, shape, scheduler, health, automatic);
     idleWatch = new IdleWatch(views, timeline, writes, compactor, shape, scheduler, health);
+    shrinker =
+        new Job(
+            scheduler,
+            health,
+            () -> {
+              if (writes.isOverfull()) {
+                writes.freezeSoon(timeline.visible());
+              }
+            });
+  }
+
+  /** Flushes the memtable if it is over a share of memory that has just become smaller. */
+  void fitMemtable() {
+    shrinker.request();
   }
 
   void start(OpenScans scans) {

@@ -26,15 +26,21 @@ final class Premises {
 
   private Premises() {}
 
-  static Disk.Lock enter(StoreDirectory directory, Duration lockTimeout, Scheduler clock) {
+  static Disk.Lock enter(
+      StoreDirectory directory, boolean readOnly, Duration lockTimeout, Scheduler clock) {
     // Before the lock, so that someone else's folder does not gain a lock file.
     if (!holdsStore(directory)) {
+      if (readOnly) {
+        throw new VarveException("there is no store in " + directory.path());
+      }
       createDurably(directory.disk(), directory.path().toAbsolutePath());
     }
     long start = clock.nanoTime();
     while (true) {
       try {
-        return directory.disk().lock(directory.file(StoreDirectory.LOCK));
+        return readOnly
+            ? lockToRead(directory)
+            : directory.disk().lock(directory.file(StoreDirectory.LOCK), false);
       } catch (StoreLockedException e) {
         if (Duration.ofNanos(clock.nanoTime() - start).compareTo(lockTimeout) >= 0) {
           throw e;
@@ -42,6 +48,12 @@ final class Premises {
         clock.pause(LOCK_RETRY);
       }
     }
+  }
+
+  /** If there is no lock file nobody has the store open, and creating one would be a change. */
+  static Disk.Lock lockToRead(StoreDirectory directory) {
+    Path lock = directory.file(StoreDirectory.LOCK);
+    return directory.disk().exists(lock) ? directory.disk().lock(lock, true) : () -> {};
   }
 
   /** Makes a directory for a copy of a store. It must be absent or empty. */

@@ -4,6 +4,7 @@ import dev.varve.base.FormatStamp;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
 import dev.varve.memtable.Memtable;
+import dev.varve.task.Health;
 import dev.varve.tree.Levels;
 import dev.varve.tree.Manifest;
 import dev.varve.tree.ManifestFile;
@@ -64,6 +65,14 @@ record Recovery(
         dropped +=
             Math.max(file.size(), log.sealedBytes()) - (follows ? intact : FormatStamp.BYTES);
       }
+    }
+
+    if (dropped > 0) {
+      Health.LOG.log(
+          System.Logger.Level.WARNING,
+          "the log in {0} ended in {1} bytes that are torn and not known to have been synced; they were dropped",
+          directory.path(),
+          dropped);
     }
 
     Set<String> live =

@@ -1,18 +1,21 @@
 package dev.varve.store;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.api.Durability;
+import dev.varve.api.Snapshot;
 import dev.varve.api.Stats;
 import dev.varve.api.TableInfo;
-import dev.varve.api.Verdict;
+import dev.varve.batch.Draft;
 import dev.varve.disk.Disk;
+import dev.varve.keyspace.Keyspaces;
 import dev.varve.memtable.Memtable;
-import dev.varve.read.OpenScans;
-import dev.varve.read.ReadCounts;
 import dev.varve.read.ReadPath;
 import dev.varve.sstable.PartCache;
-import dev.varve.sstable.TableProperties;
+import dev.varve.task.Events;
 import dev.varve.task.Health;
 import dev.varve.task.Scheduler;
+import dev.varve.tree.Levels;
 import dev.varve.tree.OpenTables;
 import dev.varve.tree.StoreDirectory;
 import dev.varve.tree.View;
@@ -23,32 +26,38 @@ import dev.varve.write.WritePath;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** An open store: builds the parts, and takes them down again in the right order. */
 public final class Store implements AutoCloseable {
   private final Settings settings;
   private final Scheduler scheduler;
   private final Disk.Lock directoryLock;
-  private final PartCache cache;
+
   private final Health health;
   private final Tree tree;
   private final ReadPath reads;
-  private final BackPressure backPressure;
+
   private final WritePath writes;
   private final Background background;
-  private final long droppedLogBytes;
+  private final Keyspaces keyspaces;
+  private final Statistics statistics;
+  private final Runnable onLessMemory;
+  private final @Nullable StatsBean bean;
   private final ReentrantLock closeLock = new ReentrantLock();
   private boolean closed;
 
   /** Opens or creates the store. It owns the scheduler from now on, even if this throws. */
   public static Store open(Path path, Settings settings, Disk disk, Scheduler scheduler) {
     StoreDirectory directory = new StoreDirectory(disk, path);
-    PartCache cache = new PartCache(settings.cacheBytes());
+    PartCache cache = settings.memory().cache();
     OpenTables tables = new OpenTables(directory, cache, settings.mapUpToBytes());
     try {
-      Disk.Lock lock = Premises.enter(directory, settings.lockTimeout(), scheduler);
+      Disk.Lock lock =
+          Premises.enter(directory, settings.readOnly(), settings.lockTimeout(), scheduler);
       try {
-        return new Store(directory, settings, scheduler, lock, cache, tables);
+        return new Store(directory, settings, scheduler, lock, tables);
       } catch (RuntimeException | Error e) {
         try (lock;
             tables) {
@@ -66,44 +75,96 @@ public final class Store implements AutoCloseable {
       Settings settings,
       Scheduler scheduler,
       Disk.Lock directoryLock,
-      PartCache cache,
       OpenTables tables) {
     this.settings = settings;
     this.scheduler = scheduler;
     this.directoryLock = directoryLock;
-    this.cache = cache;
-    long memtableBytes = settings.memtableBytes();
-    Recovery recovered = Recovery.read(directory, tables, memtableBytes);
-    droppedLogBytes = recovered.droppedLogBytes();
+    Recovery recovered = Recovery.read(directory, tables, settings.memtableLimit());
 
-    health = new Health(directory.path(), scheduler);
-    tree = Tree.of(directory, tables, recovered, memtableBytes, scheduler, health);
+    health =
+        new Health(
+            directory.path(),
+            scheduler,
+            new Events(scheduler, settings.listener()),
+            settings.readOnly());
+    // A reader cannot flush what the logs held, so it keeps that in memory.
+    Memtable active =
+        settings.readOnly() ? recovered.replayed() : new Memtable(settings.memtableLimit());
+    tree = Tree.of(directory, tables, recovered, active, scheduler, health);
     Views views = tree.views();
-    reads = new ReadPath(views, tree.timeline(), health);
-    backPressure = new BackPressure(views, scheduler, health, !settings.manualCompaction());
+    LongSupplier clock = scheduler::currentTimeMillis;
+    reads = new ReadPath(views, tree.timeline(), health, clock);
+    BackPressure backPressure =
+        new BackPressure(views, scheduler, health, settings.compactsByItself());
     Journal journal = new Journal(directory, tree.catalog(), settings.durability());
-    writes = new WritePath(journal, views, tree.timeline(), backPressure, health, memtableBytes);
+    writes =
+        new WritePath(
+            journal,
+            views,
+            tree.timeline(),
+            backPressure,
+            health,
+            reads,
+            clock,
+            settings::memtableLimit);
+    keyspaces = new Keyspaces(reads, writes, health);
     background = new Background(tree, writes, settings, scheduler, health);
+    statistics =
+        new Statistics(
+            tree,
+            reads,
+            writes,
+            backPressure,
+            background,
+            settings.memory().cache(),
+            recovered.droppedLogBytes());
 
-    background.flusher.flush(recovered.replayed(), recovered.lastSequence());
-    recovered.leftovers().forEach(directory::discard);
-    if (droppedLogBytes > 0) {
-      Health.LOG.log(
-          System.Logger.Level.WARNING,
-          "the log in {0} ended in {1} bytes that are torn and not known to have been synced; they were dropped",
-          directory.path(),
-          droppedLogBytes);
+    if (!settings.readOnly()) {
+      background.flusher.flush(recovered.replayed());
+      recovered.leftovers().forEach(directory::discard);
     }
+    bean =
+        settings.jmxName() == null ? null : StatsBean.register(settings.jmxName(), statistics::now);
+    onLessMemory = background::fitMemtable;
+    settings.memory().join(onLessMemory);
     views.onChange(reads::dropStaleViews);
     background.start(reads.scans());
   }
 
-  public ReadPath reads() {
-    return reads;
+  public Keyspaces keyspaces() {
+    return keyspaces;
   }
 
-  public WritePath writes() {
-    return writes;
+  public boolean write(Draft draft) {
+    draft.guard().keyspaces().forEach(keyspaces::checkOurs);
+    return writes.write(draft);
+  }
+
+  public Snapshot snapshot() {
+    return reads.snapshot(keyspaces::checkOurs);
+  }
+
+  public void checkpoint(Path path) {
+    StoreDirectory target =
+        new StoreDirectory(tree.directory().disk(), requireNonNull(path, "directory"));
+    health.checkOpen();
+    Premises.createEmpty(target);
+    if (!settings.readOnly()) {
+      flush();
+    }
+    View view = tree.views().acquire();
+    try {
+      Memtable unflushed = settings.readOnly() ? view.active() : new Memtable(0);
+      Checkpoint.write(
+          tree.directory(),
+          target,
+          view.levels(),
+          unflushed,
+          settings.filter(),
+          scheduler::currentTimeMillis);
+    } finally {
+      view.release();
+    }
   }
 
   public void sync() {
@@ -131,47 +192,15 @@ public final class Store implements AutoCloseable {
   }
 
   public List<TableInfo> tables() {
-    return currentView().levels().describeTables();
-  }
-
-  private View currentView() {
-    View view = tree.views().current();
+    Levels levels = tree.views().current().levels();
     health.checkOpen();
-    return view;
+    return levels.describeTables();
   }
 
   public Stats stats() {
-    View view = currentView();
-    Memtable frozen = view.frozen();
-    ReadCounts counts = reads.counts();
-    OpenScans scans = reads.scans();
-    long scanBlocks = scans.blocksRead();
-    return new Stats(
-        counts.lookups(),
-        counts.memtableHits(),
-        counts.tables(Verdict.FOUND, Verdict.DELETED),
-        counts.tables(Verdict.OUT_OF_RANGE),
-        counts.tables(Verdict.FILTERED),
-        counts.tables(Verdict.FALSE_POSITIVE),
-        counts.tables(Verdict.NOT_FOUND, Verdict.TOO_NEW),
-        counts.blocksRead() + scanBlocks,
-        scanBlocks,
-        cache.loads(),
-        scans.deadEntries(),
-        writes.bytesWritten(),
-        background.flusher.tally().count(),
-        background.flusher.tally().bytes(),
-        background.merger.tally().count(),
-        background.merger.tally().bytes(),
-        backPressure.stallTime(),
-        view.levels().describeLevels(),
-        view.levels().sum(table -> table.filter().bytes()),
-        view.levels().sum(TableProperties::indexBytes),
-        view.active().bytes() + (frozen == null ? 0 : frozen.bytes()),
-        cache.bytes(),
-        scans.count(),
-        tree.timeline().openSnapshots(),
-        droppedLogBytes);
+    Stats stats = statistics.now();
+    health.checkOpen();
+    return stats;
   }
 
   /** A second caller waits until the directory is free, and then does nothing. */
@@ -191,6 +220,9 @@ public final class Store implements AutoCloseable {
   private void shutDown() {
     OpenTables tables = tree.tables();
     health.beginClosing();
+    if (bean != null) {
+      bean.unregister();
+    }
     try (directoryLock;
         tables;
         scheduler) {
@@ -200,6 +232,7 @@ public final class Store implements AutoCloseable {
         scheduler.awaitUntil(background::isIdle);
         endReads();
         scheduler.awaitUntil(background::isIdle);
+        settings.memory().leave(onLessMemory);
       }
       if (background.flusher.flushedSequence() < tree.timeline().visible()) {
         health.checkNotFailed();

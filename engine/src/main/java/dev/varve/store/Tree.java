@@ -23,10 +23,10 @@ record Tree(
       StoreDirectory directory,
       OpenTables tables,
       Recovery recovered,
-      long memtableBytes,
+      Memtable active,
       Scheduler scheduler,
       Health health) {
-    Views views = new Views(new Memtable(memtableBytes), recovered.levels(), health);
+    Views views = new Views(active, recovered.levels(), health);
     Sweeper sweeper = new Sweeper(directory, tables, views, scheduler, health);
     Catalog catalog = new Catalog(directory, recovered.manifest(), views, sweeper, health);
     return new Tree(

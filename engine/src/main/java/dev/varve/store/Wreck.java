@@ -9,14 +9,17 @@ import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
 import dev.varve.base.FormatStamp;
 import dev.varve.base.Keys;
+import dev.varve.base.RangeDeletions;
 import dev.varve.base.StoredKey;
 import dev.varve.base.Tag;
 import dev.varve.batch.BatchReader;
+import dev.varve.batch.KeyspaceId;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.UnsupportedFormatException;
 import dev.varve.error.VarveException;
 import dev.varve.memtable.Memtable;
 import dev.varve.read.MergingCursor;
+import dev.varve.read.Undeleted;
 import dev.varve.sstable.SalvageCursor;
 import dev.varve.tree.Manifest;
 import dev.varve.tree.ManifestFile;
@@ -27,6 +30,8 @@ import dev.varve.write.Batches;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -35,15 +40,17 @@ final class Wreck implements AutoCloseable {
   /** The log's writes are newer than any in the tables, whatever the manifest said. */
   private static final long FIRST_LOG_SEQUENCE = Tag.MAX_SEQUENCE / 2;
 
-  private static final Span ALL_KEYS =
-      new Span(
-          StoredKey.of(StoredKey.DEFAULT_KEYSPACE, Bytes.empty()),
-          StoredKey.endOf(StoredKey.DEFAULT_KEYSPACE));
+  private static final Span ALL_KEYS = new Span(Bytes.empty(), StoredKey.afterAll());
+
+  /** Unreadable entries of a table. Which keyspaces they belong to is known only at the end. */
+  private record Gap(String file, Span span, boolean mayBeStale) {}
 
   private final StoreDirectory directory;
   private final List<SalvageReport.Loss> losses = new ArrayList<>();
   private final List<ReadableFile> opened = new ArrayList<>();
+  private final List<Gap> gaps = new ArrayList<>();
   private final Manifest manifest;
+  private long logSequence = FIRST_LOG_SEQUENCE;
 
   Wreck(StoreDirectory directory) {
     this.directory = directory;
@@ -74,7 +81,7 @@ final class Wreck implements AutoCloseable {
         throw new VarveException(directory.path() + " has no tables or logs to salvage", e);
       }
       losses.add(new SalvageReport.LostManifest(StoreDirectory.MANIFEST));
-      return new Manifest(0, 0, logs, runs.size(), runs);
+      return new Manifest(0, 0, logs, runs.size(), runs, List.of());
     }
   }
 
@@ -88,7 +95,15 @@ final class Wreck implements AutoCloseable {
       sources.add(
           new ChainedCursor(manifest.runs().get(run).iterator(), table -> open(table, run)));
     }
-    return MergingCursor.of(sources, Direction.FORWARD);
+    RangeDeletions deletions =
+        logged.rangeDeletions().over(RangeDeletions.of(manifest.deletions()));
+    return new Undeleted(
+        MergingCursor.of(sources, Direction.FORWARD),
+        deletions,
+        Tag.MAX_SEQUENCE,
+        Direction.FORWARD,
+        StoredKey.afterAll(),
+        skipped -> {});
   }
 
   private void replay(Manifest.LogEntry log, Memtable memtable) {
@@ -98,7 +113,7 @@ final class Wreck implements AutoCloseable {
       LogReader reader = new LogReader(file, log.number());
       for (LogReader.Item item = reader.next(); item != null; item = reader.next()) {
         if (item instanceof LogReader.Intact record && BatchReader.isWellFormed(record.payload())) {
-          Batches.apply(record.payload(), FIRST_LOG_SEQUENCE + memtable.entries(), memtable);
+          logSequence = Batches.apply(record.payload(), logSequence, memtable);
         } else {
           losses.add(
               new SalvageReport.LostRecords(name, item.offset(), item.end() - item.offset()));
@@ -116,14 +131,14 @@ final class Wreck implements AutoCloseable {
   }
 
   private Cursor open(Manifest.TableEntry table, int run) {
-    SalvageCursor.Gaps gaps = (after, before) -> lost(table, run, after, before);
+    SalvageCursor.Gaps report = (after, before) -> lost(table, run, after, before);
     try {
       opened.add(directory.openListed(directory.table(table.number()), false));
     } catch (VarveException e) {
-      gaps.lost(null, null);
+      report.lost(null, null);
       return MergingCursor.of(List.of(), Direction.FORWARD);
     }
-    return new SalvageCursor(opened.get(opened.size() - 1), gaps);
+    return new SalvageCursor(opened.get(opened.size() - 1), report);
   }
 
   /** The newest version of {@code after} was read, so the loss starts just past that key. */
@@ -144,16 +159,40 @@ final class Wreck implements AutoCloseable {
                     older ->
                         Keys.compare(older.smallest(), last) <= 0
                             && Keys.compare(from, older.largest()) <= 0);
-    KeyRange range =
-        Keys.compare(last, ALL_KEYS.largest()) >= 0
-            ? KeyRange.from(StoredKey.userKey(from))
-            : KeyRange.between(StoredKey.userKey(from), StoredKey.userKey(Keys.successor(last)));
-    losses.add(
-        new SalvageReport.LostKeys(StoreDirectory.tableName(table.number()), range, mayBeStale));
+    gaps.add(new Gap(StoreDirectory.tableName(table.number()), new Span(from, last), mayBeStale));
   }
 
-  List<SalvageReport.Loss> losses() {
-    return List.copyOf(losses);
+  List<SalvageReport.Loss> losses(Map<Integer, String> keyspaces) {
+    List<SalvageReport.Loss> all = new ArrayList<>(losses);
+    for (Gap gap : gaps) {
+      keyspaces.forEach(
+          (id, name) ->
+              partIn(gap.span, id)
+                  .ifPresent(
+                      range ->
+                          all.add(
+                              new SalvageReport.LostKeys(gap.file, name, range, gap.mayBeStale))));
+      if (partIn(gap.span, KeyspaceId.DIRECTORY).isPresent()) {
+        all.add(new SalvageReport.LostNames(gap.file));
+      }
+    }
+    return List.copyOf(all);
+  }
+
+  private static Optional<KeyRange> partIn(Span span, int keyspace) {
+    byte[] first = StoredKey.of(keyspace, Bytes.empty());
+    byte[] end = StoredKey.endOf(keyspace);
+    if (Keys.compare(span.largest(), first) < 0 || Keys.compare(span.smallest(), end) >= 0) {
+      return Optional.empty();
+    }
+    byte[] from =
+        Keys.compare(span.smallest(), first) > 0
+            ? StoredKey.userKey(span.smallest())
+            : Bytes.empty();
+    return Optional.of(
+        Keys.compare(span.largest(), end) >= 0
+            ? KeyRange.from(from)
+            : KeyRange.between(from, Keys.successor(StoredKey.userKey(span.largest()))));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.varve.task;
 
+import dev.varve.api.Event;
 import dev.varve.error.VarveException;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicReference;
@@ -16,21 +17,30 @@ public final class Health {
 
   private final Path directory;
   private final Scheduler scheduler;
+  private final Events events;
+  private final boolean readOnly;
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
   private volatile boolean closing;
 
-  public Health(Path directory, Scheduler scheduler) {
+  public Health(Path directory, Scheduler scheduler, Events events, boolean readOnly) {
+    this.events = events;
+    this.readOnly = readOnly;
     this.directory = directory;
     this.scheduler = scheduler;
   }
 
   public void fail(Throwable cause) {
-    boolean first = !(cause instanceof Closed) && failure.compareAndSet(null, cause);
+    boolean first = !(cause instanceof Closed) && !readOnly && failure.compareAndSet(null, cause);
     scheduler.signal();
     if (first) {
+      report(new Event.Failed(cause));
       LOG.log(
           System.Logger.Level.ERROR, "the store in " + directory + " takes no more writes", cause);
     }
+  }
+
+  public void report(Event event) {
+    events.publish(event);
   }
 
   public void beginClosing() {
@@ -68,6 +78,9 @@ public final class Health {
 
   public void checkWritable() {
     checkOpen();
+    if (readOnly) {
+      throw new UnsupportedOperationException("the store in " + directory + " is open read-only");
+    }
     checkNotFailed();
   }
 

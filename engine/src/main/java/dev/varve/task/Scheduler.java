@@ -10,6 +10,9 @@ import java.util.function.BooleanSupplier;
 public interface Scheduler extends AutoCloseable {
   long nanoTime();
 
+  /** The wall clock, for deadlines. It never runs backwards, so an expired key stays expired. */
+  long currentTimeMillis();
+
   void execute(Runnable task);
 
   void executeAfter(Duration delay, Runnable task);

@@ -1,6 +1,7 @@
 package dev.varve.task;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -10,6 +11,8 @@ import java.util.function.BooleanSupplier;
  * only by hand. A store on it does exactly the same each time. For one thread at a time.
  */
 public final class SteppedScheduler implements Scheduler {
+  private static final long START_MILLIS = Instant.parse("2030-01-01T00:00:00Z").toEpochMilli();
+
   private record Timer(long dueNanos, Runnable task) {}
 
   private final List<Runnable> ready = new ArrayList<>();
@@ -17,6 +20,11 @@ public final class SteppedScheduler implements Scheduler {
   private long nowNanos;
 
   public SteppedScheduler() {}
+
+  @Override
+  public long currentTimeMillis() {
+    return START_MILLIS + nowNanos / 1_000_000;
+  }
 
   /** The tasks that could run now. */
   public int readyTasks() {

@@ -5,19 +5,46 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 
-/** Runs tasks on two daemon threads, so that a flush never queues behind a compaction. */
+/** Runs tasks on daemon threads: two, so that a flush never queues behind a compaction. */
 public final class ThreadScheduler implements Scheduler {
   private final List<Thread> threads = new CopyOnWriteArrayList<>();
   private final ScheduledThreadPoolExecutor executor;
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition changed = lock.newCondition();
 
+  private static final AtomicLong LATEST_MILLIS = new AtomicLong();
+
+  private final boolean ownsThreads;
+
   public ThreadScheduler() {
-    executor = new ScheduledThreadPoolExecutor(2, this::newThread, (task, stopped) -> {});
+    this(2);
+  }
+
+  private ThreadScheduler(ThreadScheduler lender) {
+    executor = lender.executor;
+    ownsThreads = false;
+  }
+
+  /** The same threads for one of several stores. Closing it leaves them running. */
+  public Scheduler lent() {
+    return new ThreadScheduler(this);
+  }
+
+  @Override
+  public long currentTimeMillis() {
+    long now = System.currentTimeMillis();
+    long latest = LATEST_MILLIS.get();
+    return now <= latest ? latest : LATEST_MILLIS.accumulateAndGet(now, Math::max);
+  }
+
+  public ThreadScheduler(int threadCount) {
+    ownsThreads = true;
+    executor = new ScheduledThreadPoolExecutor(threadCount, this::newThread, (task, stopped) -> {});
     executor.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
   }
 
@@ -74,9 +101,12 @@ public final class ThreadScheduler implements Scheduler {
 
   @Override
   public void close() {
-    executor.shutdown();
-    for (Thread thread : threads) {
-      despiteInterrupts(thread::join);
+    if (ownsThreads) {
+      executor.shutdown();
+      // A listener may close the store from one of them.
+      threads.stream()
+          .filter(thread -> !thread.equals(Thread.currentThread()))
+          .forEach(thread -> despiteInterrupts(thread::join));
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.varve.tree;
 
+import dev.varve.memtable.Memtable;
 import dev.varve.task.Health;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +21,6 @@ public final class Catalog {
   private final AtomicLong nextFileNumber;
   private final ReentrantLock lock = new ReentrantLock();
   private final List<Manifest.LogEntry> logs = new ArrayList<>();
-  private volatile long flushedSequence;
 
   /** Takes over from the manifest that recovery read. */
   public Catalog(
@@ -30,16 +30,10 @@ public final class Catalog {
     this.sweeper = sweeper;
     this.health = health;
     this.nextFileNumber = new AtomicLong(recovered.nextFileNumber());
-    this.flushedSequence = recovered.flushedSequence();
   }
 
   public long newFileNumber() {
     return nextFileNumber.getAndIncrement();
-  }
-
-  /** Every write up to this number is in a table. */
-  public long flushedSequence() {
-    return flushedSequence;
   }
 
   /** Records a new log, which must happen before its first record. */
@@ -47,7 +41,7 @@ public final class Catalog {
     change(
         () -> {
           logs.add(Manifest.LogEntry.growing(number));
-          write(views.current().levels(), flushedSequence);
+          write(views.current().levels());
         });
   }
 
@@ -57,15 +51,14 @@ public final class Catalog {
   }
 
   /** Replaces the frozen memtable and its log, which is the sealed one, by {@code tables}. */
-  public void commitFlush(List<TableFile> tables, long lastSequence) {
+  public void commitFlush(List<TableFile> tables, Memtable memtable) {
     List<Manifest.LogEntry> retired = new ArrayList<>();
     change(
         () -> {
           logs.stream().filter(Manifest.LogEntry::isSealed).forEach(retired::add);
           logs.removeAll(retired);
-          Levels levels = views.current().levels().withFlushed(tables);
-          write(levels, lastSequence);
-          flushedSequence = lastSequence;
+          Levels levels = views.current().levels().withFlushed(tables, memtable);
+          write(levels);
           views.showFlushed(levels);
         });
     retired.forEach(log -> directory.discard(directory.log(log.number())));
@@ -76,7 +69,7 @@ public final class Catalog {
     change(
         () -> {
           Levels levels = views.current().levels().with(removed, added, level);
-          write(levels, flushedSequence);
+          write(levels);
           views.showCompacted(levels);
         });
     sweeper.retire(removed.stream().filter(Predicate.not(Set.copyOf(added)::contains)).toList());
@@ -106,7 +99,7 @@ public final class Catalog {
         });
   }
 
-  private void write(Levels levels, long sequence) {
-    ManifestFile.write(directory, Manifest.of(sequence, nextFileNumber.get(), logs, levels));
+  private void write(Levels levels) {
+    ManifestFile.write(directory, Manifest.of(nextFileNumber.get(), logs, levels));
   }
 }

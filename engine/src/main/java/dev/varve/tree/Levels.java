@@ -2,6 +2,9 @@ package dev.varve.tree;
 
 import dev.varve.api.LevelStats;
 import dev.varve.api.TableInfo;
+import dev.varve.base.Keys;
+import dev.varve.base.RangeDeletions;
+import dev.varve.memtable.Memtable;
 import dev.varve.sstable.TableProperties;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,14 +19,23 @@ import java.util.function.ToLongFunction;
  * <p>Level 0 has a run for each flush. Every deeper level is one run and is never empty: levels are
  * numbered by their position, and come and go with the data. Of two versions of a key, the newer is
  * never in the later run.
+ *
+ * <p>Range deletions belong to no table. Each is kept here until no table under it is older.
  */
 public final class Levels {
   public static final Levels EMPTY = new Levels(List.of(), 0);
 
   private final Run[] runs;
   private final int level0Runs;
+  private final Moment flushed;
 
   public Levels(List<Run> runs, int level0Runs) {
+    this(runs, level0Runs, new Moment(0, RangeDeletions.NONE));
+  }
+
+  /** {@code flushed} is the moment that the tables stand for. */
+  Levels(List<Run> runs, int level0Runs, Moment flushed) {
+    this.flushed = flushed;
     this.runs = runs.toArray(Run[]::new);
     this.level0Runs = level0Runs;
   }
@@ -76,14 +88,48 @@ public final class Levels {
     return tables().stream().map(TableFile::properties).mapToLong(figure).sum();
   }
 
-  /** With the table of a flush on top, if it produced one. */
-  public Levels withFlushed(List<TableFile> flushed) {
-    if (flushed.isEmpty()) {
-      return this;
-    }
+  /** Every write up to this number is in the tables. */
+  public long flushedSequence() {
+    return flushed.sequence();
+  }
+
+  public RangeDeletions deletions() {
+    return flushed.deletions();
+  }
+
+  /** With a memtable's range deletions, and on top its table if it produced one. */
+  public Levels withFlushed(List<TableFile> tables, Memtable memtable) {
     List<Run> more = new ArrayList<>(runs());
-    more.add(0, new Run(flushed));
-    return new Levels(more, level0Runs + 1);
+    if (!tables.isEmpty()) {
+      more.add(0, new Run(tables));
+    }
+    RangeDeletions all = deletions();
+    for (RangeDeletions.Range range : memtable.rangeDeletions().list()) {
+      all = all.with(range);
+    }
+    return of(
+        more,
+        level0Runs + tables.size(),
+        Math.max(flushedSequence(), memtable.lastSequence()),
+        all);
+  }
+
+  /** Keeps only the range deletions that may still cover something. */
+  private static Levels of(
+      List<Run> runs, int level0Runs, long sequence, RangeDeletions deletions) {
+    List<RangeDeletions.Range> needed =
+        deletions.list().stream()
+            .filter(
+                range ->
+                    runs.stream()
+                        .flatMap(
+                            run -> run.overlapping(new Span(range.start(), range.end())).stream())
+                        .anyMatch(
+                            table ->
+                                table.properties().erasedThrough() < range.sequence()
+                                    && Keys.compare(table.smallest(), range.end()) < 0))
+            .toList();
+    return new Levels(runs, level0Runs, new Moment(sequence, RangeDeletions.of(needed)));
   }
 
   /**
@@ -109,7 +155,7 @@ public final class Levels {
         next.add(new Run(tables));
       }
     }
-    return new Levels(next, nextLevel0Runs);
+    return of(next, nextLevel0Runs, flushedSequence(), deletions());
   }
 
   public List<TableInfo> describeTables() {

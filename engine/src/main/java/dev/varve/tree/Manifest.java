@@ -1,5 +1,6 @@
 package dev.varve.tree;
 
+import dev.varve.base.RangeDeletions;
 import java.util.List;
 
 /**
@@ -11,15 +12,17 @@ import java.util.List;
  * @param logs the logs that hold the later writes, oldest first
  * @param level0Runs how many of the runs are level 0
  * @param runs the sorted runs, newest first
+ * @param deletions the range deletions that may still cover something in the tables, in order
  */
 public record Manifest(
     long flushedSequence,
     long nextFileNumber,
     List<LogEntry> logs,
     int level0Runs,
-    List<List<TableEntry>> runs) {
+    List<List<TableEntry>> runs,
+    List<RangeDeletions.Range> deletions) {
 
-  public static final Manifest EMPTY = new Manifest(0, 1, List.of(), 0, List.of());
+  public static final Manifest EMPTY = new Manifest(0, 1, List.of(), 0, List.of(), List.of());
 
   /**
    * A log.
@@ -40,13 +43,18 @@ public record Manifest(
   /** A table, with enough about it to recognise the file and to say what is lost without it. */
   public record TableEntry(long number, long bytes, Span span) {}
 
-  public static Manifest of(
-      long flushedSequence, long nextFileNumber, List<LogEntry> logs, Levels levels) {
+  public static Manifest of(long nextFileNumber, List<LogEntry> logs, Levels levels) {
     List<List<TableEntry>> runs =
         levels.runs().stream()
             .map(run -> run.tables().stream().map(TableFile::entry).toList())
             .toList();
-    return new Manifest(flushedSequence, nextFileNumber, logs, levels.level0Runs(), runs);
+    return new Manifest(
+        levels.flushedSequence(),
+        nextFileNumber,
+        logs,
+        levels.level0Runs(),
+        runs,
+        levels.deletions().list());
   }
 
   public List<TableEntry> tables() {
@@ -54,6 +62,6 @@ public record Manifest(
   }
 
   public Manifest withNextFileNumber(long number) {
-    return new Manifest(flushedSequence, number, logs, level0Runs, runs);
+    return new Manifest(flushedSequence, number, logs, level0Runs, runs, deletions);
   }
 }

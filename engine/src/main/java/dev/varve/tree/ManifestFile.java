@@ -6,6 +6,7 @@ import dev.varve.base.Bytes;
 import dev.varve.base.FormatStamp;
 import dev.varve.base.Keys;
 import dev.varve.base.MalformedException;
+import dev.varve.base.RangeDeletions;
 import dev.varve.base.Tag;
 import dev.varve.disk.ReadableFile;
 import dev.varve.disk.WritableFile;
@@ -81,6 +82,12 @@ public final class ManifestFile {
         out.putSized(table.span().largest());
       }
     }
+    out.putVarint(manifest.deletions().size());
+    for (RangeDeletions.Range range : manifest.deletions()) {
+      out.putSized(range.start());
+      out.putSized(range.end());
+      out.putVarint(range.sequence());
+    }
   }
 
   private static Manifest decode(ByteReader in) {
@@ -90,7 +97,8 @@ public final class ManifestFile {
             in.getVarint(),
             list(in, () -> new Manifest.LogEntry(in.getVarint(), in.getVarint(), in.getVarint())),
             in.getCount(),
-            list(in, () -> list(in, () -> decodeTable(in))));
+            list(in, () -> list(in, () -> decodeTable(in))),
+            list(in, () -> new RangeDeletions.Range(in.getSized(), in.getSized(), in.getVarint())));
     in.expectEnd();
     return manifest;
   }
@@ -130,6 +138,13 @@ public final class ManifestFile {
             "the tables of a run overlap");
         previous = table.span().largest();
       }
+    }
+    byte[] end = Bytes.empty();
+    for (RangeDeletions.Range range : manifest.deletions()) {
+      MalformedException.check(
+          Keys.compare(end, range.start()) <= 0 && Keys.compare(range.start(), range.end()) < 0,
+          "range deletions overlap");
+      end = range.end();
     }
     return manifest;
   }

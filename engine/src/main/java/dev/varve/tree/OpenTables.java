@@ -1,5 +1,6 @@
 package dev.varve.tree;
 
+import dev.varve.base.RangeDeletions;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
 import dev.varve.error.VarveException;
@@ -38,7 +39,10 @@ public final class OpenTables implements AutoCloseable {
     for (List<Manifest.TableEntry> run : manifest.runs()) {
       runs.add(new Run(run.stream().map(entry -> openListed(entry, storeBytes)).toList()));
     }
-    return new Levels(runs, manifest.level0Runs());
+    return new Levels(
+        runs,
+        manifest.level0Runs(),
+        new Moment(manifest.flushedSequence(), RangeDeletions.of(manifest.deletions())));
   }
 
   private TableFile openListed(Manifest.TableEntry entry, long storeBytes) {

@@ -1,16 +1,19 @@
 package dev.varve.tree;
 
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /**
- * Owns the sequence number up to which writes are visible, and the snapshots' numbers.
+ * Owns the sequence number up to which writes are visible, and the snapshots' moments.
  *
  * <p>Taking a snapshot and listing the snapshots exclude each other. So a compaction either sees a
  * snapshot, or the snapshot is at least as new as everything that the compaction reads.
  */
 public final class Timeline {
-  private final NavigableMap<Long, Integer> snapshots = new TreeMap<>();
+  private record Held(Moment moment, int holders) {}
+
+  private final NavigableMap<Long, Held> snapshots = new TreeMap<>();
   private volatile long visible;
 
   public Timeline(long visible) {
@@ -25,19 +28,27 @@ public final class Timeline {
     visible = sequence;
   }
 
-  public synchronized long takeSnapshot() {
-    long sequence = visible;
-    snapshots.merge(sequence, 1, Integer::sum);
-    return sequence;
+  public synchronized Moment takeSnapshot(Views views) {
+    View view;
+    Moment moment;
+    do {
+      view = views.current();
+      moment = Moment.latest(this, view);
+    } while (view != views.current()); // Or a newer memtable may have deletions up to that number.
+    Held earlier = snapshots.getOrDefault(moment.sequence(), new Held(moment, 0));
+    snapshots.put(moment.sequence(), new Held(earlier.moment, earlier.holders + 1));
+    return earlier.moment;
   }
 
-  public synchronized void releaseSnapshot(long sequence) {
-    snapshots.computeIfPresent(sequence, (unused, count) -> count == 1 ? null : count - 1);
+  public synchronized void releaseSnapshot(Moment moment) {
+    snapshots.computeIfPresent(
+        moment.sequence(),
+        (unused, held) -> held.holders == 1 ? null : new Held(held.moment, held.holders - 1));
   }
 
-  /** The sequence numbers that snapshots read at, ascending. */
-  public synchronized long[] snapshots() {
-    return snapshots.keySet().stream().mapToLong(Long::longValue).toArray();
+  /** The moments that snapshots read at, oldest first. */
+  public synchronized List<Moment> snapshots() {
+    return snapshots.values().stream().map(Held::moment).toList();
   }
 
   /** The oldest sequence number that any snapshot, present or future, reads at. */
@@ -46,6 +57,6 @@ public final class Timeline {
   }
 
   public synchronized int openSnapshots() {
-    return snapshots.values().stream().mapToInt(Integer::intValue).sum();
+    return snapshots.values().stream().mapToInt(Held::holders).sum();
   }
 }

@@ -1,6 +1,9 @@
 package dev.varve.tree;
 
+import dev.varve.base.RangeDeletions;
 import dev.varve.memtable.Memtable;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +16,7 @@ public final class View {
   private final Memtable active;
   private final @Nullable Memtable frozen;
   private final Levels levels;
+  private final RangeDeletions olderDeletions;
   private final Consumer<View> onUnused;
   private final AtomicInteger references = new AtomicInteger(1);
 
@@ -21,6 +25,8 @@ public final class View {
     this.frozen = frozen;
     this.levels = levels;
     this.onUnused = onUnused;
+    this.olderDeletions =
+        frozen == null ? levels.deletions() : frozen.rangeDeletions().over(levels.deletions());
   }
 
   /** The memtable that takes writes. */
@@ -35,6 +41,23 @@ public final class View {
 
   public Levels levels() {
     return levels;
+  }
+
+  /** Those that have entries, newest first. */
+  public List<Memtable> memtables() {
+    List<Memtable> all = new ArrayList<>(2);
+    if (active.entries() > 0) {
+      all.add(active);
+    }
+    if (frozen != null && frozen.entries() > 0) {
+      all.add(frozen);
+    }
+    return all;
+  }
+
+  /** The range deletions as they are now: the active memtable may gain more. */
+  public RangeDeletions deletions() {
+    return active.rangeDeletions().over(olderDeletions);
   }
 
   /** False if the last reference is gone, after which the tables may be too. */

@@ -1,9 +1,11 @@
 package dev.varve.write;
 
+import dev.varve.api.Event;
 import dev.varve.task.Health;
 import dev.varve.task.Scheduler;
 import dev.varve.tree.Views;
 import java.time.Duration;
+import java.util.function.BooleanSupplier;
 
 /**
  * Holds writers back when flush or compaction falls behind, so that memory and the number of runs
@@ -40,7 +42,7 @@ public final class BackPressure {
   void pace(long bytes) {
     int excess = backlog() - SLOW_AFTER_RUNS;
     if (backlog() >= STOP_AT_RUNS) {
-      stall(() -> health.await(() -> backlog() < STOP_AT_RUNS));
+      stopUntil(() -> backlog() < STOP_AT_RUNS);
     } else if (excess > 0) {
       owedNanos += bytes * excess * excess;
       if (owedNanos >= MIN_PAUSE_NANOS) {
@@ -58,7 +60,7 @@ public final class BackPressure {
   /** Waits for room, or throws the failure or closing that means there will be none. */
   void awaitRoom() {
     if (!hasRoom()) {
-      stall(() -> health.await(this::hasRoom));
+      stopUntil(this::hasRoom);
     }
   }
 
@@ -69,6 +71,16 @@ public final class BackPressure {
 
   private int backlog() {
     return compacts ? views.current().levels().level0Runs() : 0;
+  }
+
+  private void stopUntil(BooleanSupplier condition) {
+    Duration before = stallTime();
+    health.report(new Event.Stalled());
+    try {
+      stall(() -> health.await(condition));
+    } finally {
+      health.report(new Event.Resumed(stallTime().minus(before)));
+    }
   }
 
   private void stall(Runnable wait) {

@@ -1,10 +1,13 @@
 package dev.varve.write;
 
+import dev.varve.base.Kind;
 import dev.varve.base.Printable;
+import dev.varve.base.RangeDeletions;
 import dev.varve.base.Tag;
 import dev.varve.batch.BatchReader;
 import dev.varve.memtable.Memtable;
 import dev.varve.sstable.StoredKeyHash;
+import java.util.Arrays;
 
 /** Puts an encoded batch into a memtable, for a live write and for recovery alike. */
 public final class Batches {
@@ -23,6 +26,7 @@ public final class Batches {
     long needed = 2L * batch.length;
     long largestValue = 0;
     for (BatchReader write = new BatchReader(batch); write.next(); needed += BYTES_PER_WRITE) {
+      needed += write.kind() == Kind.DELETE_RANGE ? 4 * BYTES_PER_WRITE : 0;
       largestValue = Math.max(largestValue, write.valueLength());
     }
     // A merge holds a value both plain and compressed, as it reads it and as it writes it.
@@ -37,15 +41,27 @@ public final class Batches {
   /** Numbers the writes on from {@code sequence}, and returns the last number. */
   public static long apply(byte[] batch, long sequence, Memtable memtable) {
     for (BatchReader write = new BatchReader(batch); write.next(); ) {
-      memtable.add(
-          Tag.of(++sequence, write.kind()),
-          StoredKeyHash.of(batch, write.keyFrom(), write.keyLength()),
-          batch,
-          write.keyFrom(),
-          write.keyLength(),
-          write.valueFrom(),
-          write.valueLength());
+      sequence++;
+      if (write.kind() == Kind.DELETE_RANGE) {
+        memtable.deleteRange(
+            new RangeDeletions.Range(
+                Arrays.copyOfRange(batch, write.keyFrom(), write.keyFrom() + write.keyLength()),
+                Arrays.copyOfRange(
+                    batch, write.valueFrom(), write.valueFrom() + write.valueLength()),
+                sequence));
+      } else {
+        long hash = StoredKeyHash.of(batch, write.keyFrom(), write.keyLength());
+        memtable.add(
+            Tag.of(sequence, write.kind()),
+            hash,
+            batch,
+            write.keyFrom(),
+            write.keyLength(),
+            write.valueFrom(),
+            write.valueLength());
+      }
     }
+    memtable.endBatch();
     return sequence;
   }
 }

@@ -2,7 +2,10 @@ package dev.varve.write;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.batch.Draft;
+import dev.varve.batch.Guard;
 import dev.varve.memtable.Memtable;
+import dev.varve.read.ReadPath;
 import dev.varve.task.Health;
 import dev.varve.tree.Manifest;
 import dev.varve.tree.Timeline;
@@ -12,7 +15,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
-import org.jspecify.annotations.Nullable;
+import java.util.function.LongSupplier;
 
 /**
  * The one path of a write: log, memtable, and then the sequence number that makes it visible. A
@@ -26,22 +29,14 @@ import org.jspecify.annotations.Nullable;
 public final class WritePath {
   private static final int MAX_GROUP_BYTES = 1 << 20;
 
-  private static final class Pending {
-    final byte[] batch;
-    @Nullable Pending next;
-    boolean committed;
-
-    Pending(byte[] batch) {
-      this.batch = batch;
-    }
-  }
-
   private final Journal journal;
   private final Views views;
   private final Timeline timeline;
   private final BackPressure backPressure;
   private final Health health;
-  private final long memtableBytes;
+  private final Admission admission;
+  private final LongSupplier clock;
+  private final LongSupplier memtableLimit;
   private final ReentrantLock lock;
   private final Queue<Pending> queue = new ConcurrentLinkedQueue<>();
 
@@ -58,26 +53,31 @@ public final class WritePath {
       Timeline timeline,
       BackPressure backPressure,
       Health health,
-      long memtableBytes) {
+      ReadPath reads,
+      LongSupplier clock,
+      LongSupplier memtableLimit) {
     this.journal = journal;
     this.views = views;
     this.timeline = timeline;
     this.backPressure = backPressure;
     this.health = health;
-    this.memtableBytes = memtableBytes;
+    this.admission = new Admission(reads);
+    this.clock = clock;
+    this.memtableLimit = memtableLimit;
     this.frozenSequence = timeline.visible();
     // With syncs, a writer that barged ahead would start the next one before the group had formed.
     this.lock = new ReentrantLock(journal.syncsEveryWrite());
   }
 
-  /** Commits an encoded batch, which the caller must not touch meanwhile. */
-  public void write(byte[] batch) {
+  public boolean write(Draft draft) {
+    return write(draft.encode(clock), draft.guard());
+  }
+
+  /** Commits an encoded batch if its guard holds, and returns whether it did. */
+  public boolean write(byte[] batch, Guard guard) {
     health.checkWritable();
-    if (batch.length == 0) {
-      return;
-    }
     Batches.checkFitsHeap(batch);
-    Pending mine = new Pending(batch);
+    Pending mine = new Pending(batch, guard);
     // A lone writer skips the queue. With syncs that would gain nothing, and would split groups.
     boolean alone = !lock.isFair() && lock.tryLock();
     if (!alone) {
@@ -85,9 +85,12 @@ public final class WritePath {
       lock.lock();
     }
     try {
-      while (!mine.committed) {
+      while (!mine.done) {
         health.checkWritable();
-        commitGroup(alone ? mine : requireNonNull(queue.poll()));
+        Pending first = alone ? mine : requireNonNull(queue.poll());
+        if (admission.admit(first)) {
+          commitGroup(first);
+        }
       }
     } catch (RuntimeException | Error e) {
       health.fail(e);
@@ -95,10 +98,15 @@ public final class WritePath {
     } finally {
       lock.unlock();
     }
+    if (mine.refusal != null) {
+      throw mine.refusal;
+    }
+    return mine.applied;
   }
 
   private void commitGroup(Pending first) {
-    long bytes = gatherBehind(first);
+    long memtableBytes = memtableLimit.getAsLong();
+    long bytes = gatherBehind(first, Math.min(MAX_GROUP_BYTES, memtableBytes / 8));
     backPressure.pace(bytes);
     if (views.current().active().bytes() + bytes > memtableBytes || freezeWanted > frozenSequence) {
       freezeWhenThereIsRoom();
@@ -115,18 +123,24 @@ public final class WritePath {
     }
     timeline.publish(sequence);
     for (Pending member = first; member != null; member = member.next) {
-      member.committed = true;
+      member.done = true;
     }
     bytesWritten.setOpaque(bytesWritten.getPlain() + bytes);
   }
 
   /** Chains queued batches to the first, and returns the size of the group. */
-  private long gatherBehind(Pending first) {
+  private long gatherBehind(Pending first, long limit) {
     long bytes = first.batch.length;
-    long limit = Math.min(MAX_GROUP_BYTES, memtableBytes / 8);
-    for (Pending last = first; bytes < limit && !queue.isEmpty(); last = last.next) {
-      last.next = requireNonNull(queue.poll());
-      bytes += last.next.batch.length;
+    Pending last = first;
+    for (Pending next = queue.peek();
+        next != null && bytes < limit && !Admission.mustWaitFor(first, next);
+        next = queue.peek()) {
+      queue.remove();
+      if (admission.admit(next)) {
+        last.next = next;
+        last = next;
+        bytes += next.batch.length;
+      }
     }
     return bytes;
   }
@@ -141,7 +155,12 @@ public final class WritePath {
   private void freeze() {
     journal.seal();
     frozenSequence = timeline.visible();
-    views.freeze(new Memtable(memtableBytes));
+    views.freeze(new Memtable(memtableLimit.getAsLong()));
+  }
+
+  /** Whether one batch, or a smaller share of memory, has left the memtable over its limit. */
+  public boolean isOverfull() {
+    return views.current().active().bytes() > memtableLimit.getAsLong();
   }
 
   /** Makes the log durable. */
@@ -191,7 +210,7 @@ public final class WritePath {
         () -> {
           try (journal) {
             backPressure.awaitFlush();
-            if (!health.hasFailed() && !views.current().active().isEmpty()) {
+            if (!health.hasFailed() && timeline.visible() > frozenSequence) {
               freeze();
             }
           }

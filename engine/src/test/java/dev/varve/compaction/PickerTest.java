@@ -60,14 +60,14 @@ class PickerTest {
             picker(each(1000, "a-b", "c-d", "e-f", "g-h"), List.of())
                 .overdue()
                 .orElseThrow()
-                .move())
-        .isTrue();
+                .action())
+        .isEqualTo(Compaction.Action.MOVE);
     assertThat(
             picker(each(1000, "a-b", "c-d", "d-f", "g-h"), List.of())
                 .overdue()
                 .orElseThrow()
-                .move())
-        .isFalse();
+                .action())
+        .isEqualTo(Compaction.Action.REWRITE);
   }
 
   @Test

@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
+import dev.varve.base.RangeDeletions;
 import dev.varve.testkit.CursorContract;
 import dev.varve.testkit.ListCursor;
 import dev.varve.testkit.Version;
+import dev.varve.tree.Moment;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
 import net.jqwik.api.Example;
@@ -18,12 +21,22 @@ class SurvivorsTest extends CursorContract {
   @Override
   protected Cursor cursor(List<Version> history, Direction direction) {
     long[] snapshots = LongStream.rangeClosed(0, history.size()).toArray();
-    return new Survivors(new ListCursor(history, direction), null, snapshots, entry -> true);
+    return new Survivors(
+        new ListCursor(history, direction), null, horizon(snapshots), entry -> true);
   }
 
   @Override
   protected List<Direction> directions() {
     return List.of(Direction.FORWARD);
+  }
+
+  private static Horizon horizon(long[] snapshots) {
+    return new Horizon(
+        Arrays.stream(snapshots)
+            .mapToObj(sequence -> new Moment(sequence, RangeDeletions.NONE))
+            .toList(),
+        new Moment(0, RangeDeletions.NONE),
+        0);
   }
 
   private static Version put(int sequence) {
@@ -34,7 +47,10 @@ class SurvivorsTest extends CursorContract {
       List<Version> versions, boolean existsBelow, long... snapshots) {
     return Version.drain(
         new Survivors(
-            new ListCursor(versions, Direction.FORWARD), null, snapshots, entry -> existsBelow),
+            new ListCursor(versions, Direction.FORWARD),
+            null,
+            horizon(snapshots),
+            entry -> existsBelow),
         new byte[0]);
   }
 

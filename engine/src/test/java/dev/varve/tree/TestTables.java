@@ -29,7 +29,7 @@ public final class TestTables {
       for (boolean more = entries.seek(new byte[0]); more; more = entries.next()) {
         writer.add(entries);
       }
-      writer.finish();
+      writer.finish(0);
     }
     return new TableFile(number, Table.open(disk.open(path, false), cache));
   }

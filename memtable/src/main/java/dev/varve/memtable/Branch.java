@@ -78,6 +78,7 @@ final class Branch {
   }
 
   /** The index of the child whose range holds the key: the number of boundaries at or below it. */
+  @SuppressWarnings("ShortCircuitBoolean") // Both loads are wanted, and no branch.
   int childFor(Arena arena, byte[] key, int from, int length) {
     if (skip > 0 && isEdge(low, high)) {
       int byPrefix = arena.comparePrefix(entries[0], skip, key, from, length);
@@ -88,8 +89,9 @@ final class Branch {
     long word = Keys.word(key, from + skip, length - skip);
     int index = 0;
     // One word of each cache line first: those loads miss side by side, where a halving's cannot.
+    // No child is null, but asking fetches the children along with the words.
     for (int i = 7; i < words.length; i += 8) {
-      index += words[i] < word ? 8 : 0;
+      index += (words[i] < word) & (children[i] != null) ? 8 : 0;
     }
     for (int i = index, end = Math.min(index + 7, words.length); i < end; i++) {
       index += words[i] < word ? 1 : 0;

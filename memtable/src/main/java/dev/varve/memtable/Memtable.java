@@ -5,6 +5,7 @@ import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
 import dev.varve.base.Kind;
 import dev.varve.base.Probe;
+import dev.varve.base.RangeDeletions;
 import dev.varve.base.StoredKey;
 import dev.varve.base.Tag;
 import dev.varve.filter.kernel.BloomLines;
@@ -30,6 +31,10 @@ public final class Memtable {
   private volatile int entries;
   private int deletions;
   private long lastSequence;
+  private long expiringBytes;
+  private double deadlineByteSum;
+  private RangeDeletions unpublished = RangeDeletions.NONE;
+  private volatile RangeDeletions rangeDeletions = RangeDeletions.NONE;
 
   /** {@code capacityBytes} sizes the parts and is not a limit: the caller decides when to stop. */
   public Memtable(long capacityBytes) {
@@ -56,14 +61,41 @@ public final class Memtable {
     tree.put(leaf, entry, bytes, keyFrom, keyLength);
     if (Tag.kind(tag) == Kind.DELETE) {
       deletions++;
+    } else if (Tag.kind(tag) == Kind.EXPIRING_PUT) {
+      expiringBytes += keyLength + valueLength;
+      deadlineByteSum += (double) Bytes.getLong(bytes, valueFrom) * (keyLength + valueLength);
     }
     lastSequence = Tag.sequence(tag);
     entries++;
   }
 
+  /** Notes a range deletion, which readers do not see until {@link #endBatch}. */
+  public void deleteRange(RangeDeletions.Range range) {
+    unpublished = unpublished.with(range);
+    lastSequence = range.sequence();
+  }
+
+  /** Shows the range deletions of the batch that has just been added, all at once. */
+  @SuppressWarnings("ReferenceEquality") // It asks whether there has been a change.
+  public void endBatch() {
+    if (unpublished != rangeDeletions) {
+      unpublished = unpublished.asOf(lastSequence);
+      rangeDeletions = unpublished;
+    }
+  }
+
+  public RangeDeletions rangeDeletions() {
+    return rangeDeletions;
+  }
+
+  /** A rough count: all that expires here, once its average deadline has passed. */
+  public long expiredBytes(long nowMillis) {
+    return expiringBytes > 0 && deadlineByteSum / expiringBytes <= nowMillis ? expiringBytes : 0;
+  }
+
   /** False if no version of the key with this hash is here. */
   public boolean mightContain(long hash) {
-    return !isEmpty() && BloomLines.mightContain(filter, filterLines, FILTER_PROBES, hash);
+    return entries > 0 && BloomLines.mightContain(filter, filterLines, FILTER_PROBES, hash);
   }
 
   /** Answers the probe, without asking the filter. */
@@ -109,7 +141,7 @@ public final class Memtable {
   }
 
   public boolean isEmpty() {
-    return entries == 0;
+    return entries == 0 && rangeDeletions.isEmpty();
   }
 
   /** The versions that were added. Reading this first makes the other counts at least as new. */
@@ -127,6 +159,11 @@ public final class Memtable {
 
   /** The heap that this takes, index and filter included. */
   public long bytes() {
-    return arena.bytes() + tree.bytes() + (long) filter.length * Long.BYTES;
+    return arena.bytes() + unpublished.bytes() + tree.bytes() + (long) filter.length * Long.BYTES;
+  }
+
+  /** The size of the entries alone. */
+  public long entryBytes() {
+    return arena.bytes();
   }
 }

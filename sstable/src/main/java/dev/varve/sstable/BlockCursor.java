@@ -24,8 +24,8 @@ abstract class BlockCursor extends Cursor {
   final void decode() {
     shared = block.getVarint(keyLength);
     int suffixLength = block.getVarint(Limits.STORED_KEY_BYTES - shared);
-    valueLength = block.getVarint(Limits.VALUE_BYTES);
-    tag = Tag.checked(block.getVarint());
+    valueLength = block.getVarint(Limits.STORED_VALUE_BYTES);
+    tag = Tag.checked(block.getVarint(), valueLength);
     int suffixFrom = block.skip(suffixLength + valueLength);
     valueFrom = suffixFrom + suffixLength;
     setKey(shared, value, suffixFrom, suffixLength);

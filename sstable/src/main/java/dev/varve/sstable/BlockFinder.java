@@ -40,7 +40,7 @@ final class BlockFinder {
   }
 
   private Optional<IndexPart> indexPart(Extent extent) {
-    return readable(() -> FrameReader.decode(file, extent, IndexPart::decode));
+    return readable(() -> new FrameReader().decode(file, extent, IndexPart::decode));
   }
 
   /** The result of a read, or empty if it met damage or an I/O error. */

@@ -6,6 +6,7 @@ import dev.varve.base.Cursor;
 import dev.varve.base.Keys;
 import dev.varve.base.Limits;
 import dev.varve.base.Probe;
+import dev.varve.base.Tag;
 
 /**
  * The entries of one data block, and the search in it. Each entry is
@@ -49,7 +50,7 @@ final class DataBlock {
     while (block.hasMore()) {
       int shared = block.getVarint(Limits.STORED_KEY_BYTES);
       int suffixLength = block.getVarint(Limits.STORED_KEY_BYTES);
-      int valueLength = block.getVarint(Limits.VALUE_BYTES);
+      int valueLength = block.getVarint(Limits.STORED_VALUE_BYTES);
       long tag = block.getVarint();
       int suffixFrom = block.skip(suffixLength + valueLength);
       if (shared > matched) {
@@ -69,7 +70,8 @@ final class DataBlock {
         return seen ? Probe.TOO_NEW : Probe.ABSENT;
       } else if (comparison == 0) {
         if (probe.sees(tag)) {
-          return probe.answer(tag, bytes, suffixFrom + suffixLength, valueLength);
+          return probe.answer(
+              Tag.checked(tag, valueLength), bytes, suffixFrom + suffixLength, valueLength);
         }
         seen = true;
       }

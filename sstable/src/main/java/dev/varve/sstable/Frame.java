@@ -16,7 +16,8 @@ final class Frame {
   static final int LZ4 = 1;
 
   /** A block is closed once it is full, so at most one entry lies past that size. */
-  static final int MAX_PLAIN_BYTES = Limits.VALUE_BYTES + Limits.STORED_KEY_BYTES + (64 << 10);
+  static final int MAX_PLAIN_BYTES =
+      Limits.STORED_VALUE_BYTES + Limits.STORED_KEY_BYTES + (64 << 10);
 
   private static final LZ4Factory FACTORY = LZ4Factory.fastestInstance();
   static final LZ4Compressor COMPRESSOR = FACTORY.fastCompressor();

@@ -51,10 +51,10 @@ public final class FrameReader {
     return read(file, offset, length, aheadBytes);
   }
 
-  /** Reads a frame that is no data block, and decodes it. */
-  static <T> T decode(ReadableFile file, Extent extent, Function<ByteReader, T> decoder) {
+  /** Reads a frame that is no data block, and decodes it. The decoder must copy what it keeps. */
+  <T> T decode(ReadableFile file, Extent extent, Function<ByteReader, T> decoder) {
     try {
-      return decoder.apply(new FrameReader().read(file, extent.offset(), extent.length(), 0));
+      return decoder.apply(read(file, extent.offset(), extent.length(), 0));
     } catch (MalformedException e) {
       throw e.at(file.path(), extent.offset());
     }

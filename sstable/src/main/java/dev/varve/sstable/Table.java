@@ -50,17 +50,17 @@ public final class Table implements AutoCloseable {
   }
 
   /** False if no version of the key with this hash is here. The table must have a filter. */
-  public boolean mightContain(long hash) {
+  public boolean mightContain(long hash, FrameReader reader) {
     int number = KeyHash.part(hash, filter.parts());
     long[] part = filterParts.get(number);
     if (part == null) {
-      part = filterParts.offer(number, readFilterPart(number));
+      part = filterParts.offer(number, readFilterPart(number, reader));
     }
     return filter.mightContain(part, hash);
   }
 
-  long[] readFilterPart(int number) {
-    return FrameReader.decode(file, filter.extent(number), filter::decodePart);
+  long[] readFilterPart(int number, FrameReader reader) {
+    return reader.decode(file, filter.extent(number), filter::decodePart);
   }
 
   /**
@@ -91,6 +91,22 @@ public final class Table implements AutoCloseable {
     } catch (MalformedException e) {
       throw e.at(file.path(), offset);
     }
+  }
+
+  /** About how much of the data lies from {@code start} up to {@code end}, to the nearest block. */
+  public long bytesBetween(byte[] start, byte[] end) {
+    return Math.max(0, offsetOf(end) - offsetOf(start));
+  }
+
+  /** Where the block starts that a lookup of the key would read first, or the end of the data. */
+  long offsetOf(byte[] key) {
+    IndexPart top = index.top(true);
+    int number = top.ceiling(key, key.length);
+    if (number == top.count()) {
+      return properties.dataBytes();
+    }
+    IndexPart part = index.part(top, number, true);
+    return part.offset(part.ceiling(key, key.length));
   }
 
   /** Walks every version. The cursor has {@code reader} to itself while it is in use. */

@@ -19,8 +19,9 @@ public final class TableCheck {
   public static void run(ReadableFile file, Runnable checkpoint) {
     TableProperties properties = TableProperties.read(file);
     Table table = new Table(file, properties, new PartCache(Long.MAX_VALUE));
+    FrameReader parts = new FrameReader();
     for (int part = 0; part < properties.filter().parts(); part++) {
-      table.readFilterPart(part);
+      table.readFilterPart(part, parts);
     }
     TableIndex index = new TableIndex(file, properties, new PartCache(Long.MAX_VALUE));
     BlockWalk blocks =
@@ -39,9 +40,9 @@ public final class TableCheck {
             order < 0 || (order == 0 && entry.tag() < previousTag), "entries are out of order");
         if (order < 0) {
           MalformedException.check(
-              blockOf(index, key) == blocks.offset(), "the index leads away from a key");
+              table.offsetOf(key) == blocks.offset(), "the index leads away from a key");
           MalformedException.check(
-              !table.hasFilter() || table.mightContain(StoredKeyHash.of(key, key.length)),
+              !table.hasFilter() || table.mightContain(StoredKeyHash.of(key, key.length), parts),
               "the filter denies a key");
         }
         MalformedException.check(
@@ -55,16 +56,5 @@ public final class TableCheck {
     } catch (MalformedException e) {
       throw blocks.damage(e);
     }
-  }
-
-  /** Where the block starts that a lookup of the key would read first. */
-  private static long blockOf(TableIndex index, byte[] key) {
-    IndexPart top = index.top(true);
-    int number = top.ceiling(key, key.length);
-    if (number == top.count()) {
-      return -1;
-    }
-    IndexPart part = index.part(top, number, true);
-    return part.offset(part.ceiling(key, key.length));
   }
 }

@@ -28,7 +28,7 @@ final class TableIndex {
   }
 
   private IndexPart load(int number, Extent extent, boolean keep) {
-    IndexPart part = FrameReader.decode(file, extent, IndexPart::decode);
+    IndexPart part = new FrameReader().decode(file, extent, IndexPart::decode);
     if (number == properties.indexParts() && part.count() != number) {
       throw new CorruptionException(file.path(), extent.offset(), "the index has a wrong count");
     }

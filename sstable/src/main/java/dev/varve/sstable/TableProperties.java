@@ -20,6 +20,8 @@ import dev.varve.error.CorruptionException;
  * @param deletions the tombstones
  * @param maxSequence the newest entry's sequence number
  * @param largestValue the length of the longest value
+ * @param erasedThrough it has nothing that a range deletion up to this sequence number covers
+ * @param reclaimAt the time from which its expired entries make it worth rewriting
  * @param dataBytes the size of the data blocks, which start the file
  * @param indexParts the parts of the index, the top one aside
  */
@@ -32,6 +34,8 @@ public record TableProperties(
     long deletions,
     long maxSequence,
     int largestValue,
+    long erasedThrough,
+    long reclaimAt,
     long dataBytes,
     int indexParts,
     Extent topIndex,
@@ -62,6 +66,8 @@ public record TableProperties(
     out.putVarint(deletions);
     out.putVarint(maxSequence);
     out.putVarint(largestValue);
+    out.putVarint(erasedThrough);
+    out.putVarint(reclaimAt);
     out.putVarint(dataBytes);
     out.putVarint(indexParts);
     topIndex.encode(out);
@@ -80,7 +86,7 @@ public record TableProperties(
       throw new CorruptionException(file.path(), Math.max(0, footerAt), "the footer is wrong");
     }
     Extent extent = new Extent(footerAt - length, length);
-    return FrameReader.decode(file, extent, in -> decode(in).checked(extent.offset()));
+    return new FrameReader().decode(file, extent, in -> decode(in).checked(extent.offset()));
   }
 
   private static TableProperties decode(ByteReader in) {
@@ -92,7 +98,9 @@ public record TableProperties(
             in.getVarint(),
             in.getVarint(),
             in.getVarint(),
-            in.getVarint(Limits.VALUE_BYTES),
+            in.getVarint(Limits.STORED_VALUE_BYTES),
+            in.getVarint(),
+            in.getVarint(),
             in.getVarint(),
             in.getVarint(Integer.MAX_VALUE),
             Extent.decode(in),
@@ -107,6 +115,7 @@ public record TableProperties(
         smallest.length > 0
             && Keys.compare(smallest, largest) <= 0
             && keys > 0
+            && dataBytes > 0
             && keys <= entries
             && deletions <= entries
             && entries / FrameReader.MAX_LZ4_RATIO <= dataBytes

@@ -15,6 +15,7 @@ public final class TableWriter {
   private final FilterWriter filter;
   private final IndexWriter index = new IndexWriter();
   private final ByteWriter block = new ByteWriter(2 * DataBlock.TARGET_BYTES);
+  private final ExpirySample expiry = new ExpirySample();
   private final KeyCopy lastKey = new KeyCopy();
   private byte[] smallest = Bytes.empty();
   private long entries;
@@ -45,6 +46,7 @@ public final class TableWriter {
     DataBlock.append(block, entry, shared);
     lastKey.set(entry);
     entries++;
+    expiry.add(entry);
     largestValue = Math.max(largestValue, entry.valueLength());
     deletions += Tag.kind(entry.tag()) == Kind.DELETE ? 1 : 0;
     maxSequence = Math.max(maxSequence, Tag.sequence(entry.tag()));
@@ -76,7 +78,7 @@ public final class TableWriter {
   }
 
   /** Writes the rest of the table, which must have at least one entry. */
-  public void finish() {
+  public void finish(long erasedThrough) {
     byte[] largest = lastKey.toArray();
     finishBlock(largest);
     long dataBytes = out.position();
@@ -90,6 +92,8 @@ public final class TableWriter {
             deletions,
             maxSequence,
             largestValue,
+            erasedThrough,
+            Math.max(0, expiry.reclaimAt()),
             dataBytes,
             index.partCount(),
             topIndex,

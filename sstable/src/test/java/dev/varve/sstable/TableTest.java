@@ -58,7 +58,8 @@ class TableTest {
               visible.map(Version::tag).orElse(versions.isEmpty() ? Probe.ABSENT : Probe.TOO_NEW));
       assertThat(probe.finish())
           .isEqualTo(visible.filter(v -> v.kind() == Kind.PUT).map(Version::value).orElse(null));
-      assertThat(versions.isEmpty() || table.mightContain(StoredKeyHash.of(0, key))).isTrue();
+      assertThat(versions.isEmpty() || table.mightContain(StoredKeyHash.of(0, key), reader))
+          .isTrue();
     }
   }
 
@@ -107,7 +108,8 @@ class TableTest {
     AtomicLong reads = new AtomicLong();
     disk.observe(operation -> reads.incrementAndGet());
     for (int i = 0; i < 10_000; i++) {
-      assertThat(table.mightContain(StoredKeyHash.of(0, Samples.utf8("key" + 2 * i)))).isTrue();
+      assertThat(table.mightContain(StoredKeyHash.of(0, Samples.utf8("key" + 2 * i)), reader))
+          .isTrue();
       assertThat(cache.bytes()).isLessThanOrEqualTo(20_000);
     }
     // Five of the filter's 13 parts fit.

@@ -22,7 +22,7 @@ final class Tables {
       for (boolean more = entries.seek(new byte[0]); more; more = entries.next()) {
         writer.add(entries);
       }
-      writer.finish();
+      writer.finish(0);
     }
     return disk;
   }

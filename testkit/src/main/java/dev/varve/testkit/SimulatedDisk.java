@@ -10,11 +10,10 @@ import dev.varve.error.VarveException;
 import dev.varve.testkit.Operation.Fate;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -26,7 +25,7 @@ import java.util.function.Function;
  */
 public final class SimulatedDisk implements Disk {
   private final Names names;
-  private final Set<Path> locks = new HashSet<>();
+  private final List<Held> locks = new ArrayList<>();
   private Function<Operation, Fate> fates = operation -> Fate.SUCCEED;
   private int openFiles;
   private long bytesRead;
@@ -173,17 +172,30 @@ public final class SimulatedDisk implements Disk {
   }
 
   @Override
-  public synchronized Lock lock(Path file) {
-    perform(Operation.Type.LOCK, file, () -> add(file, new Inode()));
-    if (!locks.add(file)) {
-      throw new StoreLockedException(file, "this process");
+  public synchronized boolean link(Path existing, Path name) {
+    if (!name.getName(0).equals(existing.getName(0))) {
+      return false; // Each top-level directory stands for a file system.
     }
-    return () -> unlock(file);
+    perform(Operation.Type.CREATE, name, () -> add(name, existing(existing)));
+    return true;
   }
 
-  private synchronized void unlock(Path file) {
-    locks.remove(file);
+  @Override
+  public synchronized Lock lock(Path file, boolean shared) {
+    perform(Operation.Type.LOCK, file, () -> add(file, shared ? existing(file) : new Inode()));
+    if (locks.contains(new Held(file, false))
+        || (!shared && locks.contains(new Held(file, true)))) {
+      throw new StoreLockedException(file, "this process");
+    }
+    locks.add(new Held(file, shared));
+    return () -> unlock(new Held(file, shared));
   }
+
+  private synchronized void unlock(Held lock) {
+    locks.remove(lock);
+  }
+
+  private record Held(Path file, boolean shared) {}
 
   private final class Handle implements WritableFile, ReadableFile {
     private final Path path;

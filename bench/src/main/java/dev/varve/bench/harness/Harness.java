@@ -69,6 +69,9 @@ public final class Harness {
         .jvmArgsAppend(
             "-D" + Notes.PROPERTY + "=" + notes,
             "--enable-native-access=ALL-UNNAMED",
+            // A short run would otherwise time the page faults of a heap that is still growing.
+            "-Xms" + Math.min(2048, Runtime.getRuntime().maxMemory() >> 21) + "m",
+            "-XX:+AlwaysPreTouch",
             // LMDB's binding needs these two.
             "--add-opens=java.base/java.nio=ALL-UNNAMED",
             "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED");

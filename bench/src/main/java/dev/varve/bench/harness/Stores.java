@@ -27,7 +27,7 @@ public final class Stores {
         Files.exists(store.resolve("MANIFEST")),
         store + " is not a Varve store: it has no MANIFEST");
     Path lockFile = store.resolve("LOCK");
-    Disk.Lock lock = Files.isWritable(lockFile) ? new LocalDisk().lock(lockFile) : () -> {};
+    Disk.Lock lock = Files.exists(lockFile) ? new LocalDisk().lock(lockFile, true) : () -> {};
     try (lock) {
       copy(store, target);
     }

@@ -50,8 +50,7 @@ public enum Contender {
   }
 
   /**
-   * FastFilter takes no rate: its Bloom filters get the bits of ours, and its xor filter has
-   * 0.39%.
+   * FastFilter takes no rate: its Bloom filters get the bits of ours, and its xor filter has 0.39%.
    */
   Built build(long[] keys, double rate) {
     return switch (this) {

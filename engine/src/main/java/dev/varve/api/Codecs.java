@@ -1,0 +1,141 @@
+package dev.varve.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.base.Printable;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.time.Instant;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+
+/**
+ * Codecs whose bytes sort as their values do. Their encodings will not change. Bytes of another
+ * codec are refused with {@link IllegalArgumentException} where that can be told.
+ */
+public final class Codecs {
+  /**
+   * UTF-8, so in order of code point. Half a surrogate pair is refused, since it would not come
+   * back.
+   */
+  public static final Codec<String> STRING = of(Codecs::encodeText, Codecs::decodeText);
+
+  /** The bytes themselves. */
+  public static final Codec<byte[]> BYTES = of(byte[]::clone, byte[]::clone);
+
+  /** Four bytes, highest first, with the sign bit flipped. */
+  public static final Codec<Integer> INTEGER =
+      fixed(
+          "an int",
+          4,
+          (out, value) -> out.putInt(value ^ Integer.MIN_VALUE),
+          in -> in.getInt() ^ Integer.MIN_VALUE);
+
+  /** Eight bytes, highest first, with the sign bit flipped. */
+  public static final Codec<Long> LONG = fixed("a long", 8, Codecs::putSigned, Codecs::getSigned);
+
+  /** Eight bytes, in the order of {@link Double#compare}. */
+  public static final Codec<Double> DOUBLE =
+      fixed(
+          "a double",
+          8,
+          (out, value) -> putSigned(out, mirrored(Double.doubleToLongBits(value))),
+          in -> Double.longBitsToDouble(mirrored(getSigned(in))));
+
+  /** Sixteen bytes, in the order of {@link java.util.UUID#compareTo}. */
+  public static final Codec<java.util.UUID> UUID =
+      fixed(
+          "a UUID",
+          16,
+          (out, id) -> {
+            putSigned(out, id.getMostSignificantBits());
+            putSigned(out, id.getLeastSignificantBits());
+          },
+          in -> new java.util.UUID(getSigned(in), getSigned(in)));
+
+  /** Twelve bytes: the second as a long, then the nanosecond. */
+  public static final Codec<Instant> INSTANT =
+      fixed(
+          "an instant",
+          12,
+          (out, time) -> {
+            putSigned(out, time.getEpochSecond());
+            out.putInt(time.getNano());
+          },
+          in -> Instant.ofEpochSecond(getSigned(in), in.getInt()));
+
+  private Codecs() {}
+
+  /**
+   * Pairs, in order of their first part and then their second. Either part may be a pair itself.
+   */
+  public static <A, B> PairCodec<A, B> pair(Codec<A> first, Codec<B> second) {
+    return new PairCodec<>(requireNonNull(first, "first"), requireNonNull(second, "second"));
+  }
+
+  /** A codec of two functions. */
+  public static <T> Codec<T> of(Function<T, byte[]> encoder, Function<byte[], T> decoder) {
+    return new Codec<>() {
+      @Override
+      public byte[] encode(T value) {
+        return encoder.apply(requireNonNull(value));
+      }
+
+      @Override
+      public T decode(byte[] bytes) {
+        return decoder.apply(bytes);
+      }
+    };
+  }
+
+  private static <T> Codec<T> fixed(
+      String what, int length, BiConsumer<ByteBuffer, T> writer, Function<ByteBuffer, T> reader) {
+    return of(
+        value -> {
+          byte[] bytes = new byte[length];
+          writer.accept(ByteBuffer.wrap(bytes), value);
+          return bytes;
+        },
+        bytes -> {
+          if (bytes.length != length) {
+            throw new IllegalArgumentException(
+                Printable.quoted(bytes) + " is not " + what + ", which takes " + length + " bytes");
+          }
+          return reader.apply(ByteBuffer.wrap(bytes));
+        });
+  }
+
+  private static void putSigned(ByteBuffer out, long value) {
+    out.putLong(value ^ Long.MIN_VALUE);
+  }
+
+  private static long getSigned(ByteBuffer in) {
+    return in.getLong() ^ Long.MIN_VALUE;
+  }
+
+  /** The bits of negative doubles run backwards. */
+  private static long mirrored(long bits) {
+    return bits < 0 ? bits ^ Long.MAX_VALUE : bits;
+  }
+
+  private static byte[] encodeText(String text) {
+    try {
+      ByteBuffer encoded = UTF_8.newEncoder().encode(CharBuffer.wrap(text));
+      byte[] bytes = new byte[encoded.remaining()];
+      encoded.get(bytes);
+      return bytes;
+    } catch (CharacterCodingException e) {
+      throw new IllegalArgumentException("the string has half a surrogate pair", e);
+    }
+  }
+
+  private static String decodeText(byte[] bytes) {
+    try {
+      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+    } catch (CharacterCodingException e) {
+      throw new IllegalArgumentException(Printable.quoted(bytes) + " is not UTF-8", e);
+    }
+  }
+}

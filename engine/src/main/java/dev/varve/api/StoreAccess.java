@@ -1,0 +1,74 @@
+package dev.varve.api;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.util.concurrent.ConcurrentNavigableMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ways to read and write, shared by the store and its keyspaces. Safe for any number of
+ * threads. A write returns once it is as durable as the store's {@link Durability} promises.
+ */
+public interface StoreAccess extends StoreReader {
+  /** Sets the key's value, and clears any deadline that it had. */
+  void put(byte[] key, byte[] value);
+
+  /**
+   * Sets a value that expires after a positive {@code lifetime}, by the wall clock and to the
+   * millisecond. From then on the key is absent, for snapshots too.
+   */
+  void put(byte[] key, byte[] value, Duration lifetime);
+
+  /** Removes the key, if it is there. */
+  void delete(byte[] key);
+
+  /**
+   * Removes every key of the range, in the time of one write. The space comes back in the
+   * background.
+   */
+  void deleteRange(KeyRange range);
+
+  /** Sets the value if the key is absent, and returns whether it did. */
+  default boolean putIfAbsent(byte[] key, byte[] value) {
+    return compareAndSet(key, null, requireNonNull(value, "value"));
+  }
+
+  /** Sets an expiring value if the key is absent, and returns whether it did. */
+  default boolean putIfAbsent(byte[] key, byte[] value, Duration lifetime) {
+    return compareAndSet(key, null, value, lifetime);
+  }
+
+  /**
+   * Sets the value if it is now {@code expected}, and returns whether it did. Null stands for
+   * absent in both. Like a put, it clears any deadline.
+   */
+  boolean compareAndSet(byte[] key, byte @Nullable [] expected, byte @Nullable [] value);
+
+  /** The same, with an expiring value. */
+  boolean compareAndSet(byte[] key, byte @Nullable [] expected, byte[] value, Duration lifetime);
+
+  /**
+   * Replaces the value by a function of it, atomically, and returns the result. Null stands for
+   * absent in both. The key keeps its deadline. The function runs under no lock, and runs again if
+   * another write got in between, so it should have no side effects.
+   */
+  byte @Nullable [] compute(byte[] key, Remapping function);
+
+  /** A rough size of the range, from the indexes and the memtables, without reading the data. */
+  Estimate estimate(KeyRange range);
+
+  /**
+   * A live view as a map, in the order of the encoded keys. It allows no nulls, and compares values
+   * by their encoding. Its iterators fetch a few entries at a time, hold nothing in between, and
+   * may or may not show later writes. {@code size()} counts every entry.
+   */
+  <K, V> ConcurrentNavigableMap<K, V> asMap(Codec<K> keys, Codec<V> values);
+
+  /** The function of a {@link #compute}. */
+  @FunctionalInterface
+  interface Remapping {
+    /** The new value, or null to delete; {@code old} is null if the key is absent. */
+    byte @Nullable [] apply(byte @Nullable [] old);
+  }
+}

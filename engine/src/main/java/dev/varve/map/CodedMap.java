@@ -1,0 +1,156 @@
+package dev.varve.map;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.api.Codec;
+import dev.varve.api.Scan;
+import dev.varve.api.StoreAccess;
+import java.util.AbstractMap;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentNavigableMap;
+import java.util.function.BiFunction;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The methods of a map view that concern one key, or all of them. {@link MapView} adds the order.
+ */
+abstract class CodedMap<K, V> extends AbstractMap<K, V> implements ConcurrentNavigableMap<K, V> {
+  final StoreAccess store;
+  final Codec<K> keys;
+  final Codec<V> values;
+  final Window window;
+
+  CodedMap(StoreAccess store, Codec<K> keys, Codec<V> values, Window window) {
+    this.store = store;
+    this.keys = keys;
+    this.values = values;
+    this.window = window;
+  }
+
+  @SuppressWarnings("unchecked") // An object of another type makes the codec throw, as Map allows.
+  static <T> byte[] encode(Codec<T> codec, Object value) {
+    return codec.encode((T) requireNonNull(value));
+  }
+
+  private byte[] writableKey(K key) {
+    byte[] encoded = encode(keys, key);
+    if (!window.contains(encoded)) {
+      throw new IllegalArgumentException("the key " + key + " is outside this view's range");
+    }
+    return encoded;
+  }
+
+  private @Nullable V decode(byte @Nullable [] value) {
+    return value == null ? null : values.decode(value);
+  }
+
+  /** Writes {@code value} if the old one passes the test, and returns the old one either way. */
+  private @Nullable V exchange(
+      byte[] key, byte @Nullable [] value, Predicate<byte @Nullable []> test) {
+    while (true) {
+      byte[] old = store.get(key);
+      V decoded = decode(old == null ? null : old.clone());
+      if (!test.test(old) || store.compareAndSet(key, old, value)) {
+        return decoded;
+      }
+    }
+  }
+
+  @Override
+  public @Nullable V get(Object key) {
+    byte[] encoded = encode(keys, key);
+    return window.contains(encoded) ? decode(store.get(encoded)) : null;
+  }
+
+  @Override
+  public boolean containsKey(Object key) {
+    byte[] encoded = encode(keys, key);
+    return window.contains(encoded) && store.get(encoded) != null;
+  }
+
+  @Override
+  public @Nullable V put(K key, V value) {
+    return exchange(writableKey(key), encode(values, value), old -> true);
+  }
+
+  @Override
+  public @Nullable V putIfAbsent(K key, V value) {
+    return exchange(writableKey(key), encode(values, value), Objects::isNull);
+  }
+
+  @Override
+  public @Nullable V remove(Object key) {
+    byte[] encoded = encode(keys, key);
+    return window.contains(encoded) ? exchange(encoded, null, Objects::nonNull) : null;
+  }
+
+  @Override
+  public boolean remove(Object key, @Nullable Object value) {
+    byte[] encoded = encode(keys, key);
+    return value != null
+        && window.contains(encoded)
+        && store.compareAndSet(encoded, encode(values, value), null);
+  }
+
+  @Override
+  public @Nullable V replace(K key, V value) {
+    return exchange(writableKey(key), encode(values, value), Objects::nonNull);
+  }
+
+  @Override
+  public boolean replace(K key, V expected, V value) {
+    return store.compareAndSet(writableKey(key), encode(values, expected), encode(values, value));
+  }
+
+  @Override
+  public @Nullable V compute(
+      K key, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> function) {
+    requireNonNull(function);
+    return decode(
+        store.compute(
+            writableKey(key),
+            old -> {
+              V result = function.apply(key, decode(old));
+              return result == null ? null : encode(values, result);
+            }));
+  }
+
+  @Override
+  public @Nullable V computeIfPresent(
+      K key, BiFunction<? super K, ? super V, ? extends @Nullable V> function) {
+    requireNonNull(function);
+    return window.contains(encode(keys, key))
+        ? compute(key, (same, old) -> old == null ? null : function.apply(key, old))
+        : null;
+  }
+
+  @Override
+  public @Nullable V merge(
+      K key, V value, BiFunction<? super V, ? super V, ? extends @Nullable V> function) {
+    requireNonNull(value);
+    requireNonNull(function);
+    return compute(key, (same, old) -> old == null ? value : function.apply(old, value));
+  }
+
+  @Override
+  public abstract NavigableSet<K> keySet();
+
+  @Override
+  public void clear() {
+    store.deleteRange(window.range());
+  }
+
+  @Override
+  public boolean isEmpty() {
+    return !new PagedEntries(store, window).hasNext();
+  }
+
+  @Override
+  public int size() {
+    try (Scan scan = store.scan(window.range())) {
+      return (int) Math.min(Integer.MAX_VALUE, scan.stream().count());
+    }
+  }
+}

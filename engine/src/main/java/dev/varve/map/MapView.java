@@ -1,0 +1,212 @@
+package dev.varve.map;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.api.Codec;
+import dev.varve.api.StoreAccess;
+import dev.varve.base.Keys;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.NoSuchElementException;
+import java.util.Set;
+import java.util.concurrent.ConcurrentNavigableMap;
+import org.jspecify.annotations.Nullable;
+
+/** A window of a keyspace as a sorted map. It has no state of its own. */
+public final class MapView<K, V> extends CodedMap<K, V> {
+  private MapView(StoreAccess store, Codec<K> keys, Codec<V> values, Window window) {
+    super(store, keys, values, window);
+  }
+
+  public static <K, V> ConcurrentNavigableMap<K, V> of(
+      StoreAccess store, Codec<K> keys, Codec<V> values) {
+    return new MapView<>(
+        store, requireNonNull(keys, "keys"), requireNonNull(values, "values"), Window.ALL);
+  }
+
+  private MapView<K, V> through(Window other) {
+    return new MapView<>(store, keys, values, other);
+  }
+
+  private Window.Bound bound(K key, boolean inclusive) {
+    return new Window.Bound(encode(keys, key), inclusive);
+  }
+
+  private Window.Bound innerBound(K key, boolean inclusive) {
+    Window.Bound bound = bound(key, inclusive);
+    if (!window.admits(bound)) {
+      throw new IllegalArgumentException("the key " + key + " is outside this view's range");
+    }
+    return bound;
+  }
+
+  @Override
+  public Comparator<? super K> comparator() {
+    Comparator<K> ascending = (a, b) -> Keys.compare(encode(keys, a), encode(keys, b));
+    return window.descending() ? ascending.reversed() : ascending;
+  }
+
+  @Override
+  public ConcurrentNavigableMap<K, V> descendingMap() {
+    return through(window.reversed());
+  }
+
+  @Override
+  public ConcurrentNavigableMap<K, V> subMap(
+      K from, boolean fromInclusive, K to, boolean toInclusive) {
+    if (comparator().compare(from, to) > 0) {
+      throw new IllegalArgumentException("the key " + from + " comes after " + to);
+    }
+    return through(window.from(innerBound(from, fromInclusive)).upTo(innerBound(to, toInclusive)));
+  }
+
+  @Override
+  public ConcurrentNavigableMap<K, V> subMap(K from, K to) {
+    return subMap(from, true, to, false);
+  }
+
+  @Override
+  public ConcurrentNavigableMap<K, V> headMap(K to, boolean inclusive) {
+    return through(window.upTo(innerBound(to, inclusive)));
+  }
+
+  @Override
+  public ConcurrentNavigableMap<K, V> headMap(K to) {
+    return headMap(to, false);
+  }
+
+  @Override
+  public ConcurrentNavigableMap<K, V> tailMap(K from, boolean inclusive) {
+    return through(window.from(innerBound(from, inclusive)));
+  }
+
+  @Override
+  public ConcurrentNavigableMap<K, V> tailMap(K from) {
+    return tailMap(from, true);
+  }
+
+  private Map.@Nullable Entry<K, V> firstOf(Window part, boolean remove) {
+    while (true) {
+      PagedEntries entries = new PagedEntries(store, part);
+      if (!entries.hasNext()) {
+        return null;
+      }
+      var first = entries.next();
+      // Decoding comes first, so that an entry that cannot be decoded is not lost.
+      var decoded =
+          new SimpleImmutableEntry<>(
+              keys.decode(first.key().clone()), values.decode(first.value().clone()));
+      if (!remove || store.compareAndSet(first.key(), first.value(), null)) {
+        return decoded;
+      }
+    }
+  }
+
+  static <K> @Nullable K keyOf(Map.@Nullable Entry<K, ?> entry) {
+    return entry == null ? null : entry.getKey();
+  }
+
+  private K existingKey(Map.@Nullable Entry<K, V> entry) {
+    if (entry == null) {
+      throw new NoSuchElementException("the map is empty");
+    }
+    return entry.getKey();
+  }
+
+  @Override
+  public Map.@Nullable Entry<K, V> firstEntry() {
+    return firstOf(window, false);
+  }
+
+  @Override
+  public Map.@Nullable Entry<K, V> lastEntry() {
+    return firstOf(window.reversed(), false);
+  }
+
+  @Override
+  public Map.@Nullable Entry<K, V> pollFirstEntry() {
+    return firstOf(window, true);
+  }
+
+  @Override
+  public Map.@Nullable Entry<K, V> pollLastEntry() {
+    return firstOf(window.reversed(), true);
+  }
+
+  @Override
+  public Map.@Nullable Entry<K, V> ceilingEntry(K key) {
+    return firstOf(window.from(bound(key, true)), false);
+  }
+
+  @Override
+  public Map.@Nullable Entry<K, V> higherEntry(K key) {
+    return firstOf(window.from(bound(key, false)), false);
+  }
+
+  @Override
+  public Map.@Nullable Entry<K, V> floorEntry(K key) {
+    return firstOf(window.reversed().from(bound(key, true)), false);
+  }
+
+  @Override
+  public Map.@Nullable Entry<K, V> lowerEntry(K key) {
+    return firstOf(window.reversed().from(bound(key, false)), false);
+  }
+
+  @Override
+  public K firstKey() {
+    return existingKey(firstEntry());
+  }
+
+  @Override
+  public K lastKey() {
+    return existingKey(lastEntry());
+  }
+
+  @Override
+  public @Nullable K ceilingKey(K key) {
+    return keyOf(ceilingEntry(key));
+  }
+
+  @Override
+  public @Nullable K higherKey(K key) {
+    return keyOf(higherEntry(key));
+  }
+
+  @Override
+  public @Nullable K floorKey(K key) {
+    return keyOf(floorEntry(key));
+  }
+
+  @Override
+  public @Nullable K lowerKey(K key) {
+    return keyOf(lowerEntry(key));
+  }
+
+  @Override
+  public NavigableSet<K> keySet() {
+    return new KeySet<>(this);
+  }
+
+  @Override
+  public NavigableSet<K> navigableKeySet() {
+    return keySet();
+  }
+
+  @Override
+  public NavigableSet<K> descendingKeySet() {
+    return descendingMap().keySet();
+  }
+
+  @Override
+  public Set<Map.Entry<K, V>> entrySet() {
+    return new EntrySet<>(this);
+  }
+
+  @Override
+  public Collection<V> values() {
+    return new Values<>(this);
+  }
+}

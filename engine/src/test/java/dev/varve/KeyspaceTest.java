@@ -1,0 +1,126 @@
+package dev.varve;
+
+import static dev.varve.Rig.key;
+import static dev.varve.Rig.value;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import dev.varve.api.Durability;
+import dev.varve.api.Entry;
+import dev.varve.api.KeyRange;
+import dev.varve.api.Keyspace;
+import dev.varve.api.SalvageReport;
+import dev.varve.api.Snapshot;
+import dev.varve.api.Stats;
+import dev.varve.api.WriteBatch;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class KeyspaceTest {
+  private final Rig rig = new Rig();
+  private final VarveBuilder settings =
+      Varve.builder().durability(Durability.LOGGED).memtableBytes(256 << 10);
+
+  @Test
+  void aDropIsOneSmallWriteAndItsSpaceComesBackUnprompted() {
+    try (Varve db = rig.open(settings)) {
+      Keyspace big = db.keyspace("big");
+      IntStream.range(0, 20_000).forEach(i -> big.put(key(i * 7919 % 20_000), value(i)));
+      db.keyspace("small").put(key(1), value(1));
+      db.awaitIdle();
+      Stats before = db.stats();
+
+      assertThat(db.dropKeyspace("big")).isTrue();
+      assertThat(db.stats().minus(before).bytesWritten()).isLessThan(30);
+      assertThat(db.keyspaces()).containsExactly("small");
+      rig.idle(3);
+      assertThat(db.stats().tableBytes()).isLessThan(2000);
+      assertThat(db.stats().minus(before).bytesCompacted()).isLessThan(before.tableBytes() / 10);
+      assertThat(Rig.entries(db.keyspace("big"))).isEmpty();
+    }
+  }
+
+  @Test
+  void aDroppedOrForeignKeyspaceIsRefusedAndTheStoreGoesOn() {
+    try (Varve db = rig.open(settings);
+        Varve other = new Rig().open(settings)) {
+      Keyspace users = db.keyspace("users");
+      users.put(key(1), value(1));
+      WriteBatch prepared = new WriteBatch().put(key(2), value(2)).put(users, key(2), value(2));
+      Snapshot then = db.snapshot();
+      assertThatThrownBy(() -> other.write(prepared)).hasMessageContaining("another store");
+
+      db.dropKeyspace("users");
+      assertThatThrownBy(() -> db.write(prepared))
+          .hasMessage("the keyspace \"users\" has been dropped");
+      assertThatThrownBy(() -> users.get(key(1))).isInstanceOf(IllegalStateException.class);
+      assertThatThrownBy(() -> db.keyspace("")).hasMessageContaining("from 1 to 255 bytes");
+      db.compact();
+      assertThat(then.keyspace(users).get(key(1))).isEqualTo(value(1));
+      assertThat(Rig.entries(db)).isEmpty();
+    }
+  }
+
+  @Test
+  void idsOfMoreThanOneByteKeepTheirKeysApart() {
+    try (Varve db = rig.open(settings)) {
+      IntStream.range(0, 300).forEach(i -> db.keyspace("k" + i).put(new byte[0], value(i)));
+      db.compact();
+      IntStream.range(0, 300)
+          .forEach(
+              i ->
+                  assertThat(Rig.entries(db.keyspace("k" + i)))
+                      .containsExactly(new Entry(new byte[0], value(i))));
+    }
+  }
+
+  @Test
+  void estimatesFollowTheDataAndItsDeletionWithoutReadingIt() {
+    try (Varve db = rig.open(settings)) {
+      Keyspace users = db.keyspace("users");
+      Rig.load(db, 5_000, 5_000);
+      IntStream.range(0, 20_000).forEach(i -> users.put(key(i * 7919 % 20_000), value(i)));
+      long blocks = db.stats().blocksRead();
+      assertThat(users.estimate(KeyRange.all()).keys()).isCloseTo(20_000, withinPercentage(3));
+      assertThat(users.estimate(KeyRange.until(key(5_000))).bytes())
+          .isCloseTo(5_000 * 70, withinPercentage(10));
+      users.deleteRange(KeyRange.from(key(8_000)));
+      assertThat(users.estimate(KeyRange.all()).keys()).isCloseTo(8_000, withinPercentage(5));
+      assertThat(db.stats().blocksRead()).isEqualTo(blocks);
+    }
+  }
+
+  @Test
+  void salvageKeepsKeyspacesAndNamesThoseWhoseNamesAreLost() {
+    try (Varve db = rig.open(settings.manualCompaction())) {
+      Keyspace users = db.keyspace("users");
+      db.flush();
+      users.put(key(1), value(1));
+      db.keyspace("orders").put(key(2), value(2));
+      db.put(key(3), value(3));
+      db.flush();
+      db.deleteRange(KeyRange.all());
+    }
+    rig.disk.delete(rig.files(".sst").get(0));
+    Path copy = Path.of("/data/copy");
+    assertThat(settings.salvage(Rig.DIR, copy, rig.disk).losses())
+        .singleElement()
+        .isInstanceOf(SalvageReport.LostNames.class);
+    try (Varve db = settings.open(copy, rig.disk, rig.scheduler)) {
+      assertThat(Rig.everything(db))
+          .isEqualTo(
+              Map.of(
+                  "",
+                  List.of(),
+                  "orders",
+                  List.of(new Entry(key(2), value(2))),
+                  "salvaged-1",
+                  List.of(new Entry(key(1), value(1)))));
+      assertThat(Rig.entries(db.keyspace("new"))).isEmpty();
+    }
+  }
+}

@@ -1,0 +1,105 @@
+package dev.varve;
+
+import static dev.varve.Rig.key;
+import static dev.varve.Rig.value;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.varve.api.Durability;
+import dev.varve.api.Event;
+import dev.varve.error.VarveException;
+import dev.varve.testkit.Operation;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import javax.management.ObjectName;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The listener, JMX, and stores that share resources. */
+class OperationsTest {
+  @TempDir Path dir;
+
+  @Test
+  void theListenerHearsOfEverythingEvenIfItThrows() {
+    Rig rig = new Rig();
+    List<Event> events = new ArrayList<>();
+    Consumer<Event> listener =
+        event -> {
+          events.add(event);
+          throw new IllegalStateException("a bug in the listener");
+        };
+    Varve db = rig.open(Varve.builder().memtableBytes(4096).listener(listener));
+    Rig.load(db, 500, 500);
+    db.awaitIdle();
+    rig.disk.decideBy(operation -> Operation.Fate.NO_SPACE);
+    assertThatThrownBy(() -> db.put(key(1), value(1))).isInstanceOf(VarveException.class);
+    rig.runTasks();
+
+    assertThat(events)
+        .hasAtLeastOneElementOfType(Event.Stalled.class)
+        .hasAtLeastOneElementOfType(Event.Resumed.class);
+    assertThat(
+            events.stream()
+                .mapToLong(event -> event instanceof Event.Flushed flush ? flush.bytesWritten() : 0)
+                .sum())
+        .isEqualTo(db.stats().bytesFlushed());
+    assertThat(events.stream().filter(Event.Compacted.class::isInstance))
+        .hasSize((int) db.stats().compactions())
+        .isNotEmpty();
+    assertThat(((Event.Failed) events.get(events.size() - 1)).cause())
+        .hasMessageContaining("No space");
+  }
+
+  @Test
+  void jmxShowsTheStatisticsWhileTheStoreIsOpen() throws Exception {
+    var server = ManagementFactory.getPlatformMBeanServer();
+    ObjectName name = new ObjectName("dev.varve:type=Store,name=orders");
+    try (Varve db = Varve.builder().jmx("orders").open(dir.resolve("a"))) {
+      db.get(key(1));
+      assertThat(server.getAttribute(name, "Lookups")).isEqualTo(1L);
+      assertThat(server.getMBeanInfo(name).getAttributes()).hasSizeGreaterThan(20);
+      assertThatThrownBy(() -> Varve.builder().jmx("orders").open(dir.resolve("b")))
+          .hasMessageContaining("JMX name orders");
+      Varve.builder().jmx("a:b,c=*").open(dir.resolve("b")).close();
+    }
+    assertThat(server.isRegistered(name)).isFalse();
+  }
+
+  @Test
+  @Timeout(120)
+  void manyStoresShareOneBudgetAndOnePoolOfThreads() {
+    int budget = 2 << 20;
+    Set<Thread> before = Thread.getAllStackTraces().keySet();
+    try (SharedResources shared = SharedResources.create(budget, 2)) {
+      List<Varve> stores = new ArrayList<>();
+      for (int i = 0; i < 20; i++) {
+        stores.add(
+            Varve.builder()
+                .durability(Durability.UNLOGGED)
+                .sharing(shared)
+                .open(dir.resolve("store" + i)));
+        Rig.load(stores.get(i), 3000, Integer.MAX_VALUE);
+        long memtables = stores.stream().mapToLong(db -> db.stats().memtableBytes()).sum();
+        assertThat(memtables + stores.get(0).stats().cacheBytes()).isLessThan(budget);
+      }
+      assertThat(
+              Thread.getAllStackTraces().keySet().stream()
+                  .filter(
+                      thread -> !before.contains(thread) && thread.getName().startsWith("varve")))
+          .hasSize(2);
+      assertThatThrownBy(shared::close).hasMessageContaining("close the 20 stores");
+      for (Varve db : stores) {
+        db.compact();
+        assertThat(Rig.entries(db)).hasSize(3000);
+        db.close();
+      }
+    }
+    assertThat(Thread.getAllStackTraces().keySet())
+        .noneMatch(thread -> !before.contains(thread) && thread.getName().startsWith("varve"));
+  }
+}

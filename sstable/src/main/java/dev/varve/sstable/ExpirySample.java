@@ -1,0 +1,57 @@
+package dev.varve.sstable;
+
+import dev.varve.base.Cursor;
+import dev.varve.base.Deadlines;
+import java.util.Arrays;
+
+/** Works out when a table will be worth rewriting for its expired entries, in bounded memory. */
+final class ExpirySample {
+  private static final int MAX_SAMPLES = 512;
+
+  /** A deadline for every {@link #step} bytes of expiring entries. */
+  private long[] deadlines = {};
+
+  private int count;
+  private long step = 16;
+  private long owedBytes;
+  private long expiringBytes;
+  private long allBytes;
+
+  void add(Cursor entry) {
+    long bytes = entry.keyLength() + (long) entry.valueLength();
+    allBytes += bytes;
+    long deadline = Deadlines.of(entry);
+    if (deadline == Deadlines.NEVER) {
+      return;
+    }
+    expiringBytes += bytes;
+    for (owedBytes += bytes; owedBytes > 0; owedBytes -= step) {
+      if (count == deadlines.length) {
+        thin();
+      }
+      deadlines[count++] = deadline;
+    }
+  }
+
+  private void thin() {
+    long[] thinned = new long[MAX_SAMPLES];
+    step *= count > 0 ? 2 : 1;
+    count /= 2;
+    for (int i = 0; i < count; i++) {
+      thinned[i] = deadlines[2 * i];
+    }
+    deadlines = thinned;
+  }
+
+  /**
+   * When half of what expires has, if that is a twentieth of the table. Each rewrite then halves it
+   * again.
+   */
+  long reclaimAt() {
+    if (10 * expiringBytes < allBytes || count == 0) {
+      return Deadlines.NEVER;
+    }
+    Arrays.sort(deadlines, 0, count);
+    return deadlines[(count - 1) / 2];
+  }
+}
