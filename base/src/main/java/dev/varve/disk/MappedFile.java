@@ -81,10 +81,6 @@ final class MappedFile implements ReadableFile {
       return;
     }
     int last = length - Long.BYTES;
-    // One word of each cache line first, so that the lines of a block are all fetched side by side.
-    for (int i = 0; i < Math.min(last, 1024); i += 64) {
-      Bytes.putLong(target, at + i, source.getLong(from + i));
-    }
     for (int i = 0; i < last; i += Long.BYTES) {
       Bytes.putLong(target, at + i, source.getLong(from + i));
     }

@@ -25,19 +25,26 @@ final class IndexPart {
   private static final int HEADER_BYTES = 16;
   static final int SLOT_BYTES = 12;
 
-  private final byte[] bytes;
+  private static final int STRIDE = 16;
+
+ private final byte[] bytes;
   private final int count;
   private final int prefixLength;
   private final long base;
-  private final int firstStride;
+  
+ /** Every {@link #STRIDE}th word again, side by side. */
+ private final long[] samples;
 
   private IndexPart(byte[] bytes, int count, int prefixLength, long base) {
     this.bytes = bytes;
     this.count = count;
     this.prefixLength = prefixLength;
     this.base = base;
-    this.firstStride = 1 << ((31 - Integer.numberOfLeadingZeros(count)) / 3 * 3);
-  }
+    this.samples = new long[count / STRIDE];
+ for (int i = 0; i < samples.length; i++) {
+ samples[i] = word(STRIDE * i + STRIDE - 1);
+}
+}
 
   static IndexPart decode(ByteReader in) {
     int from = in.position();
@@ -86,14 +93,13 @@ final class IndexPart {
       return byPrefix < 0 ? 0 : count;
     }
     long word = Keys.word(key, prefixLength, length - prefixLength);
+    // Two rounds of counting. The loads of a round miss the cache side by side; a halving's cannot.
     int index = 0;
-    // An eight-way search: the loads of one round miss the cache side by side, where a halving's
-    // cannot.
-    for (int stride = firstStride, end = count; stride > 0; stride >>= 3) {
-      for (int i = index + stride - 1; i < end; i += stride) {
-        index += word(i) < word ? stride : 0;
-      }
-      end = Math.min(end, index + stride - 1);
+    for (long sample : samples) {
+      index += sample < word ? STRIDE : 0;
+    }
+    for (int i = index, end = Math.min(count, index + STRIDE - 1); i < end; i++) {
+      index += word(i) < word ? 1 : 0;
     }
     return Keys.isPartial(word) && index < count && word(index) == word
         ? breakTie(index, word, key, length)
@@ -133,6 +139,6 @@ final class IndexPart {
   }
 
   int heapBytes() {
-    return bytes.length + 48;
+    return bytes.length + Long.BYTES * samples.length + 72;
   }
 }
