@@ -320,6 +320,7 @@
       <properties>
         <test.timeout.seconds>7200</test.timeout.seconds>
         <forkCount>2</forkCount>
+        <surefire.runOrder>reversealphabetical</surefire.runOrder>
       </properties>
       <build>
         <plugins>

@@ -114,9 +114,8 @@ public final class VarveBuilder {
   }
 
   /**
-   * Tells the listener of flushes, compactions, stalls and failure, in order, on a background
-   * thread. It should return soon: it holds up one of those threads, and misses events if 10,000
-   * are waiting.
+   * Tells the listener of flushes, compactions, stalls and failure, in order, on a thread of its
+   * own. It may call the store. It misses events if 10,000 are waiting.
    */
   public VarveBuilder listener(Consumer<Event> eventListener) {
     listener = requireNonNull(eventListener, "listener");

@@ -168,4 +168,18 @@ class CheckpointTest {
       }
     }
   }
+
+  @Test
+  void oneWhoseFlushFailsLeavesNothingThatOpens() {
+    Rig rig = new Rig();
+    Varve db = rig.open(Varve.builder());
+    db.put(key(1), value(1));
+    rig.disk.decideBy(
+        operation ->
+            operation.path().startsWith(Rig.DIR)
+                ? Operation.Fate.NO_SPACE
+                : Operation.Fate.SUCCEED);
+    assertThatThrownBy(() -> db.checkpoint(Path.of("/backup"))).hasMessageContaining("No space");
+    assertThat(rig.disk.exists(Path.of("/backup"))).isFalse();
+  }
 }

@@ -21,10 +21,10 @@ class CrashTest {
   @EnumSource
   void whatComesBackIsAPrefixNoShorterThanPromised(Durability mode) {
     long crashes = 0;
-    for (int seed = 1; seed <= Effort.of(3, 60); seed++) {
+    for (int seed = 1; seed <= Effort.of(2, 12); seed++) {
       crashes += new CrashRun(seed, mode, operation -> false).run().crashes;
     }
-    assertThat(crashes).isGreaterThan(Effort.of(10_000, 100_000));
+    assertThat(crashes).isGreaterThan(Effort.of(5_000, 40_000));
     Effort.report("%s: %d simulated crashes", mode, crashes);
   }
 

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.varve.api.Durability;
 import dev.varve.api.Snapshot;
 import dev.varve.api.Step;
+import dev.varve.api.TableInfo;
 import dev.varve.api.Verdict;
 import dev.varve.api.WriteBatch;
 import java.time.Duration;
@@ -73,5 +74,13 @@ class ExpiryTest {
     assertThat(rig.image().values().stream().mapToInt(hex -> hex.length() / 2).sum())
         .isLessThan(1500);
     assertThat(Rig.entries(db)).hasSize(1);
+  }
+
+  @Test
+  void longLivedNeighboursDoNotKeepExpiredSpace() {
+    IntStream.range(0, 1000)
+        .forEach(i -> db.put(key(i), value(i), i % 5 < 2 ? MINUTE : Duration.ofDays(365)));
+    rig.idle(65);
+    assertThat(db.tables().stream().mapToLong(TableInfo::keys).sum()).isEqualTo(600);
   }
 }

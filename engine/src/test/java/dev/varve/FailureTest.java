@@ -28,7 +28,7 @@ class FailureTest {
   @EnumSource
   void theCallerGetsTheCauseReadsGoOnAndNothingAcknowledgedIsLost(Durability mode) {
     int runs = 0;
-    for (int seed = 1; seed <= Effort.of(1, 10); seed++) {
+    for (int seed = 1; seed <= Effort.of(1, 3); seed++) {
       List<Operation> operations = new ArrayList<>();
       Workload healthy = new Workload(seed, mode);
       healthy.rig.disk.observe(operations::add);

@@ -123,4 +123,28 @@ class KeyspaceTest {
       assertThat(Rig.entries(db.keyspace("new"))).isEmpty();
     }
   }
+
+  @Test
+  void aSmallShareOfALargeStoreComesBackToo() {
+    try (Varve db = rig.open(settings)) {
+      Rig.load(db, 40_000, 40_000);
+      IntStream.range(0, 2_000).forEach(i -> db.keyspace("small").put(key(i), value(i)));
+      db.compact();
+      long before = db.stats().tableBytes();
+      db.dropKeyspace("small");
+      rig.idle(3);
+      assertThat(before - db.stats().tableBytes()).isGreaterThan(2_000 * 55);
+    }
+  }
+
+  @Test
+  void whatIsWrittenAfterARangeDeletionCountsThoughAnOlderSnapshotIsOpen() {
+    try (Varve db = rig.open(settings.manualCompaction());
+        Snapshot then = db.snapshot()) {
+      db.deleteRange(KeyRange.all());
+      Rig.load(db, 1_000, 1_000);
+      assertThat(db.estimate(KeyRange.all()).keys()).isEqualTo(1_000);
+      assertThat(Rig.entries(then)).isEmpty();
+    }
+  }
 }

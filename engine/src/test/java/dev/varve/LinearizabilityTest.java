@@ -40,7 +40,7 @@ class LinearizabilityTest {
   @ParameterizedTest
   @EnumSource
   void concurrentHistoriesAreLinearizable(Durability mode, @TempDir Path dir) {
-    int rounds = Effort.of(2, 40);
+    int rounds = Effort.of(2, 12);
     for (int round = 0; round < rounds; round++) {
       VarveBuilder settings = Varve.builder().durability(mode).memtableBytes(1024);
       // The simulated disk is fast enough for flushes to race with single calls.

@@ -1,5 +1,6 @@
 package dev.varve;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,6 +14,7 @@ import dev.varve.api.Codecs;
 import dev.varve.api.Durability;
 import dev.varve.api.Pair;
 import dev.varve.api.PairCodec;
+import dev.varve.testkit.Samples;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collections;
@@ -29,6 +31,7 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 class MapViewTest {
   @Test
@@ -124,5 +127,20 @@ class MapViewTest {
   void whatWouldNotComeBackIsRefused() {
     assertThatThrownBy(() -> Codecs.STRING.encode("\uD800")).hasMessageContaining("surrogate");
     assertThatThrownBy(() -> Codecs.LONG.decode(new byte[3])).hasMessageContaining("is not a long");
+  }
+
+  @Test
+  @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void valuesInAnOlderEncodingCanBeReplacedAndRemoved() {
+    Varve db = new Rig().open(Varve.builder());
+    db.asMap(Codecs.INTEGER, Codecs.STRING).putAll(Map.of(1, "007", 2, "008"));
+    Codec<Integer> decimal =
+        Codecs.of(
+            number -> Samples.utf8("" + number),
+            bytes -> Integer.valueOf(new String(bytes, UTF_8)));
+    var map = db.asMap(Codecs.INTEGER, decimal);
+    assertThat(map.remove(1, 7)).isTrue();
+    map.replaceAll((key, number) -> number + 1);
+    assertThat(map).containsExactly(Map.entry(2, 9));
   }
 }

@@ -8,13 +8,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.varve.api.Durability;
 import dev.varve.api.Event;
 import dev.varve.error.VarveException;
+import dev.varve.task.Lane;
 import dev.varve.testkit.Operation;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import javax.management.ObjectName;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -101,5 +105,37 @@ class OperationsTest {
     }
     assertThat(Thread.getAllStackTraces().keySet())
         .noneMatch(thread -> !before.contains(thread) && thread.getName().startsWith("varve"));
+  }
+
+  @Test
+  @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void aListenerMayCloseTheStoreWhileItsOwnerDoes() {
+    CompletableFuture<Varve> store = new CompletableFuture<>();
+    AtomicBoolean closedByListener = new AtomicBoolean();
+    Consumer<Event> closer =
+        event -> {
+          store.join().close();
+          closedByListener.set(true);
+        };
+    store.complete(Varve.builder().listener(closer).open(dir));
+    store.join().put(key(1), value(1));
+    store.join().close(); // Its flush is the event.
+    assertThat(closedByListener).isTrue();
+  }
+
+  @Test
+  @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void aStoreFlushesAndClosesWhileOthersCompactionsHoldTheirThreads() {
+    try (SharedResources shared = SharedResources.create(1 << 20, 2)) {
+      CompletableFuture<Void> longMerge = new CompletableFuture<>();
+      IntStream.range(0, 2)
+          .forEach(i -> shared.lendScheduler().execute(Lane.LONG, longMerge::join));
+      try (Varve db = Varve.builder().sharing(shared).open(dir)) {
+        Rig.load(db, 100, 10);
+        assertThat(db.stats().flushes()).isEqualTo(10);
+      } finally {
+        longMerge.complete(null);
+      }
+    }
   }
 }

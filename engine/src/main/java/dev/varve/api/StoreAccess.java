@@ -59,9 +59,9 @@ public interface StoreAccess extends StoreReader {
   Estimate estimate(KeyRange range);
 
   /**
-   * A live view as a map, in the order of the encoded keys. It allows no nulls, and compares values
-   * by their encoding. Its iterators fetch a few entries at a time, hold nothing in between, and
-   * may or may not show later writes. {@code size()} counts every entry.
+   * A live view as a map, in the order of the encoded keys. It allows no nulls. Its iterators fetch
+   * a few entries at a time, hold nothing in between, and may or may not show later writes. {@code
+   * size()} counts every entry.
    */
   <K, V> ConcurrentNavigableMap<K, V> asMap(Codec<K> keys, Codec<V> values);
 

@@ -2,6 +2,7 @@ package dev.varve.compaction;
 
 import dev.varve.task.Health;
 import dev.varve.task.Job;
+import dev.varve.task.Lane;
 import dev.varve.task.Scheduler;
 import dev.varve.tree.Timeline;
 import java.util.Optional;
@@ -38,7 +39,7 @@ public final class Compactor {
     this.scheduler = scheduler;
     this.health = health;
     this.automatic = automatic;
-    this.job = new Job(scheduler, health, this::compactOnce);
+    this.job = new Job(scheduler, Lane.LONG, health, this::compactOnce);
   }
 
   /** Looks again. Each compaction changes the view and so wakes the next. */
@@ -87,5 +88,9 @@ public final class Compactor {
 
   public boolean isIdle() {
     return job.isIdle();
+  }
+
+  public boolean isRunning() {
+    return job.isRunning();
   }
 }

@@ -5,6 +5,7 @@ import dev.varve.api.FilterPolicy;
 import dev.varve.memtable.Memtable;
 import dev.varve.task.Health;
 import dev.varve.task.Job;
+import dev.varve.task.Lane;
 import dev.varve.task.Scheduler;
 import dev.varve.tree.Catalog;
 import dev.varve.tree.TableFile;
@@ -39,7 +40,7 @@ public final class Flusher {
     this.filters = filters;
     this.scheduler = scheduler;
     this.health = health;
-    this.job = new Job(scheduler, health, this::flushFrozen);
+    this.job = new Job(scheduler, Lane.SHORT, health, this::flushFrozen);
   }
 
   /** Looks again, since the view has changed. */

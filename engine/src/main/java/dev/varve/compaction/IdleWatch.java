@@ -6,6 +6,7 @@ import dev.varve.memtable.Memtable;
 import dev.varve.sstable.TableProperties;
 import dev.varve.task.Health;
 import dev.varve.task.Job;
+import dev.varve.task.Lane;
 import dev.varve.task.Scheduler;
 import dev.varve.tree.TableFile;
 import dev.varve.tree.Timeline;
@@ -49,7 +50,7 @@ public final class IdleWatch {
     this.shape = shape;
     this.scheduler = scheduler;
     this.health = health;
-    this.job = new Job(scheduler, health, this::tick);
+    this.job = new Job(scheduler, Lane.SHORT, health, this::tick);
   }
 
   public void start() {
@@ -89,13 +90,13 @@ public final class IdleWatch {
       return !memtable.isEmpty()
           && (writes.isOverfull()
               || ((idle || tableBytes >= shape.memtableBytes() / 16)
-                  && couldFreeATenth(view, tableBytes, idle)));
+                  && couldFreeMuch(view, tableBytes, idle)));
     } finally {
       view.release();
     }
   }
 
-  private boolean couldFreeATenth(View view, long tableBytes, boolean idle) {
+  private boolean couldFreeMuch(View view, long tableBytes, boolean idle) {
     Memtable memtable = view.active();
     long entries = memtable.entries() + view.levels().sum(TableProperties::entries);
     if (memtable.deletions() > 0 && (long) Shape.GROWTH * memtable.deletions() >= entries) {
@@ -111,6 +112,8 @@ public final class IdleWatch {
         freed += Reclaimer.coveredBytes(table, Reclaimer.pending(table, ranges, Tag.MAX_SEQUENCE));
       }
     }
-    return freed > 0 && Shape.GROWTH * freed >= tableBytes + memtable.entryBytes();
+    return freed > 0
+        && (Shape.GROWTH * freed >= tableBytes + memtable.entryBytes()
+            || freed >= shape.memtableBytes() / 4);
   }
 }

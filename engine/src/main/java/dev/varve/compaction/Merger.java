@@ -63,7 +63,7 @@ public final class Merger {
     run(plan, plan.middle(shape).stream().toList());
   }
 
-  /** Lets the other background thread take half of a large merge, for when no writer needs it. */
+  /** Lets another background thread take half of a large merge, for when no writer needs it. */
   void allowHelp(boolean allowed) {
     helpAllowed = allowed;
     Offer current = offer;

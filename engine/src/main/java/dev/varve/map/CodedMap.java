@@ -6,6 +6,7 @@ import dev.varve.api.Codec;
 import dev.varve.api.Scan;
 import dev.varve.api.StoreAccess;
 import java.util.AbstractMap;
+import java.util.Arrays;
 import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentNavigableMap;
@@ -89,9 +90,7 @@ abstract class CodedMap<K, V> extends AbstractMap<K, V> implements ConcurrentNav
   @Override
   public boolean remove(Object key, @Nullable Object value) {
     byte[] encoded = encode(keys, key);
-    return value != null
-        && window.contains(encoded)
-        && store.compareAndSet(encoded, encode(values, value), null);
+    return value != null && window.contains(encoded) && swapIfEqual(encoded, value, null);
   }
 
   @Override
@@ -101,7 +100,30 @@ abstract class CodedMap<K, V> extends AbstractMap<K, V> implements ConcurrentNav
 
   @Override
   public boolean replace(K key, V expected, V value) {
-    return store.compareAndSet(writableKey(key), encode(values, expected), encode(values, value));
+    return swapIfEqual(writableKey(key), expected, encode(values, value));
+  }
+
+  /**
+   * A codec may read older bytes that it would now write differently, so equal values count too.
+   */
+  private boolean swapIfEqual(byte[] key, Object expected, byte @Nullable [] value) {
+    byte[] encoded = encode(values, expected);
+    for (byte[] old = store.get(key); old != null; old = store.get(key)) {
+      if (!Arrays.equals(old, encoded) && !expected.equals(values.decode(old.clone()))) {
+        return false;
+      } else if (store.compareAndSet(key, old, value)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public void replaceAll(BiFunction<? super K, ? super V, ? extends V> function) {
+    requireNonNull(function);
+    keySet()
+        .forEach(
+            key -> computeIfPresent(key, (same, old) -> requireNonNull(function.apply(key, old))));
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.varve.map;
 
-import dev.varve.api.Entry;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.Codec;

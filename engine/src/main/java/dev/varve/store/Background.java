@@ -10,6 +10,7 @@ import dev.varve.compaction.Shape;
 import dev.varve.read.OpenScans;
 import dev.varve.task.Health;
 import dev.varve.task.Job;
+import dev.varve.task.Lane;
 import dev.varve.task.Scheduler;
 import dev.varve.tree.Catalog;
 import dev.varve.tree.Sweeper;
@@ -56,6 +57,7 @@ final class Background {
     shrinker =
         new Job(
             scheduler,
+            Lane.SHORT,
             health,
             () -> {
               if (writes.isOverfull()) {
@@ -106,7 +108,15 @@ final class Background {
   }
 
   /** In the order in which each wakes the next, so that no hand-over slips between two checks. */
-  boolean isIdle() {
+  private boolean isIdle() {
     return flusher.isIdle() && compactor.isIdle() && sweeper.isIdle() && flusher.isIdle();
+  }
+
+  /**
+   * Once the store is closing, a compaction that has yet to start never will, so it need not be
+   * waited for.
+   */
+  boolean hasStopped() {
+    return flusher.isIdle() && !compactor.isRunning() && sweeper.isIdle();
   }
 }

@@ -10,7 +10,6 @@ import dev.varve.memtable.Memtable;
 import dev.varve.sstable.PartCache;
 import dev.varve.tree.Levels;
 import dev.varve.tree.Manifest;
-import dev.varve.tree.ManifestFile;
 import dev.varve.tree.OpenTables;
 import dev.varve.tree.StoreDirectory;
 import dev.varve.tree.TableFile;
@@ -38,10 +37,7 @@ final class Checkpoint {
       FilterPolicy filter,
       LongSupplier clock) {
 
-    // Until the manifest is there, this name keeps the directory from passing for an empty one.
-    Path marker = target.file("UNFINISHED");
-    target.disk().create(marker).close();
-    target.sync();
+    Premises.beginCopy(target);
     Disk.Lock lock = target.disk().lock(target.file(StoreDirectory.LOCK), false);
     try (lock;
         OpenTables written = new OpenTables(target, new PartCache(0), -1)) {
@@ -61,8 +57,7 @@ final class Checkpoint {
                 table -> false);
         all = levels.withFlushed(top, unflushed);
       }
-      ManifestFile.write(target, Manifest.of(numbers.get(), List.of(), all));
-      target.discard(marker);
+      Premises.finishCopy(target, Manifest.of(numbers.get(), List.of(), all));
     }
   }
 

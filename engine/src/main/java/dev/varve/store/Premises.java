@@ -8,6 +8,8 @@ import dev.varve.error.CorruptionException;
 import dev.varve.error.StoreLockedException;
 import dev.varve.error.VarveException;
 import dev.varve.task.Scheduler;
+import dev.varve.tree.Manifest;
+import dev.varve.tree.ManifestFile;
 import dev.varve.tree.StoreDirectory;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -18,6 +20,7 @@ import java.util.Set;
 final class Premises {
   private static final Duration LOCK_RETRY = Duration.ofMillis(20);
 
+  private static final String UNFINISHED = "UNFINISHED";
   private static final String LOST_AND_FOUND = "lost+found";
 
   /** What an interrupted creation leaves, and what a fresh volume has. */
@@ -56,14 +59,28 @@ final class Premises {
     return directory.disk().exists(lock) ? directory.disk().lock(lock, true) : () -> {};
   }
 
-  /** Makes a directory for a copy of a store. It must be absent or empty. */
-  static void createEmpty(StoreDirectory directory) {
+  static void checkEmpty(StoreDirectory directory) {
     Disk disk = directory.disk();
     if (disk.exists(directory.path())
         && !Set.of(LOST_AND_FOUND).containsAll(disk.list(directory.path()))) {
       throw new VarveException(directory.path() + " is not empty");
     }
-    createDurably(disk, directory.path().toAbsolutePath());
+  }
+
+  /**
+   * Makes the directory of a copy, with a name in it that keeps it from passing for an empty one.
+   */
+  static void beginCopy(StoreDirectory directory) {
+    checkEmpty(directory);
+    createDurably(directory.disk(), directory.path().toAbsolutePath());
+    directory.disk().create(directory.file(UNFINISHED)).close();
+    directory.sync();
+  }
+
+  /** Only now does the copy open as a store. */
+  static void finishCopy(StoreDirectory directory, Manifest manifest) {
+    ManifestFile.write(directory, manifest);
+    directory.discard(directory.file(UNFINISHED));
   }
 
   /** True for a store, and false for an absent or empty directory. Throws for anything else. */

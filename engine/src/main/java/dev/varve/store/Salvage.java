@@ -10,7 +10,6 @@ import dev.varve.memtable.Memtable;
 import dev.varve.sstable.PartCache;
 import dev.varve.tree.Levels;
 import dev.varve.tree.Manifest;
-import dev.varve.tree.ManifestFile;
 import dev.varve.tree.OpenTables;
 import dev.varve.tree.StoreDirectory;
 import dev.varve.tree.TableFile;
@@ -37,7 +36,7 @@ public final class Salvage {
     try (sourceLock;
         Wreck wreck = new Wreck(source);
         OpenTables tables = new OpenTables(target, new PartCache(0), -1)) {
-      Premises.createEmpty(target);
+      Premises.beginCopy(target);
       AtomicLong numbers = new AtomicLong(1);
       // With no snapshots and nothing below, every entry is stored at sequence number 0. The clock
       // stands still, so expiry is left to whoever opens the copy.
@@ -60,7 +59,7 @@ public final class Salvage {
                   Destination.ofFlush(names, levels, settings.filter()),
                   table -> false),
               names);
-      ManifestFile.write(target, Manifest.of(numbers.get(), List.of(), levels));
+      Premises.finishCopy(target, Manifest.of(numbers.get(), List.of(), levels));
       return new SalvageReport(census.entries(), wreck.losses(census.names()));
     }
   }

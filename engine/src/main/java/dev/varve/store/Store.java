@@ -148,7 +148,7 @@ public final class Store implements AutoCloseable {
     StoreDirectory target =
         new StoreDirectory(tree.directory().disk(), requireNonNull(path, "directory"));
     health.checkOpen();
-    Premises.createEmpty(target);
+    Premises.checkEmpty(target);
     if (!settings.readOnly()) {
       flush();
     }
@@ -206,14 +206,20 @@ public final class Store implements AutoCloseable {
   /** A second caller waits until the directory is free, and then does nothing. */
   @Override
   public void close() {
+    boolean first = false;
     closeLock.lock();
     try {
-      if (!closed) {
-        closed = true;
+      first = !closed;
+      closed = true;
+      if (first) {
         shutDown();
       }
     } finally {
       closeLock.unlock();
+      // Not under the lock: this waits for the listener, which may be calling close too.
+      if (first) {
+        scheduler.close();
+      }
     }
   }
 
@@ -224,14 +230,13 @@ public final class Store implements AutoCloseable {
       bean.unregister();
     }
     try (directoryLock;
-        tables;
-        scheduler) {
+        tables) {
       try {
         writes.close();
       } finally {
-        scheduler.awaitUntil(background::isIdle);
+        scheduler.awaitUntil(background::hasStopped);
         endReads();
-        scheduler.awaitUntil(background::isIdle);
+        scheduler.awaitUntil(background::hasStopped);
         settings.memory().leave(onLessMemory);
       }
       if (background.flusher.flushedSequence() < tree.timeline().visible()) {

@@ -31,7 +31,7 @@ public final class Events {
     if (listener != null && (count.get() < MAX_WAITING || event instanceof Event.Failed)) {
       waiting.add(event);
       if (count.getAndIncrement() == 0) {
-        scheduler.execute(this::deliver);
+        scheduler.execute(Lane.LISTENER, this::deliver);
       }
     }
   }

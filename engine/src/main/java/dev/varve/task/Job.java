@@ -9,11 +9,14 @@ import java.util.concurrent.atomic.AtomicInteger;
  */
 public final class Job {
   private final Scheduler scheduler;
+  private final Lane lane;
   private final Health health;
   private final Runnable work;
   private final AtomicInteger requests = new AtomicInteger();
+  private volatile boolean running;
 
-  public Job(Scheduler scheduler, Health health, Runnable work) {
+  public Job(Scheduler scheduler, Lane lane, Health health, Runnable work) {
+    this.lane = lane;
     this.scheduler = scheduler;
     this.health = health;
     this.work = work;
@@ -21,7 +24,7 @@ public final class Job {
 
   public void request() {
     if (requests.getAndIncrement() == 0) {
-      scheduler.execute(this::run);
+      scheduler.execute(lane, this::run);
     }
   }
 
@@ -29,7 +32,13 @@ public final class Job {
     return requests.get() == 0;
   }
 
+  /** False also while it only waits for a thread. */
+  public boolean isRunning() {
+    return running;
+  }
+
   private void run() {
+    running = true;
     int served = requests.get();
     try {
       if (!health.hasFailed()) {
@@ -38,8 +47,9 @@ public final class Job {
     } catch (RuntimeException | Error e) {
       health.fail(e);
     } finally {
+      running = false;
       if (requests.addAndGet(-served) > 0) {
-        scheduler.execute(this::run);
+        scheduler.execute(lane, this::run);
       }
       scheduler.signal();
     }

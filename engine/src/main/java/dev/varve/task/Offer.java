@@ -20,7 +20,7 @@ public final class Offer {
   }
 
   public void announce() {
-    scheduler.execute(this::take);
+    scheduler.execute(Lane.LONG, this::take);
   }
 
   /**

@@ -13,7 +13,7 @@ public interface Scheduler extends AutoCloseable {
   /** The wall clock, for deadlines. It never runs backwards, so an expired key stays expired. */
   long currentTimeMillis();
 
-  void execute(Runnable task);
+  void execute(Lane lane, Runnable task);
 
   void executeAfter(Duration delay, Runnable task);
 

@@ -53,7 +53,7 @@ public final class SteppedScheduler implements Scheduler {
   }
 
   @Override
-  public void execute(Runnable task) {
+  public void execute(Lane lane, Runnable task) {
     ready.add(task);
   }
 

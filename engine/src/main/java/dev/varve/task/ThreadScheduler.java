@@ -1,7 +1,11 @@
 package dev.varve.task;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Duration;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -10,24 +14,39 @@ import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 
-/** Runs tasks on daemon threads: two, so that a flush never queues behind a compaction. */
+/**
+ * Runs tasks on daemon threads, which start when they are first needed. Each {@link Lane} has its
+ * own, so that a flush never queues behind a compaction, and neither behind a listener.
+ */
 public final class ThreadScheduler implements Scheduler {
+  /** The furthest that the wall clock has ever been ahead of the monotonic one. */
+  private static final AtomicLong WALL_OFFSET_NANOS = new AtomicLong(Long.MIN_VALUE);
+
   private final List<Thread> threads = new CopyOnWriteArrayList<>();
-  private final ScheduledThreadPoolExecutor executor;
+  private final Map<Lane, ScheduledThreadPoolExecutor> executors = new EnumMap<>(Lane.class);
+  private final boolean ownsThreads;
   private final ReentrantLock lock = new ReentrantLock();
   private final Condition changed = lock.newCondition();
 
-  private static final AtomicLong LATEST_MILLIS = new AtomicLong();
-
-  private final boolean ownsThreads;
-
+  /**
+   * For one store: a thread to flush, one to compact, and one to help with that when writes pause.
+   */
   public ThreadScheduler() {
-    this(2);
+    this(3);
+  }
+
+  /** A third of the threads, and at least one, do the short tasks. A listener gets one more. */
+  public ThreadScheduler(int threadCount) {
+    ownsThreads = true;
+    int forShort = Math.max(1, threadCount / 3);
+    executors.put(Lane.SHORT, newExecutor(forShort));
+    executors.put(Lane.LONG, newExecutor(threadCount - forShort));
+    executors.put(Lane.LISTENER, newExecutor(1));
   }
 
   private ThreadScheduler(ThreadScheduler lender) {
-    executor = lender.executor;
     ownsThreads = false;
+    executors.putAll(lender.executors);
   }
 
   /** The same threads for one of several stores. Closing it leaves them running. */
@@ -35,17 +54,11 @@ public final class ThreadScheduler implements Scheduler {
     return new ThreadScheduler(this);
   }
 
-  @Override
-  public long currentTimeMillis() {
-    long now = System.currentTimeMillis();
-    long latest = LATEST_MILLIS.get();
-    return now <= latest ? latest : LATEST_MILLIS.accumulateAndGet(now, Math::max);
-  }
-
-  public ThreadScheduler(int threadCount) {
-    ownsThreads = true;
-    executor = new ScheduledThreadPoolExecutor(threadCount, this::newThread, (task, stopped) -> {});
+  private ScheduledThreadPoolExecutor newExecutor(int threadCount) {
+    var executor =
+        new ScheduledThreadPoolExecutor(threadCount, this::newThread, (task, stopped) -> {});
     executor.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+    return executor;
   }
 
   private Thread newThread(Runnable work) {
@@ -60,15 +73,27 @@ public final class ThreadScheduler implements Scheduler {
     return System.nanoTime();
   }
 
+  /** It follows a step forward of the wall clock, and runs on as before through a step back. */
   @Override
-  public void execute(Runnable task) {
-    executor.execute(task);
+  public long currentTimeMillis() {
+    long wallNanos = System.currentTimeMillis() * 1_000_000;
+    long nanos = System.nanoTime();
+    long offset = WALL_OFFSET_NANOS.get();
+    if (wallNanos - nanos > offset) {
+      offset = WALL_OFFSET_NANOS.accumulateAndGet(wallNanos - nanos, Math::max);
+    }
+    return (nanos + offset) / 1_000_000;
+  }
+
+  @Override
+  public void execute(Lane lane, Runnable task) {
+    requireNonNull(executors.get(lane)).execute(task);
   }
 
   @Override
   @SuppressWarnings("FutureReturnValueIgnored") // Tasks report their own failures.
   public void executeAfter(Duration delay, Runnable task) {
-    executor.schedule(task, delay.toNanos(), TimeUnit.NANOSECONDS);
+    requireNonNull(executors.get(Lane.SHORT)).schedule(task, delay.toNanos(), TimeUnit.NANOSECONDS);
   }
 
   @Override
@@ -102,7 +127,7 @@ public final class ThreadScheduler implements Scheduler {
   @Override
   public void close() {
     if (ownsThreads) {
-      executor.shutdown();
+      executors.values().forEach(ScheduledThreadPoolExecutor::shutdown);
       // A listener may close the store from one of them.
       threads.stream()
           .filter(thread -> !thread.equals(Thread.currentThread()))

@@ -117,8 +117,9 @@ public final class Levels {
   /** Keeps only the range deletions that may still cover something. */
   private static Levels of(
       List<Run> runs, int level0Runs, long sequence, RangeDeletions deletions) {
+    List<RangeDeletions.Range> all = deletions.list();
     List<RangeDeletions.Range> needed =
-        deletions.list().stream()
+        all.stream()
             .filter(
                 range ->
                     runs.stream()
@@ -129,7 +130,11 @@ public final class Levels {
                                 table.properties().erasedThrough() < range.sequence()
                                     && Keys.compare(table.smallest(), range.end()) < 0))
             .toList();
-    return new Levels(runs, level0Runs, new Moment(sequence, RangeDeletions.of(needed)));
+    // Snapshots keep the instance of their moment, so it is not copied without need.
+    return new Levels(
+        runs,
+        level0Runs,
+        new Moment(sequence, needed.size() == all.size() ? deletions : RangeDeletions.of(needed)));
   }
 
   /**

@@ -2,6 +2,7 @@ package dev.varve.tree;
 
 import dev.varve.task.Health;
 import dev.varve.task.Job;
+import dev.varve.task.Lane;
 import dev.varve.task.Scheduler;
 import java.util.List;
 import java.util.Queue;
@@ -25,7 +26,7 @@ public final class Sweeper {
     this.directory = directory;
     this.tables = tables;
     this.views = views;
-    this.job = new Job(scheduler, health, this::sweep);
+    this.job = new Job(scheduler, Lane.SHORT, health, this::sweep);
   }
 
   /** The tables must be in neither the durable manifest nor the current view. */

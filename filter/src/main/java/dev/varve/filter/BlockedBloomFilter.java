@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
 /**
  * The Bloom filter of a store's tables: all the bits of a key lie in one 64-byte line, so a query
  * costs one trip to memory. For the same rate it takes a few percent more bits than the classic one
- * at 1%, and a sixth more at 0.01%.
+ * at 1%, and a seventh more at 0.01%.
  *
  * <p>Safe for any number of threads. Queries take no lock.
  */

@@ -9,7 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * A filter that is built once from a known set, in about 1.08 log2(1/rate) bits for each key: a
+ * A filter that is built once from a known set, in about 1.09 log2(1/rate) bits for each key: a
  * quarter less than a Bloom filter. It is the Ribbon filter of a store's tables.
  *
  * <p>Immutable, so safe for any number of threads.

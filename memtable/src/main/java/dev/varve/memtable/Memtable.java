@@ -2,6 +2,7 @@ package dev.varve.memtable;
 
 import dev.varve.base.Bytes;
 import dev.varve.base.Cursor;
+import dev.varve.base.Deadlines;
 import dev.varve.base.Direction;
 import dev.varve.base.Kind;
 import dev.varve.base.Probe;
@@ -32,7 +33,7 @@ public final class Memtable {
   private int deletions;
   private long lastSequence;
   private long expiringBytes;
-  private double deadlineByteSum;
+  private long firstDeadline = Deadlines.NEVER;
   private RangeDeletions unpublished = RangeDeletions.NONE;
   private volatile RangeDeletions rangeDeletions = RangeDeletions.NONE;
 
@@ -63,7 +64,7 @@ public final class Memtable {
       deletions++;
     } else if (Tag.kind(tag) == Kind.EXPIRING_PUT) {
       expiringBytes += keyLength + valueLength;
-      deadlineByteSum += (double) Bytes.getLong(bytes, valueFrom) * (keyLength + valueLength);
+      firstDeadline = Math.min(firstDeadline, Bytes.getLong(bytes, valueFrom));
     }
     lastSequence = Tag.sequence(tag);
     entries++;
@@ -88,9 +89,9 @@ public final class Memtable {
     return rangeDeletions;
   }
 
-  /** A rough count: all that expires here, once its average deadline has passed. */
+  /** An upper bound: all that expires here, once any of it has. */
   public long expiredBytes(long nowMillis) {
-    return expiringBytes > 0 && deadlineByteSum / expiringBytes <= nowMillis ? expiringBytes : 0;
+    return firstDeadline <= nowMillis ? expiringBytes : 0;
   }
 
   /** False if no version of the key with this hash is here. */

@@ -44,14 +44,13 @@ final class ExpirySample {
   }
 
   /**
-   * When half of what expires has, if that is a twentieth of the table. Each rewrite then halves it
-   * again.
+   * When a quarter of the table has expired, or half of what expires if that is a twentieth of it.
    */
   long reclaimAt() {
     if (10 * expiringBytes < allBytes || count == 0) {
       return Deadlines.NEVER;
     }
     Arrays.sort(deadlines, 0, count);
-    return deadlines[(count - 1) / 2];
+    return deadlines[(int) Math.min((count - 1) / 2, allBytes / 4 / step)];
   }
 }

@@ -27,13 +27,13 @@ final class IndexPart {
 
   private static final int STRIDE = 16;
 
- private final byte[] bytes;
+  private final byte[] bytes;
   private final int count;
   private final int prefixLength;
   private final long base;
-  
- /** Every {@link #STRIDE}th word again, side by side. */
- private final long[] samples;
+
+  /** Every {@link #STRIDE}th word again, side by side. */
+  private final long[] samples;
 
   private IndexPart(byte[] bytes, int count, int prefixLength, long base) {
     this.bytes = bytes;
@@ -41,10 +41,10 @@ final class IndexPart {
     this.prefixLength = prefixLength;
     this.base = base;
     this.samples = new long[count / STRIDE];
- for (int i = 0; i < samples.length; i++) {
- samples[i] = word(STRIDE * i + STRIDE - 1);
-}
-}
+    for (int i = 0; i < samples.length; i++) {
+      samples[i] = word(STRIDE * i + STRIDE - 1);
+    }
+  }
 
   static IndexPart decode(ByteReader in) {
     int from = in.position();

@@ -21,6 +21,7 @@ public final class TableWriter {
   private long entries;
   private long keys;
   private long deletions;
+  private long minSequence = Tag.MAX_SEQUENCE;
   private long maxSequence;
   private int largestValue;
 
@@ -49,6 +50,7 @@ public final class TableWriter {
     expiry.add(entry);
     largestValue = Math.max(largestValue, entry.valueLength());
     deletions += Tag.kind(entry.tag()) == Kind.DELETE ? 1 : 0;
+    minSequence = Math.min(minSequence, Tag.sequence(entry.tag()));
     maxSequence = Math.max(maxSequence, Tag.sequence(entry.tag()));
   }
 
@@ -92,7 +94,7 @@ public final class TableWriter {
             deletions,
             maxSequence,
             largestValue,
-            erasedThrough,
+            Math.max(erasedThrough, minSequence - 1),
             Math.max(0, expiry.reclaimAt()),
             dataBytes,
             index.partCount(),
