@@ -192,7 +192,7 @@ public final class Varve implements StoreAccess, AutoCloseable {
     return store.snapshot();
   }
 
-  /** Makes every write so far survive a loss of power, whatever the {@link Durability}. */
+  /** Makes every write so far survive a loss of power, whatever the durability mode. */
   public void sync() {
     store.sync();
   }
