@@ -49,7 +49,6 @@
       <id>fuzz</id>
       <properties>
         <fuzz.seconds>300</fuzz.seconds>
-        <skipTests>true</skipTests>
       </properties>
       <dependencies>
         <dependency>

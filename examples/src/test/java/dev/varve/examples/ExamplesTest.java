@@ -13,7 +13,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** Runs each example, and checks the numbers that it prints. */
 class ExamplesTest {
   interface Program {
-    void main(String[] args) throws Exception;
+    void run(String[] args) throws Exception;
   }
 
   /** The whole numbers in the output, in order. */
@@ -22,7 +22,7 @@ class ExamplesTest {
     ByteArrayOutputStream output = new ByteArrayOutputStream();
     System.setOut(new PrintStream(output, true, UTF_8));
     try {
-      program.main(args);
+      program.run(args);
     } finally {
       System.setOut(original);
     }
