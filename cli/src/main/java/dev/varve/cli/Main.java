@@ -16,6 +16,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "varve",
     description = "An embedded LSM-tree key-value store.",
+    footer = "%nThe benchmarks are a program of their own: ./varve bench --help",
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,
     scope = ScopeType.INHERIT,

@@ -51,7 +51,8 @@ public class QueryBenchmark {
 
   @Benchmark
   public void absent() {
-    maybes += filter.test(Mix.of(-(++asked))) ? 1 : 0;
+    asked++;
+    maybes += filter.test(Mix.of(-asked)) ? 1 : 0;
   }
 
   @Benchmark
