@@ -44,7 +44,7 @@ import org.jspecify.annotations.Nullable;
  * not be there then. After {@link #close}, calls throw {@link IllegalStateException}.
  */
 public final class Varve implements StoreAccess, AutoCloseable {
-  private final Store store;
+  final Store store;
   private final StoreAccess own;
 
   Varve(Store store) {
@@ -225,7 +225,7 @@ public final class Varve implements StoreAccess, AutoCloseable {
    * @throws dev.varve.error.CorruptionException at the first damage
    */
   public void verify() {
-    store.verify();
+    store.verify(bytes -> {});
   }
 
   /** The counts since the store was opened, and its present size. */

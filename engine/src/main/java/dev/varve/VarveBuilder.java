@@ -11,6 +11,7 @@ import dev.varve.api.SalvageReport;
 import dev.varve.base.Printable;
 import dev.varve.disk.Disk;
 import dev.varve.disk.LocalDisk;
+import dev.varve.store.Backstage;
 import dev.varve.store.MemoryPool;
 import dev.varve.store.Salvage;
 import dev.varve.store.Settings;
@@ -33,6 +34,21 @@ public final class VarveBuilder {
   private static final long MAX_MEMTABLE_BYTES = 1 << 30;
   private static final long MIN_BUDGET_BYTES = 4096;
   private static final long UNSET = 0;
+
+  static {
+    Backstage.install(
+        new Backstage.Door() {
+          @Override
+          public Object open(Object builder, Path directory, Disk disk, Scheduler scheduler) {
+            return ((VarveBuilder) builder).open(directory, disk, scheduler);
+          }
+
+          @Override
+          public Store storeOf(Object varve) {
+            return ((Varve) varve).store;
+          }
+        });
+  }
 
   private Durability durability = Durability.SYNCED;
   private FilterPolicy filter = FilterPolicy.bloom(10);

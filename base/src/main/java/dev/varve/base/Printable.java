@@ -17,6 +17,9 @@ public final class Printable {
   /** UTF-8 text as it is; a backslash doubled; anything else as {@code \xNN} for each byte. */
   public static String of(byte[] bytes) {
     String decoded = new String(bytes, UTF_8);
+    if (isPlainAscii(bytes)) {
+      return decoded;
+    }
     boolean isText = Arrays.equals(decoded.getBytes(UTF_8), bytes);
     Charset charset = isText ? UTF_8 : StandardCharsets.ISO_8859_1;
     StringBuilder shown = new StringBuilder();
@@ -31,6 +34,16 @@ public final class Printable {
       }
     }
     return shown.toString();
+  }
+
+  /** The usual case, which a scan of millions of keys should not pay more for. */
+  private static boolean isPlainAscii(byte[] bytes) {
+    for (byte b : bytes) {
+      if (b < ' ' || b > '~' || b == '\\') {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** In quotes, and cut short if it is long. */
@@ -57,12 +70,16 @@ public final class Printable {
 
   /** A share such as {@code 0.96%}, to two significant digits or better. */
   public static String percent(double share) {
+    if (share > 0 && share < 1e-11) {
+      return "<0.000000001%";
+    }
     int decimals =
         share <= 0 ? 0 : (int) Math.max(1, Math.min(9, -Math.floor(Math.log10(share)) - 1));
     return String.format(Locale.ROOT, "%." + decimals + "f%%", 100 * share);
   }
 
-  private static boolean isVisible(int c) {
+  /** Whether a character only shows itself, and does nothing to the text around it. */
+  public static boolean isVisible(int c) {
     return switch (Character.getType(c)) {
       case Character.CONTROL,
           Character.FORMAT,

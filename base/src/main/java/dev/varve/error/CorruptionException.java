@@ -8,12 +8,14 @@ public final class CorruptionException extends VarveException {
 
   private final String file;
   private final long offset;
+  private final String problem;
 
   /** Damage in the part of {@code file} that starts at {@code offset}. */
   public CorruptionException(Path file, long offset, String problem) {
     super(file + " is damaged at offset " + offset + ": " + problem);
     this.file = file.toString();
     this.offset = offset;
+    this.problem = problem;
   }
 
   /** A file that the store needs is not there. */
@@ -21,6 +23,7 @@ public final class CorruptionException extends VarveException {
     super(file + " is missing: " + whyNeeded);
     this.file = file.toString();
     this.offset = 0;
+    this.problem = "it is missing";
   }
 
   /** The damaged or missing file. */
@@ -31,5 +34,10 @@ public final class CorruptionException extends VarveException {
   /** Where the damaged part starts, in bytes from the start of the file; 0 for a missing file. */
   public long offset() {
     return offset;
+  }
+
+  /** What is wrong there, without the file and the offset. */
+  public String problem() {
+    return problem;
   }
 }

@@ -4,7 +4,8 @@ import dev.varve.bench.filters.FiltersCommand;
 import dev.varve.bench.library.LibraryCommand;
 import dev.varve.bench.peers.PeersCommand;
 import dev.varve.bench.ycsb.YcsbCommand;
-import dev.varve.cli.Main;
+import dev.varve.cli.io.Program;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
@@ -30,6 +31,6 @@ public final class BenchMain {
   BenchMain() {}
 
   public static void main(String[] args) {
-    Main.runAndExit(new BenchMain(), args);
+    Program.runAndExit(new CommandLine(new BenchMain()), args);
   }
 }

@@ -11,7 +11,7 @@ import dev.varve.api.Durability;
 import dev.varve.bench.data.Dataset;
 import dev.varve.bench.data.KeyShape;
 import dev.varve.bench.data.Mix;
-import dev.varve.cli.Main;
+import dev.varve.cli.io.Program;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -29,6 +29,7 @@ import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import picocli.CommandLine;
 
 /** The commands, on tiny data. Nothing here asserts a time. */
 class BenchTest {
@@ -40,7 +41,8 @@ class BenchTest {
     String[] args =
         Stream.concat(Stream.of(words.split(" ")), Stream.of(more).map(String::valueOf))
             .toArray(String[]::new);
-    return Main.run(new BenchMain(), new PrintWriter(out), new PrintWriter(err), args);
+    return Program.run(
+        new CommandLine(new BenchMain()), new PrintWriter(out), new PrintWriter(err), args);
   }
 
   private List<CSVRecord> measure(String command, String options, Object... more)

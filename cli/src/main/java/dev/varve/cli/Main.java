@@ -1,68 +1,49 @@
 package dev.varve.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.varve.cli.demo.DemoCommand;
+import dev.varve.cli.explore.ExploreCommand;
 import dev.varve.cli.filter.FilterCommand;
-import dev.varve.error.VarveException;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
-import java.io.PrintWriter;
+import dev.varve.cli.io.Program;
+import dev.varve.cli.shell.ShellCommand;
+import dev.varve.cli.verbs.InspectCommand;
+import dev.varve.cli.verbs.Verbs;
+import java.nio.file.Path;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ScopeType;
 
-/** Parses the command line, and turns failures into a message and an exit code. */
+/** The root of the commands. */
 @Command(
     name = "varve",
     description = "An embedded LSM-tree key-value store.",
-    footer = "%nThe benchmarks are a program of their own: ./varve bench --help",
+    footer = {
+      "%nExamples:",
+      "  varve put data greeting hello",
+      "  varve get data greeting",
+      "  varve explore",
+      "%nExit codes: 0 for success, 1 for an absent key, 2 for an error.",
+      "The benchmarks are a program of their own: ./varve bench --help"
+    },
     mixinStandardHelpOptions = true,
-    versionProvider = Main.Version.class,
-    scope = ScopeType.INHERIT,
-    subcommands = {DemoCommand.class, FilterCommand.class})
+    versionProvider = Main.Version.class)
 public final class Main {
-  static final int ERROR = 2;
-
-  Main() {}
+  private Main() {}
 
   public static void main(String[] args) {
-    runAndExit(new Main(), args);
+    Program.runAndExit(commands(), args.length > 0 ? args : new String[] {"--help"});
   }
 
-  /** Runs a picocli command as a program. */
-  public static void runAndExit(Object root, String[] args) {
-    // Straight to the descriptor: System.out would hide a closed pipe or a full disk.
-    PrintWriter out = new PrintWriter(new FileOutputStream(FileDescriptor.out), true, UTF_8);
-    int exitCode = run(root, out, new PrintWriter(System.err, true, UTF_8), args);
-    out.flush();
-    System.exit(exitCode);
-  }
-
-  /** Runs a picocli command, and returns its exit code. */
-  public static int run(Object root, PrintWriter out, PrintWriter err, String... args) {
-    CommandLine command =
-        new CommandLine(root)
-            .setOut(out)
-            .setErr(err)
-            .setExpandAtFiles(false)
-            .setCaseInsensitiveEnumValuesAllowed(true)
-            .setExecutionExceptionHandler((failure, unused, parsed) -> report(failure, err));
-    try {
-      return command.execute(args);
-    } catch (OutOfMemoryError e) {
-      err.println("varve: out of memory; give Java more, as in JAVA_OPTS=-Xmx8g");
-      return ERROR;
-    }
-  }
-
-  private static int report(Exception failure, PrintWriter err) {
-    if (failure instanceof UserError || failure instanceof VarveException) {
-      err.println("varve: " + failure.getMessage());
-    } else {
-      failure.printStackTrace(err);
-    }
-    return ERROR;
+  static CommandLine commands() {
+    CommandLine root = new CommandLine(new Main());
+    Verbs.common().forEach(verb -> root.addSubcommand(Verbs.onDirectory(verb)));
+    Stream.of(
+            new InspectCommand(() -> Path.of("")),
+            new ShellCommand(),
+            new ExploreCommand(),
+            new DemoCommand(),
+            new FilterCommand())
+        .forEach(root::addSubcommand);
+    return Program.withHelp(root);
   }
 
   static final class Version implements CommandLine.IVersionProvider {

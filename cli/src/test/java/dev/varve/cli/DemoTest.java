@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.base.Printable;
+import dev.varve.cli.io.KeyLines;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

@@ -8,6 +8,7 @@ import dev.varve.base.Kind;
 import dev.varve.base.Limits;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -90,6 +91,10 @@ public final class Draft {
 
   public int bytes() {
     return writes.bytes();
+  }
+
+  public Collection<KeyspaceId> keyspaces() {
+    return keyspaces;
   }
 
   public Guard guard() {

@@ -4,7 +4,9 @@ import dev.varve.task.Health;
 import dev.varve.task.Job;
 import dev.varve.task.Lane;
 import dev.varve.task.Scheduler;
+import dev.varve.tree.TableFile;
 import dev.varve.tree.Timeline;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -75,15 +77,23 @@ public final class Compactor {
       wake();
     } else if (automatic && !deadStretches.clear()) {
 
-      picker
-          .overdue()
-          .or(
-              () ->
-                  reclaimer.pick(picker, timeline.oldestReadable(), scheduler.currentTimeMillis()))
-          .or(() -> picker.purge(timeline.oldestReadable()))
-          .or(() -> idle || picker.isCloggedWithTombstones() ? picker.whenIdle() : Optional.empty())
-          .ifPresent(merger::run);
+      choose(picker, idle).ifPresent(merger::run);
     }
+  }
+
+  /** The tables that the next compaction would take. No compaction may be running. */
+  public List<TableFile> preview() {
+    return choose(merger.picker(), idleAt == timeline.visible())
+        .map(Compaction::tables)
+        .orElse(List.of());
+  }
+
+  private Optional<Compaction> choose(Picker picker, boolean idle) {
+    return picker
+        .overdue()
+        .or(() -> reclaimer.pick(picker, timeline.oldestReadable(), scheduler.currentTimeMillis()))
+        .or(() -> picker.purge(timeline.oldestReadable()))
+        .or(() -> idle || picker.isCloggedWithTombstones() ? picker.whenIdle() : Optional.empty());
   }
 
   public boolean isIdle() {

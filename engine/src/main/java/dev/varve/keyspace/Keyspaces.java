@@ -135,7 +135,8 @@ public final class Keyspaces {
     }
   }
 
-  private static byte[] keyOf(String name) {
+  /** Refuses a name that is too long. */
+  public static byte[] keyOf(String name) {
     byte[] key = Codecs.STRING.encode(name);
     if (key.length == 0 || key.length > MAX_NAME_BYTES) {
       throw new IllegalArgumentException(

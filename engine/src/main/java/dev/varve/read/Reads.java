@@ -22,7 +22,7 @@ public class Reads implements StoreReader {
   private final boolean useFilters;
 
   /** Reads the latest state. */
-  protected Reads(ReadPath path, KeyspaceId keyspace) {
+  public Reads(ReadPath path, KeyspaceId keyspace) {
     this(path, keyspace, null, true);
   }
 

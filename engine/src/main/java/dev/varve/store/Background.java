@@ -22,7 +22,7 @@ import dev.varve.write.WritePath;
 final class Background {
   final Flusher flusher;
   final Merger merger;
-  private final Compactor compactor;
+  final Compactor compactor;
   private final DeadStretches deadStretches;
   private final IdleWatch idleWatch;
   private final Job shrinker;

@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a store of a view's tables in another directory. Tables never change, so a hard link is as
@@ -28,12 +29,12 @@ final class Checkpoint {
 
   private Checkpoint() {}
 
-  /** {@code unflushed} is what a read-only store has from its logs. */
+  /** {@code unflushed} is what a read-only store has from its logs; a writer has flushed. */
   static void write(
       StoreDirectory source,
       StoreDirectory target,
       Levels levels,
-      Memtable unflushed,
+      @Nullable Memtable unflushed,
       FilterPolicy filter,
       LongSupplier clock) {
 
@@ -47,7 +48,7 @@ final class Checkpoint {
         numbers.accumulateAndGet(table.number() + 1, Math::max);
       }
       Levels all = levels;
-      if (!unflushed.isEmpty()) {
+      if (unflushed != null && !unflushed.isEmpty()) {
         RunWriter writer =
             new RunWriter(target, written, numbers::getAndIncrement, new Timeline(0), clock);
         List<TableFile> top =

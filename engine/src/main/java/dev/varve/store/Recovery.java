@@ -29,7 +29,6 @@ import java.util.stream.Collectors;
  *
  * @param manifest the manifest, with its next file number past every leftover file
  * @param replayed the writes in the logs
- * @param lastSequence the number of the last of those writes
  * @param droppedLogBytes the torn tail that was left out
  * @param leftovers the files that the fresh manifest will not list
  */
@@ -37,7 +36,6 @@ record Recovery(
     Manifest manifest,
     Levels levels,
     Memtable replayed,
-    long lastSequence,
     long droppedLogBytes,
     List<Path> leftovers) {
 
@@ -90,12 +88,11 @@ record Recovery(
       }
     }
     return new Recovery(
-        manifest.withNextFileNumber(nextFileNumber),
-        levels,
-        memtable,
-        sequence.get(),
-        dropped,
-        leftovers);
+        manifest.withNextFileNumber(nextFileNumber), levels, memtable, dropped, leftovers);
+  }
+
+  long lastSequence() {
+    return Math.max(levels.flushedSequence(), replayed.lastSequence());
   }
 
   /** A log gets records only once a manifest lists it, so no crash leaves a later one with any. */

@@ -8,6 +8,7 @@ import dev.varve.api.Stats;
 import dev.varve.api.TableInfo;
 import dev.varve.batch.Draft;
 import dev.varve.disk.Disk;
+import dev.varve.inspect.Inspector;
 import dev.varve.keyspace.Keyspaces;
 import dev.varve.memtable.Memtable;
 import dev.varve.read.ReadPath;
@@ -26,6 +27,7 @@ import dev.varve.write.WritePath;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -136,7 +138,7 @@ public final class Store implements AutoCloseable {
   }
 
   public boolean write(Draft draft) {
-    draft.guard().keyspaces().forEach(keyspaces::checkOurs);
+    draft.keyspaces().forEach(keyspaces::checkOurs);
     return writes.write(draft);
   }
 
@@ -154,7 +156,7 @@ public final class Store implements AutoCloseable {
     }
     View view = tree.views().acquire();
     try {
-      Memtable unflushed = settings.readOnly() ? view.active() : new Memtable(0);
+      Memtable unflushed = settings.readOnly() ? view.active() : null;
       Checkpoint.write(
           tree.directory(),
           target,
@@ -187,8 +189,15 @@ public final class Store implements AutoCloseable {
     background.awaitIdle();
   }
 
-  public void verify() {
-    Verifier.verify(tree.directory(), tree.views(), tree.catalog(), writes, health);
+  /** Tells {@code progress} the size of each table that has passed. */
+  public void verify(LongConsumer progress) {
+    Verifier.verify(tree, writes, health, progress);
+  }
+
+  public Inspector newInspector() {
+    ReadPath quiet =
+        new ReadPath(tree.views(), tree.timeline(), health, scheduler::currentTimeMillis);
+    return new Inspector(tree.directory(), tree.views(), quiet, background.compactor);
   }
 
   public List<TableInfo> tables() {

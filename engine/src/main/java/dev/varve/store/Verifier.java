@@ -3,44 +3,46 @@ package dev.varve.store;
 import dev.varve.disk.ReadableFile;
 import dev.varve.sstable.TableCheck;
 import dev.varve.task.Health;
-import dev.varve.tree.Catalog;
 import dev.varve.tree.Manifest;
 import dev.varve.tree.ManifestFile;
 import dev.varve.tree.StoreDirectory;
 import dev.varve.tree.TableFile;
 import dev.varve.tree.View;
-import dev.varve.tree.Views;
 import dev.varve.wal.LogReader;
 import dev.varve.write.WritePath;
 import java.util.Optional;
+import java.util.function.LongConsumer;
 
 /** Reads every byte of an open store's files from the disk again, and checks it. */
 final class Verifier {
   private Verifier() {}
 
-  static void verify(
-      StoreDirectory directory, Views views, Catalog catalog, WritePath writes, Health health) {
+  static void verify(Tree tree, WritePath writes, Health health, LongConsumer progress) {
+    StoreDirectory directory = tree.directory();
     Optional<Manifest.LogEntry> live = writes.liveLog();
     // The view keeps the tables from being deleted, and the store from finishing its close.
-    View view = views.acquire();
+    View view = tree.views().acquire();
     try {
-      catalog.whileUnchanged(
-          () -> {
-            for (Manifest.LogEntry log : ManifestFile.read(directory).logs()) {
-              Manifest.LogEntry known =
-                  live.filter(entry -> entry.number() == log.number() && !log.isSealed())
-                      .orElse(log);
-              try (ReadableFile file = directory.openListed(directory.log(log.number()), false)) {
-                // Nothing has crashed, so all that was written must be there, synced or not.
-                new LogReader(file, log.number())
-                    .replay(known.sealedBytes(), batch -> health.checkOpen());
-              }
-            }
-          });
+      tree.catalog()
+          .whileUnchanged(
+              () -> {
+                for (Manifest.LogEntry log : ManifestFile.read(directory).logs()) {
+                  Manifest.LogEntry known =
+                      live.filter(entry -> entry.number() == log.number() && !log.isSealed())
+                          .orElse(log);
+                  try (ReadableFile file =
+                      directory.openListed(directory.log(log.number()), false)) {
+                    // Nothing has crashed, so all that was written must be there, synced or not.
+                    new LogReader(file, log.number())
+                        .replay(known.sealedBytes(), batch -> health.checkOpen());
+                  }
+                }
+              });
       for (TableFile table : view.levels().tables()) {
         try (ReadableFile file = directory.openListed(table.entry(), false)) {
           TableCheck.run(file, health::checkOpen);
         }
+        progress.accept(table.bytes());
       }
     } finally {
       view.release();

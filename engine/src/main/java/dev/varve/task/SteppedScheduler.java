@@ -5,6 +5,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
 
 /**
  * Runs a task only when told to, or when a caller would otherwise wait for it, and its clock moves
@@ -15,15 +16,37 @@ public final class SteppedScheduler implements Scheduler {
 
   private record Timer(long dueNanos, Runnable task) {}
 
-  private final List<Runnable> ready = new ArrayList<>();
+  private record Task(Lane lane, Runnable work) {}
+
+  private final boolean watched;
+  private final List<Task> ready = new ArrayList<>();
   private final List<Timer> timers = new ArrayList<>();
   private long nowNanos;
+  private long wallMillis;
 
-  public SteppedScheduler() {}
+  public SteppedScheduler() {
+    this(false);
+  }
+
+  private SteppedScheduler(boolean watched) {
+    this.watched = watched;
+  }
+
+  /**
+   * For a store that a person steps: deadlines follow the real clock, and compactions come last, so
+   * that a caller who waits for a flush does not run one in passing.
+   */
+  public static SteppedScheduler watched() {
+    return new SteppedScheduler(true);
+  }
 
   @Override
   public long currentTimeMillis() {
-    return START_MILLIS + nowNanos / 1_000_000;
+    if (!watched) {
+      return START_MILLIS + nowNanos / 1_000_000;
+    }
+    wallMillis = Math.max(wallMillis, System.currentTimeMillis());
+    return wallMillis;
   }
 
   /** The tasks that could run now. */
@@ -33,13 +56,22 @@ public final class SteppedScheduler implements Scheduler {
 
   /** Runs one of them; 0 is the oldest. */
   public void step(int index) {
-    ready.remove(index).run();
+    ready.remove(index).work.run();
+  }
+
+  /** Runs the one that a waiting caller would. */
+  public void step() {
+    step(
+        IntStream.range(0, ready.size())
+            .filter(i -> !watched || ready.get(i).lane != Lane.LONG)
+            .findFirst()
+            .orElse(0));
   }
 
   /** Moves the clock on, which makes the tasks ready whose delay has passed. */
   public void advance(Duration time) {
     nowNanos += time.toNanos();
-    timers.stream().filter(this::isDue).forEach(timer -> ready.add(timer.task));
+    timers.stream().filter(this::isDue).forEach(timer -> execute(Lane.SHORT, timer.task));
     timers.removeIf(this::isDue);
   }
 
@@ -54,7 +86,7 @@ public final class SteppedScheduler implements Scheduler {
 
   @Override
   public void execute(Lane lane, Runnable task) {
-    ready.add(task);
+    ready.add(new Task(lane, task));
   }
 
   @Override
@@ -68,7 +100,7 @@ public final class SteppedScheduler implements Scheduler {
       if (ready.isEmpty()) {
         throw new AssertionError("a caller waits for something that no task will do");
       }
-      step(0);
+      step();
     }
   }
 

@@ -19,8 +19,8 @@ import java.util.stream.Stream;
 
 /** Reads and replaces the file that holds the {@link Manifest}. */
 public final class ManifestFile {
-  private static final FormatStamp STAMP = new FormatStamp("VarveMan", 1);
-  private static final int MAX_BYTES = 1 << 30;
+  public static final FormatStamp STAMP = new FormatStamp("VarveMan", 1);
+  public static final int MAX_BYTES = 1 << 30;
 
   private ManifestFile() {}
 

@@ -7,6 +7,8 @@ import dev.varve.filter.kernel.BloomLines;
 import dev.varve.filter.kernel.RibbonRows;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.BitSet;
 
 /**
  * The shape of a table's filter block: equal parts, each a filter of its own in its own frame. The
@@ -21,7 +23,8 @@ public record FilterLayout(
     FilterKind kind, long offset, int parts, int partWords, int probes, double predictedRate) {
   static final int MAX_PART_WORDS = 512;
 
-  int lines() {
+  /** The lines in each part of a Bloom filter. */
+  public int lines() {
     return partWords / BloomLines.LINE_WORDS;
   }
 
@@ -29,6 +32,16 @@ public record FilterLayout(
     return kind == FilterKind.BLOOM
         ? BloomLines.mightContain(part, lines(), probes, hash)
         : RibbonRows.mightContain(part, hash);
+  }
+
+  FilterProbe probe(int number, long[] part, long hash) {
+
+    int line = BloomLines.line(lines(), hash);
+    return new FilterProbe(
+        number,
+        line,
+        BitSet.valueOf(part).get(line * BloomLines.LINE_BITS, (line + 1) * BloomLines.LINE_BITS),
+        Arrays.stream(BloomLines.positions(probes, hash)).boxed().toList());
   }
 
   Extent extent(int part) {

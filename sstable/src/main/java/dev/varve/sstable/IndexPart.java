@@ -1,6 +1,7 @@
 package dev.varve.sstable;
 
 import dev.varve.base.ByteReader;
+import dev.varve.base.ByteWriter;
 import dev.varve.base.Bytes;
 import dev.varve.base.Keys;
 import dev.varve.base.MalformedException;
@@ -83,6 +84,18 @@ final class IndexPart {
 
   Extent extent(int index) {
     return new Extent(offset(index), length(index));
+  }
+
+  /** The boundary put together again, for showing it. A search never needs it whole. */
+  byte[] boundary(int index) {
+    long word = word(index) ^ Long.MIN_VALUE;
+    ByteWriter key = new ByteWriter(prefixLength + Long.BYTES);
+    key.put(bytes, HEADER_BYTES, prefixLength);
+    for (int i = 0; i < Math.min(Keys.WORD_BYTES, word & 0xFF); i++) {
+      key.putByte((int) (word >>> (56 - 8 * i)));
+    }
+    key.put(bytes, tailFrom(index), tailFrom(index + 1) - tailFrom(index));
+    return key.toArray();
   }
 
   /** The first index whose boundary is at least the key, or {@link #count()} if there is none. */

@@ -59,6 +59,12 @@ public final class Table implements AutoCloseable {
     return filter.mightContain(part, hash);
   }
 
+  /** What {@link #mightContain} looks at for this hash. The table must have a Bloom filter. */
+  public FilterProbe probeFilter(long hash) {
+    int number = KeyHash.part(hash, filter.parts());
+    return filter.probe(number, readFilterPart(number, new FrameReader()), hash);
+  }
+
   long[] readFilterPart(int number, FrameReader reader) {
     return reader.decode(file, filter.extent(number), filter::decodePart);
   }

@@ -41,10 +41,10 @@ public record TableProperties(
     Extent topIndex,
     FilterLayout filter) {
 
-  static final FormatStamp STAMP = new FormatStamp("VarveSST", 1);
+  public static final FormatStamp STAMP = new FormatStamp("VarveSST", 1);
 
   /** The length of the properties frame, then the stamp. */
-  private static final int FOOTER_BYTES = Integer.BYTES + FormatStamp.BYTES;
+  static final int FOOTER_BYTES = Integer.BYTES + FormatStamp.BYTES;
 
   private static final int MAX_BYTES = 2 * Limits.STORED_KEY_BYTES + 1024;
 

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * synced past that point" proves that the bad one was once whole.
  */
 public final class LogReader {
+  public static final FormatStamp STAMP = RecordHeader.STAMP;
+
   private static final int WINDOW_BYTES = 64 << 10;
 
   /** What lies at one place in a log. */
@@ -100,6 +102,11 @@ public final class LogReader {
       }
     }
     return new Gap(start, position);
+  }
+
+  /** How much of the log was once durable, by the records that have been read so far. */
+  public long provenSynced() {
+    return provenSynced;
   }
 
   private @Nullable RecordHeader headerAt(long offset) {

@@ -1,7 +1,7 @@
 package dev.varve.bench.filters;
 
 import dev.varve.base.Printable;
-import dev.varve.cli.UserError;
+import dev.varve.cli.io.UserError;
 import dev.varve.filter.kernel.KeyHash;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;

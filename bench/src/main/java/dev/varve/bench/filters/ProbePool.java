@@ -2,8 +2,8 @@ package dev.varve.bench.filters;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.cli.Neighbour;
-import dev.varve.cli.UserError;
+import dev.varve.cli.io.UserError;
+import dev.varve.cli.lab.Neighbour;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

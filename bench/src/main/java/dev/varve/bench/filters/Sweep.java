@@ -11,7 +11,7 @@ import dev.varve.bench.report.BarChart;
 import dev.varve.bench.report.Cell;
 import dev.varve.bench.report.Grid;
 import dev.varve.bench.report.Report;
-import dev.varve.cli.ScratchDirectory;
+import dev.varve.cli.io.ScratchDirectory;
 import dev.varve.filter.kernel.KeyHash;
 import java.nio.file.Path;
 import java.util.Collections;

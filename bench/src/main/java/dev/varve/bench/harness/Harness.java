@@ -1,6 +1,6 @@
 package dev.varve.bench.harness;
 
-import dev.varve.cli.UserError;
+import dev.varve.cli.io.UserError;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;

@@ -1,7 +1,7 @@
 package dev.varve.bench.harness;
 
-import dev.varve.cli.ScratchDirectory;
-import dev.varve.cli.UserError;
+import dev.varve.cli.io.ScratchDirectory;
+import dev.varve.cli.io.UserError;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package dev.varve.bench.harness;
 
-import dev.varve.cli.UserError;
+import dev.varve.cli.io.UserError;
 import dev.varve.disk.Disk;
 import dev.varve.disk.LocalDisk;
 import java.io.IOException;

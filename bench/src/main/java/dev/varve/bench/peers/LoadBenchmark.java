@@ -4,7 +4,7 @@ import dev.varve.bench.data.Dataset;
 import dev.varve.bench.data.Mix;
 import dev.varve.bench.harness.Kernel;
 import dev.varve.bench.harness.Notes;
-import dev.varve.cli.ScratchDirectory;
+import dev.varve.cli.io.ScratchDirectory;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.openjdk.jmh.annotations.Benchmark;

@@ -5,7 +5,7 @@ import dev.varve.bench.harness.Harness;
 import dev.varve.bench.harness.Kernel;
 import dev.varve.bench.harness.Measurement;
 import dev.varve.bench.harness.Stores;
-import dev.varve.cli.ScratchDirectory;
+import dev.varve.cli.io.ScratchDirectory;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;

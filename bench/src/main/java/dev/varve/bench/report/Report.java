@@ -3,7 +3,7 @@ package dev.varve.bench.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.base.Printable;
-import dev.varve.cli.UserError;
+import dev.varve.cli.io.UserError;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

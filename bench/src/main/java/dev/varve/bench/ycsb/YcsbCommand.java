@@ -3,8 +3,8 @@ package dev.varve.bench.ycsb;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.bench.harness.Stores;
-import dev.varve.cli.ScratchDirectory;
-import dev.varve.cli.UserError;
+import dev.varve.cli.io.ScratchDirectory;
+import dev.varve.cli.io.UserError;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;

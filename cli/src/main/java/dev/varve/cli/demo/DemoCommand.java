@@ -7,9 +7,10 @@ import dev.varve.VarveBuilder;
 import dev.varve.api.Durability;
 import dev.varve.api.Stats;
 import dev.varve.base.Printable;
-import dev.varve.cli.KeyLines;
-import dev.varve.cli.ScratchDirectory;
-import dev.varve.cli.TreePicture;
+import dev.varve.cli.io.KeyLines;
+import dev.varve.cli.io.ScratchDirectory;
+import dev.varve.cli.lab.TreePicture;
+import dev.varve.cli.store.OpenStore;
 import java.io.PrintWriter;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
@@ -94,7 +95,7 @@ public final class DemoCommand implements Runnable {
         stats.sortedRuns(),
         Printable.size(stats.tableBytes()),
         Printable.size(stats.filterBytes()));
-    out.printf("%s%n%n", TreePicture.draw(db.tables(), keys.sorted()));
+    out.printf("%s%n%n", TreePicture.draw(new OpenStore(db)));
     out.printf(
         "A key that is present:%n%s%n%n", db.explain(keys.loaded().get(keys.loaded().size() / 4)));
     if (!keys.absent().isEmpty()) {

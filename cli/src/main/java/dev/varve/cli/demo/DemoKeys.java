@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.base.Keys;
-import dev.varve.cli.Neighbour;
+import dev.varve.cli.lab.Neighbour;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -25,8 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param present the probes that were loaded
  * @param absent the probes that were not
  */
-record DemoKeys(
-    List<byte[]> sorted, List<byte[]> loaded, List<byte[]> present, List<byte[]> absent) {
+record DemoKeys(List<byte[]> loaded, List<byte[]> present, List<byte[]> absent) {
   private static final int GENERATED = 300_000;
 
   static List<byte[]> generate() {
@@ -44,7 +43,6 @@ record DemoKeys(
                 : distinct.stream().flatMap(key -> Stream.of(key, Neighbour.of(key))))
             .collect(Collectors.partitioningBy(distinct::contains));
     return new DemoKeys(
-        List.copyOf(distinct),
         shuffled(distinct, 1),
         shuffled(requireNonNull(isLoaded.get(true)), 2),
         shuffled(requireNonNull(isLoaded.get(false)), 3));

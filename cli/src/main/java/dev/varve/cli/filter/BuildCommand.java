@@ -3,8 +3,10 @@ package dev.varve.cli.filter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.base.Printable;
-import dev.varve.cli.KeyLines;
-import dev.varve.cli.UserError;
+import dev.varve.cli.io.KeyLines;
+import dev.varve.cli.io.Quantities;
+import dev.varve.cli.io.TextFile;
+import dev.varve.cli.io.UserError;
 import dev.varve.filter.BlockedBloomFilter;
 import dev.varve.filter.BloomFilter;
 import dev.varve.filter.CountingBloomFilter;
@@ -56,7 +58,7 @@ final class BuildCommand implements Runnable {
       arity = "0..1",
       paramLabel = "KEYS_FILE",
       description = "Default: standard input.")
-  private Path keysFile = KeyLines.STANDARD_INPUT;
+  private Path keysFile = TextFile.STANDARD_INPUT;
 
   @Option(
       names = "--kind",

@@ -1,6 +1,6 @@
 package dev.varve.cli.filter;
 
-import dev.varve.cli.UserError;
+import dev.varve.cli.io.UserError;
 import dev.varve.filter.FilterFullException;
 import dev.varve.filter.FilterType;
 import java.util.Locale;
@@ -11,9 +11,10 @@ import picocli.CommandLine.Command;
 @Command(
     name = "filter",
     description = "Size, build and query filters, with no store.",
+    footer = {"%nExample:", "  varve filter size --keys 1e9 --rate 0.1%%"},
     subcommands = {SizeCommand.class, BuildCommand.class, QueryCommand.class})
 public final class FilterCommand {
-  FilterCommand() {}
+  public FilterCommand() {}
 
   static String nameOf(FilterType type) {
     return type.name().toLowerCase(Locale.ROOT);

@@ -2,7 +2,7 @@ package dev.varve.cli.filter;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.varve.cli.UserError;
+import dev.varve.cli.io.UserError;
 import dev.varve.filter.Filter;
 import dev.varve.filter.FilterFormatException;
 import java.io.BufferedInputStream;

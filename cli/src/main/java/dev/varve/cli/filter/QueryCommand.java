@@ -3,8 +3,9 @@ package dev.varve.cli.filter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.base.Printable;
-import dev.varve.cli.KeyLines;
-import dev.varve.cli.UserError;
+import dev.varve.cli.io.KeyLines;
+import dev.varve.cli.io.TextFile;
+import dev.varve.cli.io.UserError;
 import dev.varve.filter.Filter;
 import java.io.PrintWriter;
 import java.nio.charset.Charset;
@@ -41,7 +42,7 @@ final class QueryCommand implements Callable<Integer> {
       arity = "0..1",
       paramLabel = "KEYS_FILE",
       description = "One key a line. Default: standard input.")
-  private Path keysFile = KeyLines.STANDARD_INPUT;
+  private Path keysFile = TextFile.STANDARD_INPUT;
 
   @Option(names = "--absent", description = "Print the keys that it certainly does not hold.")
   private boolean absent;

@@ -3,7 +3,8 @@ package dev.varve.cli.filter;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.base.Printable;
-import dev.varve.cli.UserError;
+import dev.varve.cli.io.Quantities;
+import dev.varve.cli.io.UserError;
 import dev.varve.filter.FilterType;
 import dev.varve.filter.Sizing;
 import java.util.Locale;

@@ -49,6 +49,18 @@ public final class BloomLines {
     return all != 0;
   }
 
+  /**
+   * The bits of its line that the key with this hash sets, in the order in which they are asked.
+   */
+  public static int[] positions(int probes, long hash) {
+    int[] positions = new int[probes];
+    for (int i = 0; i < probes; i++) {
+      hash *= MULTIPLIER;
+      positions[i] = (int) (hash >>> 55);
+    }
+    return positions;
+  }
+
   /** The line that holds all the bits of the key with this hash. */
   public static int line(int lines, long hash) {
     return (int) (((hash >>> 32) * lines) >>> 32);

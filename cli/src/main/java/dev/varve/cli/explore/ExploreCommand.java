@@ -1,0 +1,64 @@
+package dev.varve.cli.explore;
+
+import dev.varve.cli.io.Screen;
+import dev.varve.cli.io.UserError;
+import dev.varve.cli.lab.Filler;
+import dev.varve.cli.shell.Setting;
+import dev.varve.cli.shell.Shell;
+import dev.varve.cli.store.ScratchStore;
+import dev.varve.cli.store.Target;
+import java.util.UUID;
+import java.util.concurrent.CountDownLatch;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
+
+/** Serves the explorer until the program is stopped. */
+@Command(
+    name = "explore",
+    description = "Watch the engine at work, on a page in your browser.",
+    sortOptions = false,
+    abbreviateSynopsis = true,
+    footer = {
+      "%nA store that you name is opened read-only. Only this machine can reach the page.",
+      "%nExamples:",
+      "  varve explore",
+      "  varve explore --script docs/course/6-read-path.varve",
+      "  varve explore data --port 8080"
+    })
+@SuppressWarnings("NullAway.Init") // picocli fills the fields.
+public final class ExploreCommand implements Runnable {
+  @Spec private CommandSpec spec;
+  @Mixin private Setting setting;
+
+  @Option(names = "--port", paramLabel = "N", description = "Default: any free one.")
+  private int port;
+
+  public ExploreCommand() {}
+
+  @Override
+  public void run() {
+    Screen screen = Screen.of(spec, false);
+    try (Target target = setting.newTarget()) {
+      Filler filler = new Filler();
+      if (setting.hasScript()) {
+        UserError.check(
+            target instanceof ScratchStore,
+            "--script prepares the scratch store; leave out the directory");
+        setting.runScript(new Shell(target, new Screen(screen.err(), screen.err(), false), filler));
+      }
+      Explorer explorer = new Explorer(target, filler);
+      // Other users of this machine can reach loopback too, and a user's store may be private.
+      String path = target instanceof ScratchStore ? "/" : "/" + UUID.randomUUID() + "/";
+      try (PageServer server = new PageServer(port, path, explorer::act, screen)) {
+        screen.out().println(server.address());
+        screen.echo("Open that address in a browser. Ctrl-C stops the server.");
+        new CountDownLatch(1).await();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

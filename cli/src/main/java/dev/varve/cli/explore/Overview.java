@@ -1,0 +1,110 @@
+package dev.varve.cli.explore;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.api.KeyRange;
+import dev.varve.api.Scan;
+import dev.varve.api.StoreReader;
+import dev.varve.cli.io.Json;
+import dev.varve.cli.lab.KeyAxis;
+import dev.varve.cli.lab.TreePicture;
+import dev.varve.cli.layout.LogTail;
+import dev.varve.cli.store.Labels;
+import dev.varve.cli.store.OpenStore;
+import dev.varve.cli.store.ScratchStore;
+import dev.varve.cli.store.Target;
+import dev.varve.error.CorruptionException;
+import dev.varve.inspect.Inspector;
+import dev.varve.inspect.MemtableContents;
+import dev.varve.inspect.PlacedTable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The whole store as the page draws it. */
+final class Overview {
+  private static final int SHOWN_VERSIONS = 300;
+
+  /** Counting the live keys takes a scan. */
+  private static final long MAX_COUNTED_VERSIONS = 5_000_000;
+
+  private final Target target;
+
+  Overview(Target target) {
+    this.target = target;
+  }
+
+  ObjectNode toJson() {
+    OpenStore store = target.open(Target.Intent.READ);
+    Inspector inspector = store.inspector();
+    Labels labels = store.labels();
+    ObjectNode json =
+        Json.object()
+            .put("directory", target.directory().toString())
+            .put("spaceAmplification", versionsPerLiveKey(store));
+    json.set("keyspaces", Json.strings(store.db().keyspaces()));
+    json.set("log", LogTail.of(inspector.logs(), labels).toJson());
+    json.set("memtable", memtable(inspector.active(SHOWN_VERSIONS), labels));
+    json.set(
+        "frozen",
+        inspector.frozen(SHOWN_VERSIONS).map(frozen -> memtable(frozen, labels)).orElse(null));
+    json.set("runs", TreePicture.toJson(store));
+    List<PlacedTable> tables = inspector.tables();
+    KeyAxis axis = new KeyAxis(tables);
+    json.put("firstKey", tables.isEmpty() ? "" : labels.key(axis.first()))
+        .put("lastKey", tables.isEmpty() ? "" : labels.key(axis.last()));
+    return json.set("scratch", target instanceof ScratchStore scratch ? scratch(scratch) : null);
+  }
+
+  private static ObjectNode memtable(MemtableContents memtable, Labels labels) {
+    return Json.object()
+        .put("bytes", memtable.bytes())
+        .put("versions", memtable.versions())
+        .set("entries", Json.strings(labels.contents(memtable)));
+  }
+
+  private static ObjectNode scratch(ScratchStore scratch) {
+    Inspector inspector = scratch.open().inspector();
+    long put = scratch.bytesPut();
+    ObjectNode json =
+        Json.object()
+            .put("memtableBytes", scratch.memtableBytes())
+            .put("bitsPerKey", scratch.filter().bitsPerKey())
+            .put("nextStep", scratch.nextStep().orElse(null))
+            // Each byte goes to the log once, and then to tables.
+            .put(
+                "writeAmplification",
+                put == 0 ? null : 1 + (double) scratch.history().tableBytesWritten() / put);
+    json.set(
+        "nextTables",
+        Json.strings(inspector.frozen(0).isPresent() ? List.of() : inspector.nextCompaction()));
+    return json.set("history", Json.array(scratch.history().after(0), Json::of));
+  }
+
+  /** Null if no key is live, or there are too many to count. */
+  private static @Nullable Double versionsPerLiveKey(OpenStore store) {
+    Inspector inspector = store.inspector();
+    long versions =
+        inspector.tables().stream().mapToLong(table -> table.properties().entries()).sum()
+            + inspector.active(0).versions()
+            + inspector.frozen(0).map(MemtableContents::versions).orElse(0);
+    if (versions > MAX_COUNTED_VERSIONS) {
+      return null;
+    }
+    try {
+      // Each keyspace's name is a live entry too.
+      long live =
+          store.db().keyspaces().size()
+              + store.allKeyspaces().stream()
+                  .mapToLong(name -> inspector.quietly(store.existing(name), Overview::count))
+                  .sum();
+      return live == 0 ? null : (double) versions / live;
+    } catch (CorruptionException e) {
+      return null; // The page must still open, to show which table is damaged.
+    }
+  }
+
+  private static long count(StoreReader reader) {
+    try (Scan scan = reader.scan(KeyRange.all())) {
+      return scan.stream().count();
+    }
+  }
+}

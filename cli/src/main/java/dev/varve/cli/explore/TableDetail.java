@@ -1,0 +1,92 @@
+package dev.varve.cli.explore;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.cli.io.Json;
+import dev.varve.cli.io.Spelling;
+import dev.varve.cli.io.UserError;
+import dev.varve.cli.lab.TracedLookup;
+import dev.varve.cli.layout.Section;
+import dev.varve.cli.layout.TableLayout;
+import dev.varve.cli.store.Labels;
+import dev.varve.cli.store.OpenStore;
+import dev.varve.disk.LocalDisk;
+import dev.varve.disk.ReadableFile;
+import dev.varve.sstable.TablePiece;
+import dev.varve.sstable.TableSurvey;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Set;
+
+/**
+ * One table for the page: its parts by size, one page of its blocks, and one part of its filter.
+ */
+final class TableDetail implements TableSurvey.Visitor {
+  private static final int BLOCKS_PER_PAGE = 40;
+
+  private final Labels labels;
+  private final long firstBlock;
+  private final int wantedPart;
+  private final ObjectNode json = Json.object();
+  private final ArrayNode blocks = json.putArray("blocks");
+  private final ArrayNode index = json.putArray("index");
+  private final ArrayNode damage = json.putArray("damage");
+  private final ObjectNode sizes = json.putObject("sizes");
+  private final Set<Long> shownOffsets = new HashSet<>();
+  private long blockCount;
+  private int partCount;
+
+  private TableDetail(Labels labels, int page, int wantedPart) {
+    this.labels = labels;
+    this.firstBlock = (long) page * BLOCKS_PER_PAGE;
+    this.wantedPart = wantedPart;
+  }
+
+  /** Only a name that the store lists is opened. */
+  static JsonNode of(OpenStore store, Path directory, String name, int page, int part) {
+    UserError.check(
+        store.db().tables().stream().anyMatch(table -> table.name().equals(name)),
+        "the store has no table " + Spelling.quote(name));
+    TableDetail detail = new TableDetail(store.labels(), page, part);
+    try (ReadableFile file = new LocalDisk().open(directory.resolve(name), false)) {
+      TableSurvey.run(file, detail);
+    }
+    return detail
+        .json
+        .put("blockCount", detail.blockCount)
+        .put("pages", (detail.blockCount + BLOCKS_PER_PAGE - 1) / BLOCKS_PER_PAGE)
+        .put("parts", detail.partCount);
+  }
+
+  @Override
+  public void visit(long offset, long length, TablePiece piece) {
+    Section section = TableLayout.describe(offset, length, piece, labels);
+    sizes.put(section.name(), sizes.path(section.name()).asLong() + length);
+    if (piece instanceof TablePiece.Block && isOnPage(blockCount++)) {
+      shownOffsets.add(offset);
+      blocks.add(section.toJson().set("entries", Json.strings(section.contents().get())));
+    } else if (piece instanceof TablePiece.Index part && !part.top()) {
+      part.pointers().stream()
+          .filter(to -> shownOffsets.contains(to.frame().offset()))
+          .forEach(
+              to ->
+                  index
+                      .addObject()
+                      .put("boundary", labels.key(to.boundary()))
+                      .put("offset", to.frame().offset()));
+    } else if (piece instanceof TablePiece.FilterPart part && partCount++ == wantedPart) {
+      json.putObject("filter")
+          .put("note", section.note())
+          .put("bits", TracedLookup.bitString(part.bits(), part.layout().partWords() * Long.SIZE));
+    } else if (piece instanceof TablePiece.Properties) {
+      json.put("summary", section.note());
+    } else if (section.damaged()) {
+      damage.add(section.toJson());
+    }
+  }
+
+  private boolean isOnPage(long block) {
+    return block >= firstBlock && block < firstBlock + BLOCKS_PER_PAGE;
+  }
+}

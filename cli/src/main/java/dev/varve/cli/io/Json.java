@@ -1,0 +1,113 @@
+package dev.varve.cli.io;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.SerializableString;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.io.CharacterEscapes;
+import com.fasterxml.jackson.core.io.SerializedString;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.base.Printable;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HexFormat;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** JSON that is safe to print, and the one way in which it carries stored bytes. */
+public final class Json {
+  public static final JsonFactory FACTORY =
+      new JsonFactoryBuilder()
+          .characterEscapes(new InvisibleEscapes())
+          .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+          // A line's length is bounded before it gets here.
+          .streamReadConstraints(
+              StreamReadConstraints.builder()
+                  .maxStringLength(Integer.MAX_VALUE)
+                  .maxNumberLength(Integer.MAX_VALUE)
+                  .build())
+          .build();
+
+  private Json() {}
+
+  public static ObjectNode object() {
+    return JsonNodeFactory.instance.objectNode();
+  }
+
+  public static <T> ArrayNode array(Collection<T> items, Function<T, JsonNode> each) {
+    return JsonNodeFactory.instance.arrayNode().addAll(items.stream().map(each).toList());
+  }
+
+  public static ArrayNode strings(Collection<String> items) {
+    return array(items, JsonNodeFactory.instance::textNode);
+  }
+
+  public static ArrayNode numbers(Collection<? extends Number> items) {
+    return array(items, number -> JsonNodeFactory.instance.numberNode(number.longValue()));
+  }
+
+  /**
+   * As {@code name} if the bytes are UTF-8 and hex is not asked for, or else as {@code name_hex}.
+   */
+  public static ObjectNode putBytes(ObjectNode object, String name, byte[] bytes, boolean hex) {
+    String text = new String(bytes, UTF_8);
+    return !hex && Arrays.equals(text.getBytes(UTF_8), bytes)
+        ? object.put(name, text)
+        : object.put(name + "_hex", HexFormat.of().formatHex(bytes));
+  }
+
+  /** A tree of the object's components. */
+  public static ObjectNode of(Object record) {
+    return Mapper.INSTANCE.valueToTree(record);
+  }
+
+  public static String text(JsonNode value) {
+    try {
+      return Mapper.INSTANCE.writeValueAsString(value);
+    } catch (JsonProcessingException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  public static JsonNode parse(byte[] json) throws IOException {
+    return Mapper.INSTANCE.readTree(json);
+  }
+
+  /** A class of its own, because loading it takes longer than most commands do. */
+  private static final class Mapper {
+    static final ObjectMapper INSTANCE = new ObjectMapper(FACTORY);
+  }
+
+  /** JSON asks only for the ASCII controls to be escaped, and terminals obey others too. */
+  private static final class InvisibleEscapes extends CharacterEscapes {
+    private static final long serialVersionUID = 1;
+    private static final char DELETE = 0x7F;
+
+    private final int[] ascii = standardAsciiEscapesForJSON();
+
+    InvisibleEscapes() {
+      ascii[DELETE] = ESCAPE_STANDARD;
+    }
+
+    @Override
+    public int[] getEscapeCodesForAscii() {
+      return ascii;
+    }
+
+    @Override
+    public @Nullable SerializableString getEscapeSequence(int c) {
+      return Printable.isVisible(c)
+          ? null
+          : new SerializedString("\\u" + HexFormat.of().toHexDigits((char) c));
+    }
+  }
+}

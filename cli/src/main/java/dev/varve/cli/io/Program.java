@@ -1,0 +1,94 @@
+package dev.varve.cli.io;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.varve.error.CorruptionException;
+import dev.varve.error.VarveException;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintWriter;
+import java.util.Arrays;
+import picocli.CommandLine;
+import picocli.CommandLine.ParameterException;
+
+/** Runs picocli commands, and turns a failure into a message and an exit code. */
+public final class Program {
+  public static final int OK = 0;
+  public static final int ABSENT = 1;
+  public static final int ERROR = 2;
+
+  private Program() {}
+
+  public static void runAndExit(CommandLine commands, String[] args) {
+    System.setProperty("java.util.logging.SimpleFormatter.format", "varve: %5$s%n");
+    // Straight to the descriptor: System.out would hide a closed pipe or a full disk.
+    PrintWriter out = new PrintWriter(new FileOutputStream(FileDescriptor.out), true, UTF_8);
+    int exitCode = run(commands, out, new PrintWriter(System.err, true, UTF_8), args);
+    out.flush();
+    System.exit(exitCode);
+  }
+
+  /** Gives every command below this one a {@code --help}. */
+  public static CommandLine withHelp(CommandLine root) {
+    for (CommandLine command : root.getSubcommands().values()) {
+      withHelp(command)
+          .getCommandSpec()
+          .addOption(
+              CommandLine.Model.OptionSpec.builder("-h", "--help")
+                  .usageHelp(true)
+                  .order(Integer.MAX_VALUE)
+                  .description("Show this help.")
+                  .build());
+    }
+    return root;
+  }
+
+  /** Returns the exit code. */
+  public static int run(CommandLine commands, PrintWriter out, PrintWriter err, String... args) {
+    Screen screen = new Screen(out, err, false);
+    // The JVM has replaced what it could not decode, so a key would be stored as another.
+    if (Arrays.stream(args).anyMatch(arg -> arg.contains("\uFFFD"))) {
+      screen.say("an argument is not text in this locale; set LC_ALL=C.UTF-8, or use --hex");
+      return ERROR;
+    }
+    commands
+        .setOut(out)
+        .setErr(err)
+        .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setParameterExceptionHandler((mistake, unused) -> report(mistake, screen))
+        .setExecutionExceptionHandler((failure, unused, parsed) -> report(failure, screen));
+    try {
+      return commands.execute(args);
+    } catch (OutOfMemoryError e) {
+      screen.say("out of memory; give Java more, as in JAVA_OPTS=-Xmx8g");
+      return ERROR;
+    }
+  }
+
+  /**
+   * Whether the message says all that a user needs. The library refuses bad input in such words.
+   */
+  public static boolean speaksForItself(Exception failure) {
+    return failure instanceof UserError
+        || failure instanceof VarveException
+        || failure instanceof IllegalArgumentException;
+  }
+
+  private static int report(Exception failure, Screen screen) {
+    if (failure instanceof ParameterException mistake) {
+      screen.say(String.valueOf(mistake.getMessage()));
+      String name = mistake.getCommandLine().getCommandSpec().qualifiedName().strip();
+      screen.echo("See '" + (name.isEmpty() ? "help" : name + " --help") + "'.");
+    } else if (speaksForItself(failure)) {
+      screen.say(String.valueOf(failure.getMessage()));
+      if (failure instanceof CorruptionException) {
+        screen.echo(
+            "'varve inspect' shows the file, and 'varve salvage' copies what can still be read.");
+      }
+    } else {
+      failure.printStackTrace(screen.err());
+    }
+    return ERROR;
+  }
+}

@@ -1,0 +1,62 @@
+package dev.varve.cli.io;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.PrintWriter;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import picocli.CommandLine.Model.CommandSpec;
+
+/**
+ * Where a command's words go: data to {@code out}, as text or JSON, and messages to {@code err}.
+ */
+public record Screen(PrintWriter out, PrintWriter err, boolean json) {
+  private static final Pattern CONTROLS = Pattern.compile("[\\p{Cc}\\p{Cf}&&[^\\n\\t]]");
+
+  public static Screen of(CommandSpec command, boolean json) {
+    return new Screen(command.commandLine().getOut(), command.commandLine().getErr(), json);
+  }
+
+  /** Prints a result in the form that was asked for. */
+  public void show(String text, JsonNode value) {
+    out.print((json ? Json.text(value) : text) + "\n");
+    checkOutput();
+  }
+
+  /** For a command whose text is only a message, as it has no data to give. */
+  public void report(String message, JsonNode value) {
+    if (json) {
+      show("", value);
+    } else if (!message.isEmpty()) {
+      echo(message);
+    }
+  }
+
+  /** A remark or an error. */
+  public void say(String message) {
+    echo("varve: " + message);
+  }
+
+  /**
+   * A message may quote a file's name or contents, so it too is kept from steering the terminal.
+   */
+  public void echo(String message) {
+    err.println(CONTROLS.matcher(message).replaceAll("?"));
+  }
+
+  /** It flushes, so it is not for every line. */
+  public void checkOutput() {
+    UserError.check(!out.checkError(), "cannot write the output");
+  }
+
+  /** Such as {@code 1 key} or {@code 2,000 keys}. */
+  public static String count(long number, String noun) {
+    String plural = noun.endsWith("ry") ? noun.replaceFirst("y$", "ies") : noun + "s";
+    return format("%,d %s", number, number == 1 ? noun : plural);
+  }
+
+  /** The same in every locale. */
+  @SuppressWarnings("AnnotateFormatMethod") // The annotation would be one more dependency.
+  public static String format(String pattern, Object... values) {
+    return String.format(Locale.ROOT, pattern, values);
+  }
+}

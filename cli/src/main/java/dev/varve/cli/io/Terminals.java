@@ -1,0 +1,19 @@
+package dev.varve.cli.io;
+
+import java.io.IOException;
+import org.jline.terminal.spi.SystemStream;
+import org.jline.terminal.spi.TerminalProvider;
+
+/** Tells a terminal from a file or a pipe, for each stream by itself, which the JDK cannot. */
+public final class Terminals {
+  private Terminals() {}
+
+  @SuppressWarnings("SystemConsoleNull") // Where it is never null, the guess errs on the safe side.
+  public static boolean isTerminal(SystemStream stream) {
+    try {
+      return TerminalProvider.load("jni").isSystemStream(stream);
+    } catch (IOException | LinkageError e) {
+      return System.console() != null; // JLine has no native library for this platform.
+    }
+  }
+}

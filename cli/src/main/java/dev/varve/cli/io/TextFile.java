@@ -1,0 +1,150 @@
+package dev.varve.cli.io;
+
+import dev.varve.base.Limits;
+import dev.varve.base.Printable;
+import java.io.BufferedReader;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.nio.charset.Charset;
+import java.nio.charset.CodingErrorAction;
+import java.nio.file.Path;
+import java.util.Iterator;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.ObjLongConsumer;
+
+/** A user's text, without its byte-order mark. Every error names the file and the line. */
+public final class TextFile extends Reader {
+  public static final Path STANDARD_INPUT = Path.of("-");
+
+  /** A value at the limit with every byte escaped, or as much as this heap can parse. */
+  private static final long MAX_ROW_CHARS =
+      Math.min(7L * Limits.VALUE_BYTES, Runtime.getRuntime().maxMemory() / 16);
+
+  private static final int READ_AHEAD_CHARS = 128 << 10;
+  private static final String BYTE_ORDER_MARK = "\uFEFF";
+
+  private final String name;
+  private final long size;
+  private final Charset encoding;
+  private final Reader text;
+  private final AtomicLong charsRead = new AtomicLong();
+  private long line = 1;
+  private char previous;
+  private long rowLine = 1;
+  private long rowStart;
+  private long maxRowChars = MAX_ROW_CHARS;
+  private String tooLong =
+      "the row is over %s; close a quote that was left open, or give Java more memory, as in JAVA_OPTS=-Xmx8g"
+          .formatted(Printable.size(MAX_ROW_CHARS));
+
+  public TextFile(Path file, Charset encoding) {
+    boolean piped = file.equals(STANDARD_INPUT);
+    this.name = piped ? "standard input" : file.toString();
+    this.size = piped ? 0 : file.toFile().length();
+    this.encoding = encoding;
+    try {
+      // Bad bytes become NUL, which no text has, so that the error can name its line.
+      this.text =
+          new InputStreamReader(
+              piped ? System.in : new FileInputStream(file.toFile()),
+              encoding
+                  .newDecoder()
+                  .onMalformedInput(CodingErrorAction.REPLACE)
+                  .onUnmappableCharacter(CodingErrorAction.REPLACE)
+                  .replaceWith("\0"));
+    } catch (IOException e) {
+      throw new UserError("cannot read " + e.getMessage());
+    }
+  }
+
+  @Override
+  public int read(char[] chars, int from, int length) {
+    if (charsRead.get() - rowStart > maxRowChars + READ_AHEAD_CHARS) {
+      throw error(rowLine, tooLong);
+    }
+    int count;
+    try {
+      count = text.read(chars, from, length);
+    } catch (IOException e) {
+      throw new UserError("cannot read " + name + ": " + e.getMessage());
+    }
+    if (count > 0 && charsRead.getAndAdd(count) == 0 && chars[from] == BYTE_ORDER_MARK.charAt(0)) {
+      System.arraycopy(chars, from + 1, chars, from, --count);
+      if (count == 0) {
+        return read(chars, from, length);
+      }
+    }
+    for (int i = from; i < from + count; previous = chars[i++]) {
+      if (chars[i] == 0) {
+        throw error(
+            line,
+            "this is not %s text; name its encoding, as in --encoding UTF-16 or --encoding windows-1252"
+                .formatted(encoding));
+      }
+      line += chars[i] == '\r' || (chars[i] == '\n' && previous != '\r') ? 1 : 0;
+    }
+    return count;
+  }
+
+  /** Hands over each line that is not blank, and blames it for an IllegalArgumentException. */
+  public void forEachLine(ObjLongConsumer<String> lines) {
+    Iterator<String> all = new BufferedReader(this).lines().iterator();
+    for (long number = 1; all.hasNext(); number++) {
+      String next = all.next();
+      startRow(number + 1);
+      // Files that were joined have a mark in front of each.
+      next = next.startsWith(BYTE_ORDER_MARK) ? next.substring(1) : next;
+      if (!next.isBlank()) {
+        try {
+          lines.accept(next, number);
+        } catch (IllegalArgumentException e) {
+          throw error(number, String.valueOf(e.getMessage()));
+        }
+      }
+    }
+  }
+
+  /** Says that a row starts about here, so that one which never ends is refused in good time. */
+  public void startRow(long lineOfRow) {
+    rowLine = lineOfRow;
+    rowStart = charsRead.get();
+  }
+
+  void limitRows(long chars, String problem) {
+    maxRowChars = chars;
+    tooLong = problem;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  /** In bytes; 0 if it is unknown. */
+  public long size() {
+    return size;
+  }
+
+  /** For any thread. Against {@link #size}, it is near enough for a progress bar. */
+  public long charsRead() {
+    return charsRead.get();
+  }
+
+  public String at(long lineNumber, String remark) {
+    return name + ", line " + lineNumber + ": " + remark;
+  }
+
+  public UserError error(long lineNumber, String problem) {
+    return new UserError(at(lineNumber, problem));
+  }
+
+  @Override
+  public void close() {
+    try {
+      text.close();
+    } catch (IOException e) {
+      throw new UserError("cannot close " + name + ": " + e.getMessage());
+    }
+  }
+}

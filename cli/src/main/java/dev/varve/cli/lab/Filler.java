@@ -1,0 +1,52 @@
+package dev.varve.cli.lab;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.varve.api.StoreAccess;
+import dev.varve.base.Deadlines;
+import dev.varve.cli.io.Screen;
+import dev.varve.cli.store.BulkWriter;
+import dev.varve.cli.store.Target;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** An endless series of distinct, readable keys in scattered order, the same each time. */
+public final class Filler {
+  private static final List<String> ANIMALS =
+      List.of(
+          "ant bee crab deer eel fox goat hare ibis jay koala lynx mole newt otter puma quail robin seal toad urchin vole wolf xerus yak zebra"
+              .split(" ", -1));
+
+  /** The keys of one round: each animal with each of 10,000 numbers. */
+  private static final long ROUND = 10_000L * ANIMALS.size();
+
+  /** It has no factor in common with {@link #ROUND}, so a round visits each of its keys once. */
+  private static final long STRIDE = 160_691;
+
+  private long next;
+  private long writes;
+
+  /** The key at this place in the series, such as {@code otter-0417}. */
+  public static String key(long index) {
+    long place = (index % ROUND + 1) * STRIDE % ROUND;
+    return Screen.format(
+        "%s-%04d", ANIMALS.get((int) (place / 10_000)), index / ROUND * 10_000 + place % 10_000);
+  }
+
+  /** Starts the series again, so that the next fill overwrites its first keys. */
+  public void rewind() {
+    next = 0;
+  }
+
+  /** Puts the next keys, each with a value that no earlier fill has used. */
+  public void fill(Target target, String keyspace, long count, AtomicLong done) {
+    BulkWriter writer = new BulkWriter(target);
+    StoreAccess into = target.open(Target.Intent.CREATE).creating(keyspace);
+    for (long i = 0; i < count; i++) {
+      writer.put(
+          into, key(next++).getBytes(UTF_8), ("v" + ++writes).getBytes(UTF_8), Deadlines.NEVER);
+      done.lazySet(i + 1);
+    }
+    writer.finish();
+  }
+}

@@ -1,0 +1,24 @@
+package dev.varve.cli.lab;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.varve.base.Limits;
+import java.util.Arrays;
+
+/** Makes keys that are probably absent. */
+public final class Neighbour {
+  private Neighbour() {}
+
+  /** It sorts right after the key. Outside the keys' range, no filter would be asked about it. */
+  public static byte[] of(byte[] key) {
+    return of(key, 0);
+  }
+
+  /** Each number gives another. */
+  static byte[] of(byte[] key, long number) {
+    byte[] suffix = (number == 0 ? "?" : "?" + number).getBytes(UTF_8);
+    byte[] neighbour = Arrays.copyOf(key, Math.min(key.length + suffix.length, Limits.KEY_BYTES));
+    System.arraycopy(suffix, 0, neighbour, neighbour.length - suffix.length, suffix.length);
+    return neighbour;
+  }
+}

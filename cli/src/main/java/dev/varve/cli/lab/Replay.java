@@ -1,0 +1,29 @@
+package dev.varve.cli.lab;
+
+import dev.varve.cli.layout.LogTail;
+import dev.varve.cli.store.Labels;
+import dev.varve.cli.store.ScratchStore;
+import dev.varve.task.Health;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+
+/** What recovery made of a crash: the logs that it read, and how much of them it left out. */
+public record Replay(LogTail log, long droppedBytes) {
+  public static Replay afterCrash(ScratchStore scratch, boolean torn) {
+    Labels labels = scratch.open().labels();
+    LogTail log = LogTail.of(scratch.crash(torn), labels);
+    // Recovery would warn of the torn tail, which the caller asked for and is about to show.
+    Logger logger = Logger.getLogger(Health.LOG.getName());
+    Level level = logger.getLevel();
+    logger.setLevel(Level.SEVERE);
+    try {
+      return new Replay(log, scratch.open().db().stats().droppedLogBytes());
+    } finally {
+      logger.setLevel(level);
+    }
+  }
+
+  public long replayed() {
+    return log.intact();
+  }
+}

@@ -1,0 +1,103 @@
+package dev.varve.cli.lab;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.api.Explanation;
+import dev.varve.api.Step;
+import dev.varve.api.StoreAccess;
+import dev.varve.api.TableInfo;
+import dev.varve.cli.io.Json;
+import dev.varve.cli.store.OpenStore;
+import dev.varve.filter.kernel.BloomLines;
+import dev.varve.sstable.FilterProbe;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** One real lookup, with the bits that each table's filter was asked for. */
+public record TracedLookup(Explanation lookup, List<Stop> stops) {
+  /** A step, and its filter probe if it made one. */
+  public record Stop(Step step, Optional<FilterProbe> probe) {}
+
+  public static TracedLookup of(
+      OpenStore store, StoreAccess keyspace, byte[] key, boolean useFilters) {
+    Explanation lookup = (useFilters ? keyspace : keyspace.withoutFilters()).explain(key);
+    return new TracedLookup(
+        lookup,
+        lookup.steps().stream()
+            .map(
+                step ->
+                    new Stop(
+                        step,
+                        useFilters && step instanceof Step.InTable in
+                            ? store.inspector().probe(in, keyspace, key)
+                            : Optional.empty()))
+            .toList());
+  }
+
+  /** The lookup as it prints itself, with each Bloom filter's probe under its table's line. */
+  public String withBits() {
+    List<String> lines = lookup.toString().lines().toList();
+    StringJoiner text = new StringJoiner("\n").add(lines.get(0));
+    for (int i = 0; i < stops.size(); i++) {
+      text.add(lines.get(i + 1));
+      stops
+          .get(i)
+          .probe
+          .ifPresent(
+              probe ->
+                  text.add(
+                      "       line "
+                          + probe.line()
+                          + ", bits "
+                          + probe.probed().stream()
+                              .map(bit -> bit + (probe.lineBits().get(bit) ? "=1" : "=0"))
+                              .collect(Collectors.joining(" "))));
+    }
+    return text.add(lines.get(lines.size() - 1)).toString();
+  }
+
+  /** Everything but the key and the value, which the callers spell in their own ways. */
+  public ObjectNode toJson() {
+    return Json.object()
+        .put("found", lookup.found())
+        .put("blocksRead", lookup.blocksRead())
+        .set("steps", Json.array(stops, TracedLookup::toJson));
+  }
+
+  private static JsonNode toJson(Stop stop) {
+    ObjectNode json = Json.object();
+    if (stop.step instanceof Step.InTable in) {
+      TableInfo table = in.table();
+      json.put("place", table.name())
+          .put("level", table.level())
+          .put("filter", table.filterType().name().toLowerCase(Locale.ROOT))
+          .put("bitsPerKey", table.filterBitsPerKey())
+          .put("predictedRate", table.predictedRate());
+    } else {
+      json.put(
+          "place", ((Step.InMemtable) stop.step).flushing() ? "flushing memtable" : "memtable");
+    }
+    json.put("verdict", stop.step.verdict().name())
+        .put("description", stop.step.verdict().description())
+        .put("blocksRead", stop.step.blocksRead());
+    stop.probe.ifPresent(
+        probe ->
+            json.putObject("probe")
+                .put("part", probe.part())
+                .put("line", probe.line())
+                .put("bits", bitString(probe.lineBits(), BloomLines.LINE_BITS))
+                .set("positions", Json.numbers(probe.probed())));
+    return json;
+  }
+
+  public static String bitString(BitSet bits, int length) {
+    StringBuilder text = new StringBuilder(length);
+    IntStream.range(0, length).forEach(bit -> text.append(bits.get(bit) ? '1' : '0'));
+    return text.toString();
+  }
+}

@@ -1,0 +1,66 @@
+package dev.varve.cli.layout;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.varve.base.FormatStamp;
+import dev.varve.cli.io.UserError;
+import dev.varve.cli.store.Labels;
+import dev.varve.disk.ReadableFile;
+import dev.varve.sstable.TableProperties;
+import dev.varve.sstable.TableSurvey;
+import dev.varve.tree.ManifestFile;
+import dev.varve.tree.StoreDirectory;
+import dev.varve.wal.LogReader;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.function.Consumer;
+
+/** The three kinds of file that a store has. */
+public enum FileKind {
+  TABLE,
+  LOG,
+  MANIFEST;
+
+  /** By the stamp, or where that is damaged, by the name. */
+  public static FileKind of(ReadableFile file) {
+    String name = String.valueOf(file.path().getFileName());
+    if (hasMagic(file, 0, LogReader.STAMP)) {
+      LogLayout.numberOf(file);
+      return LOG;
+    } else if (hasMagic(file, 0, ManifestFile.STAMP)) {
+      return MANIFEST;
+    } else if (hasMagic(file, file.size() - FormatStamp.BYTES, TableProperties.STAMP)
+        || name.contains(".sst")) {
+      return TABLE;
+    } else if (name.startsWith(StoreDirectory.MANIFEST)) {
+      return MANIFEST;
+    }
+    UserError.check(
+        LogLayout.NAME.matcher(name).lookingAt() && name.contains(".log"),
+        file.path() + " is not a Varve table, log or manifest");
+    return LOG;
+  }
+
+  private static boolean hasMagic(ReadableFile file, long offset, FormatStamp stamp) {
+    byte[] magic = stamp.magic().getBytes(UTF_8);
+    return file.size() >= FormatStamp.BYTES
+        && Arrays.equals(magic, file.read(offset, magic.length));
+  }
+
+  /** Hands over sections that cover the whole file, in order. */
+  public void describe(ReadableFile file, Labels labels, Consumer<Section> sections) {
+    switch (this) {
+      case TABLE ->
+          TableSurvey.run(
+              file,
+              (offset, length, piece) ->
+                  sections.accept(TableLayout.describe(offset, length, piece, labels)));
+      case LOG -> LogLayout.describe(file, labels, sections);
+      case MANIFEST -> new ManifestLayout(file, labels, sections).describe();
+    }
+  }
+
+  public String word() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,57 @@
+package dev.varve.cli.shell;
+
+import dev.varve.cli.io.Json;
+import dev.varve.cli.io.Program;
+import dev.varve.cli.io.Progress;
+import dev.varve.cli.io.Quantities;
+import dev.varve.cli.io.Screen;
+import dev.varve.cli.lab.Filler;
+import dev.varve.cli.store.Target;
+import dev.varve.cli.verbs.KeyspaceOption;
+import dev.varve.cli.verbs.Verb;
+import java.util.concurrent.atomic.AtomicLong;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "fill",
+    description = "Put made-up keys such as otter-0417, in scattered order.",
+    footer = {"%nExamples:", "  fill 500", "  fill 100 --again"})
+@SuppressWarnings("NullAway.Init") // picocli fills the fields.
+final class Fill implements Verb {
+  private final Filler filler;
+
+  @Parameters(
+      index = "0",
+      paramLabel = "COUNT",
+      converter = Quantities.Count.class,
+      description = "As in 500 or 2M.")
+  private long count;
+
+  @Option(names = "--again", description = "Start again from the first key, and so overwrite.")
+  private boolean again;
+
+  @Mixin private KeyspaceOption keyspace;
+
+  Fill(Filler filler) {
+    this.filler = filler;
+  }
+
+  @Override
+  public int run(Target target, Screen screen) {
+    if (again) {
+      filler.rewind();
+    }
+    AtomicLong done = new AtomicLong();
+    Progress.run(
+        screen,
+        "filling",
+        done::get,
+        count,
+        () -> filler.fill(target, keyspace.name(), count, done));
+    screen.report("", Json.object().put("written", count));
+    return Program.OK;
+  }
+}

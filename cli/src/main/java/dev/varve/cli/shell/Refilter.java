@@ -1,0 +1,27 @@
+package dev.varve.cli.shell;
+
+import dev.varve.cli.io.Json;
+import dev.varve.cli.io.Program;
+import dev.varve.cli.io.Screen;
+import dev.varve.cli.store.Target;
+import dev.varve.cli.verbs.Verb;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "refilter",
+    description = "Scratch store: flush, and give every table a filter of another size.")
+final class Refilter implements Verb {
+  @Parameters(
+      index = "0",
+      paramLabel = "BITS_PER_KEY",
+      description = "From 1 to 64, or 0 for no filters.")
+  private double bitsPerKey;
+
+  @Override
+  public int run(Target target, Screen screen) {
+    Shell.scratch(target).refilter(bitsPerKey);
+    screen.report("", Json.object().put("bitsPerKey", bitsPerKey));
+    return Program.OK;
+  }
+}

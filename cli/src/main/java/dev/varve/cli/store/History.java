@@ -1,0 +1,167 @@
+package dev.varve.cli.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.cli.io.Screen;
+import dev.varve.inspect.Inspector;
+import dev.varve.inspect.MemtableContents;
+import dev.varve.inspect.PlacedTable;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What has happened to a scratch store, found by comparing its tree before and after each change.
+ */
+public final class History {
+  private static final int KEPT = 200;
+  private static final int NAMED_TABLES = 2;
+
+  /** What kind of thing happened. */
+  public enum Type {
+    FREEZE,
+    FLUSH,
+    COMPACT,
+    CRASH,
+    FILTERS
+  }
+
+  /** One event, numbered from 1, with the tables that it put in place. */
+  public record Item(long number, Type type, String text, List<String> tables) {}
+
+  private final Deque<Item> items = new ArrayDeque<>();
+  private @Nullable Inspector followed;
+  private Map<String, PlacedTable> tables = Map.of();
+  private boolean frozen;
+  private boolean recovering;
+  private long count;
+  private long tableBytesWritten;
+
+  void follow(Inspector inspector) {
+    followed = inspector;
+    inspector.onChange(this::look);
+    look();
+  }
+
+  /** Closing empties the tree, which is no event. */
+  void stopFollowing() {
+    followed = null;
+  }
+
+  private void look() {
+    if (followed == null) {
+      return;
+    }
+    Map<String, PlacedTable> before = tables;
+    boolean wasFrozen = frozen;
+    tables = new LinkedHashMap<>();
+    followed.tables().forEach(table -> tables.put(table.name(), table));
+    Optional<MemtableContents> waiting = followed.frozen(0);
+    frozen = waiting.isPresent();
+    List<PlacedTable> made = missingFrom(before, tables);
+    List<PlacedTable> gone = missingFrom(tables, before);
+    tableBytesWritten += made.stream().mapToLong(table -> table.info().bytes()).sum();
+    if (frozen && !wasFrozen) {
+      add(
+          Type.FREEZE,
+          "froze a memtable of " + Screen.count(waiting.get().versions(), "entry"),
+          made);
+    } else if (gone.isEmpty() && (!made.isEmpty() || (wasFrozen && !frozen))) {
+      add(
+          Type.FLUSH,
+          (recovering ? "recovered the log into " : "flushed the memtable into ") + describe(made),
+          made);
+    } else if (!gone.isEmpty()) {
+      add(Type.COMPACT, "merged " + describe(gone) + " into " + describe(made), made);
+    } else {
+      noteMoves(before);
+    }
+    recovering = false;
+  }
+
+  /** A move may start a new level, which renumbers those below it: they are not what moved. */
+  private void noteMoves(Map<String, PlacedTable> before) {
+    List<PlacedTable> moved =
+        tables.values().stream()
+            .filter(table -> level(table) != level(requireNonNull(before.get(table.name()))))
+            .toList();
+    if (!moved.isEmpty()) {
+      List<PlacedTable> top =
+          moved.stream().filter(table -> level(table) == level(moved.get(0))).toList();
+      add(Type.COMPACT, "moved " + describe(top) + " with no rewrite", top);
+    }
+  }
+
+  private static int level(PlacedTable table) {
+    return table.info().level();
+  }
+
+  private static List<PlacedTable> missingFrom(
+      Map<String, PlacedTable> others, Map<String, PlacedTable> these) {
+    return these.values().stream().filter(table -> !others.containsKey(table.name())).toList();
+  }
+
+  private static String describe(List<PlacedTable> group) {
+    if (group.isEmpty()) {
+      return "no table";
+    }
+    return "%s in %s (%s)"
+        .formatted(
+            group.size() <= NAMED_TABLES
+                ? group.stream().map(PlacedTable::name).collect(Collectors.joining(" and "))
+                : Screen.count(group.size(), "table"),
+            group.stream()
+                .map(table -> "L" + level(table))
+                .distinct()
+                .collect(Collectors.joining(", ")),
+            Screen.count(
+                group.stream().mapToLong(table -> table.properties().entries()).sum(), "entry"));
+  }
+
+  void crashed(boolean torn) {
+    add(
+        Type.CRASH,
+        torn
+            ? "crashed in the middle of the last write"
+            : "crashed, and lost all that was in memory",
+        List.of());
+    frozen = false;
+    recovering = true;
+  }
+
+  void refiltered(double bitsPerKey) {
+    add(
+        Type.FILTERS,
+        bitsPerKey == 0
+            ? "rewrote every table with no filter"
+            : Screen.format("rewrote every filter for %.1f bits per key", bitsPerKey),
+        List.of());
+  }
+
+  private void add(Type type, String text, List<PlacedTable> placed) {
+    items.addLast(new Item(++count, type, text, placed.stream().map(PlacedTable::name).toList()));
+    if (items.size() > KEPT) {
+      items.removeFirst();
+    }
+  }
+
+  /** The number of the last event. */
+  public long count() {
+    return count;
+  }
+
+  /** The events after that number, as far as they are still kept. */
+  public List<Item> after(long number) {
+    return items.stream().filter(item -> item.number > number).toList();
+  }
+
+  /** The size of all the tables that flushes and compactions have written. */
+  public long tableBytesWritten() {
+    return tableBytesWritten;
+  }
+}

@@ -1,0 +1,173 @@
+package dev.varve.cli.store;
+
+import dev.varve.Varve;
+import dev.varve.VarveBuilder;
+import dev.varve.api.FilterPolicy;
+import dev.varve.cli.io.ScratchDirectory;
+import dev.varve.cli.io.Screen;
+import dev.varve.cli.io.UserError;
+import dev.varve.disk.Disk;
+import dev.varve.inspect.Inspector;
+import dev.varve.store.Backstage;
+import dev.varve.task.SteppedScheduler;
+import dev.varve.tree.StoreDirectory;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A real store in a temporary directory, with a tiny memtable and no threads. A flush or compaction
+ * happens when it is stepped, or when a writer cannot go on without it, so the same commands always
+ * build the same tree. For one thread at a time.
+ */
+public final class ScratchStore implements Target {
+  public static final long DEFAULT_MEMTABLE_BYTES = 8 << 10;
+
+  private final ScratchDirectory root;
+  private final Disk disk = new UnsyncedDisk();
+  private final History history = new History();
+  private final VarveBuilder settings;
+  private final long memtableBytes;
+  private FilterPolicy filter = FilterPolicy.bloom(10);
+  private SteppedScheduler scheduler = SteppedScheduler.watched();
+  private @Nullable OpenStore store;
+
+  /** A crash or a change of filters goes on in a new directory, made from the last. */
+  private int generation;
+
+  private long earlierBytesPut;
+
+  public ScratchStore(long memtableBytes) {
+    this.settings = Varve.builder().memtableBytes(memtableBytes);
+    this.memtableBytes = memtableBytes;
+    this.root = new ScratchDirectory();
+  }
+
+  @Override
+  public OpenStore open(Intent intent) {
+    return open();
+  }
+
+  public OpenStore open() {
+    if (store == null) {
+      scheduler = SteppedScheduler.watched();
+      store =
+          new OpenStore(
+              (Varve) Backstage.door().open(settings.filter(filter), directory(), disk, scheduler));
+      history.follow(store.inspector());
+    }
+    return store;
+  }
+
+  /** Runs tasks until the tree has changed once. False if there was nothing to do. */
+  public boolean step() {
+    open();
+    long before = history.count();
+    while (history.count() == before && scheduler.readyTasks() > 0) {
+      scheduler.step();
+    }
+    return history.count() > before;
+  }
+
+  /** What the next step will do. */
+  public Optional<String> nextStep() {
+    Inspector inspector = open().inspector();
+    if (inspector.frozen(0).isPresent()) {
+      return Optional.of("flush the frozen memtable");
+    }
+    int tables = inspector.nextCompaction().size();
+    return tables == 0 ? Optional.empty() : Optional.of("compact " + Screen.count(tables, "table"));
+  }
+
+  /**
+   * Keeps only what a killed process would leave, which is the files as they are now. The next
+   * opening recovers from them.
+   *
+   * @param torn whether to cut the last record short, as a crash in the middle of its write would
+   * @return the logs that recovery will read
+   */
+  public List<Path> crash(boolean torn) {
+    List<Path> logs = open().inspector().logs();
+    UserError.check(
+        !torn || !logs.isEmpty(),
+        "the log is empty, so there is no write to tear; put a key first");
+    Path next = directoryOf(generation + 1);
+    Wreckage.copy(directory(), next, torn ? logs.get(logs.size() - 1) : null);
+    history.crashed(torn);
+    release();
+    moveOn();
+    return logs.stream().map(log -> next.resolve(log.getFileName())).toList();
+  }
+
+  /**
+   * Gives every table, and those to come, a Bloom filter of this many bits for each key; 0 for
+   * none.
+   */
+  public void refilter(double bitsPerKey) {
+    filter = bitsPerKey == 0 ? FilterPolicy.none() : FilterPolicy.bloom(bitsPerKey).uniform();
+    open().db().flush();
+    release();
+    FilterRewrite.copy(
+        new StoreDirectory(disk, directory()),
+        new StoreDirectory(disk, directoryOf(generation + 1)),
+        bitsPerKey);
+    moveOn();
+    history.refiltered(bitsPerKey);
+  }
+
+  private void moveOn() {
+    ScratchDirectory.deleteTree(directory());
+    generation++;
+  }
+
+  public History history() {
+    return history;
+  }
+
+  public long memtableBytes() {
+    return memtableBytes;
+  }
+
+  public FilterPolicy filter() {
+    return filter;
+  }
+
+  /** The size of all the writes so far, over crashes too. */
+  public long bytesPut() {
+    return earlierBytesPut + open().db().stats().bytesWritten();
+  }
+
+  @Override
+  public Path directory() {
+    return directoryOf(generation);
+  }
+
+  private Path directoryOf(int number) {
+    return root.path().resolve(String.valueOf(number));
+  }
+
+  /** One write, so that the memtable fills and freezes where it would for single puts. */
+  @Override
+  public int batchBytes() {
+    return 1;
+  }
+
+  @Override
+  public void release() {
+    if (store != null) {
+      earlierBytesPut = bytesPut();
+      Varve db = store.db();
+      store = null;
+      history.stopFollowing();
+      db.close();
+    }
+  }
+
+  @Override
+  public void close() {
+    try (root) {
+      release();
+    }
+  }
+}

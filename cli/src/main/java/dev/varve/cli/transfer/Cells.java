@@ -1,0 +1,67 @@
+package dev.varve.cli.transfer;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.varve.base.Printable;
+import dev.varve.cli.io.Spelling;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Spells bytes as a cell that loads back the same, and that no terminal or spreadsheet will act on.
+ */
+final class Cells {
+  private static final Pattern NUMBER = Pattern.compile("[+-]?\\d+(\\.\\d+)?([eE][+-]?\\d+)?");
+
+  /**
+   * The sign that starts a formula, also where a spreadsheet splits the line at another delimiter.
+   */
+  private static final Pattern FORMULA = Pattern.compile("(?:^|[,;])[\\s\"]*+([=+@-])");
+
+  /** What loading would take for the header, for a quote, or for spaces round the cell. */
+  private static final Pattern MISLEADING =
+      Pattern.compile("^(?:[\"\\s]|(?:key|value)(?:_hex|_escaped)?$)");
+
+  private Cells() {}
+
+  /** Whether the bytes can stand in a cell as they are. */
+  static boolean isPlain(byte[] bytes, Format format) {
+    String text = new String(bytes, UTF_8);
+    return Arrays.equals(text.getBytes(UTF_8), bytes)
+        && text.chars().allMatch(c -> Printable.isVisible(c) || (c == '\n' && format == Format.CSV))
+        && (format == Format.KEYS || (!hasFormula(text) && !MISLEADING.matcher(text).lookingAt()));
+  }
+
+  static boolean isPlainKey(byte[] key, Format format) {
+    return isPlain(key, format) && !new String(key, UTF_8).isBlank();
+  }
+
+  private static boolean hasFormula(String text) {
+    return FORMULA.matcher(text).find() && !NUMBER.matcher(text).matches();
+  }
+
+  static String spell(byte[] bytes, Spelling spelling) {
+    return switch (spelling) {
+      case TEXT -> new String(bytes, UTF_8);
+      case HEX -> "0x" + HexFormat.of().formatHex(bytes);
+      case ESCAPED -> escaped(Printable.of(bytes));
+    };
+  }
+
+  private static String escaped(String printable) {
+    String text =
+        !hasFormula(printable)
+            ? printable
+            : FORMULA
+                .matcher(printable)
+                .replaceAll(
+                    sign ->
+                        Matcher.quoteReplacement(
+                            printable.substring(sign.start(), sign.start(1))
+                                + "\\x"
+                                + HexFormat.of().toHexDigits((byte) sign.group(1).charAt(0))));
+    return text.isBlank() || MISLEADING.matcher(text).lookingAt() ? "\\&" + text : text;
+  }
+}

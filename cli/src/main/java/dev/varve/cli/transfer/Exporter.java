@@ -1,0 +1,123 @@
+package dev.varve.cli.transfer;
+
+import dev.varve.api.Entry;
+import dev.varve.api.KeyRange;
+import dev.varve.api.Scan;
+import dev.varve.base.Deadlines;
+import dev.varve.cli.io.Json;
+import dev.varve.cli.io.Screen;
+import dev.varve.cli.io.Spelling;
+import dev.varve.cli.io.UserError;
+import dev.varve.cli.store.OpenStore;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.commons.csv.CSVFormat;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a store's entries in a form that {@link Loader} turns back into the same bytes. */
+public final class Exporter {
+  private static final int ROWS_BETWEEN_CHECKS = 4096;
+
+  private final OpenStore store;
+  private final Format format;
+  private final boolean hex;
+  private final Screen output;
+  private final AtomicLong rows = new AtomicLong();
+  private long deadlinesLost;
+
+  public Exporter(OpenStore store, Format format, boolean hex, Screen output) {
+    this.store = store;
+    this.format = format;
+    this.hex = hex;
+    this.output = output;
+  }
+
+  /** Exports one keyspace, or for null, as many as the format can tell apart. Returns remarks. */
+  public List<String> export(@Nullable String keyspace) {
+    if (format == Format.JSONL) {
+      // A keyspace that is asked for by name goes out nameless, so that it can be loaded into any.
+      (keyspace != null ? List.of(keyspace) : store.allKeyspaces())
+          .forEach(name -> jsonLines(name, keyspace != null ? "" : name));
+    } else {
+      table(keyspace != null ? keyspace : "");
+    }
+    output.checkOutput();
+    List<String> remarks = new ArrayList<>();
+    if (format != Format.JSONL && keyspace == null && !store.db().keyspaces().isEmpty()) {
+      remarks.add(
+          "left out the keyspaces "
+              + Spelling.quoteAll(store.db().keyspaces())
+              + "; choose one with --keyspace, or use --format jsonl");
+    }
+    if (deadlinesLost > 0) {
+      remarks.add(
+          "left out the deadlines of "
+              + Screen.count(deadlinesLost, "key")
+              + "; --format jsonl keeps them");
+    }
+    return remarks;
+  }
+
+  private void jsonLines(String keyspace, String shownAs) {
+    long before = rows.get();
+    Row.forEach(
+        store,
+        keyspace,
+        row ->
+            line(Json.text(new Row(shownAs, row.key(), row.value(), row.deadline()).toJson(hex))));
+    if (rows.get() == before && !shownAs.isEmpty()) {
+      output.out().print(Json.text(Json.object().put("keyspace", shownAs)) + "\n");
+    }
+  }
+
+  private void table(String keyspace) {
+    Spelling keys = spelling(keyspace, entry -> Cells.isPlainKey(entry.key(), format));
+    Function<Row, String> asLine;
+    if (format == Format.KEYS) {
+      UserError.check(
+          keys != Spelling.ESCAPED,
+          "some keys are blank or not plain text, which a list cannot hold; use --hex, or another --format");
+      asLine = row -> Cells.spell(row.key(), keys);
+    } else {
+      Spelling values = spelling(keyspace, entry -> Cells.isPlain(entry.value(), format));
+      BinaryOperator<String> join =
+          format == Format.CSV ? CSVFormat.RFC4180::format : (key, value) -> key + "\t" + value;
+      output
+          .out()
+          .print(join.apply(Column.nameFor("key", keys), Column.nameFor("value", values)) + "\n");
+      asLine = row -> join.apply(Cells.spell(row.key(), keys), Cells.spell(row.value(), values));
+    }
+    Row.forEach(
+        store,
+        keyspace,
+        row -> {
+          deadlinesLost += row.deadline() != Deadlines.NEVER ? 1 : 0;
+          line(asLine.apply(row));
+        });
+  }
+
+  /** The header must say how a column is spelt, so that takes a scan of its own. */
+  private Spelling spelling(String keyspace, Predicate<Entry> isPlain) {
+    try (Scan scan = store.existing(keyspace).scan(KeyRange.all())) {
+      return hex
+          ? Spelling.HEX
+          : scan.stream().allMatch(isPlain) ? Spelling.TEXT : Spelling.ESCAPED;
+    }
+  }
+
+  private void line(String text) {
+    output.out().print(text + "\n");
+    if (rows.incrementAndGet() % ROWS_BETWEEN_CHECKS == 0) {
+      output.checkOutput();
+    }
+  }
+
+  /** So far; for any thread. */
+  public long rows() {
+    return rows.get();
+  }
+}

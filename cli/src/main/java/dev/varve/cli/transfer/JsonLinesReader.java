@@ -1,0 +1,136 @@
+package dev.varve.cli.transfer;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.varve.base.Deadlines;
+import dev.varve.cli.io.Json;
+import dev.varve.cli.io.Spelling;
+import dev.varve.cli.io.TextFile;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one JSON object a line. A string gives its text, and any other value its JSON as written.
+ */
+final class JsonLinesReader {
+  private final TextFile file;
+  private final Column keys;
+  private final Column values;
+  private final String keyspace;
+  private final RowSink sink;
+  private boolean remarked;
+
+  JsonLinesReader(TextFile file, LoadOptions options, String keyspace, RowSink sink) {
+    this.file = file;
+    this.keys = options.keyColumn();
+    this.values = options.valueColumn();
+    this.keyspace = keyspace;
+    this.sink = sink;
+  }
+
+  void read() {
+    file.forEachLine((line, number) -> take(fields(line), number));
+  }
+
+  /** A field that is null counts as missing. */
+  private static Map<String, String> fields(String line) {
+    Map<String, String> fields = new LinkedHashMap<>();
+    try (JsonParser json = Json.FACTORY.createParser(line)) {
+      if (json.nextToken() != JsonToken.START_OBJECT) {
+        throw new IllegalArgumentException(
+            "JSON Lines has one object on each line; convert an array with jq -c '.[]', or give another --format");
+      }
+      for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
+        JsonToken token = json.nextToken();
+        if (token.isStructStart()) {
+          int from = (int) json.currentTokenLocation().getCharOffset();
+          fields.put(
+              name,
+              line.substring(
+                  from, (int) json.skipChildren().currentTokenLocation().getCharOffset() + 1));
+        } else if (token != JsonToken.VALUE_NULL) {
+          fields.put(name, json.getText());
+        }
+      }
+      if (json.nextToken() != null) {
+        throw new IllegalArgumentException(
+            "there is more after the object; put each on a line of its own");
+      }
+    } catch (JsonProcessingException e) {
+      throw new IllegalArgumentException(
+          "this is not one whole JSON object: "
+              + e.getOriginalMessage().split(" \\(start marker|\\n", 2)[0],
+          e);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return fields;
+  }
+
+  private void take(Map<String, String> fields, long line) {
+    // In a file of the user's own fields, these two names may mean anything.
+    boolean exported = keys.chosen() == null;
+    String named = exported ? fields.remove("keyspace") : null;
+    String expires = exported ? fields.remove("expires") : null;
+    if (named != null && !keyspace.isEmpty() && !named.equals(keyspace)) {
+      throw new IllegalArgumentException(
+          "the line names the keyspace " + Spelling.quote(named) + "; leave out --keyspace");
+    } else if (named != null && fields.isEmpty()) {
+      sink.keyspace(named);
+      return;
+    }
+    List<String> names = List.copyOf(fields.keySet());
+    String key = nameOf(keys, names);
+    String value =
+        values.chosen() == null && names.size() == 2 && !exported
+            ? names.get(1 - names.indexOf(key))
+            : nameOf(values, names);
+    sink.row(
+        new Row(
+            named != null ? named : keyspace,
+            bytes(keys, key, fields),
+            bytes(values, value, fields),
+            deadline(expires)),
+        line);
+    if (!remarked && names.size() > 2) {
+      remarked = true;
+      sink.remark(
+          file.at(line, "loaded only the key and the value of " + Spelling.quoteAll(names)));
+    }
+  }
+
+  private static String nameOf(Column column, List<String> names) {
+    int index = column.indexIn(names);
+    if (index < 0) {
+      throw new IllegalArgumentException(
+          "%s is missing or null; the line has %s. Choose the field with --%s"
+              .formatted(
+                  Spelling.quote(column.name()),
+                  names.isEmpty() ? "nothing" : Spelling.quoteAll(names),
+                  column.role()));
+    }
+    return names.get(index);
+  }
+
+  private static byte[] bytes(Column column, String name, Map<String, String> fields) {
+    return column.match(name).orElse(column.plain()).parse(requireNonNull(fields.get(name)));
+  }
+
+  private static long deadline(@Nullable String expires) {
+    try {
+      return expires == null ? Deadlines.NEVER : Instant.parse(expires).toEpochMilli();
+    } catch (DateTimeException | ArithmeticException e) {
+      throw new IllegalArgumentException(
+          "\"expires\" should look like 2030-01-31T12:00:00Z; to ignore the field, give --key", e);
+    }
+  }
+}

@@ -1,0 +1,41 @@
+package dev.varve.cli.transfer;
+
+import dev.varve.cli.io.Screen;
+import java.util.List;
+import java.util.StringJoiner;
+
+/**
+ * What a load did.
+ *
+ * @param keys the distinct keys that it stored
+ * @param duplicates the rows that overwrote an earlier row
+ * @param firstDuplicateLine the line of the first of them, or 0
+ * @param replaced the keys that the store had before
+ * @param expired the rows that were past their deadline, and were not stored
+ */
+public record LoadReport(
+    long rows,
+    long keys,
+    long duplicates,
+    long firstDuplicateLine,
+    long replaced,
+    long expired,
+    List<String> remarks) {
+  public String summary() {
+    StringJoiner text = new StringJoiner("; ");
+    text.add("loaded " + Screen.count(keys, "key") + " from " + Screen.count(rows, "row"));
+    if (duplicates > 0) {
+      text.add(
+          Screen.count(duplicates, "duplicate")
+              + " overwrote an earlier row, the first on line "
+              + firstDuplicateLine);
+    }
+    if (replaced > 0) {
+      text.add("replaced " + Screen.count(replaced, "key") + " that the store had");
+    }
+    if (expired > 0) {
+      text.add("left out " + Screen.count(expired, "row") + " that had expired");
+    }
+    return text.toString();
+  }
+}

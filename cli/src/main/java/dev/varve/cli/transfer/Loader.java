@@ -1,0 +1,74 @@
+package dev.varve.cli.transfer;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.varve.base.Bytes;
+import dev.varve.base.Deadlines;
+import dev.varve.cli.io.KeyLines;
+import dev.varve.cli.io.Progress;
+import dev.varve.cli.io.Screen;
+import dev.varve.cli.io.TextFile;
+import dev.varve.cli.store.Target;
+import dev.varve.tree.StoreDirectory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
+
+/** Loads a file: reads all of it into {@link Staging}, and only then writes to the store. */
+public final class Loader {
+  private static final Pattern SIGN_OF_COLUMNS = Pattern.compile("[\t,;]|^\\s*[{\\[]");
+  private static final int SUSPECT_LINES = 10;
+
+  private Loader() {}
+
+  public static LoadReport load(
+      Path file, LoadOptions options, Target target, String keyspace, Screen screen) {
+    Optional<Format> format = Optional.ofNullable(options.format).or(() -> Format.ofName(file));
+    options.checkFit(format.orElse(Format.KEYS));
+    if (Files.exists(target.directory().resolve(StoreDirectory.MANIFEST))) {
+      target.open(
+          Target.Intent.READ); // A store that is locked or damaged is refused before the wait.
+    }
+    try (TextFile text = new TextFile(file, options.encoding);
+        Staging staging = new Staging()) {
+      staging.keyspace(keyspace);
+      Progress.run(
+          screen,
+          "reading",
+          text::charsRead,
+          text.size(),
+          () -> {
+            switch (format.orElse(Format.KEYS)) {
+              case CSV, TSV ->
+                  new TableReader(text, options, format.orElseThrow(), keyspace, staging).read();
+              case JSONL -> new JsonLinesReader(text, options, keyspace, staging).read();
+              case KEYS -> readKeys(text, options, format.isEmpty(), keyspace, staging);
+            }
+          });
+      AtomicLong done = new AtomicLong();
+      return Progress.during(
+          screen, "writing", done::get, staging.keys(), () -> staging.copyTo(target, done));
+    }
+  }
+
+  /** If nothing said that the file is a list, its first lines must not look like another format. */
+  private static void readKeys(
+      TextFile text, LoadOptions options, boolean assumed, String keyspace, RowSink sink) {
+    AtomicLong seen = new AtomicLong();
+    KeyLines.forEach(
+            text,
+            options.keyColumn().plain(),
+            (key, line) -> {
+              if (assumed
+                  && seen.incrementAndGet() <= SUSPECT_LINES
+                  && SIGN_OF_COLUMNS.matcher(new String(key, UTF_8)).find()) {
+                throw new IllegalArgumentException(
+                    "this may have columns or fields; say what the file is with --format csv, tsv, jsonl or keys");
+              }
+              sink.row(new Row(keyspace, key, Bytes.empty(), Deadlines.NEVER), line);
+            })
+        .ifPresent(sink::remark);
+  }
+}

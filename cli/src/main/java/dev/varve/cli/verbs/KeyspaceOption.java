@@ -1,0 +1,29 @@
+package dev.varve.cli.verbs;
+
+import dev.varve.api.StoreAccess;
+import dev.varve.cli.store.OpenStore;
+import dev.varve.keyspace.Keyspaces;
+import picocli.CommandLine.Option;
+
+/** Which keyspace a command is about. */
+public final class KeyspaceOption {
+  @Option(
+      names = {"-k", "--keyspace"},
+      paramLabel = "NAME",
+      description = "Default: the store's own keys.")
+  private String name = "";
+
+  public KeyspaceOption() {}
+
+  /** Checked here, so that no store is created for a name that would be refused. */
+  public String name() {
+    if (!name.isEmpty()) {
+      Keyspaces.keyOf(name);
+    }
+    return name;
+  }
+
+  public StoreAccess in(OpenStore store) {
+    return store.existing(name);
+  }
+}

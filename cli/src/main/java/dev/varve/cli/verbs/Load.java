@@ -1,0 +1,41 @@
+package dev.varve.cli.verbs;
+
+import dev.varve.cli.io.Json;
+import dev.varve.cli.io.Program;
+import dev.varve.cli.io.Screen;
+import dev.varve.cli.store.Target;
+import dev.varve.cli.transfer.LoadOptions;
+import dev.varve.cli.transfer.LoadReport;
+import dev.varve.cli.transfer.Loader;
+import java.nio.file.Path;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "load",
+    description = "Put the rows of a CSV, TSV or JSON Lines file, or a list of keys.",
+    footer = {
+      "%nThe whole file is read before the store is touched, so one that is refused",
+      "changes nothing. That takes about its size in the temporary directory.",
+      "%nExamples:",
+      "  varve load data people.csv --key email --value name",
+      "  varve load data backup.jsonl",
+      "  varve load data words.txt --keyspace words"
+    })
+@SuppressWarnings("NullAway.Init") // picocli fills the fields.
+final class Load implements Verb {
+  @Parameters(index = "0", paramLabel = "FILE", description = "Or - for standard input.")
+  private Path file;
+
+  @Mixin private KeyspaceOption keyspace;
+  @Mixin private LoadOptions options;
+
+  @Override
+  public int run(Target target, Screen screen) {
+    LoadReport report = Loader.load(file, options, target, keyspace.name(), screen);
+    report.remarks().forEach(screen::say);
+    screen.report(report.summary(), Json.of(report));
+    return Program.OK;
+  }
+}

@@ -1,0 +1,97 @@
+package dev.varve.cli.verbs;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.api.Entry;
+import dev.varve.api.KeyRange;
+import dev.varve.api.Scan;
+import dev.varve.api.StoreAccess;
+import dev.varve.base.Bytes;
+import dev.varve.cli.io.Json;
+import dev.varve.cli.io.Program;
+import dev.varve.cli.io.Screen;
+import dev.varve.cli.io.UserError;
+import dev.varve.cli.store.OpenStore;
+import dev.varve.cli.store.Target;
+import dev.varve.cli.transfer.Row;
+import java.util.Iterator;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "scan",
+    description = "Print keys and values in order, with a tab between them.",
+    footer = {
+      "%nWith --json, each entry is one line of JSON.",
+      "%nExamples:",
+      "  varve scan data --prefix user/",
+      "  varve scan data --from b --until d --reverse --limit 10"
+    })
+@SuppressWarnings("NullAway.Init") // picocli fills the fields.
+final class ScanVerb implements Verb {
+  private static final int ROWS_BETWEEN_CHECKS = 4096;
+
+  @Option(names = "--prefix", paramLabel = "KEY", description = "Only keys that start so.")
+  private @Nullable String prefix;
+
+  @Option(names = "--from", paramLabel = "KEY", description = "The first key.")
+  private @Nullable String from;
+
+  @Option(names = "--until", paramLabel = "KEY", description = "The key to stop before.")
+  private @Nullable String until;
+
+  @Option(names = "--reverse", description = "From the last key to the first.")
+  private boolean reverse;
+
+  @Option(names = "--limit", paramLabel = "N", description = "At most this many.")
+  private long limit = Long.MAX_VALUE;
+
+  @Option(names = "--keys-only", description = "Leave out the values.")
+  private boolean keysOnly;
+
+  @Mixin private KeyspaceOption keyspace;
+  @Mixin private HexOption hex;
+
+  @Override
+  public int run(Target target, Screen screen) {
+    UserError.check(limit >= 0, "--limit must not be negative");
+    KeyRange range = range();
+    OpenStore store = target.open(Target.Intent.READ);
+    StoreAccess source = keyspace.in(store);
+    try (Scan scan = reverse ? source.scanReverse(range) : source.scan(range)) {
+      Iterator<Entry> entries = scan.iterator();
+      for (long count = 1; count <= limit && entries.hasNext(); count++) {
+        Entry entry = entries.next();
+        (screen.json() ? json(store, source, entry).map(Json::text) : Optional.of(text(entry)))
+            .ifPresent(line -> screen.out().print(line + "\n"));
+        if (count % ROWS_BETWEEN_CHECKS == 0) {
+          screen.checkOutput();
+        }
+      }
+    }
+    screen.checkOutput();
+    return Program.OK;
+  }
+
+  private KeyRange range() {
+    if (prefix != null) {
+      UserError.check(
+          from == null && until == null, "give --prefix, or --from and --until, but not both");
+      return KeyRange.prefix(hex.parse(prefix));
+    }
+    byte[] start = from == null ? Bytes.empty() : hex.parse(from);
+    return until == null ? KeyRange.from(start) : KeyRange.between(start, hex.parse(until));
+  }
+
+  private String text(Entry entry) {
+    return hex.show(entry.key()) + (keysOnly ? "" : "\t" + hex.show(entry.value()));
+  }
+
+  private Optional<ObjectNode> json(OpenStore store, StoreAccess source, Entry entry) {
+    return keysOnly
+        ? Optional.of(Json.putBytes(Json.object(), "key", entry.key(), hex.isOn()))
+        : Row.of(store, keyspace.name(), source, entry.key()).map(row -> row.toJson(hex.isOn()));
+  }
+}

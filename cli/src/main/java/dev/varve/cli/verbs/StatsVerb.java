@@ -1,0 +1,91 @@
+package dev.varve.cli.verbs;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.api.Stats;
+import dev.varve.base.Printable;
+import dev.varve.cli.io.Json;
+import dev.varve.cli.io.Program;
+import dev.varve.cli.io.Screen;
+import dev.varve.cli.io.Spelling;
+import dev.varve.cli.store.OpenStore;
+import dev.varve.cli.store.Target;
+import dev.varve.inspect.MemtableContents;
+import dev.varve.inspect.PlacedTable;
+import dev.varve.sstable.TableProperties;
+import java.util.List;
+import java.util.StringJoiner;
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "stats",
+    description = "Show the store's levels, sizes and keyspaces.",
+    footer = {"%nExample:", "  varve stats data --json"})
+final class StatsVerb implements Verb {
+  @Override
+  public int run(Target target, Screen screen) {
+    OpenStore store = target.open(Target.Intent.READ);
+    Stats stats = store.db().stats();
+    List<TableProperties> tables =
+        store.inspector().tables().stream().map(PlacedTable::properties).toList();
+    long versions = tables.stream().mapToLong(TableProperties::entries).sum();
+    long tombstones = tables.stream().mapToLong(TableProperties::deletions).sum();
+    int unflushed =
+        store.inspector().active(0).versions()
+            + store.inspector().frozen(0).map(MemtableContents::versions).orElse(0);
+    List<String> keyspaces = store.db().keyspaces();
+
+    StringJoiner text = new StringJoiner("\n");
+    stats
+        .levels()
+        .forEach(
+            level ->
+                text.add(
+                    row(
+                        "level " + level.level(),
+                        Screen.count(level.tables(), "table")
+                            + ", "
+                            + Printable.size(level.bytes()))));
+    text.add(row("sorted runs", String.valueOf(stats.sortedRuns())));
+    text.add(
+        row(
+            "size",
+            "%s, of which filters %s and indexes %s"
+                .formatted(
+                    Printable.size(stats.tableBytes()),
+                    Printable.size(stats.filterBytes()),
+                    Printable.size(stats.indexBytes()))));
+    text.add(
+        row(
+            "entries",
+            Screen.format(
+                "%,d in tables (%s), %,d in memory",
+                versions, Screen.count(tombstones, "tombstone"), unflushed)));
+    text.add(row("keyspaces", keyspaces.isEmpty() ? "none" : Spelling.quoteAll(keyspaces)));
+    ObjectNode json =
+        Json.object()
+            .put("sortedRuns", stats.sortedRuns())
+            .put("tables", stats.tables())
+            .put("tableBytes", stats.tableBytes())
+            .put("filterBytes", stats.filterBytes())
+            .put("indexBytes", stats.indexBytes())
+            .put("entriesInTables", versions)
+            .put("tombstones", tombstones)
+            .put("entriesInMemory", unflushed);
+    json.set(
+        "levels",
+        Json.array(
+            stats.levels(),
+            level ->
+                Json.object()
+                    .put("level", level.level())
+                    .put("runs", level.runs())
+                    .put("tables", level.tables())
+                    .put("bytes", level.bytes())));
+    screen.show(text.toString(), json.set("keyspaces", Json.strings(keyspaces)));
+    return Program.OK;
+  }
+
+  private static String row(String name, String value) {
+    return Screen.format("%-12s %s", name, value);
+  }
+}

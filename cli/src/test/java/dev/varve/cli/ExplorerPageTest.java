@@ -1,0 +1,273 @@
+package dev.varve.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.Varve;
+import dev.varve.api.Durability;
+import dev.varve.api.FilterPolicy;
+import dev.varve.cli.lab.Filler;
+import dev.varve.filter.BloomFilter;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.openqa.selenium.Keys;
+
+/** The page from end to end. It leaves screenshots in {@code target/screenshots}. */
+class ExplorerPageTest {
+  private static final String TABLE = ".table:not(.gone)";
+
+  static Browser page;
+
+  @TempDir Path temp;
+  RunningExplorer explorer;
+
+  @BeforeAll
+  static void startBrowser() {
+    page = Browser.start();
+  }
+
+  @AfterAll
+  static void stopBrowser() {
+    if (page != null) {
+      page.close();
+    }
+  }
+
+  private void explore(Object... args) {
+    explorer = new RunningExplorer(args);
+    page.open(explorer.address());
+  }
+
+  private void exploreAfter(String script) throws IOException {
+    explore("--script", Files.writeString(temp.resolve("class.varve"), script));
+  }
+
+  @AfterEach
+  void thePageHadNoErrorAndFetchedNothingElse() {
+    try (RunningExplorer running = explorer) {
+      assertThat(page.complaints()).isEmpty();
+      assertThat(
+              (List<?>) page.evaluate("performance.getEntriesByType('resource').map(r => r.name)"))
+          .isNotEmpty()
+          .allMatch(url -> url.toString().startsWith(running.address().toString()));
+    }
+  }
+
+  private static void put(String key, String value) {
+    page.type("#write-key", key);
+    page.type("#write-value", value);
+    page.click("#put");
+  }
+
+  private static void get(String key) {
+    page.type("#read-key", key);
+    page.click("#get");
+  }
+
+  @Test
+  void dataFlushesAndMergesAStepAtATime() throws IOException {
+    explore();
+    page.screenshot("empty");
+    put("pear", "1");
+    put("apple", "2");
+    page.click("#delete");
+    assertThat(page.texts("#log li"))
+        .containsExactly("\"pear\" = \"1\"", "\"apple\" = \"2\"", "\"apple\" deleted");
+    assertThat(page.texts("#memtable li"))
+        .containsExactly("#3 \"apple\" deleted", "#2 \"apple\" = \"2\"", "#1 \"pear\" = \"1\"");
+    assertThat(page.text("#space-amplification")).isEqualTo("3.00×");
+
+    page.type("#fill-count", "130");
+    for (int flushes = 1; flushes <= 4; flushes++) {
+      page.click("#fill");
+      assertThat(page.count("#frozen li")).isPositive();
+      assertThat(page.count(TABLE)).isEqualTo(flushes - 1);
+      page.click("#step");
+      assertThat(page.count("#frozen li")).isZero();
+    }
+    assertThat(page.text("#step")).isEqualTo("Step: compact 4 tables");
+    assertThat(page.count(".table.next")).isEqualTo(4);
+    assertThat(page.text("#read-amplification")).isEqualTo("4");
+    String writtenBefore = page.text("#write-amplification");
+    page.screenshot("before-compaction");
+
+    page.click("#step");
+    assertThat(page.text("#history li:first-child")).startsWith("merged 4 tables in L0");
+    assertThat(page.texts("#run-names span")).containsExactly("L1");
+    assertThat(page.text("#write-amplification")).isGreaterThan(writtenBefore);
+    assertThat(page.text("#space-amplification")).isEqualTo("1.00×");
+  }
+
+  @Test
+  void playTakesTheStepsByItself() {
+    explore("--memtable", "2KiB");
+    page.click("#play");
+    page.click("#fill");
+    page.await(() -> page.text("#history").contains("merged"));
+    page.click("#play");
+    assertThat(page.texts("#run-names span")).contains("L1");
+  }
+
+  @Test
+  void aGetShowsItsPathAndARealFalsePositive() throws IOException {
+    exploreAfter("fill 12000\nstep --all\nfill 1300\nstep --all\nfill 330\nstep\n");
+    get(Filler.key(0));
+    assertThat(page.text("#answer")).startsWith("\"" + Filler.key(0) + "\" = \"v1\"");
+    assertThat(page.texts("#path .verdict")).endsWith("found").contains("filter said no");
+    page.click("#path button[data-verdict=FILTERED]");
+    assertThat(page.count("#probe i")).isEqualTo(512);
+    assertThat(page.count("#probe i.probed.clear")).isPositive();
+
+    page.click("#false-positive");
+    assertThat(page.text("#answer")).contains("is absent, 1 block read");
+    assertThat(page.count(".table[data-verdict=FALSE_POSITIVE]")).isEqualTo(1);
+    assertThat(page.count("#probe i.probed.set")).isPositive();
+    assertThat(page.count("#probe i.probed.clear")).isZero();
+    page.click("#compare");
+    page.screenshot("explorer");
+
+    page.click("#use-filters");
+    assertThat(page.text("#answer")).contains(page.count("#run-names span") + " blocks read");
+    assertThat(page.count("#path i")).isZero();
+  }
+
+  @Test
+  void fewerBitsPerKeyCostMoreBlocksOnTheSameTree() throws IOException {
+    exploreAfter("fill 2000\nstep --all\nfill 200\nflush\n");
+    List<String> tables = page.texts(TABLE);
+    page.click("#compare");
+    page.type("#bits-per-key", "3");
+    page.click("#refilter");
+    List<Integer> blocks =
+        page.texts("#bars b").stream().map(text -> Integer.valueOf(text.replace(",", ""))).toList();
+    assertThat(blocks).hasSize(3);
+    assertThat(blocks.get(2)).isBetween(5 * blocks.get(1), blocks.get(0) / 2);
+    assertThat(page.texts(TABLE)).isEqualTo(tables);
+  }
+
+  @Test
+  void aCrashReplaysTheLog() throws IOException {
+    exploreAfter("put a 1\nput b 2\nput c 3\n");
+    page.click("#torn");
+    page.evaluate("document.querySelector('#crash').click()");
+    page.await(() -> page.count("#log .replayed") == 2);
+    assertThat(page.texts("#log li")).endsWith("torn tail");
+    page.screenshot("replay");
+    get("b");
+    assertThat(page.text("#answer")).startsWith("\"b\" = \"2\"");
+    assertThat(page.text("#history li:first-child"))
+        .isEqualTo("recovered the log into 000002.sst in L0 (2 entries)");
+    get("c");
+    assertThat(page.text("#answer")).contains("is absent");
+  }
+
+  @Test
+  void thePlainFilterFillsUpAndErrs() throws IOException {
+    explore();
+    page.click("#show-bloom");
+    page.type("#toy-word", "cat");
+    page.click("#toy-add");
+    assertThat(page.count("#toy-grid .set"))
+        .isEqualTo((int) Arrays.stream(BloomFilter.of(128, 3).positions("cat")).distinct().count());
+    assertThat(page.count("#toy-strangers [data-answer=FALSE_POSITIVE]")).isZero();
+    for (int i = 0; i < 6; i++) {
+      page.click("#toy-more");
+    }
+    int fooled = page.count("#toy-strangers [data-answer=FALSE_POSITIVE]");
+    page.click("#toy-strangers [data-answer=FALSE_POSITIVE]");
+    assertThat(page.text("#toy-answer")).contains("a false positive");
+    page.screenshot("bloom");
+
+    page.click("#show-bloom");
+    page.tabTo("#toy-bits");
+    page.press(Keys.END);
+    assertThat(page.count("#toy-grid i")).isEqualTo(512);
+    assertThat(page.count("#toy-strangers [data-answer=FALSE_POSITIVE]")).isLessThan(fooled);
+  }
+
+  @Test
+  void keysAndValuesStayText() throws IOException {
+    String markup = "<img src=x onerror=alert(1)><u>";
+    exploreAfter("put k v -k '" + markup + "'\n");
+    put(markup, markup);
+    assertThat(page.text("#memtable")).contains(markup);
+    page.click("#flush");
+    get(markup);
+    page.click(TABLE);
+    assertThat(page.text("#table-blocks")).contains(markup);
+    page.click("#table-close");
+    page.click("#show-bloom");
+    page.type("#toy-word", "<u>x</u>");
+    page.click("#toy-add");
+    assertThat(page.text("#toy-words")).isEqualTo("<u>x</u>");
+    assertThat(page.count("img[src=x], u")).isZero();
+  }
+
+  @Test
+  void worksByKeyboard() throws IOException {
+    exploreAfter("fill 1000\nstep --all\n");
+    page.tabTo("#write-key");
+    page.press("k", Keys.TAB, "v", Keys.ENTER);
+    page.tabTo("#flush");
+    page.press(Keys.SPACE);
+    page.tabTo(".table");
+    page.press(Keys.ARROW_UP, Keys.ARROW_DOWN, Keys.HOME, Keys.ARROW_RIGHT);
+    String focused = page.text(".table:focus");
+    page.press(Keys.ENTER);
+    assertThat(page.text("dialog[open] h2")).endsWith(focused);
+    assertThat(page.count("#table-index li"))
+        .isEqualTo(page.count("#table-blocks details"))
+        .isGreaterThan(1);
+    assertThat(page.count("#table-filter canvas")).isPositive();
+    page.screenshot("table");
+    page.press(Keys.ESCAPE);
+    assertThat(page.text(".table:focus")).isEqualTo(focused);
+    page.tabTo("#read-key");
+    page.press("k", Keys.ENTER);
+    assertThat(page.text("#answer")).startsWith("\"k\" = \"v\"");
+  }
+
+  @Test
+  void aStoreOfAThousandTablesStaysUsable() throws IOException {
+    Path data = temp.resolve("data");
+    int tables;
+    try (Varve db = Varve.builder().durability(Durability.UNLOGGED).manualCompaction().open(data)) {
+      IntStream.range(0, 80_000)
+          .forEach(i -> db.put(Filler.key(i).getBytes(UTF_8), ("v" + i).getBytes(UTF_8)));
+    }
+    try (Varve db =
+        Varve.builder()
+            .memtableBytes(1500)
+            .filter(FilterPolicy.bloom(8))
+            .manualCompaction()
+            .open(data)) {
+      db.compact();
+      db.put("ant".getBytes(UTF_8), new byte[0]);
+      db.flush();
+      tables = db.tables().size();
+    }
+    explore(data);
+    assertThat(page.count(TABLE)).isEqualTo(tables).isGreaterThan(1000);
+    assertThat(page.count("#controls[hidden]")).isEqualTo(1);
+    page.click("#false-positive");
+    assertThat(page.count(".table[data-verdict=FALSE_POSITIVE]")).isEqualTo(1);
+    page.screenshot("thousand-tables");
+
+    page.tabTo("#zoom");
+    page.press(Keys.END);
+    page.tabTo(".table");
+    page.press(Keys.ARROW_DOWN, Keys.END, Keys.ARROW_LEFT);
+    assertThat((Long) page.evaluate("document.activeElement.offsetWidth")).isGreaterThan(24);
+    page.click(".table:focus");
+    assertThat(page.text("#table-blocks")).contains("zebra-");
+  }
+}

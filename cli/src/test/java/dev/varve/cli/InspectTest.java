@@ -1,0 +1,153 @@
+package dev.varve.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.Varve;
+import dev.varve.api.KeyRange;
+import dev.varve.api.WriteBatch;
+import dev.varve.base.Keys;
+import dev.varve.base.StoredEntry;
+import dev.varve.cli.lab.Filler;
+import dev.varve.cli.layout.FileKind;
+import dev.varve.cli.layout.Section;
+import dev.varve.cli.store.Labels;
+import dev.varve.disk.LocalDisk;
+import dev.varve.disk.ReadableFile;
+import dev.varve.sstable.TablePiece;
+import dev.varve.sstable.TableSurvey;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class InspectTest {
+  @TempDir Path temp;
+  Path data;
+
+  /** Leaves a table of several blocks, a log of three records, and a manifest that lists both. */
+  @BeforeEach
+  void build() throws IOException {
+    data = Files.createDirectory(temp.resolve("data"));
+    try (Varve db = Varve.open(temp.resolve("live"))) {
+      WriteBatch batch = new WriteBatch();
+      IntStream.range(0, 200)
+          .forEach(i -> batch.put(Filler.key(i).repeat(2).getBytes(UTF_8), new byte[3]));
+      db.write(batch);
+      db.flush();
+      db.put("a".getBytes(UTF_8), "1".getBytes(UTF_8), Duration.ofDays(1));
+      db.deleteRange(KeyRange.prefix("b".getBytes(UTF_8)));
+      db.write(new WriteBatch().delete("c".getBytes(UTF_8)).put("d".getBytes(UTF_8), new byte[0]));
+      for (String name : List.of("000002.sst", "000003.log", "MANIFEST")) {
+        Files.copy(temp.resolve("live").resolve(name), data.resolve(name));
+      }
+    }
+  }
+
+  private static List<Section> sections(Path path) {
+    List<Section> sections = new ArrayList<>();
+    try (ReadableFile file = new LocalDisk().open(path, false)) {
+      FileKind.of(file).describe(file, Labels.NAMELESS, sections::add);
+      long end = 0;
+      for (Section section : sections) {
+        assertThat(section.offset()).as("%s", section).isEqualTo(end);
+        end += section.length();
+      }
+      assertThat(end).isEqualTo(file.size());
+    }
+    return sections;
+  }
+
+  @Test
+  void namesWhatIsInEachFile() {
+    assertThat(Result.of("inspect", data.resolve("000002.sst")).ok())
+        .containsSubsequence(
+            "a table of", "data block", "index part", "top index", "Bloom", "200 keys", "VarveSST");
+    assertThat(Result.of("inspect", data.resolve("000003.log"), "--entries").ok())
+        .containsSubsequence(
+            "VarveLog",
+            "\"a\" = \"1\" until",
+            "\"b\" up to \"c\" deleted",
+            "a batch of 2",
+            "\"d\" = \"\"");
+    assertThat(Result.of("inspect", data.resolve("MANIFEST")).ok())
+        .containsSubsequence("#200", "000003.log", "L0 000002.sst", "matches");
+  }
+
+  @Test
+  void theIndexShownIsTheOneThatLeadsToTheBlocks() {
+    List<TablePiece> pieces = new ArrayList<>();
+    try (ReadableFile file = new LocalDisk().open(data.resolve("000002.sst"), false)) {
+      TableSurvey.run(file, (offset, length, piece) -> pieces.add(piece));
+    }
+    List<TablePiece.Block> blocks =
+        pieces.stream()
+            .filter(TablePiece.Block.class::isInstance)
+            .map(TablePiece.Block.class::cast)
+            .toList();
+    List<TablePiece.Pointer> pointers = ((TablePiece.Index) pieces.get(blocks.size())).pointers();
+    assertThat(pointers).hasSameSizeAs(blocks).hasSizeGreaterThan(2);
+    byte[] previous = {};
+    for (int i = 0; i < blocks.size(); i++) {
+      List<StoredEntry> entries = blocks.get(i).entries();
+      assertThat(Keys.compare(previous, entries.get(0).key())).isNegative();
+      previous = pointers.get(i).boundary();
+      assertThat(Keys.compare(entries.get(entries.size() - 1).key(), previous)).isNotPositive();
+    }
+    assertThat(blocks.stream().mapToInt(block -> block.entries().size()).sum()).isEqualTo(200);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"000002.sst", "000003.log", "MANIFEST"})
+  void everyByteIsAccountedForAndEveryFlipIsShown(String name) throws IOException {
+    Path file = data.resolve(name);
+    byte[] whole = Files.readAllBytes(file);
+    assertThat(sections(file)).noneMatch(Section::damaged);
+    for (int at = 0; at < whole.length; at += at < whole.length - 400 ? 7 : 1) {
+      byte[] flipped = whole.clone();
+      flipped[at] ^= (byte) (1 << (at % 8));
+      Files.write(file, flipped);
+      assertThat(sections(file)).as("a flip at %d", at).anyMatch(Section::damaged);
+      Files.write(file, Arrays.copyOf(whole, at));
+      assertThat(name.endsWith("log") || sections(file).stream().anyMatch(Section::damaged))
+          .as("cut at %d", at)
+          .isTrue();
+    }
+  }
+
+  @Test
+  void goesOnAfterDamageAndTellsItFromATornTail() throws IOException {
+    Path log = data.resolve("000003.log");
+    byte[] bytes = Files.readAllBytes(log);
+    bytes[40] ^= 1;
+    Files.write(log, Arrays.copyOf(bytes, bytes.length - 1));
+    assertThat(Result.of("inspect", log).ok())
+        .containsSubsequence(
+            "DAMAGED", "was synced", "not replayed", "torn tail", "2 parts could not be read");
+
+    Path table = data.resolve("000002.sst");
+    bytes = Files.readAllBytes(table);
+    Files.write(table, Arrays.copyOf(bytes, bytes.length - 10));
+    assertThat(Result.of("inspect", table).ok())
+        .containsSubsequence("data block", "\"ant-", "other frame", "DAMAGED");
+  }
+
+  @Test
+  void refusesWhatIsNoFileOfAStore() throws IOException {
+    Result.of("inspect", data).assertRefused("is not a file");
+    Result.of("inspect", data.resolve("x.sst")).assertRefused("there is no file");
+    Result.of("inspect", Files.writeString(temp.resolve("server.log"), "hello, this is some text"))
+        .assertRefused("not a Varve table");
+    Result.of("inspect", Files.copy(data.resolve("000003.log"), temp.resolve("copy")))
+        .assertRefused("number");
+  }
+}

@@ -1,0 +1,229 @@
+package dev.varve.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.io.Writer;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class LoadTest {
+  private static final Map<String, String> CLEAN = Map.of("007", "Zoë", "b", "1.10");
+
+  @TempDir Path temp;
+
+  private Result load(String name, byte[] contents, String options) throws IOException {
+    Files.write(temp.resolve(name), contents);
+    return Result.of(
+        Stream.concat(
+                Stream.of("load", temp.resolve("data"), temp.resolve(name)),
+                Stream.of(options.split(" ", -1)).filter(word -> !word.isEmpty()))
+            .toArray());
+  }
+
+  private Result load(String name, String contents, String options) throws IOException {
+    return load(name, contents.getBytes(UTF_8), options);
+  }
+
+  private Map<String, String> loaded() {
+    return Contents.asText(temp.resolve("data"));
+  }
+
+  static String[][] asPeopleSaveThem() {
+    return new String[][] {
+      {"a.csv", "key,value\n007,Zoë\nb,1.10\n", ""},
+      {"a.CSV", "\uFEFFKey,Value\r\n007,Zoë\r\nb,1.10", ""},
+      {"a.csv", "key,value\r007,Zoë\rb,1.10\r", ""},
+      {"a.csv", "sep=;\nkey;value\n007;Zoë\nb;1.10\n", ""},
+      {"a.csv", "\uFEFF\"value\",\"key\"\n\"Zoë\",\"007\"\n\"1.10\",\"b\"\n", ""},
+      {"a.csv", "\n\nkey,value,,\n007,Zoë,,\n\n,,,\n  \nb,1.10\n\n", ""},
+      {"a.csv", "Staff list,\n\nkey,value\n007,Zoë\nb,1.10\n", ""},
+      {"a.csv", "Exported,today\nkey,value\n007,Zoë\nb,1.10\n", "--skip 1"},
+      {"a.csv", "key, value\n007, \"Zoë\"\nb, 1.10\n", ""},
+      {"a.csv", "key,value\n 007 , Zoë\nb,1.10 \n", "--trim"},
+      {"a.csv", "key,value\n007,Zoë\nkey,value\nb,1.10\n", ""},
+      {"a.csv", "id,name\n007,Zoë\nb,1.10\n", "--key id"},
+      {"a.csv", "Title\nage;name;id\n1;Zoë;007\n2;1.10;b\n", "--key ID --value name"},
+      {"a.csv", "007,Zoë\nb,1.10\n", "--no-header"},
+      {"a.csv", "x;Zoë;007\ny;1.10;b\n", "--no-header --key 3 --value 2 --delimiter ;"},
+      {"a.tsv", "key\tvalue\n007\tZoë\nb\t1.10\n", ""},
+      {"a.txt", "key\tvalue\n007\t\"Zoë\"\nb\t1.10\n", "--format tsv --quotes"},
+      {"a.csv", "key,value\n303037,5a6fc3ab\n0x62,312e3130\n", "--hex"},
+      {
+        "a.jsonl",
+        "\uFEFF{\"key\":\"007\",\"value\":\"Zo\\u00eb\"}\r\n\r\n{\"value\":1.10, \"key\":\"b\"}",
+        ""
+      },
+      {
+        "a.jsonl",
+        "{\"id\":\"007\",\"n\":\"Zoë\",\"expires\":\"never\"}\n{\"id\":\"b\",\"n\":1.10}\n",
+        "--key id --value n"
+      },
+    };
+  }
+
+  @ParameterizedTest
+  @MethodSource("asPeopleSaveThem")
+  void givesTheSameAsACleanFile(String name, String contents, String options) throws IOException {
+    load(name, contents, options).ok();
+    assertThat(loaded()).isEqualTo(CLEAN);
+  }
+
+  static String[][] inDoubt() {
+    return new String[][] {
+      {"a.csv", "007,Zoë\nb,1\n", "", "line 1", "--no-header"},
+      {"a.csv", "id;name\n1;a\n", "", "\"id\", \"name\"", "--key"},
+      {"a.csv", "a;1,5\n", "--no-header", "line 1", "--delimiter"},
+      {"a.csv", "a,b,c\n", "--no-header", "line 1", "--value"},
+      {"a.csv", "id,a,b\n1,2,3\n", "--key id", "line 1", "--value"},
+      {"a.csv", "key,value,Value\n1,2,3\n", "", "line 1", "more than one"},
+      {"a.csv", "a,1\nkey,value\nb,2\n", "", "line 2", "--skip 1"},
+      {"a.csv", "key,value\n\"a\nb\",1\nc,1,5\n", "", "line 4", "double quotes"},
+      {"a.csv", "key,value\na,1\nTotal: 1\n", "", "line 3", "1 cell"},
+      {"a.csv", "key,value\na,1\n,2\n", "", "line 3", "--key"},
+      {"a.csv", "key,value\na,1\nb,\"open\nc,3\n", "", "line 3", "--no-quotes"},
+      {"a.tsv", "key\tvalue\na\t\"x\"\n", "", "line 2", "--quotes"},
+      {"a.csv", "key,value\na,1\n" + "k".repeat(70_000) + ",1\n", "", "line 3", "64 KiB"},
+      {"a.csv", "key_hex,value\nzz,1\n", "", "line 2", "not hex"},
+      {"a.txt", "key\tvalue\n", "", "line 1", "--format"},
+      {"a.txt", "a\n", "--key id", "no columns", "--format"},
+      {"a.json", "[{\"key\":\"a\",\"value\":\"b\"}]", "", "line 1", "array"},
+      {
+        "a.jsonl",
+        "{\"key\":\"a\",\"value\":\"b\"}\n{\"key\":\"c\",\n",
+        "",
+        "line 2",
+        "whole JSON object"
+      },
+      {"a.jsonl", "{\"key\":\"a\",\"value\":null}", "", "line 1", "--value"},
+      {"a.jsonl", "{\"key\":\"a\",\"value\":1,\"value\":2}", "", "line 1", "Duplicate"},
+      {
+        "a.jsonl",
+        "{\"key\":\"a\",\"value\":1}{\"key\":\"b\",\"value\":1}",
+        "",
+        "line 1",
+        "more after"
+      },
+      {"a.jsonl", "{\"key\":\"\\ud800\",\"value\":1}", "", "line 1", "surrogate"},
+      {"a.jsonl", "{\"key\":\"a\",\"value\":1,\"expires\":5}", "", "line 1", "expires"},
+      {"a.jsonl", "{\"keyspace\":\"x\",\"key\":\"a\",\"value\":1}", "-k y", "line 1", "--keyspace"},
+    };
+  }
+
+  @ParameterizedTest(name = "{index}: {4}")
+  @MethodSource("inDoubt")
+  void refusesAndLeavesTheStoreAsItWas(
+      String name, String contents, String options, String where, String cure) throws IOException {
+    load(name, contents, options).assertRefused(where, cure);
+    assertThat(temp.resolve("data")).doesNotExist();
+
+    Result.of("put", temp.resolve("data"), "a", "old").ok();
+    Map<String, String> before = Contents.ofFiles(temp.resolve("data"));
+    load(name, contents, options).assertRefused(where, cure);
+    assertThat(Contents.ofFiles(temp.resolve("data"))).isEqualTo(before);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"UTF-16, line 1", "windows-1252, line 2"})
+  void anotherEncodingMustBeNamed(String encoding, String where) throws IOException {
+    byte[] file = "key,value\n007,Zoë\nb,1.10\n".getBytes(Charset.forName(encoding));
+    load("a.csv", file, "").assertRefused(where, "--encoding");
+    load("a.csv", file, "--encoding " + encoding).ok();
+    assertThat(loaded()).isEqualTo(CLEAN);
+  }
+
+  @Test
+  void keepsTextAsItIsWritten() throws IOException {
+    load("a.csv", "key,value\na,\"x\r\n\"\"y\"\", z\"\nb, 1e3 \nc,C:\\new\nd,\n", "").ok();
+    load("a.tsv", "key\tvalue\ne\t\"so\" he said\n", "--no-quotes").ok();
+    load("a.jsonl", "{\"key\":12345678901234567890,\"value\":{\"n\": [1.0, \"}\"]} }", "").ok();
+    load("words", "f g\n", "").ok();
+    assertThat(loaded())
+        .isEqualTo(
+            Map.of(
+                "a",
+                "x\r\n\"y\", z",
+                "b",
+                " 1e3 ",
+                "c",
+                "C:\\new",
+                "d",
+                "",
+                "e",
+                "\"so\" he said",
+                "12345678901234567890",
+                "{\"n\": [1.0, \"}\"]}",
+                "f g",
+                ""));
+  }
+
+  @Test
+  void saysWhatItOverwroteAndLeftOut() throws IOException {
+    Result.of("put", temp.resolve("data"), "b", "old").ok();
+    assertThat(load("a.csv", "Title\nkey,value,note\na,1,x\nb,2,\na,3,\na,4,\n", "").err())
+        .contains(
+            "2 keys from 4 rows",
+            "2 duplicates",
+            "first on line 5",
+            "replaced 1 key",
+            "1 title line",
+            "line 3: loaded only the key and the value");
+    JsonNode report =
+        load(
+                "a.jsonl",
+                "{\"key\":\"gone\",\"value\":1,\"expires\":\"2001-01-01T00:00:00Z\"}",
+                "--json")
+            .json();
+    assertThat(report.get("expired").asInt()).isEqualTo(1);
+    assertThat(loaded()).isEqualTo(Map.of("a", "4", "b", "2"));
+  }
+
+  @Test
+  void readsAPipe() throws Exception {
+    Child.run(
+            Child.of("128m", "load", temp.resolve("data"), "-", "--format", "csv"),
+            "key,value\n007,Zoë\nb,1.10\n")
+        .ok();
+    assertThat(loaded()).isEqualTo(CLEAN);
+  }
+
+  /** The long profile loads 10M rows in 256 MiB. */
+  @Test
+  void aFileLargerThanTheHeapStreamsInAndOut() throws Exception {
+    boolean full = Boolean.getBoolean("varve.long");
+    int rows = full ? 10_000_000 : 400_000;
+    String heap = full ? "256m" : "32m";
+    Path file = temp.resolve("big.csv");
+    try (Writer out = Files.newBufferedWriter(file)) {
+      out.write("key,value\n");
+      for (long i = 0; i < rows; i++) {
+        out.write("k" + i * 7919 % rows + "," + "x".repeat(90) + i + "\n");
+      }
+    }
+    assertThat(
+            Child.run(Child.of(heap, "load", temp.resolve("data"), file, "--json"), "")
+                .json()
+                .get("keys")
+                .asInt())
+        .isEqualTo(rows);
+    Child.run(Child.of(heap, "export", temp.resolve("data"), temp.resolve("out.csv")), "").ok();
+    assertThat(temp.resolve("out.csv")).hasSize(Files.size(file));
+
+    try (RandomAccessFile damaged = new RandomAccessFile(file.toFile(), "rw")) {
+      damaged.write("key,value\n\"".getBytes(UTF_8));
+    }
+    Child.run(Child.of(heap, "load", temp.resolve("other"), file), "")
+        .assertRefused("line 2", "quote that was left open");
+  }
+}

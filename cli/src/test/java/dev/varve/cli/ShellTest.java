@@ -1,0 +1,125 @@
+package dev.varve.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.api.Verdict;
+import dev.varve.cli.lab.Filler;
+import dev.varve.cli.lab.TracedLookup;
+import dev.varve.cli.store.ScratchStore;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ShellTest {
+  @TempDir Path temp;
+
+  private Path script(String text) throws IOException {
+    return Files.writeString(temp.resolve("script.varve"), text);
+  }
+
+  @Test
+  void wordsAreTakenAsTyped() throws IOException {
+    Path script =
+        script(
+            "\uFEFF# it's a comment\r\n\r\n  put \"a b\"  'say \"hi\"'  \r\nput C:\\new !! \r\nput e ''\r\nput @x #1\r\nget nothing\r\nexit\r\nput late 1\r\n");
+    Result.of("shell", temp.resolve("data"), "--script", script).ok();
+    assertThat(Contents.asText(temp.resolve("data")))
+        .isEqualTo(Map.of("a b", "say \"hi\"", "C:\\new", "!!", "e", "", "@x", "#1"));
+  }
+
+  @Test
+  void anOptionDoesNotLingerIntoTheNextLine() throws IOException {
+    assertThat(
+            Result.of(
+                    "shell",
+                    "--script",
+                    script("put 61 62 --hex -k other\nput 61 62\nscan --json\nscan\n"))
+                .ok())
+        .isEqualTo("{\"key\":\"61\",\"value\":\"62\"}\n61\t62\n");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"frob, frob", "put a don't, quote", "crash, scratch", "put a, VALUE"})
+  void aScriptStopsAtItsFirstError(String line, String cause) throws IOException {
+    Result.of("shell", temp.resolve("data"), "--script", script("put a 1\n" + line + "\nput b 2\n"))
+        .assertRefused(cause, "line 2");
+    assertThat(Contents.asText(temp.resolve("data"))).containsOnlyKeys("a");
+  }
+
+  @Test
+  void aShellThatOnlyReadsChangesNothing() throws Exception {
+    Path data = temp.resolve("data");
+    Result.of("shell", data, "--script", script("fill 500\nflush\nfill 100 --again\n")).ok();
+    assertThat(Contents.asText(data)).hasSize(500).containsEntry(Filler.key(0), "v501");
+    Map<String, String> before = Contents.ofFiles(data);
+    assertThat(Child.run(Child.of("128m", "shell", data), "tree\ncompare\ninspect MANIFEST\n").ok())
+        .contains("500 keys", "absent keys", "2 sorted runs");
+    assertThat(Contents.ofFiles(data)).isEqualTo(before);
+  }
+
+  @Test
+  void crashesAndNewFiltersLoseNothing() throws IOException {
+    String work = "fill 900\nstep --all\ndelete b --prefix\nfill 200 --again\nput k v -k other\n";
+    String expected = Result.of("shell", "--script", script(work + "export\n")).ok();
+    assertThat(expected)
+        .hasLineCount(
+            (int)
+                    IntStream.range(0, 900)
+                        .filter(i -> i < 200 || !Filler.key(i).startsWith("b"))
+                        .count()
+                + 1);
+    for (String upset :
+        List.of(
+            "crash",
+            "put torn 1\ncrash --torn",
+            "refilter 0",
+            "refilter 3\ncrash\ncrash\nstep --all")) {
+      assertThat(Result.of("shell", "--script", script(work + upset + "\nverify\nexport\n")).ok())
+          .endsWith(expected)
+          .doesNotContain("\"torn\"");
+    }
+  }
+
+  @Test
+  void theBitsThatAreShownDecideAsTheFilterDid() {
+    try (ScratchStore scratch = new ScratchStore(256 << 10)) {
+      new Filler().fill(scratch, "other", 9000, new AtomicLong());
+      scratch.refilter(12);
+      Set<Verdict> seen = EnumSet.noneOf(Verdict.class);
+      Set<Integer> parts = new HashSet<>();
+      for (int i = 8000; i < 11_000; i++) {
+        for (TracedLookup.Stop stop :
+            TracedLookup.of(
+                    scratch.open(),
+                    scratch.open().existing("other"),
+                    Filler.key(i).getBytes(UTF_8),
+                    true)
+                .stops()) {
+          stop.probe()
+              .ifPresent(
+                  probe -> {
+                    assertThat(probe.probed().stream().allMatch(probe.lineBits()::get))
+                        .isEqualTo(stop.step().verdict() != Verdict.FILTERED);
+                    seen.add(stop.step().verdict());
+                    parts.add(probe.part());
+                  });
+        }
+      }
+      assertThat(seen)
+          .containsExactlyInAnyOrder(Verdict.FILTERED, Verdict.FALSE_POSITIVE, Verdict.FOUND);
+      assertThat(parts).hasSizeGreaterThan(1);
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package dev.varve.sstable;
+
+import dev.varve.base.StoredEntry;
+import java.util.BitSet;
+import java.util.List;
+
+/** One stretch of a table's file, as {@link TableSurvey} found it. */
+public sealed interface TablePiece {
+  /** A data block that is {@code plainBytes} long once decompressed. */
+  record Block(int plainBytes, boolean compressed, List<StoredEntry> entries)
+      implements TablePiece {}
+
+  /** A part of the index. The top one points to the others, and they point to blocks. */
+  record Index(boolean top, List<Pointer> pointers) implements TablePiece {}
+
+  /** Says that the keys up to the boundary are in the frame. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  record Pointer(byte[] boundary, Extent frame) {}
+
+  /** A part of the filter. */
+  record FilterPart(FilterLayout layout, BitSet bits) implements TablePiece {}
+
+  /** The properties. */
+  record Properties(TableProperties table) implements TablePiece {}
+
+  /** The length of the properties, and the stamp. */
+  record Footer(int version) implements TablePiece {}
+
+  /** An intact frame that is no data block, in a table whose properties are lost. */
+  record OtherFrame() implements TablePiece {}
+
+  /** Bytes that cannot be read as what should be there. */
+  record Damage(String expected, String problem) implements TablePiece {}
+}

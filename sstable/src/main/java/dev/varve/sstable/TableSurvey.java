@@ -1,0 +1,127 @@
+package dev.varve.sstable;
+
+import dev.varve.base.ByteReader;
+import dev.varve.disk.ReadableFile;
+import dev.varve.error.CorruptionException;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+
+/** Accounts for every byte of a table in order, and goes on after damage. */
+public final class TableSurvey {
+  /** Told of each piece, which starts where the one before it ended. */
+  public interface Visitor {
+    void visit(long offset, long length, TablePiece piece);
+  }
+
+  private final ReadableFile file;
+  private final Visitor visitor;
+  private final FrameReader reader = new FrameReader();
+  private long position;
+
+  private TableSurvey(ReadableFile file, Visitor visitor) {
+    this.file = file;
+    this.visitor = visitor;
+  }
+
+  public static void run(ReadableFile file, Visitor visitor) {
+    TableSurvey survey = new TableSurvey(file, visitor);
+    TableProperties properties;
+    try {
+      properties = TableProperties.read(file);
+    } catch (CorruptionException e) {
+      survey.withoutProperties(e.problem());
+      return;
+    }
+    survey.blocks(properties);
+    survey.index(properties);
+    survey.filterAndEnd(properties);
+  }
+
+  private void blocks(TableProperties properties) {
+    BlockFinder finder = new BlockFinder(file);
+    for (Extent next = finder.next(); next != null; next = finder.next()) {
+      Extent extent = next;
+      if (extent.length() > 0) {
+        frame(extent, "data block", in -> block(in, extent));
+      }
+    }
+    skipTo(properties.dataBytes(), "data blocks");
+  }
+
+  private TablePiece block(ByteReader in, Extent extent) {
+    int plainBytes = in.remaining();
+    return new TablePiece.Block(
+        plainBytes, plainBytes != extent.length() - Frame.TRAILER_BYTES, DataBlock.entries(in));
+  }
+
+  private void index(TableProperties properties) {
+    Extent top = properties.topIndex();
+    List<TablePiece.Pointer> parts =
+        BlockFinder.readable(() -> reader.decode(file, top, TableSurvey::pointers))
+            .orElse(List.of());
+    for (TablePiece.Pointer part : parts) {
+      frame(part.frame(), "index part", in -> new TablePiece.Index(false, pointers(in)));
+    }
+    skipTo(top.offset(), "index parts");
+    frame(top, "top index", in -> new TablePiece.Index(true, pointers(in)));
+  }
+
+  private static List<TablePiece.Pointer> pointers(ByteReader in) {
+    IndexPart part = IndexPart.decode(in);
+    return IntStream.range(0, part.count())
+        .mapToObj(i -> new TablePiece.Pointer(part.boundary(i), part.extent(i)))
+        .toList();
+  }
+
+  private void filterAndEnd(TableProperties properties) {
+    FilterLayout filter = properties.filter();
+    for (int part = 0; part < filter.parts(); part++) {
+      frame(
+          filter.extent(part),
+          "filter part",
+          in -> new TablePiece.FilterPart(filter, BitSet.valueOf(filter.decodePart(in))));
+    }
+    upTo(file.size() - TableProperties.FOOTER_BYTES, new TablePiece.Properties(properties));
+    upTo(file.size(), new TablePiece.Footer(TableProperties.STAMP.version()));
+  }
+
+  /** Nothing says what lies where, so the frames are found by their checksums. */
+  private void withoutProperties(String problem) {
+    BlockFinder finder = new BlockFinder(file);
+    for (Extent next = finder.next(); next != null && next.length() > 0; next = finder.next()) {
+      Extent extent = next;
+      upTo(
+          extent.end(),
+          BlockFinder.readable(() -> reader.decode(file, extent, in -> block(in, extent)))
+              .orElseGet(TablePiece.OtherFrame::new));
+    }
+    upTo(file.size(), new TablePiece.Damage("end of the table", problem));
+  }
+
+  private void frame(Extent extent, String expected, Function<ByteReader, TablePiece> decoder) {
+    if (extent.offset() < position || extent.length() < 0 || extent.end() > file.size()) {
+      return; // A pointer that makes no sense. What it should have led to is reported as skipped.
+    }
+    skipTo(extent.offset(), expected);
+    TablePiece piece;
+    try {
+      piece = reader.decode(file, extent, decoder);
+    } catch (CorruptionException e) {
+      piece = new TablePiece.Damage(expected, e.problem());
+    }
+    upTo(extent.end(), piece);
+  }
+
+  private void skipTo(long offset, String expected) {
+    if (offset > position) {
+      upTo(offset, new TablePiece.Damage(expected, "no readable index leads here"));
+    }
+  }
+
+  private void upTo(long end, TablePiece piece) {
+    visitor.visit(position, end - position, piece);
+    position = end;
+  }
+}
