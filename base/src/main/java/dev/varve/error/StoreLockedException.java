@@ -12,6 +12,6 @@ public final class StoreLockedException extends VarveException {
         lockFile
             + " is locked: the store is already open in "
             + holder
-            + "; to read a store that is being written, open a checkpoint of it");
+            + "; close it there, or to read beside a writer, open a checkpoint");
   }
 }

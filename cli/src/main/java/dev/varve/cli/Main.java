@@ -43,7 +43,7 @@ public final class Main {
             new DemoCommand(),
             new FilterCommand())
         .forEach(root::addSubcommand);
-    return Program.withHelp(root);
+    return Program.withHelp(root).addSubcommand(new CommandLine.HelpCommand());
   }
 
   static final class Version implements CommandLine.IVersionProvider {

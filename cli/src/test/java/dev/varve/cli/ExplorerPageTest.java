@@ -108,6 +108,17 @@ class ExplorerPageTest {
   }
 
   @Test
+  void aCrowdedLevel0LeavesTheLastLevelInView() throws IOException {
+    exploreAfter("fill 5000\n");
+    page.screenshot("crowded");
+    assertThat(page.count("#run-names span")).isGreaterThan(15);
+    assertThat(
+            page.evaluate(
+                "(s => s.scrollHeight - s.clientHeight)(document.querySelector('#strata'))"))
+        .isEqualTo(0L);
+  }
+
+  @Test
   void playTakesTheStepsByItself() {
     explore("--memtable", "2KiB");
     page.click("#play");

@@ -121,5 +121,9 @@ class ExportTest {
     Result.of("export", data, file, "--hex").assertRefused("exists");
     Result.of("load", temp.resolve("copy"), file, "--hex").ok();
     assertThat(Contents.exactly(temp.resolve("copy"))).isEqualTo(Contents.exactly(data));
+    Result.of("put", data, "k", "precious").ok();
+    assertThat(Result.of("export", data, "--format", "keys", "--hex").err())
+        .contains("left out the values of 1 key");
+    Result.of("export", data, temp.resolve("a.csv.gz")).assertRefused("--format");
   }
 }

@@ -53,6 +53,13 @@ class LoadTest {
       {"a.csv", "key, value\n007, \"Zoë\"\nb, 1.10\n", ""},
       {"a.csv", "key,value\n 007 , Zoë\nb,1.10 \n", "--trim"},
       {"a.csv", "key,value\n007,Zoë\nkey,value\nb,1.10\n", ""},
+      {"a.csv", "\uFEFFkey,value\n007,Zoë\n\uFEFFkey,value\nb,1.10\n", ""},
+      {"a.tsv", "\"key\"\t\"value\"\n\"007\"\t\"Zoë\"\nb\t1.10\n", ""},
+      {
+        "backup",
+        "\uFEFF{\"key\":\"007\",\"value\":\"Zoë\"}\n{\"key\":\"b\",\"value\":1.10}\n{\"keyspace\":\"s\",\"key\":\"c\",\"value\":1}",
+        "--key key"
+      },
       {"a.csv", "id,name\n007,Zoë\nb,1.10\n", "--key id"},
       {"a.csv", "Title\nage;name;id\n1;Zoë;007\n2;1.10;b\n", "--key ID --value name"},
       {"a.csv", "007,Zoë\nb,1.10\n", "--no-header"},
@@ -97,6 +104,14 @@ class LoadTest {
       {"a.csv", "key,value\na,1\n" + "k".repeat(70_000) + ",1\n", "", "line 3", "64 KiB"},
       {"a.csv", "key_hex,value\nzz,1\n", "", "line 2", "not hex"},
       {"a.txt", "key\tvalue\n", "", "line 1", "--format"},
+      {"a.keys", "0x61\n", "", "line 1", "--no-hex"},
+      {
+        "a.jsonl",
+        "{\"id\":1,\"name\":2}\n{\"id\":3,\"error\":4}",
+        "--key id",
+        "line 2",
+        "\"name\" is missing"
+      },
       {"a.txt", "a\n", "--key id", "no columns", "--format"},
       {"a.json", "[{\"key\":\"a\",\"value\":\"b\"}]", "", "line 1", "array"},
       {
@@ -148,7 +163,7 @@ class LoadTest {
     load("a.csv", "key,value\na,\"x\r\n\"\"y\"\", z\"\nb, 1e3 \nc,C:\\new\nd,\n", "").ok();
     load("a.tsv", "key\tvalue\ne\t\"so\" he said\n", "--no-quotes").ok();
     load("a.jsonl", "{\"key\":12345678901234567890,\"value\":{\"n\": [1.0, \"}\"]} }", "").ok();
-    load("words", "f g\n", "").ok();
+    load("words", "0x61\nf g\n", "--no-hex").ok();
     assertThat(loaded())
         .isEqualTo(
             Map.of(
@@ -165,6 +180,8 @@ class LoadTest {
                 "12345678901234567890",
                 "{\"n\": [1.0, \"}\"]}",
                 "f g",
+                "",
+                "0x61",
                 ""));
   }
 

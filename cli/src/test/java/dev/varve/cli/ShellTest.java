@@ -2,10 +2,16 @@ package dev.varve.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
+import dev.varve.Varve;
 import dev.varve.api.Verdict;
+import dev.varve.api.WriteBatch;
+import dev.varve.base.StoredKey;
 import dev.varve.cli.lab.Filler;
+import dev.varve.cli.lab.KeyAxis;
 import dev.varve.cli.lab.TracedLookup;
+import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.ScratchStore;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -120,6 +126,21 @@ class ShellTest {
       assertThat(seen)
           .containsExactlyInAnyOrder(Verdict.FILTERED, Verdict.FALSE_POSITIVE, Verdict.FOUND);
       assertThat(parts).hasSizeGreaterThan(1);
+    }
+  }
+
+  @Test
+  void theAxisPlacesAKeyByItsRank() {
+    try (Varve db = Varve.open(temp)) {
+      WriteBatch batch = new WriteBatch().put("z".getBytes(UTF_8), new byte[0]);
+      IntStream.range(0, 20_000)
+          .forEach(i -> batch.put("a/%08d".formatted(i).getBytes(UTF_8), new byte[8]));
+      db.write(batch);
+      db.flush();
+      assertThat(
+              new KeyAxis(new OpenStore(db).inspector())
+                  .position(StoredKey.of(0, "a/00005000".getBytes(UTF_8))))
+          .isCloseTo(0.25, within(0.02));
     }
   }
 }

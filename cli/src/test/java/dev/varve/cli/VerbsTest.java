@@ -204,7 +204,12 @@ class VerbsTest {
 
   @Test
   void everyCommandHasHelpWithAnExample() {
-    for (String name : Main.commands().getSubcommands().keySet()) {
+    Result.of("gte", data).assertRefused("no command \"gte\"");
+    for (String name :
+        Main.commands().getSubcommands().keySet().stream()
+            .filter(each -> !each.equals("help"))
+            .toList()) {
+      assertThat(Result.of("help", name).ok()).isEqualTo(Result.of(name, "--help").ok());
       assertThat(Result.of(name, "--help").ok())
           .contains("Usage: varve " + name, "\n  varve " + name);
     }

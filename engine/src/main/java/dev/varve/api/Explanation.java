@@ -45,7 +45,7 @@ public record Explanation(byte[] key, byte @Nullable [] value, List<Step> steps)
     if (step instanceof Step.InTable in) {
       return "L" + in.table().level() + " " + in.table().name();
     }
-    return ((Step.InMemtable) step).flushing() ? "flushing memtable" : "memtable";
+    return ((Step.InMemtable) step).flushing() ? "frozen memtable" : "memtable";
   }
 
   private static String filter(Step step) {

@@ -84,7 +84,8 @@ public record SalvageReport(long entries, List<Loss> losses) {
   public record LostManifest(String file) implements Loss {
     @Override
     public String toString() {
-      return file + ": unreadable, so every table and log was used and any key may be stale";
+      return file
+          + ": unreadable, so every table and log was used; any key may be stale or back from deletion";
     }
   }
 

@@ -8,6 +8,7 @@ import dev.varve.api.StoreReader;
 import dev.varve.api.TableInfo;
 import dev.varve.api.Verdict;
 import dev.varve.api.WriteBatch;
+import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
 import dev.varve.batch.Draft;
 import dev.varve.batch.KeyspaceId;
@@ -19,6 +20,7 @@ import dev.varve.sstable.FilterProbe;
 import dev.varve.sstable.StoredKeyHash;
 import dev.varve.tree.Levels;
 import dev.varve.tree.ManifestFile;
+import dev.varve.tree.Run;
 import dev.varve.tree.StoreDirectory;
 import dev.varve.tree.View;
 import dev.varve.tree.Views;
@@ -27,6 +29,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.function.Function;
 
 /**
@@ -102,6 +105,29 @@ public final class Inspector {
           .filter(table -> table.number() == number)
           .findAny()
           .map(table -> table.table().probeFilter(hash));
+    } finally {
+      view.release();
+    }
+  }
+
+  /**
+   * How much of a table's data lies before the stored key, by its index. Empty if the table is
+   * gone.
+   */
+  public OptionalDouble shareBefore(PlacedTable placed, byte[] storedKey) {
+    View view = views.acquire();
+    try {
+      Levels levels = view.levels();
+      if (placed.info().run() >= levels.runCount()) {
+        return OptionalDouble.empty();
+      }
+      Run run = levels.run(placed.info().run());
+      int found = run.search(storedKey, storedKey.length);
+      return found >= 0 && run.table(found).properties().equals(placed.properties())
+          ? OptionalDouble.of(
+              (double) run.table(found).table().bytesBetween(Bytes.empty(), storedKey)
+                  / placed.properties().dataBytes())
+          : OptionalDouble.empty();
     } finally {
       view.release();
     }

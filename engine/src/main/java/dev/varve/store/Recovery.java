@@ -68,7 +68,7 @@ record Recovery(
     if (dropped > 0) {
       Health.LOG.log(
           System.Logger.Level.WARNING,
-          "the log in {0} ended in {1} bytes that are torn and not known to have been synced; they were dropped",
+          "the log in {0} ended in {1} bytes that are torn and not known to have been synced; they are left out",
           directory.path(),
           dropped);
     }

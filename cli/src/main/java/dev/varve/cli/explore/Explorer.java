@@ -103,7 +103,7 @@ final class Explorer {
         .put("value", value == null ? null : Printable.quoted(value))
         .put(
             "position",
-            new KeyAxis(store().inspector().tables())
+            new KeyAxis(store().inspector())
                 .position(StoredKey.of(Inspector.numberOf(keyspace(request)), key)));
   }
 

@@ -47,8 +47,8 @@ final class Overview {
         "frozen",
         inspector.frozen(SHOWN_VERSIONS).map(frozen -> memtable(frozen, labels)).orElse(null));
     json.set("runs", TreePicture.toJson(store));
-    List<PlacedTable> tables = inspector.tables();
-    KeyAxis axis = new KeyAxis(tables);
+    KeyAxis axis = new KeyAxis(inspector);
+    List<PlacedTable> tables = axis.tables();
     json.put("firstKey", tables.isEmpty() ? "" : labels.key(axis.first()))
         .put("lastKey", tables.isEmpty() ? "" : labels.key(axis.last()));
     return json.set("scratch", target instanceof ScratchStore scratch ? scratch(scratch) : null);

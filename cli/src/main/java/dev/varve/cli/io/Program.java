@@ -8,6 +8,7 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
 import java.util.Arrays;
+import java.util.logging.Logger;
 import picocli.CommandLine;
 import picocli.CommandLine.ParameterException;
 
@@ -21,6 +22,9 @@ public final class Program {
 
   public static void runAndExit(CommandLine commands, String[] args) {
     System.setProperty("java.util.logging.SimpleFormatter.format", "varve: %5$s%n");
+    // A store's failure reaches the command as an exception too, and is reported then.
+    Arrays.stream(Logger.getLogger("").getHandlers())
+        .forEach(handler -> handler.setFilter(record -> record.getThrown() == null));
     // Straight to the descriptor: System.out would hide a closed pipe or a full disk.
     PrintWriter out = new PrintWriter(new FileOutputStream(FileDescriptor.out), true, UTF_8);
     int exitCode = run(commands, out, new PrintWriter(System.err, true, UTF_8), args);
@@ -77,14 +81,23 @@ public final class Program {
 
   private static int report(Exception failure, Screen screen) {
     if (failure instanceof ParameterException mistake) {
-      screen.say(String.valueOf(mistake.getMessage()));
+      boolean unknown =
+          mistake instanceof CommandLine.UnmatchedArgumentException unmatched
+              && !unmatched.isUnknownOption()
+              && !mistake.getCommandLine().getSubcommands().isEmpty();
+      screen.say(
+          unknown
+              ? "there is no command "
+                  + Spelling.quote(
+                      ((CommandLine.UnmatchedArgumentException) mistake).getUnmatched().get(0))
+              : String.valueOf(mistake.getMessage()));
       String name = mistake.getCommandLine().getCommandSpec().qualifiedName().strip();
       screen.echo("See '" + (name.isEmpty() ? "help" : name + " --help") + "'.");
     } else if (speaksForItself(failure)) {
       screen.say(String.valueOf(failure.getMessage()));
-      if (failure instanceof CorruptionException) {
-        screen.echo(
-            "'varve inspect' shows the file, and 'varve salvage' copies what can still be read.");
+      if (failure instanceof CorruptionException
+          || failure.getCause() instanceof CorruptionException) {
+        screen.echo("'varve salvage' copies what can still be read.");
       }
     } else {
       failure.printStackTrace(screen.err());

@@ -27,7 +27,7 @@ public final class Quantities {
 
   private static long whole(BigDecimal number, String text) {
     if (number.compareTo(BigDecimal.ONE) < 0 || number.compareTo(BigDecimal.TEN.pow(15)) > 0) {
-      throw new TypeConversionException("'" + text + "' is not from 1 to 1e15");
+      throw new TypeConversionException("'" + text + "' is too small or too large");
     }
     return number.longValue();
   }

@@ -8,6 +8,8 @@ import java.util.Objects;
 
 /** A temporary directory that is deleted when it is closed, or when the JVM is told to stop. */
 public final class ScratchDirectory implements AutoCloseable {
+  private static final int MAX_TRIES = 20;
+
   private final Path path;
   private final Thread hook = new Thread(this::delete);
 
@@ -38,8 +40,11 @@ public final class ScratchDirectory implements AutoCloseable {
     }
   }
 
+  /** While the JVM is stopping, another thread may still be adding files. */
   private void delete() {
-    deleteTree(path);
+    for (int tries = 0; tries < MAX_TRIES && Files.exists(path); tries++) {
+      deleteTree(path);
+    }
   }
 
   public static void deleteTree(Path root) {

@@ -45,6 +45,7 @@ public record Screen(PrintWriter out, PrintWriter err, boolean json) {
 
   /** It flushes, so it is not for every line. */
   public void checkOutput() {
+    UserError.checkNotInterrupted();
     UserError.check(!out.checkError(), "cannot write the output");
   }
 

@@ -23,7 +23,7 @@ public final class TextFile extends Reader {
       Math.min(7L * Limits.VALUE_BYTES, Runtime.getRuntime().maxMemory() / 16);
 
   private static final int READ_AHEAD_CHARS = 128 << 10;
-  private static final String BYTE_ORDER_MARK = "\uFEFF";
+  private static final char BYTE_ORDER_MARK = '\uFEFF';
 
   private final String name;
   private final long size;
@@ -31,7 +31,7 @@ public final class TextFile extends Reader {
   private final Reader text;
   private final AtomicLong charsRead = new AtomicLong();
   private long line = 1;
-  private char previous;
+  private char previous = '\n';
   private long rowLine = 1;
   private long rowStart;
   private long maxRowChars = MAX_ROW_CHARS;
@@ -47,13 +47,14 @@ public final class TextFile extends Reader {
     try {
       // Bad bytes become NUL, which no text has, so that the error can name its line.
       this.text =
-          new InputStreamReader(
-              piped ? System.in : new FileInputStream(file.toFile()),
-              encoding
-                  .newDecoder()
-                  .onMalformedInput(CodingErrorAction.REPLACE)
-                  .onUnmappableCharacter(CodingErrorAction.REPLACE)
-                  .replaceWith("\0"));
+          new BufferedReader(
+              new InputStreamReader(
+                  piped ? System.in : new FileInputStream(file.toFile()),
+                  encoding
+                      .newDecoder()
+                      .onMalformedInput(CodingErrorAction.REPLACE)
+                      .onUnmappableCharacter(CodingErrorAction.REPLACE)
+                      .replaceWith("\0")));
     } catch (IOException e) {
       throw new UserError("cannot read " + e.getMessage());
     }
@@ -61,6 +62,7 @@ public final class TextFile extends Reader {
 
   @Override
   public int read(char[] chars, int from, int length) {
+    UserError.checkNotInterrupted();
     if (charsRead.get() - rowStart > maxRowChars + READ_AHEAD_CHARS) {
       throw error(rowLine, tooLong);
     }
@@ -70,22 +72,36 @@ public final class TextFile extends Reader {
     } catch (IOException e) {
       throw new UserError("cannot read " + name + ": " + e.getMessage());
     }
-    if (count > 0 && charsRead.getAndAdd(count) == 0 && chars[from] == BYTE_ORDER_MARK.charAt(0)) {
-      System.arraycopy(chars, from + 1, chars, from, --count);
-      if (count == 0) {
-        return read(chars, from, length);
-      }
-    }
-    for (int i = from; i < from + count; previous = chars[i++]) {
-      if (chars[i] == 0) {
+    charsRead.addAndGet(Math.max(0, count));
+    int end = from;
+    for (int i = from; i < from + count; i++) {
+      char c = chars[i];
+      if (c == 0) {
         throw error(
             line,
-            "this is not %s text; name its encoding, as in --encoding UTF-16 or --encoding windows-1252"
+            "this is not %s text; unpack it, or name its encoding, as in --encoding UTF-16 or --encoding windows-1252"
                 .formatted(encoding));
       }
-      line += chars[i] == '\r' || (chars[i] == '\n' && previous != '\r') ? 1 : 0;
+      // Files that were joined have a mark in front of each.
+      if (c != BYTE_ORDER_MARK || (previous != '\n' && previous != '\r')) {
+        line += c == '\r' || (c == '\n' && previous != '\r') ? 1 : 0;
+        chars[end++] = previous = c;
+      }
     }
-    return count;
+    return end > from ? end - from : count <= 0 ? count : read(chars, from, length);
+  }
+
+  /** Whether the text starts with this character. Nothing may have been read yet. */
+  public boolean startsWith(char first) {
+    try {
+      text.mark(2);
+      int c = text.read();
+      c = c == BYTE_ORDER_MARK ? text.read() : c;
+      text.reset();
+      return c == first;
+    } catch (IOException e) {
+      throw new UserError("cannot read " + name + ": " + e.getMessage());
+    }
   }
 
   /** Hands over each line that is not blank, and blames it for an IllegalArgumentException. */
@@ -94,8 +110,6 @@ public final class TextFile extends Reader {
     for (long number = 1; all.hasNext(); number++) {
       String next = all.next();
       startRow(number + 1);
-      // Files that were joined have a mark in front of each.
-      next = next.startsWith(BYTE_ORDER_MARK) ? next.substring(1) : next;
       if (!next.isBlank()) {
         try {
           lines.accept(next, number);

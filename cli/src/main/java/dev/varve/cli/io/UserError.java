@@ -13,4 +13,9 @@ public final class UserError extends RuntimeException {
       throw new UserError(message);
     }
   }
+
+  /** For long loops, so that Ctrl-C in the shell can end them. */
+  public static void checkNotInterrupted() {
+    check(!Thread.currentThread().isInterrupted(), "interrupted");
+  }
 }

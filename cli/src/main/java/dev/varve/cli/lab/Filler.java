@@ -42,7 +42,7 @@ public final class Filler {
   public void fill(Target target, String keyspace, long count, AtomicLong done) {
     BulkWriter writer = new BulkWriter(target);
     StoreAccess into = target.open(Target.Intent.CREATE).creating(keyspace);
-    for (long i = 0; i < count; i++) {
+    for (long i = 0; i < count && !Thread.currentThread().isInterrupted(); i++) {
       writer.put(
           into, key(next++).getBytes(UTF_8), ("v" + ++writes).getBytes(UTF_8), Deadlines.NEVER);
       done.lazySet(i + 1);

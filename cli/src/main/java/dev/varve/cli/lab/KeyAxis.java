@@ -1,21 +1,30 @@
 package dev.varve.cli.lab;
 
 import dev.varve.base.Keys;
+import dev.varve.error.CorruptionException;
+import dev.varve.inspect.Inspector;
 import dev.varve.inspect.PlacedTable;
 import dev.varve.sstable.TableProperties;
 import java.util.List;
+import java.util.OptionalDouble;
 
-/**
- * Places stored keys from 0 to 1, so that equal stretches hold about equally many. It knows only
- * the tables' bounds and counts, and takes the keys of each table to be spread evenly.
- */
+/** Places stored keys from 0 to 1, so that equal stretches hold about equally many. */
 public final class KeyAxis {
-  private final List<TableProperties> tables;
+  /** The index of a smaller table has too few blocks to place a key by. */
+  private static final long MIN_INDEXED_BYTES = 16 << 10;
+
+  private final Inspector inspector;
+  private final List<PlacedTable> tables;
   private final double keys;
 
-  public KeyAxis(List<PlacedTable> placed) {
-    tables = placed.stream().map(PlacedTable::properties).toList();
-    keys = Math.max(1, tables.stream().mapToLong(TableProperties::keys).sum());
+  public KeyAxis(Inspector inspector) {
+    this.inspector = inspector;
+    this.tables = inspector.tables();
+    this.keys = Math.max(1, tables.stream().mapToLong(table -> table.info().keys()).sum());
+  }
+
+  public List<PlacedTable> tables() {
+    return tables;
   }
 
   public double start(PlacedTable table) {
@@ -27,15 +36,28 @@ public final class KeyAxis {
   }
 
   public double position(byte[] key) {
-    return tables.stream().mapToDouble(table -> table.keys() * shareBelow(table, key)).sum() / keys;
+    return tables.stream().mapToDouble(table -> table.info().keys() * shareBelow(table, key)).sum()
+        / keys;
   }
 
-  private static double shareBelow(TableProperties table, byte[] key) {
+  private double shareBelow(PlacedTable placed, byte[] key) {
+    TableProperties table = placed.properties();
     if (Keys.compare(key, table.smallest()) <= 0) {
       return 0;
     } else if (Keys.compare(key, table.largest()) > 0) {
       return 1;
     }
+    try {
+      return (table.dataBytes() < MIN_INDEXED_BYTES
+              ? OptionalDouble.empty()
+              : inspector.shareBefore(placed, key))
+          .orElseGet(() -> interpolate(table, key));
+    } catch (CorruptionException e) {
+      return interpolate(table, key); // A damaged table is drawn too.
+    }
+  }
+
+  private static double interpolate(TableProperties table, byte[] key) {
     int shared = Keys.sharedPrefix(table.smallest(), table.largest());
     double low = asFraction(table.smallest(), shared);
     double width = asFraction(table.largest(), shared) - low;
@@ -52,10 +74,16 @@ public final class KeyAxis {
 
   /** The first stored key of all. There must be a table. */
   public byte[] first() {
-    return tables.stream().map(TableProperties::smallest).min(Keys::compare).orElseThrow();
+    return tables.stream()
+        .map(table -> table.properties().smallest())
+        .min(Keys::compare)
+        .orElseThrow();
   }
 
   public byte[] last() {
-    return tables.stream().map(TableProperties::largest).max(Keys::compare).orElseThrow();
+    return tables.stream()
+        .map(table -> table.properties().largest())
+        .max(Keys::compare)
+        .orElseThrow();
   }
 }

@@ -1,6 +1,7 @@
 package dev.varve.cli.lab;
 
 import dev.varve.cli.layout.LogTail;
+import dev.varve.cli.layout.Section;
 import dev.varve.cli.store.Labels;
 import dev.varve.cli.store.ScratchStore;
 import dev.varve.task.Health;
@@ -12,6 +13,11 @@ public record Replay(LogTail log, long droppedBytes) {
   public static Replay afterCrash(ScratchStore scratch, boolean torn) {
     Labels labels = scratch.open().labels();
     LogTail log = LogTail.of(scratch.crash(torn), labels);
+    scratch
+        .history()
+        .replayed(
+            log.intact(),
+            log.last().stream().filter(Section::damaged).mapToLong(Section::length).sum());
     // Recovery would warn of the torn tail, which the caller asked for and is about to show.
     Logger logger = Logger.getLogger(Health.LOG.getName());
     Level level = logger.getLevel();

@@ -79,8 +79,7 @@ public record TracedLookup(Explanation lookup, List<Stop> stops) {
           .put("bitsPerKey", table.filterBitsPerKey())
           .put("predictedRate", table.predictedRate());
     } else {
-      json.put(
-          "place", ((Step.InMemtable) stop.step).flushing() ? "flushing memtable" : "memtable");
+      json.put("place", ((Step.InMemtable) stop.step).flushing() ? "frozen memtable" : "memtable");
     }
     json.put("verdict", stop.step.verdict().name())
         .put("description", stop.step.verdict().description())

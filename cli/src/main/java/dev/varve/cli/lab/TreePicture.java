@@ -21,11 +21,11 @@ public final class TreePicture {
   private TreePicture() {}
 
   public static String draw(OpenStore store) {
-    List<PlacedTable> tables = store.inspector().tables();
+    KeyAxis axis = new KeyAxis(store.inspector());
+    List<PlacedTable> tables = axis.tables();
     if (tables.isEmpty()) {
       return "  no tables";
     }
-    KeyAxis axis = new KeyAxis(tables);
     String first = store.labels().key(axis.first());
     String last = store.labels().key(axis.last());
     StringJoiner lines = new StringJoiner("\n");
@@ -37,11 +37,10 @@ public final class TreePicture {
 
   /** The same for a page: each run with its tables, which lie from 0 to 1 on the axis. */
   public static ArrayNode toJson(OpenStore store) {
-    List<PlacedTable> tables = store.inspector().tables();
-    KeyAxis axis = new KeyAxis(tables);
+    KeyAxis axis = new KeyAxis(store.inspector());
     Labels labels = store.labels();
     return Json.array(
-        runs(tables),
+        runs(axis.tables()),
         run ->
             Json.object()
                 .put("level", run.get(0).info().level())

@@ -16,6 +16,8 @@ import java.util.regex.Pattern;
 
 /** Puts the records of a log into words. */
 final class LogLayout {
+  static final String TORN_TAIL = "torn tail";
+
   private static final String RECORD = "record";
 
   static final Pattern NAME = Pattern.compile("\\d{6,18}");
@@ -56,7 +58,7 @@ final class LogLayout {
                 : Section.damage(
                     item.offset(),
                     length,
-                    "torn tail",
+                    TORN_TAIL,
                     "unreadable, and no later record says that it was synced"));
       }
     }

@@ -44,6 +44,11 @@ public record Section(
     }
   }
 
+  /** Unreadable as a crash leaves it, which is no fault of the disk. */
+  public boolean isTornTail() {
+    return name.equals(LogLayout.TORN_TAIL);
+  }
+
   public ObjectNode toJson() {
     return Json.object()
         .put("offset", offset)

@@ -22,12 +22,8 @@ final class Crash implements Verb {
   @Override
   public int run(Target target, Screen screen) {
     Replay replay = Replay.afterCrash(Shell.scratch(target), torn);
-    screen.show(
-        "replayed "
-            + Screen.count(replay.replayed(), "record")
-            + (replay.droppedBytes() > 0
-                ? ", and dropped a torn tail of " + Screen.count(replay.droppedBytes(), "byte")
-                : ""),
+    screen.report(
+        "",
         Json.object()
             .put("replayed", replay.replayed())
             .put("droppedBytes", replay.droppedBytes()));

@@ -5,7 +5,9 @@ import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Progress;
 import dev.varve.cli.io.Quantities;
 import dev.varve.cli.io.Screen;
+import dev.varve.cli.io.UserError;
 import dev.varve.cli.lab.Filler;
+import dev.varve.cli.store.ScratchStore;
 import dev.varve.cli.store.Target;
 import dev.varve.cli.verbs.KeyspaceOption;
 import dev.varve.cli.verbs.Verb;
@@ -51,7 +53,10 @@ final class Fill implements Verb {
         done::get,
         count,
         () -> filler.fill(target, keyspace.name(), count, done));
-    screen.report("", Json.object().put("written", count));
+    UserError.check(done.get() == count, "interrupted after " + Screen.count(done.get(), "key"));
+    screen.report(
+        target instanceof ScratchStore ? "" : "put " + Screen.count(count, "made-up key"),
+        Json.object().put("written", count));
     return Program.OK;
   }
 }

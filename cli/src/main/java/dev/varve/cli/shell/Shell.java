@@ -11,6 +11,7 @@ import dev.varve.cli.store.Target;
 import dev.varve.cli.verbs.InspectCommand;
 import dev.varve.cli.verbs.Verbs;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
@@ -62,8 +63,8 @@ public final class Shell {
         .addSubcommand(new CommandLine.HelpCommand());
   }
 
-  Set<String> verbs() {
-    return commands.getSubcommands().keySet();
+  Map<String, CommandLine> verbs() {
+    return commands.getSubcommands();
   }
 
   /** Runs the lines up to the first error, which it names. An absent key is no error. */
@@ -121,7 +122,13 @@ public final class Shell {
                 event -> event.type() != History.Type.FREEZE || event.number() == history.count())
             .toList();
     if (events.size() > SHOWN_EVENTS) {
-      screen.echo("* ...");
+      screen.echo(
+          "* ... more flushes"
+              + (events.stream()
+                      .limit(events.size() - (long) SHOWN_EVENTS)
+                      .anyMatch(event -> event.type() == History.Type.COMPACT)
+                  ? " and compactions"
+                  : ""));
     }
     events.stream()
         .skip(Math.max(0, events.size() - SHOWN_EVENTS))

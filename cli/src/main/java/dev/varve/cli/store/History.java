@@ -77,7 +77,17 @@ public final class History {
           (recovering ? "recovered the log into " : "flushed the memtable into ") + describe(made),
           made);
     } else if (!gone.isEmpty()) {
-      add(Type.COMPACT, "merged " + describe(gone) + " into " + describe(made), made);
+      boolean deeper =
+          tables.values().stream()
+              .anyMatch(table -> level(table) > level(before.getOrDefault(table.name(), table)));
+      add(
+          Type.COMPACT,
+          "merged "
+              + describe(gone)
+              + " into "
+              + describe(made)
+              + (deeper ? ", a new level: those below count one more" : ""),
+          made);
     } else {
       noteMoves(before);
     }
@@ -132,6 +142,18 @@ public final class History {
         List.of());
     frozen = false;
     recovering = true;
+  }
+
+  /** Only the one who has read the log can say what was in it. */
+  public void replayed(long records, long tornBytes) {
+    add(
+        Type.CRASH,
+        "replayed "
+            + Screen.count(records, "record")
+            + (tornBytes > 0
+                ? ", and dropped a torn tail of " + Screen.count(tornBytes, "byte")
+                : ""),
+        List.of());
   }
 
   void refiltered(double bitsPerKey) {

@@ -34,7 +34,8 @@ public record Labels(Map<Integer, String> keyspaces) {
     if (id == StoredKey.DEFAULT_KEYSPACE) {
       return key;
     }
-    String name = keyspaces.getOrDefault(id, id == KeyspaceId.DIRECTORY ? "#names" : "#" + id);
+    String name =
+        keyspaces.getOrDefault(id, id == KeyspaceId.DIRECTORY ? "(keyspace names)" : "#" + id);
     return Printable.of(name.getBytes(UTF_8)) + ":" + key;
   }
 

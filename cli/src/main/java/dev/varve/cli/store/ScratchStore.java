@@ -74,7 +74,7 @@ public final class ScratchStore implements Target {
   public Optional<String> nextStep() {
     Inspector inspector = open().inspector();
     if (inspector.frozen(0).isPresent()) {
-      return Optional.of("flush the frozen memtable");
+      return Optional.of("flush the memtable");
     }
     int tables = inspector.nextCompaction().size();
     return tables == 0 ? Optional.empty() : Optional.of("compact " + Screen.count(tables, "table"));
@@ -105,6 +105,9 @@ public final class ScratchStore implements Target {
    * none.
    */
   public void refilter(double bitsPerKey) {
+    UserError.check(
+        bitsPerKey == 0 || (bitsPerKey >= 1 && bitsPerKey <= 64),
+        "the bits per key must be from 1 to 64, or 0 for no filters");
     filter = bitsPerKey == 0 ? FilterPolicy.none() : FilterPolicy.bloom(bitsPerKey).uniform();
     open().db().flush();
     release();

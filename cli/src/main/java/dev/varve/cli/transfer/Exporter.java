@@ -28,6 +28,7 @@ public final class Exporter {
   private final Screen output;
   private final AtomicLong rows = new AtomicLong();
   private long deadlinesLost;
+  private long valuesLost;
 
   public Exporter(OpenStore store, Format format, boolean hex, Screen output) {
     this.store = store;
@@ -58,6 +59,12 @@ public final class Exporter {
           "left out the deadlines of "
               + Screen.count(deadlinesLost, "key")
               + "; --format jsonl keeps them");
+    }
+    if (valuesLost > 0) {
+      remarks.add(
+          "left out the values of "
+              + Screen.count(valuesLost, "key")
+              + "; every other format keeps them");
     }
     return remarks;
   }
@@ -95,6 +102,7 @@ public final class Exporter {
         store,
         keyspace,
         row -> {
+          valuesLost += format == Format.KEYS && row.value().length > 0 ? 1 : 0;
           deadlinesLost += row.deadline() != Deadlines.NEVER ? 1 : 0;
           line(asLine.apply(row));
         });

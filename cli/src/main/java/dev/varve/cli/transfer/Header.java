@@ -14,8 +14,9 @@ import org.apache.commons.csv.CSVParser;
  *
  * @param record how many records come before it
  * @param padded whether it has spaces after its delimiters, as typed files do
+ * @param quoted whether the key's name is in quotes
  */
-record Header(char delimiter, int record, boolean padded) {
+record Header(char delimiter, int record, boolean padded, boolean quoted) {
   static final String DELIMITERS = ",;\t|";
 
   private static final int MAX_RECORDS_ABOVE = 50;
@@ -39,7 +40,17 @@ record Header(char delimiter, int record, boolean padded) {
                 || untrimmed.get(i).stream()
                     .skip(1)
                     .anyMatch(name -> name.startsWith(" ") && !name.isBlank());
-        return Optional.of(new Header(delimiter, i, padded));
+        int at = i;
+        boolean quoted =
+            rows.get(i).stream()
+                .anyMatch(
+                    name ->
+                        key.match(name).isPresent()
+                            && head.lines()
+                                .skip(at)
+                                .limit(1)
+                                .anyMatch(line -> line.contains('"' + name + '"')));
+        return Optional.of(new Header(delimiter, i, padded, quoted));
       }
     }
     return Optional.empty();

@@ -24,9 +24,11 @@ import org.jspecify.annotations.Nullable;
 final class JsonLinesReader {
   private final TextFile file;
   private final Column keys;
-  private final Column values;
+
   private final String keyspace;
   private final RowSink sink;
+  private Column values;
+  private boolean first = true;
   private boolean remarked;
 
   JsonLinesReader(TextFile file, LoadOptions options, String keyspace, RowSink sink) {
@@ -78,7 +80,7 @@ final class JsonLinesReader {
 
   private void take(Map<String, String> fields, long line) {
     // In a file of the user's own fields, these two names may mean anything.
-    boolean exported = keys.chosen() == null;
+    boolean exported = keys.name().equalsIgnoreCase(keys.role());
     String named = exported ? fields.remove("keyspace") : null;
     String expires = exported ? fields.remove("expires") : null;
     if (named != null && !keyspace.isEmpty() && !named.equals(keyspace)) {
@@ -90,10 +92,11 @@ final class JsonLinesReader {
     }
     List<String> names = List.copyOf(fields.keySet());
     String key = nameOf(keys, names);
-    String value =
-        values.chosen() == null && names.size() == 2 && !exported
-            ? names.get(1 - names.indexOf(key))
-            : nameOf(values, names);
+    if (first && values.chosen() == null && names.size() == 2 && !exported) {
+      values = new Column(values.role(), names.get(1 - names.indexOf(key)), values.hex());
+    }
+    first = false;
+    String value = nameOf(values, names);
     sink.row(
         new Row(
             named != null ? named : keyspace,
@@ -104,7 +107,13 @@ final class JsonLinesReader {
     if (!remarked && names.size() > 2) {
       remarked = true;
       sink.remark(
-          file.at(line, "loaded only the key and the value of " + Spelling.quoteAll(names)));
+          file.at(
+              line,
+              "left out the fields "
+                  + Spelling.quoteAll(
+                      names.stream()
+                          .filter(name -> !name.equals(key) && !name.equals(value))
+                          .toList())));
     }
   }
 
@@ -112,7 +121,7 @@ final class JsonLinesReader {
     int index = column.indexIn(names);
     if (index < 0) {
       throw new IllegalArgumentException(
-          "%s is missing or null; the line has %s. Choose the field with --%s"
+          "%s is missing or null; the line has %s. Fill it in, or choose another field with --%s"
               .formatted(
                   Spelling.quote(column.name()),
                   names.isEmpty() ? "nothing" : Spelling.quoteAll(names),
@@ -130,7 +139,7 @@ final class JsonLinesReader {
       return expires == null ? Deadlines.NEVER : Instant.parse(expires).toEpochMilli();
     } catch (DateTimeException | ArithmeticException e) {
       throw new IllegalArgumentException(
-          "\"expires\" should look like 2030-01-31T12:00:00Z; to ignore the field, give --key", e);
+          "\"expires\" should look like 2030-01-31T12:00:00Z; if it is no deadline, rename it", e);
     }
   }
 }

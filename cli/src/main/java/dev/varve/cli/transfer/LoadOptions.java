@@ -13,7 +13,7 @@ public final class LoadOptions {
       names = "--format",
       paramLabel = "FORMAT",
       description =
-          "csv, tsv, jsonl or keys (one a line, with empty values). Default: by the file's name, or else keys.")
+          "csv, tsv, jsonl or keys (one a line, with empty values). Default: by the file's name, or else jsonl if it starts with { and keys if not.")
   @Nullable Format format;
 
   @Option(
@@ -54,8 +54,11 @@ public final class LoadOptions {
   @Option(names = "--trim", description = "Drop the spaces round each cell that has no quotes.")
   boolean trim;
 
-  @Option(names = "--hex", description = "Keys and values are written in hex.")
-  boolean hex;
+  @Option(
+      names = "--hex",
+      negatable = true,
+      description = "Whether keys and values are written in hex.")
+  @Nullable Boolean hex;
 
   @Option(names = "--encoding", paramLabel = "NAME", description = "Of the file. Default: UTF-8.")
   Charset encoding = UTF_8;
@@ -63,11 +66,11 @@ public final class LoadOptions {
   public LoadOptions() {}
 
   Column keyColumn() {
-    return new Column("key", key, hex);
+    return new Column("key", key, hex != null && hex);
   }
 
   Column valueColumn() {
-    return new Column("value", value, hex);
+    return new Column("value", value, hex != null && hex);
   }
 
   /** An option that the format would ignore is a sign that the user meant another format. */

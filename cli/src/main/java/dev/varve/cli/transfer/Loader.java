@@ -19,20 +19,25 @@ import java.util.regex.Pattern;
 /** Loads a file: reads all of it into {@link Staging}, and only then writes to the store. */
 public final class Loader {
   private static final Pattern SIGN_OF_COLUMNS = Pattern.compile("[\t,;]|^\\s*[{\\[]");
+  private static final Pattern EXPORTED_HEX = Pattern.compile("0x[0-9a-f]*");
   private static final int SUSPECT_LINES = 10;
 
   private Loader() {}
 
   public static LoadReport load(
       Path file, LoadOptions options, Target target, String keyspace, Screen screen) {
-    Optional<Format> format = Optional.ofNullable(options.format).or(() -> Format.ofName(file));
-    options.checkFit(format.orElse(Format.KEYS));
     if (Files.exists(target.directory().resolve(StoreDirectory.MANIFEST))) {
       target.open(
           Target.Intent.READ); // A store that is locked or damaged is refused before the wait.
     }
     try (TextFile text = new TextFile(file, options.encoding);
         Staging staging = new Staging()) {
+      // An export that comes through a pipe has no name to say what it is.
+      Optional<Format> format =
+          Optional.ofNullable(options.format)
+              .or(() -> Format.ofName(file))
+              .or(() -> Optional.of(Format.JSONL).filter(unused -> text.startsWith('{')));
+      options.checkFit(format.orElse(Format.KEYS));
       staging.keyspace(keyspace);
       Progress.run(
           screen,
@@ -61,8 +66,13 @@ public final class Loader {
             text,
             options.keyColumn().plain(),
             (key, line) -> {
-              if (assumed
-                  && seen.incrementAndGet() <= SUSPECT_LINES
+              if (seen.incrementAndGet() == 1
+                  && options.hex == null
+                  && EXPORTED_HEX.matcher(new String(key, UTF_8)).matches()) {
+                throw new IllegalArgumentException(
+                    "this may be hex; use --hex if it is, or --no-hex if the keys are this text");
+              } else if (assumed
+                  && seen.get() <= SUSPECT_LINES
                   && SIGN_OF_COLUMNS.matcher(new String(key, UTF_8)).find()) {
                 throw new IllegalArgumentException(
                     "this may have columns or fields; say what the file is with --format csv, tsv, jsonl or keys");

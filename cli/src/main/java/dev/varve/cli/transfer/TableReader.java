@@ -72,7 +72,7 @@ final class TableReader {
   private Header header(String head) {
     char usual = options.delimiter != null ? options.delimiter : format == Format.TSV ? '\t' : ',';
     if (options.noHeader) {
-      return new Header(usual, -1, false);
+      return new Header(usual, -1, false, false);
     }
     String delimiters = usual + (options.delimiter != null ? "" : Header.DELIMITERS);
     return Header.find(head, delimiters, options.keyColumn())
@@ -86,7 +86,10 @@ final class TableReader {
   }
 
   private void parse(Reader text, Header header) throws IOException {
-    boolean quotes = options.quotes != null ? options.quotes : format == Format.CSV;
+    boolean quotes =
+        options.quotes != null
+            ? options.quotes
+            : format == Format.CSV || header.quoted() || header.delimiter() != '\t';
     CSVParser parser =
         CSVFormat.RFC4180
             .builder()
@@ -164,6 +167,9 @@ final class TableReader {
     String key = cells.get(chosen.key());
     if (!options.trim && key.strip().length() < key.length()) {
       remark("spaces", "spaces round a key count as part of it; --trim drops them");
+    }
+    if (chosen.value() < 0) {
+      remark("values", "there is no column of values, so they are empty");
     }
     int unused = chosen.unusedIn(cells);
     if (unused >= 0) {

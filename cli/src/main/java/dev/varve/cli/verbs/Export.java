@@ -27,8 +27,9 @@ import picocli.CommandLine.Parameters;
     name = "export",
     description = "Write every entry in a form that loads back to the same bytes.",
     footer = {
-      "%nOnly JSON Lines holds keyspaces and deadlines. A CSV or TSV column with binary",
-      "data or formulas is escaped, and then called key_escaped or value_escaped.",
+      "%nOnly JSON Lines holds keyspaces and deadlines, and a list of keys has no values.",
+      "A CSV or TSV column with binary data or formulas is escaped, and then called",
+      "key_escaped or value_escaped.",
       "%nExamples:",
       "  varve export data backup.jsonl",
       "  varve export data users.csv --keyspace users"
@@ -44,7 +45,8 @@ final class Export implements Verb {
   @Option(
       names = "--format",
       paramLabel = "FORMAT",
-      description = "jsonl, csv, tsv or keys. Default: by the file's name, or else jsonl.")
+      description =
+          "jsonl, csv, tsv or keys. Default: by the file's name; jsonl for standard output.")
   private @Nullable Format format;
 
   @Option(
@@ -70,7 +72,14 @@ final class Export implements Verb {
           "--json asks for JSON on standard output, and --format for something else");
       export(store, chosen, screen, screen, !Terminals.isTerminal(SystemStream.Output));
     } else {
-      Format chosen = format != null ? format : Format.ofName(path).orElse(Format.JSONL);
+      Format chosen =
+          format != null
+              ? format
+              : Format.ofName(path)
+                  .orElseThrow(
+                      () ->
+                          new UserError(
+                              "end the name in .jsonl, .csv, .tsv or .keys, or give --format"));
       long rows =
           NewFile.write(
               path,

@@ -121,7 +121,7 @@ public final class InspectCommand implements Runnable {
               section.offset(),
               section.length(),
               section.name(),
-              (section.damaged() ? "DAMAGED: " : "") + section.note()));
+              (section.damaged() && !section.isTornTail() ? "DAMAGED: " : "") + section.note()));
       if (entries) {
         section
             .contents()

@@ -4,7 +4,7 @@ import { ask, enqueue, on } from "./api.js";
 import { count, drawBits, find, input, make, percent } from "./dom.js";
 
 const VERDICTS = {
-  NO: "One of them is 0, so it was never added.",
+  NO: "Not all are 1, so it was never added.",
   PRESENT: "All are 1, and it was added.",
   FALSE_POSITIVE: "All are 1, yet it was never added: a false positive.",
 };

@@ -53,6 +53,7 @@ async function load() {
 function limit(label, most) {
   find(label).hidden = most < 2;
   input(`${label} input`).max = String(most);
+  find(`${label} span`).textContent = `of ${number(most)}`;
 }
 
 /** @param {[string, number]} part */

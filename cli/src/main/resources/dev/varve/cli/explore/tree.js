@@ -3,9 +3,6 @@
 import { count, find, input, make, size } from "./dom.js";
 import { openTable } from "./table.js";
 
-const MAX_ROW_REM = 3.6;
-const MIN_ROW_REM = 1.2;
-const ALL_ROWS_REM = 16;
 const STRIPES = 150;
 const FADE_MILLIS = 500;
 
@@ -20,9 +17,8 @@ let current = "";
 export function drawTree(state) {
   runs = state.runs;
   const tables = runs.flatMap((run) => run.tables);
-  const rowRem = Math.max(MIN_ROW_REM, Math.min(MAX_ROW_REM, ALL_ROWS_REM / runs.length));
-  find("#strata").style.setProperty("--row", `${rowRem}rem`);
-  find("#strata").style.setProperty("--rows", String(runs.length));
+  find("#strata").style.setProperty("--rows", String(Math.max(1, runs.length)));
+  find("#strata").style.setProperty("--least", tables.length > STRIPES ? "3px" : "0.6rem");
   find("#run-names").replaceChildren(...runs.map((run) => make("span", "", `L${run.level}`)));
   find("#totals").textContent =
     `${count(tables.length, "table")}, ${size(tables.reduce((sum, table) => sum + table.bytes, 0))}`;
@@ -67,7 +63,7 @@ function place(table, level, row) {
   element.ariaLabel = element.title;
   element.dataset.level = String(Math.min(level, 3));
 
-  element.style.left = `${100 * table.start}%`;
+  element.style.left = `min(${100 * table.start}%, 100% - var(--least))`;
   element.style.width = `${100 * (table.end - table.start)}%`;
   element.style.setProperty("--at", String(row));
   return element;
