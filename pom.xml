@@ -18,6 +18,7 @@
     <module>memtable</module>
     <module>sstable</module>
     <module>engine</module>
+    <module>kafka</module>
     <module>cli</module>
     <module>bench</module>
     <module>examples</module>

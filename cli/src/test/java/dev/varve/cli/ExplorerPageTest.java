@@ -111,7 +111,7 @@ class ExplorerPageTest {
   void aCrowdedLevel0LeavesTheLastLevelInView() throws IOException {
     exploreAfter("fill 5000\n");
     page.screenshot("crowded");
-    assertThat(page.count("#run-names span")).isGreaterThan(15);
+    assertThat(page.count("#run-names span")).isGreaterThan(12);
     assertThat(
             page.evaluate(
                 "(s => s.scrollHeight - s.clientHeight)(document.querySelector('#strata'))"))

@@ -1,0 +1,101 @@
+package dev.varve.kafka;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.StreamsMetrics;
+import org.apache.kafka.streams.processor.BatchingStateRestoreCallback;
+import org.apache.kafka.streams.processor.CommitCallback;
+import org.apache.kafka.streams.processor.StateRestoreCallback;
+import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.processor.StateStoreContext;
+import org.apache.kafka.streams.processor.TaskId;
+import org.apache.kafka.streams.processor.api.RecordMetadata;
+
+/** What Kafka Streams gives a store, for tests that drive one by hand. */
+final class Task implements StateStoreContext {
+  final Map<String, Object> config = new HashMap<>();
+  final Path directory;
+  Input input;
+  BatchingStateRestoreCallback restorer;
+
+  record Input(String topic, int partition, long offset) implements RecordMetadata {}
+
+  Task(Path directory, String guarantee) {
+    this.directory = directory;
+    config.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, guarantee);
+  }
+
+  /** The task as a kill would leave it now. No flush may be running. */
+  Task afterKill(Path copy, String guarantee) throws IOException {
+    try (Stream<Path> files = Files.walk(directory)) {
+      for (Path file : files.filter(path -> !path.endsWith("LOCK")).toList()) {
+        Files.copy(file, copy.resolve(directory.relativize(file)));
+      }
+    }
+    return new Task(copy, guarantee);
+  }
+
+  @Override
+  public String applicationId() {
+    return "test";
+  }
+
+  @Override
+  public TaskId taskId() {
+    return new TaskId(0, 2);
+  }
+
+  @Override
+  public Optional<RecordMetadata> recordMetadata() {
+    return Optional.ofNullable(input);
+  }
+
+  @Override
+  public Serde<?> keySerde() {
+    return Serdes.Bytes();
+  }
+
+  @Override
+  public Serde<?> valueSerde() {
+    return Serdes.ByteArray();
+  }
+
+  @Override
+  public File stateDir() {
+    return directory.toFile();
+  }
+
+  @Override
+  public StreamsMetrics metrics() {
+    return null;
+  }
+
+  @Override
+  public void register(StateStore store, StateRestoreCallback callback) {
+    restorer = (BatchingStateRestoreCallback) callback;
+  }
+
+  @Override
+  public void register(StateStore store, StateRestoreCallback callback, CommitCallback onCommit) {
+    register(store, callback);
+  }
+
+  @Override
+  public Map<String, Object> appConfigs() {
+    return config;
+  }
+
+  @Override
+  public Map<String, Object> appConfigsWithPrefix(String prefix) {
+    return Map.of();
+  }
+}
