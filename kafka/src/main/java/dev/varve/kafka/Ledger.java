@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * <p>For one thread at a time.
  */
 final class Ledger {
-  static final String KEYSPACE = "kafka-streams";
+  private static final String KEYSPACE = "kafka-streams";
 
   private static final String FORMAT = "format";
   private static final String UNCOMMITTED = "uncommitted";
@@ -41,30 +41,51 @@ final class Ledger {
   private boolean marked;
   private boolean writtenSinceCommit;
 
-  /** Empties the store if it may hold writes of a transaction that was aborted. */
-  Ledger(Varve db, DslStoreFormat format, String guarantee) {
-    this.db = db;
-    this.entries = db.keyspace(KEYSPACE);
-    this.guarantee = guarantee;
-    Map<String, String> stored = entries.asMap(Codecs.STRING, Codecs.STRING);
-    String markedUnder = stored.get(UNCOMMITTED);
-    if (markedUnder != null
-        && List.of(markedUnder, guarantee).contains(StreamsConfig.EXACTLY_ONCE_V2)) {
-      System.getLogger("dev.varve")
-          .log(
-              System.Logger.Level.WARNING,
-              "a state store was not closed cleanly under exactly-once; it starts empty, to be restored");
-      db.write(new WriteBatch().deleteRange(KeyRange.all()).deleteRange(entries, KeyRange.all()));
-    } else {
-      marked = writtenSinceCommit = markedUnder != null;
-    }
-    String found = stored.putIfAbsent(FORMAT, format.name());
+  /** Kafka then deletes a task's stores if it closes them after a failure. */
+private final boolean isDeletedOnFailure;
+
+private boolean committed;
+private boolean hasChangelog;
+
+/** Why what the store holds must not be used, if so. */
+static Optional<String> reasonToDistrust(Varve db, Map<String, Object> config, boolean anotherStoreHasRun) {
+  Map<String, String> stored = asText(db);
+  String markedUnder = stored.get(UNCOMMITTED);
+  if (markedUnder != null && List.of(markedUnder, guaranteeOf(config)).contains(StreamsConfig.EXACTLY_ONCE_V2)) {
+    return Optional.of("it may hold writes of a transaction that was aborted");
+  }
+  return anotherStoreHasRun && stored.keySet().stream().anyMatch(key -> key.startsWith(OFFSET))
+      ? Optional.of("the built-in store has been used since") : Optional.empty();
+}
+
+static void wipe(Varve db) {
+  db.write(new WriteBatch().deleteRange(KeyRange.all()).deleteRange(db.keyspace(KEYSPACE), KeyRange.all()));
+  db.flush();
+}
+
+private static Map<String, String> asText(Varve db) {
+  return db.keyspace(KEYSPACE).asMap(Codecs.STRING, Codecs.STRING);
+}
+
+private static String guaranteeOf(Map<String, Object> config) {
+  return String.valueOf(config.getOrDefault(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.AT_LEAST_ONCE));
+}
+
+Ledger(Varve db, DslStoreFormat format, Map<String, Object> config) {
+this.db = db;
+this.entries = db.keyspace(KEYSPACE);
+this.guarantee = guaranteeOf(config);
+this.isDeletedOnFailure = !Boolean.parseBoolean(String.valueOf(config.get("enable.transactional.statestores")));
+Map<String, String> stored = asText(db);
+marked = writtenSinceCommit = stored.containsKey(UNCOMMITTED);
+String found = stored.putIfAbsent(FORMAT, format.name());
     if (found != null && !found.equals(format.name())) {
       throw new IllegalArgumentException(
           "it holds %s values and is now opened for %s ones; delete that directory to have it restored from its changelog"
               .formatted(found, format));
     }
     stored.forEach(this::recall);
+hasChangelog = !offsets.isEmpty();
   }
 
   private void recall(String key, String value) {
@@ -113,16 +134,18 @@ final class Ledger {
       }
     }
     db.write(batch);
-    writtenSinceCommit = false;
+writtenSinceCommit = false;
+committed = true;
+hasChangelog |= !changed.isEmpty();
   }
 
   /**
-   * Takes the mark away if every write was committed. A commit alone does not: Kafka Streams also
-   * commits the stores of a task that has failed, just before it deletes them.
+   * Takes the mark away if every write was committed. A processor may also write as it closes, after
+   * the last commit. That costs a store with a changelog a restore; one without must keep its data.
    */
   void beforeClose() {
-    if (marked && !writtenSinceCommit) {
-      entries.delete(bytes(UNCOMMITTED));
+    if (marked && (!writtenSinceCommit || (committed && !hasChangelog && isDeletedOnFailure))) {
+entries.delete(bytes(UNCOMMITTED));
     }
   }
 

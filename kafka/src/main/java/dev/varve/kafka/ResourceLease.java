@@ -30,44 +30,34 @@ final class ResourceLease implements AutoCloseable {
               ConfigDef.Importance.LOW,
               "");
 
-  /** Two instances in one JVM differ in their id or their state directory. */
-  private record Owner(String instance, long budgetBytes, int threads) {}
-
   private static final class Pool {
     final SharedResources resources;
     int leases;
 
-    Pool(Owner owner) {
+    Pool(long budgetBytes, int threads) {
       try {
-        resources = SharedResources.create(owner.budgetBytes, owner.threads);
+        resources = SharedResources.create(budgetBytes, threads);
       } catch (IllegalArgumentException e) {
         throw new ConfigException(
-            VarveStores.MEMORY_BUDGET_CONFIG, owner.budgetBytes, e.getMessage());
+            VarveStores.MEMORY_BUDGET_CONFIG, budgetBytes, e.getMessage());
       }
     }
   }
 
-  private static final Map<Owner, Pool> POOLS = new HashMap<>();
+  private static final Map<String, Pool> POOLS = new HashMap<>();
 
-  private final Owner owner;
+  private final String owner;
   private final Pool pool;
 
   ResourceLease(Map<String, Object> config) {
     Map<String, Object> settings = SETTINGS.parse(config);
     int threads = (Integer) requireNonNull(settings.get(VarveStores.BACKGROUND_THREADS_CONFIG));
-    // If each instance took a quarter of the heap by default, a few in one JVM would exhaust it.
-    owner =
-        settings.get(VarveStores.MEMORY_BUDGET_CONFIG) instanceof Long budget
-            ? new Owner(
-                config.get(StreamsConfig.APPLICATION_ID_CONFIG)
-                    + " "
-                    + config.get(StreamsConfig.STATE_DIR_CONFIG),
-                budget,
-                threads)
-            : new Owner("", Runtime.getRuntime().maxMemory() / 4, threads);
-    synchronized (POOLS) {
-      pool = POOLS.computeIfAbsent(owner, Pool::new);
-      pool.leases++;
+    Long budget = (Long) settings.get(VarveStores.MEMORY_BUDGET_CONFIG);
+// If each instance took a quarter of the heap by default, a few in one JVM would exhaust it.
+owner = budget == null ? "" : config.get(StreamsConfig.APPLICATION_ID_CONFIG) + " " + config.get(StreamsConfig.STATE_DIR_CONFIG) + " " + budget;
+synchronized (POOLS) {
+pool = POOLS.computeIfAbsent(owner, unused -> new Pool(budget != null ? budget : Runtime.getRuntime().maxMemory() / 4, threads));
+pool.leases++;
     }
   }
 

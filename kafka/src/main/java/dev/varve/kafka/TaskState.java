@@ -31,10 +31,8 @@ import org.jspecify.annotations.Nullable;
  * and the position that belongs to it.
  */
 final class TaskState implements AutoCloseable {
-  /** Each flush makes a table, and commits may come ten times a second. */
-  private static final long MIN_FLUSH_INTERVAL_NANOS = Duration.ofSeconds(10).toNanos();
-
-  private static final int BATCH_BYTES = 256 << 10;
+  private static final Duration FLUSH_INTERVAL = Duration.ofSeconds(10);
+private static final int BATCH_BYTES = 256 << 10;
 
   final Varve db;
   final Ledger ledger;
@@ -42,26 +40,21 @@ final class TaskState implements AutoCloseable {
   private final StateStoreContext context;
   private final ResourceLease lease;
   private final Position position;
-  private final File olderCheckpoint;
-  private boolean migrating;
-  private long lastFlushNanos = System.nanoTime() - MIN_FLUSH_INTERVAL_NANOS;
+  private final RocksDbRemains remains;
+private final CommitFlusher flusher;
 
-  private TaskState(StateStoreContext context, ResourceLease lease, Varve db, Ledger ledger) {
-    this.context = context;
-    this.lease = lease;
-    this.db = db;
-    this.ledger = ledger;
-    this.position = ledger.position();
-    this.olderCheckpoint = new File(context.stateDir(), ".checkpoint");
-    this.migrating = olderCheckpoint.exists();
-  }
+private TaskState(StateStoreContext context, ResourceLease lease, Varve db, Ledger ledger, RocksDbRemains remains) {
+this.context = context;
+this.lease = lease;
+this.db = db;
+this.ledger = ledger;
+this.remains = remains;
+this.position = ledger.position();
+this.flusher = new CommitFlusher(db, FLUSH_INTERVAL);
+}
 
-  static TaskState open(StateStoreContext context, String name, DslStoreFormat format) {
+static TaskState open(StateStoreContext context, String name, DslStoreFormat format) {
     Map<String, Object> config = context.appConfigs();
-    String guarantee =
-        String.valueOf(
-            config.getOrDefault(
-                StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.AT_LEAST_ONCE));
     Path directory = context.stateDir().toPath().resolve("varve").resolve(name);
     ResourceLease lease = new ResourceLease(config);
     Varve db = null;
@@ -71,7 +64,15 @@ final class TaskState implements AutoCloseable {
               .durability(Durability.UNLOGGED)
               .sharing(lease.resources())
               .open(directory);
-      return new TaskState(context, lease, db, new Ledger(db, format, guarantee));
+      RocksDbRemains remains = new RocksDbRemains(context.stateDir().toPath(), name);
+Optional<String> distrust = Ledger.reasonToDistrust(db, config, remains.areNewer());
+if (distrust.isPresent()) {
+  System.getLogger("dev.varve").log(System.Logger.Level.WARNING, "the state store in " + directory + " starts empty: " + distrust.get());
+  Ledger.wipe(db);
+}
+Ledger ledger = new Ledger(db, format, config);
+remains.setAside();
+return new TaskState(context, lease, db, ledger, remains);
     } catch (RuntimeException e) {
       Varve opened = db;
       try (lease;
@@ -135,23 +136,13 @@ final class TaskState implements AutoCloseable {
   }
 
   void commit(Map<TopicPartition, Long> offsets) {
-    // Kafka Streams hands on the offsets in the checkpoint file of an older version, and then
-    // deletes
-    // it. They describe RocksDB's data: taken for ours, they would skip the restore.
-    migrating = migrating && olderCheckpoint.exists();
-    if (migrating) {
-      return;
-    }
-    synchronized (position) {
-      ledger.commit(offsets);
-    }
-    if (System.nanoTime() - lastFlushNanos >= MIN_FLUSH_INTERVAL_NANOS) {
-      lastFlushNanos = System.nanoTime();
-      db.flush();
-    }
-  }
+    if (!remains.isHandingOnOffsets()) {
+synchronized (position) { ledger.commit(offsets); }
+flusher.afterCommit();
+}
+}
 
-  @Override
+@Override
   public void close() {
     try (lease;
         db) {

@@ -29,7 +29,7 @@ import org.apache.kafka.streams.state.WindowBytesStoreSupplier;
 public final class VarveStores implements DslStoreSuppliers {
   /**
    * The setting for the bytes of heap that all the Varve stores of an application instance share.
-   * Instances that leave it out share a quarter of the JVM's heap limit.
+   * Instances that leave it out share a quarter of the JVM's heap limit, and their threads.
    */
   public static final String MEMORY_BUDGET_CONFIG = "varve.memory.budget.bytes";
 
