@@ -14,11 +14,16 @@ import dev.varve.api.SalvageReport;
 import dev.varve.api.Snapshot;
 import dev.varve.api.Stats;
 import dev.varve.api.WriteBatch;
+import dev.varve.error.VarveException;
+import dev.varve.testkit.Operation;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class KeyspaceTest {
   private final Rig rig = new Rig();
@@ -145,6 +150,66 @@ class KeyspaceTest {
       Rig.load(db, 1_000, 1_000);
       assertThat(db.estimate(KeyRange.all()).keys()).isEqualTo(1_000);
       assertThat(Rig.entries(then)).isEmpty();
+    }
+  }
+
+  @Test
+  void aDropThatFailsLeavesTheKeyspaceReadable() {
+    Varve db = rig.open(settings);
+    Keyspace users = db.keyspace("users");
+    users.put(key(1), value(1));
+    rig.disk.decideBy(
+        operation ->
+            operation.type() == Operation.Type.APPEND
+                ? Operation.Fate.NO_SPACE
+                : Operation.Fate.SUCCEED);
+    assertThatThrownBy(() -> db.dropKeyspace("users")).isInstanceOf(VarveException.class);
+    assertThat(users.get(key(1))).isEqualTo(value(1));
+    assertThat(db.keyspace("users")).isSameAs(users);
+  }
+
+  @Test
+  void aReadThatRacesADropGetsItsValueOrTheException(@TempDir Path dir) throws Exception {
+    try (Varve db = Varve.builder().durability(Durability.UNLOGGED).open(dir)) {
+      AtomicReference<Keyspace> current = new AtomicReference<>();
+      CompletableFuture<Void> dropper =
+          CompletableFuture.runAsync(
+              () -> {
+                for (int i = 0; i < 20_000; i++) {
+                  Keyspace next = db.keyspace("k");
+                  next.put(key(1), value(1));
+                  current.set(next);
+                  db.dropKeyspace("k");
+                }
+              });
+      for (int reads = 0; !dropper.isDone(); reads++) {
+        Keyspace keyspace = current.get();
+        try {
+          assertThat(
+                  keyspace == null
+                      || (reads % 2 == 0
+                          ? keyspace.get(key(1)) != null
+                          : !Rig.entries(keyspace).isEmpty()))
+              .isTrue();
+        } catch (IllegalStateException e) {
+          assertThat(e).hasMessageContaining("dropped");
+        }
+      }
+      dropper.get();
+    }
+  }
+
+  @Test
+  void aTablesBoundsSayWhichKeyspaceTheyAreIn() {
+    try (Varve db = rig.open(Varve.builder())) {
+      db.put(key(1), value(1));
+      db.keyspace("users");
+      db.flush();
+      assertThat(db.tables().get(0))
+          .hasToString(
+              "L0 000002.sst: 3 keys from \"key10000001\" to #2147483647:\"users\" in "
+                  + db.tables().get(0).bytes()
+                  + " B");
     }
   }
 }

@@ -119,7 +119,7 @@ class LookupTest {
                         line ->
                             assertThat(line)
                                 .matches(
-                                    "  L0 000004.sst +filter said no +bloom 256.0 bits/key, predicted rate 0.0.*%"),
+                                    "  L0 000004.sst +filter said no +bloom 256.0 bits/key, predicted rate <0.000000001%"),
                         line ->
                             assertThat(line)
                                 .matches("  L0 000002.sst +found +1 block read +bloom.*"),

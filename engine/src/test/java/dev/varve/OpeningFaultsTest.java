@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.varve.api.Durability;
 import dev.varve.base.FormatStamp;
 import dev.varve.error.CorruptionException;
 import dev.varve.error.StoreLockedException;
@@ -13,6 +14,7 @@ import dev.varve.error.UnsupportedFormatException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -120,6 +122,22 @@ class OpeningFaultsTest {
       } catch (StoreLockedException e) {
         System.out.println(e.getMessage());
       }
+    }
+  }
+
+  @Test
+  void aReaderVerifiesAStoreWhoseUnsyncedLogWasCutByACrash() {
+    Rig crashed = new Rig();
+    Varve db = crashed.open(Varve.builder().durability(Durability.LOGGED).memtableBytes(4096));
+    for (int i = 0; crashed.files(".log").size() < 2; i++) {
+      db.put(Rig.key(i), Rig.value(i));
+    }
+    Rig after = new Rig(crashed.disk.afterKill());
+    Path sealed = after.files(".log").get(0);
+    after.disk.overwrite(sealed, Arrays.copyOf(after.disk.contents(sealed), 500));
+    try (Varve reader = after.open(Varve.builder().readOnly())) {
+      assertThat(reader.stats().droppedLogBytes()).isPositive();
+      reader.verify();
     }
   }
 }

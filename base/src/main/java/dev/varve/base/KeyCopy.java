@@ -27,10 +27,6 @@ public final class KeyCopy {
     return Keys.sharedPrefix(bytes, 0, cursor.key(), 0, Math.min(length, cursor.keyLength()));
   }
 
-  public int length() {
-    return length;
-  }
-
   public byte[] toArray() {
     return Arrays.copyOf(bytes, length);
   }

@@ -4,8 +4,8 @@ import dev.varve.error.CorruptionException;
 import java.nio.file.Path;
 
 /**
- * Bytes passed their checksum and still make no sense. A decoder throws this, and the caller that
- * knows where the bytes came from turns it into a {@link CorruptionException}.
+ * Bytes fail their checksum, or make no sense. A decoder throws this, and the caller that knows
+ * where the bytes came from turns it into a {@link CorruptionException}.
  */
 public final class MalformedException extends RuntimeException {
   private static final long serialVersionUID = 1;

@@ -86,7 +86,7 @@ public final class RangeDeletions {
   }
 
   /** The same, marked as belonging to the batch that ends at this sequence number. */
-  public RangeDeletions asOf(long sequence) {
+  public RangeDeletions endingAt(long sequence) {
     return new RangeDeletions(root, sequence, bytes, older);
   }
 

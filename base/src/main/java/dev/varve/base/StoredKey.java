@@ -50,6 +50,10 @@ public final class StoredKey {
     return id;
   }
 
+  public static int keyspace(byte[] stored) {
+    return keyspace(stored, 0, prefixBytes(stored, 0, stored.length));
+  }
+
   public static byte[] userKey(byte[] stored) {
     return Arrays.copyOfRange(stored, prefixBytes(stored, 0, stored.length), stored.length);
   }

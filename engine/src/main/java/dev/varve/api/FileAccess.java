@@ -8,7 +8,10 @@ public enum FileAccess {
    */
   AUTO,
 
-  /** Through memory mappings: fastest when the data is in the page cache. */
+  /**
+   * Through memory mappings: fastest when the data is in the page cache. Tables past the 8,192nd
+   * are read positionally.
+   */
   MAPPED,
 
   /** With a system call for each read, which fetches least from the device when data is cold. */

@@ -13,7 +13,8 @@ import java.util.List;
  * snapshot's read of a key with newer versions may take more. The counts are exact when no read is
  * running.
  *
- * @param lookups gets and explains
+ * @param lookups point reads: gets and explains, and those of conditions, deadlines and keyspace
+ *     names
  * @param memtableHits lookups that a memtable answered, with a version of the key, live or not
  * @param tableHits lookups that a table answered, likewise
  * @param rangeSkips tables skipped by their key range

@@ -11,7 +11,11 @@ import org.jspecify.annotations.Nullable;
  * @param run its sorted run, counted from 0 in the order in which a lookup visits them
  * @param bytes the file's size
  * @param keys the distinct keys, deleted ones included
+ * @param smallestKeyspace the number of the first key's keyspace. A table may span several, so its
+ *     two keys compare only if their numbers are equal. The store's own keys have 0, and the names
+ *     of the keyspaces {@code Integer.MAX_VALUE}
  * @param smallestKey the first key
+ * @param largestKeyspace the number of the last key's keyspace
  * @param largestKey the last key
  * @param filterType the kind of its filter
  * @param filterBitsPerKey the filter bits really stored for each key
@@ -24,7 +28,9 @@ public record TableInfo(
     int run,
     long bytes,
     long keys,
+    int smallestKeyspace,
     byte[] smallestKey,
+    int largestKeyspace,
     byte[] largestKey,
     FilterPolicy.Type filterType,
     double filterBitsPerKey,
@@ -51,8 +57,12 @@ public record TableInfo(
             level,
             name,
             keys,
-            Printable.quoted(smallestKey),
-            Printable.quoted(largestKey),
+            bound(smallestKeyspace, smallestKey),
+            bound(largestKeyspace, largestKey),
             Printable.size(bytes));
+  }
+
+  private static String bound(int keyspace, byte[] key) {
+    return (keyspace == 0 ? "" : "#" + keyspace + ":") + Printable.quoted(key);
   }
 }

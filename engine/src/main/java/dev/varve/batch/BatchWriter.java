@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class BatchWriter {
   private final ByteWriter out;
 
-  public BatchWriter() {
+  BatchWriter() {
     this(64);
   }
 
@@ -33,7 +33,7 @@ public final class BatchWriter {
   }
 
   /** Adds a write, or throws and leaves the batch as it was. A null value is a deletion. */
-  public void add(int keyspace, byte[] key, byte @Nullable [] value) {
+  void add(int keyspace, byte[] key, byte @Nullable [] value) {
     makeRoom(encodedBytes(keyspace, key, value));
     encode(keyspace, key, value);
   }
@@ -93,11 +93,11 @@ public final class BatchWriter {
     StoredKey.write(keyspace, key, out.array(), at);
   }
 
-  public int bytes() {
+  int bytes() {
     return out.length();
   }
 
-  public byte[] toArray() {
+  byte[] toArray() {
     return out.toArray();
   }
 }

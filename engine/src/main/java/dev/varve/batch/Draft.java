@@ -18,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A batch that is being put together: its writes, and its {@link Guard}. It shares no array. */
 public final class Draft {
-  private static Function<Object, Draft> opener = batch -> new Draft();
+  private static Function<Object, Draft> opener =
+      batch -> {
+        throw new IllegalArgumentException(batch + " is no WriteBatch");
+      };
 
   private final BatchWriter writes = new BatchWriter();
   private final Set<KeyspaceId> keyspaces = new LinkedHashSet<>();
@@ -26,6 +29,7 @@ public final class Draft {
   private long expectedBytes;
   private int size;
   private boolean hasLifetimes;
+  private boolean hasDeadlines;
 
   public Draft() {}
 
@@ -50,16 +54,32 @@ public final class Draft {
       throw new IllegalArgumentException("a lifetime must be positive, not " + lifetime);
     }
     boolean endless = lifetime.toSeconds() >= Long.MAX_VALUE / 2000;
-    setUntil(
-        keyspace, key, value, endless ? Long.MAX_VALUE : lifetime.plusNanos(999_999).toMillis());
+    addExpiring(
+        keyspace,
+        key,
+        value,
+        endless ? Long.MAX_VALUE : lifetime.plusNanos(999_999).toMillis(),
+        hasDeadlines);
     hasLifetimes = true;
     return this;
   }
 
-  /** Not to be mixed with {@link #setFor} in one draft. */
   public Draft setUntil(KeyspaceId keyspace, byte[] key, byte[] value, long deadline) {
-    writes.addExpiring(keyspace.number(), key, requireNonNull(value, "value"), deadline);
-    return counted(keyspace);
+    addExpiring(keyspace, key, value, deadline, hasLifetimes);
+    hasDeadlines = true;
+    return this;
+  }
+
+  /**
+   * A lifetime waits in the place of its deadline, so {@link #encode} could not tell the two apart.
+   */
+  private void addExpiring(
+      KeyspaceId keyspace, byte[] key, byte[] value, long millis, boolean mixed) {
+    if (mixed) {
+      throw new IllegalStateException("a batch cannot have both lifetimes and deadlines");
+    }
+    writes.addExpiring(keyspace.number(), key, requireNonNull(value, "value"), millis);
+    counted(keyspace);
   }
 
   public Draft deleteRange(KeyspaceId keyspace, byte[] start, byte @Nullable [] end) {

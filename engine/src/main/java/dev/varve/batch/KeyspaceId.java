@@ -43,8 +43,8 @@ public final class KeyspaceId {
     return name;
   }
 
-  public void markDropped() {
-    dropped = true;
+  public void markDropped(boolean isDropped) {
+    dropped = isDropped;
   }
 
   public void checkNotDropped() {

@@ -10,7 +10,8 @@ import java.util.Optional;
  * A plan: replace some tables by one sorted run in a level.
  *
  * @param inputs the tables, grouped by the run that they come from
- * @param level where the result goes; 0 stands for a new level above the present level 1
+ * @param level where the result goes, if there is one: a level from 1 on, or {@code
+ *     Levels.NEW_LEVEL}
  * @param action what is done to them
  */
 record Compaction(List<List<TableFile>> inputs, int level, Action action) {

@@ -3,7 +3,7 @@ package dev.varve.compaction;
 import dev.varve.tree.Span;
 import dev.varve.tree.Timeline;
 import dev.varve.tree.Views;
-import dev.varve.write.WritePath;
+import dev.varve.write.Rotation;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +22,7 @@ public final class DeadStretches {
 
   private final Views views;
   private final Timeline timeline;
-  private final WritePath writes;
+  private final Rotation rotation;
 
   private final Merger merger;
   private final long patience;
@@ -30,11 +30,11 @@ public final class DeadStretches {
   private final AtomicReference<@Nullable Request> request = new AtomicReference<>();
 
   public DeadStretches(
-      Views views, Timeline timeline, WritePath writes, Merger merger, Shape shape) {
+      Views views, Timeline timeline, Rotation rotation, Merger merger, Shape shape) {
 
     this.views = views;
     this.timeline = timeline;
-    this.writes = writes;
+    this.rotation = rotation;
 
     this.merger = merger;
     this.patience = shape.memtableBytes() / 32;
@@ -54,7 +54,7 @@ public final class DeadStretches {
     if (pending == null) {
       return false;
     } else if (views.current().levels().flushedSequence() < pending.sequence) {
-      writes.freezeSoon(pending.sequence);
+      rotation.freezeSoon(pending.sequence);
       return false;
     }
     long before = merger.tally().count();

@@ -28,7 +28,7 @@ public record Destination(
         List.of(), kindOf(policy), policy.bitsPerKey(), new Moment(0, RangeDeletions.NONE));
   }
 
-  public static Destination ofFlush(Memtable memtable, Levels levels, FilterPolicy policy) {
+  static Destination ofFlush(Memtable memtable, Levels levels, FilterPolicy policy) {
     if (memtable.entries() == 0) {
       return alone(policy);
     }
@@ -50,7 +50,7 @@ public record Destination(
     for (int i = 0; i < levels.runCount(); i++) {
       List<TableFile> staying =
           levels.run(i).tables().stream().filter(table -> !leaving.contains(table)).toList();
-      if (plan.level() > 0 && levels.levelOf(i) == plan.level()) {
+      if (plan.level() != Levels.NEW_LEVEL && levels.levelOf(i) == plan.level()) {
         runMates = staying;
       } else if (!staying.isEmpty()) {
         otherRuns.add(new Run(staying));
@@ -67,6 +67,10 @@ public record Destination(
   }
 
   private static FilterKind kindOf(FilterPolicy policy) {
-    return FilterKind.valueOf(policy.type().name());
+    return switch (policy.type()) {
+      case NONE -> FilterKind.NONE;
+      case BLOOM -> FilterKind.BLOOM;
+      case RIBBON -> FilterKind.RIBBON;
+    };
   }
 }

@@ -60,8 +60,7 @@ public final class Flusher {
   /** Flushes on the calling thread. The memtable may be empty: the manifest is replaced anyway. */
   public void flush(Memtable memtable) {
     long start = scheduler.nanoTime();
-    Destination destination = Destination.ofFlush(memtable, views.current().levels(), filters);
-    List<TableFile> tables = writer.write(memtable.allVersions(), destination, table -> false);
+    List<TableFile> tables = writer.flush(memtable, views.current().levels(), filters);
     catalog.commitFlush(tables, memtable);
     if (!memtable.isEmpty()) {
       tally.add(TableFile.bytes(tables));

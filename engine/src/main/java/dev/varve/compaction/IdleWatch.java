@@ -12,7 +12,7 @@ import dev.varve.tree.TableFile;
 import dev.varve.tree.Timeline;
 import dev.varve.tree.View;
 import dev.varve.tree.Views;
-import dev.varve.write.WritePath;
+import dev.varve.write.Rotation;
 import java.time.Duration;
 
 /**
@@ -27,7 +27,7 @@ public final class IdleWatch {
 
   private final Views views;
   private final Timeline timeline;
-  private final WritePath writes;
+  private final Rotation rotation;
   private final Compactor compactor;
   private final Scheduler scheduler;
   private final Health health;
@@ -38,14 +38,14 @@ public final class IdleWatch {
   public IdleWatch(
       Views views,
       Timeline timeline,
-      WritePath writes,
+      Rotation rotation,
       Compactor compactor,
       Shape shape,
       Scheduler scheduler,
       Health health) {
     this.views = views;
     this.timeline = timeline;
-    this.writes = writes;
+    this.rotation = rotation;
     this.compactor = compactor;
     this.shape = shape;
     this.scheduler = scheduler;
@@ -62,7 +62,7 @@ public final class IdleWatch {
     long sequence = timeline.visible();
     boolean idle = sequence == sequenceAtLastTick;
     if (isFlushWorthwhile(idle)) {
-      writes.freezeSoon(sequence);
+      rotation.freezeSoon(sequence);
     }
     if (idle) {
       compactor.noteIdle(sequence);
@@ -76,7 +76,7 @@ public final class IdleWatch {
   /** Starts the idle work at once, for a caller who is about to wait for it. */
   public void hurry() {
     if (isFlushWorthwhile(true)) {
-      writes.freezeNow();
+      rotation.freezeNow();
     }
     compactor.noteIdle(timeline.visible());
   }
@@ -88,7 +88,7 @@ public final class IdleWatch {
       long tableBytes = TableFile.bytes(view.levels().tables());
       // Under writes, a store that is smaller than this is not worth a flush every second.
       return !memtable.isEmpty()
-          && (writes.isOverfull()
+          && (rotation.isOverfull()
               || ((idle || tableBytes >= shape.memtableBytes() / 16)
                   && couldFreeMuch(view, tableBytes, idle)));
     } finally {

@@ -15,29 +15,25 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
-/**
- * Chooses the next compaction of one state of the tree. Pure.
- *
- * <p>Levels are sized from the last one: each should be a tenth of the one below, so that most of
- * the data is in one run whatever the size of the store. A tombstone weighs as much as the average
- * entry that it will free.
- */
+/** Chooses the next compaction of one state of the tree. Pure. */
 final class Picker {
   private static final int MAX_LEVEL0_INPUTS = 32;
   private static final int MIN_MERGE_BYTES = 1 << 20;
+
+  /** A merge of level 0 is cheap if it rewrites about as much again as it brings. */
+  private static final double CHEAP_MERGE = 2.1;
 
   /** An idle store leaves a level alone up to this many times its size. */
   private static final double IDLE_TOLERANCE = 2;
 
   private final Levels levels;
   private final Shape shape;
-  private final double meanEntryBytes;
+  private final LevelSizes sizes;
 
   Picker(Levels levels, Shape shape) {
     this.levels = levels;
     this.shape = shape;
-    long values = levels.sum(table -> table.entries() - table.deletions());
-    this.meanEntryBytes = (double) TableFile.bytes(levels.tables()) / Math.max(1, values);
+    this.sizes = new LevelSizes(levels, shape);
   }
 
   /** What must be done to keep up with writes: the level that is furthest over its size. */
@@ -45,7 +41,7 @@ final class Picker {
     int worst = 0;
     double worstScore = level0Score();
     for (int level = 1; level < levels.depth(); level++) {
-      double score = weight(levels.level(level).tables()) / bytesUnderLoad(level);
+      double score = sizes.weight(levels.level(level).tables()) / sizes.underLoad(level);
       if (score > worstScore) {
         worst = level;
         worstScore = score;
@@ -59,7 +55,8 @@ final class Picker {
   private double level0Score() {
     boolean cheap =
         levels.level0Runs() >= Shape.LEVEL0_RUNS
-            && TableFile.bytes(fromLevel0(true).tables()) <= 2.1 * weight(levels.level0());
+            && TableFile.bytes(fromLevel0(true).tables())
+                <= CHEAP_MERGE * sizes.weight(levels.level0());
     return (double) levels.level0Runs() / (cheap ? Shape.LEVEL0_RUNS : Shape.PATIENT_LEVEL0_RUNS);
   }
 
@@ -74,16 +71,17 @@ final class Picker {
     if (levels.level0Runs() > 0) {
       Compaction merge = fromLevel0(true);
       double affordable =
-          (1 + Shape.GROWTH / IDLE_TOLERANCE) * weight(levels.level0()) + shape.memtableBytes();
+          (1 + Shape.GROWTH / IDLE_TOLERANCE) * sizes.weight(levels.level0())
+              + shape.memtableBytes();
       if (merge.action() == Compaction.Action.MOVE
           || TableFile.bytes(merge.tables()) <= affordable) {
         return Optional.of(merge);
       } else if (levels.level0Runs() > 1) {
-        return Optional.of(into(0, oldestOfLevel0(), true));
+        return Optional.of(into(Levels.NEW_LEVEL, oldestOfLevel0(), true));
       }
     }
     for (int level = 1; level < levels.depth(); level++) {
-      if (weight(levels.level(level).tables()) > IDLE_TOLERANCE * idealBytes(level)) {
+      if (sizes.weight(levels.level(level).tables()) > IDLE_TOLERANCE * sizes.ideal(level)) {
         return Optional.of(cheapestFrom(level));
       }
     }
@@ -165,8 +163,8 @@ final class Picker {
 
   private Compaction fromLevel0(boolean mayMove) {
     // The tree grows at the top: once level 1 is full size, level 0 starts a new level above it.
-    boolean newLevel = levels.depth() == 0 || idealBytes(1) > shape.fullLevel1Bytes();
-    return into(newLevel ? 0 : 1, oldestOfLevel0(), mayMove);
+    boolean newLevel = levels.depth() == 0 || sizes.ideal(1) > shape.fullLevel1Bytes();
+    return into(newLevel ? Levels.NEW_LEVEL : 1, oldestOfLevel0(), mayMove);
   }
 
   /** The table that frees most of its level for the bytes that it makes the next level rewrite. */
@@ -176,7 +174,9 @@ final class Picker {
         Collections.min(
             levels.level(level).tables(),
             Comparator.comparingDouble(
-                table -> TableFile.bytes(next.overlapping(table.span())) / weight(List.of(table))));
+                table ->
+                    TableFile.bytes(next.overlapping(table.span()))
+                        / sizes.weight(List.of(table))));
     return into(level + 1, List.of(List.of(cheapest)), true);
   }
 
@@ -189,13 +189,13 @@ final class Picker {
     List<TableFile> descending = upper.stream().flatMap(List::stream).toList();
     Span span = Span.covering(descending);
     if (mayMove
-        && (level == 0 || levels.level(level).overlapping(span).isEmpty())
+        && (level == Levels.NEW_LEVEL || levels.level(level).overlapping(span).isEmpty())
         && descending.stream().noneMatch(this::isSmall)
         && areDisjoint(descending)) {
       return new Compaction(upper, level, Compaction.Action.MOVE);
     }
     List<List<TableFile>> inputs = new ArrayList<>(upper);
-    if (level > 0) {
+    if (level != Levels.NEW_LEVEL) {
       Run target = levels.level(level);
       int from = target.countBefore(span.smallest());
       int to = target.countUpTo(span.largest());
@@ -227,24 +227,5 @@ final class Picker {
 
   private boolean isSmall(TableFile table) {
     return table.bytes() < shape.smallTableBytes();
-  }
-
-  private double idealBytes(int level) {
-    return levels.level(levels.depth()).bytes() / Math.pow(Shape.GROWTH, levels.depth() - level);
-  }
-
-  /**
-   * Rewriting costs least when the steps above and below a level are equal, so a top level gets
-   * more.
-   */
-  private double bytesUnderLoad(int level) {
-    double even = Math.sqrt((double) shape.level0Bytes() * levels.level(level + 1).bytes());
-    return Math.max(idealBytes(level), Math.max(even, (double) shape.level0Bytes()));
-  }
-
-  private double weight(List<TableFile> tables) {
-    return tables.stream()
-        .mapToDouble(table -> table.bytes() + table.properties().deletions() * meanEntryBytes)
-        .sum();
   }
 }

@@ -43,7 +43,7 @@ final class Reclaimer {
             .filter(table -> isWhollyDeleted(table, deletions, through))
             .toList();
     if (!gone.isEmpty()) {
-      return Optional.of(new Compaction(List.of(gone), 0, Compaction.Action.DROP));
+      return Optional.of(new Compaction(List.of(gone), Levels.NEW_LEVEL, Compaction.Action.DROP));
     }
     // The deletions are in memory and in the manifest until every table under them is rewritten.
     boolean tooMany = deletions.bytes() > shape.rangeDeletionBytes();

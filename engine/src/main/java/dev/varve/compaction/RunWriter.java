@@ -1,9 +1,12 @@
 package dev.varve.compaction;
 
+import dev.varve.api.FilterPolicy;
 import dev.varve.base.Bytes;
 import dev.varve.base.Cursor;
 import dev.varve.disk.WritableFile;
+import dev.varve.memtable.Memtable;
 import dev.varve.sstable.TableWriter;
+import dev.varve.tree.Levels;
 import dev.varve.tree.OpenTables;
 import dev.varve.tree.StoreDirectory;
 import dev.varve.tree.TableFile;
@@ -35,6 +38,12 @@ public final class RunWriter {
     this.openTables = openTables;
     this.fileNumbers = fileNumbers;
     this.timeline = timeline;
+  }
+
+  /** Writes a memtable as one table on top of the levels, or as none if nothing in it is needed. */
+  public List<TableFile> flush(Memtable memtable, Levels levels, FilterPolicy filter) {
+    return write(
+        memtable.allVersions(), Destination.ofFlush(memtable, levels, filter), table -> false);
   }
 
   /** Writes all of the source. */

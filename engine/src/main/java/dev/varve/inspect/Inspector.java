@@ -7,10 +7,7 @@ import dev.varve.api.StoreAccess;
 import dev.varve.api.StoreReader;
 import dev.varve.api.TableInfo;
 import dev.varve.api.Verdict;
-import dev.varve.api.WriteBatch;
 import dev.varve.base.Bytes;
-import dev.varve.base.Deadlines;
-import dev.varve.batch.Draft;
 import dev.varve.batch.KeyspaceId;
 import dev.varve.compaction.Compactor;
 import dev.varve.read.Current;
@@ -143,24 +140,8 @@ public final class Inspector {
     return quietReads.current(idOf(keyspace), key);
   }
 
-  /**
-   * Adds a put with a deadline, where the API takes a lifetime. The batch must have no lifetimes.
-   */
-  public static void putUntil(
-      WriteBatch batch, StoreAccess keyspace, byte[] key, byte[] value, long deadline) {
-    if (deadline == Deadlines.NEVER) {
-      Draft.of(batch).set(idOf(keyspace), key, value);
-    } else {
-      Draft.of(batch).setUntil(idOf(keyspace), key, value, deadline);
-    }
-  }
-
-  /** The id that the stored keys of a keyspace start with. */
-  public static int numberOf(StoreAccess keyspace) {
-    return idOf(keyspace).number();
-  }
-
-  private static KeyspaceId idOf(StoreAccess keyspace) {
+  /** What stands for the store's own keys, or for a keyspace, in reads and batches. */
+  public static KeyspaceId idOf(StoreAccess keyspace) {
     return keyspace instanceof Keyspace ? KeyspaceId.of(keyspace) : KeyspaceId.DEFAULT;
   }
 }

@@ -32,6 +32,7 @@ import java.util.function.Supplier;
  */
 public final class Keyspaces {
   private static final int MAX_NAME_BYTES = 255;
+  private static final KeyspaceId NAMES = new KeyspaceId(KeyspaceId.DIRECTORY, "");
 
   private final ReadPath reads;
   private final WritePath writes;
@@ -47,7 +48,7 @@ public final class Keyspaces {
     this.reads = reads;
     this.writes = writes;
     this.health = health;
-    this.directory = new KeyspaceAccess(reads, writes, new KeyspaceId(KeyspaceId.DIRECTORY, ""));
+    this.directory = new KeyspaceAccess(reads, writes, NAMES);
     this.own = new KeyspaceAccess(reads, writes, KeyspaceId.DEFAULT);
   }
 
@@ -82,9 +83,9 @@ public final class Keyspaces {
 
   /** The entries that give keyspaces their names. */
   public static Draft entriesFor(Map<String, Integer> ids, int nextId) {
-    KeyspaceId directory = new KeyspaceId(KeyspaceId.DIRECTORY, "");
-    Draft draft = new Draft().set(directory, Bytes.empty(), Codecs.INTEGER.encode(nextId));
-    ids.forEach((name, id) -> draft.set(directory, keyOf(name), Codecs.INTEGER.encode(id)));
+
+    Draft draft = new Draft().set(NAMES, Bytes.empty(), Codecs.INTEGER.encode(nextId));
+    ids.forEach((name, id) -> draft.set(NAMES, keyOf(name), Codecs.INTEGER.encode(id)));
     return draft;
   }
 
@@ -111,12 +112,18 @@ public final class Keyspaces {
    */
   private void drop(KeyspaceAccess keyspace) {
     handedOut.remove(keyspace.name());
-    keyspace.id().markDropped();
+    keyspace.id().markDropped(true);
     Draft draft =
         new Draft()
-            .set(directory.id(), keyOf(keyspace.name()), null)
+            .set(NAMES, keyOf(keyspace.name()), null)
             .deleteRange(keyspace.id(), Bytes.empty(), null);
-    writes.write(draft.encode(() -> 0), Guard.NONE);
+    try {
+      writes.write(draft.encode(() -> 0), Guard.NONE);
+    } catch (RuntimeException | Error e) {
+      keyspace.id().markDropped(false); // Its keys are still there, and reads go on.
+      handedOut.put(keyspace.name(), keyspace);
+      throw e;
+    }
   }
 
   public List<String> names() {
@@ -135,7 +142,7 @@ public final class Keyspaces {
     }
   }
 
-  /** Refuses a name that is too long. */
+  /** The key of a name's entry. Refuses a name that is empty or too long. */
   public static byte[] keyOf(String name) {
     byte[] key = Codecs.STRING.encode(name);
     if (key.length == 0 || key.length > MAX_NAME_BYTES) {

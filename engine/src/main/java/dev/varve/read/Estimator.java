@@ -11,18 +11,17 @@ import dev.varve.memtable.Memtable;
 import dev.varve.sstable.TableProperties;
 import dev.varve.tree.Moment;
 import dev.varve.tree.Run;
-import dev.varve.tree.Span;
 import dev.varve.tree.TableFile;
 import dev.varve.tree.View;
 
 /** Sizes a range of a view from the tables' indexes, and by counting in the memtables. */
-public final class Estimator {
+final class Estimator {
   private Estimator() {}
 
-  static Estimate of(View view, Moment moment, Span bounds) {
+  static Estimate of(View view, Moment moment, Bounds bounds) {
     double keys = 0;
     double bytes = 0;
-    byte[] end = bounds.largest();
+    byte[] end = bounds.end();
     for (Memtable memtable : view.memtables()) {
       Cursor entry =
           new Undeleted(
@@ -32,7 +31,7 @@ public final class Estimator {
               Direction.FORWARD,
               end,
               skipped -> {});
-      for (boolean more = entry.seek(bounds.smallest());
+      for (boolean more = entry.seek(bounds.start());
           more && entry.compareKey(end, end.length) < 0;
           more = entry.next()) {
         keys += Tag.kind(entry.tag()) == Kind.DELETE ? -1 : 1;
@@ -40,7 +39,7 @@ public final class Estimator {
       }
     }
     for (Run run : view.levels().runs()) {
-      for (TableFile table : run.overlapping(bounds)) {
+      for (TableFile table : run.overlapping(bounds.span())) {
         TableProperties properties = table.properties();
         double share =
             (double) undeletedBytes(table, bounds, moment.deletions()) / properties.dataBytes();
@@ -52,15 +51,13 @@ public final class Estimator {
     return new Estimate(Math.max(0, Math.round(keys)), Math.round(bytes));
   }
 
-  private static long undeletedBytes(TableFile table, Span bounds, RangeDeletions deletions) {
+  private static long undeletedBytes(TableFile table, Bounds bounds, RangeDeletions deletions) {
     long bytes = 0;
     byte[] from =
-        Keys.compare(bounds.smallest(), table.smallest()) > 0
-            ? bounds.smallest()
-            : table.smallest();
-    while (Keys.compare(from, bounds.largest()) < 0 && Keys.compare(from, table.largest()) <= 0) {
+        Keys.compare(bounds.start(), table.smallest()) > 0 ? bounds.start() : table.smallest();
+    while (Keys.compare(from, bounds.end()) < 0 && Keys.compare(from, table.largest()) <= 0) {
       RangeDeletions.Range range = deletions.around(from, from.length);
-      byte[] to = Keys.compare(range.end(), bounds.largest()) < 0 ? range.end() : bounds.largest();
+      byte[] to = Keys.compare(range.end(), bounds.end()) < 0 ? range.end() : bounds.end();
       bytes +=
           range.sequence() > table.properties().erasedThrough()
               ? 0

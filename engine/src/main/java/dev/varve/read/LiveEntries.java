@@ -52,13 +52,13 @@ final class LiveEntries {
       View view,
       Moment moment,
       LongSupplier clock,
-      Span bounds,
+      Bounds bounds,
       Direction direction,
       OpenScans observer) {
     this.sequence = moment.sequence();
     this.nowMillis = clock.getAsLong();
-    this.start = bounds.smallest();
-    this.end = bounds.largest();
+    this.start = bounds.start();
+    this.end = bounds.end();
     this.forward = direction == Direction.FORWARD;
     this.observer = observer;
     this.prefixBytes = StoredKey.prefixBytes(start, 0, start.length);
@@ -70,7 +70,7 @@ final class LiveEntries {
     Levels levels = view.levels();
     ReadPattern pattern = ReadPattern.scan(levels.runCount());
     for (int i = 0; i < levels.runCount(); i++) {
-      List<TableFile> tables = levels.run(i).overlapping(bounds);
+      List<TableFile> tables = levels.run(i).overlapping(bounds.span());
       if (!tables.isEmpty()) {
         runs.add(
             new RunCursor(

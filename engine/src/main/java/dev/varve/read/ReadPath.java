@@ -9,11 +9,9 @@ import dev.varve.api.Snapshot;
 import dev.varve.base.Direction;
 import dev.varve.base.Limits;
 import dev.varve.base.RangeDeletions;
-import dev.varve.base.StoredKey;
 import dev.varve.batch.KeyspaceId;
 import dev.varve.task.Health;
 import dev.varve.tree.Moment;
-import dev.varve.tree.Span;
 import dev.varve.tree.Timeline;
 import dev.varve.tree.View;
 import dev.varve.tree.Views;
@@ -25,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  * Owns what reads share: their slots and the open scans.
  *
  * <p>Every read pins its view first and learns its moment second. The other way round, a compaction
- * in between could drop the version that the sequence number stands for.
+ * in between could drop the version that the sequence number stands for. Only then does it ask
+ * whether its keyspace is dropped: that is marked before the keys are deleted.
  */
 public final class ReadPath {
   private final Views views;
@@ -62,9 +61,9 @@ public final class ReadPath {
         slot.lookup.prepare(keyspace.number(), key, then.sequence(), then.deletions());
       } else {
         // What Moment.latest does, without its allocation.
-        keyspace.checkNotDropped();
         long visible = timeline.visible();
         RangeDeletions deletions = view.deletions();
+        keyspace.checkNotDropped();
         slot.lookup.prepare(keyspace.number(), key, Math.max(visible, deletions.asOf()), deletions);
       }
       return slot.lookup.run(view, useFilters, clock, trace);
@@ -80,7 +79,7 @@ public final class ReadPath {
 
   Scan scan(
       KeyspaceId keyspace, KeyRange range, Direction direction, @Nullable SnapshotHold snapshot) {
-    Span bounds = boundsOf(keyspace, range);
+    Bounds bounds = Bounds.of(keyspace, range);
     View view = views.acquire();
     LiveEntries entries;
     try {
@@ -97,7 +96,7 @@ public final class ReadPath {
   public Estimate estimate(KeyspaceId keyspace, KeyRange range) {
     View view = views.acquire();
     try {
-      return Estimator.of(view, momentOf(view, keyspace, null), boundsOf(keyspace, range));
+      return Estimator.of(view, momentOf(view, keyspace, null), Bounds.of(keyspace, range));
     } finally {
       view.release();
     }
@@ -107,16 +106,9 @@ public final class ReadPath {
     if (snapshot != null) {
       return snapshot.moment();
     }
+    Moment now = Moment.latest(timeline, view);
     keyspace.checkNotDropped();
-    return Moment.latest(timeline, view);
-  }
-
-  /** The stored start of the range, and its end, which is not part of it. */
-  private static Span boundsOf(KeyspaceId keyspace, KeyRange range) {
-    int id = keyspace.number();
-    byte[] end = requireNonNull(range, "range").end();
-    return new Span(
-        StoredKey.of(id, range.start()), end == null ? StoredKey.endOf(id) : StoredKey.of(id, end));
+    return now;
   }
 
   /** Lets idle slots go of a view that has been replaced. */

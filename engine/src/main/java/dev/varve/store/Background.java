@@ -16,7 +16,7 @@ import dev.varve.tree.Catalog;
 import dev.varve.tree.Sweeper;
 import dev.varve.tree.Timeline;
 import dev.varve.tree.Views;
-import dev.varve.write.WritePath;
+import dev.varve.write.Rotation;
 
 /** The background work of one store, wired to the changes that call for it. */
 final class Background {
@@ -27,14 +27,14 @@ final class Background {
   private final IdleWatch idleWatch;
   private final Job shrinker;
   private final Sweeper sweeper;
-  private final WritePath writes;
+  private final Rotation rotation;
   private final Tree tree;
   private final Health health;
   private final boolean automatic;
 
-  Background(Tree tree, WritePath writes, Settings settings, Scheduler scheduler, Health health) {
+  Background(Tree tree, Rotation rotation, Settings settings, Scheduler scheduler, Health health) {
     this.tree = tree;
-    this.writes = writes;
+    this.rotation = rotation;
     this.health = health;
     this.sweeper = tree.sweeper();
     this.automatic = settings.compactsByItself();
@@ -51,17 +51,17 @@ final class Background {
             scheduler::currentTimeMillis);
     flusher = new Flusher(views, catalog, runs, settings.filter(), scheduler, health);
     merger = new Merger(views, catalog, runs, settings.filter(), shape, scheduler, health);
-    deadStretches = new DeadStretches(views, timeline, writes, merger, shape);
+    deadStretches = new DeadStretches(views, timeline, rotation, merger, shape);
     compactor = new Compactor(merger, timeline, deadStretches, shape, scheduler, health, automatic);
-    idleWatch = new IdleWatch(views, timeline, writes, compactor, shape, scheduler, health);
+    idleWatch = new IdleWatch(views, timeline, rotation, compactor, shape, scheduler, health);
     shrinker =
         new Job(
             scheduler,
             Lane.SHORT,
             health,
             () -> {
-              if (writes.isOverfull()) {
-                writes.freezeSoon(timeline.visible());
+              if (rotation.isOverfull()) {
+                rotation.freezeSoon(timeline.visible());
               }
             });
   }
@@ -89,7 +89,7 @@ final class Background {
 
   void flush() {
     long sequence = tree.timeline().visible();
-    writes.freezeNow();
+    rotation.freezeNow();
     health.await(() -> flusher.flushedSequence() >= sequence);
   }
 

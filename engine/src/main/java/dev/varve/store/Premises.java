@@ -8,8 +8,6 @@ import dev.varve.error.CorruptionException;
 import dev.varve.error.StoreLockedException;
 import dev.varve.error.VarveException;
 import dev.varve.task.Scheduler;
-import dev.varve.tree.Manifest;
-import dev.varve.tree.ManifestFile;
 import dev.varve.tree.StoreDirectory;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -20,7 +18,6 @@ import java.util.Set;
 final class Premises {
   private static final Duration LOCK_RETRY = Duration.ofMillis(20);
 
-  private static final String UNFINISHED = "UNFINISHED";
   private static final String LOST_AND_FOUND = "lost+found";
 
   /** What an interrupted creation leaves, and what a fresh volume has. */
@@ -67,20 +64,9 @@ final class Premises {
     }
   }
 
-  /**
-   * Makes the directory of a copy, with a name in it that keeps it from passing for an empty one.
-   */
-  static void beginCopy(StoreDirectory directory) {
+  static void createEmpty(StoreDirectory directory) {
     checkEmpty(directory);
     createDurably(directory.disk(), directory.path().toAbsolutePath());
-    directory.disk().create(directory.file(UNFINISHED)).close();
-    directory.sync();
-  }
-
-  /** Only now does the copy open as a store. */
-  static void finishCopy(StoreDirectory directory, Manifest manifest) {
-    ManifestFile.write(directory, manifest);
-    directory.discard(directory.file(UNFINISHED));
   }
 
   /** True for a store, and false for an absent or empty directory. Throws for anything else. */

@@ -23,6 +23,8 @@ import dev.varve.tree.View;
 import dev.varve.tree.Views;
 import dev.varve.write.BackPressure;
 import dev.varve.write.Journal;
+import dev.varve.write.Rotation;
+import dev.varve.write.WriteLock;
 import dev.varve.write.WritePath;
 import java.nio.file.Path;
 import java.util.List;
@@ -41,6 +43,7 @@ public final class Store implements AutoCloseable {
   private final Tree tree;
   private final ReadPath reads;
 
+  private final Rotation rotation;
   private final WritePath writes;
   private final Background background;
   private final Keyspaces keyspaces;
@@ -99,18 +102,13 @@ public final class Store implements AutoCloseable {
     BackPressure backPressure =
         new BackPressure(views, scheduler, health, settings.compactsByItself());
     Journal journal = new Journal(directory, tree.catalog(), settings.durability());
-    writes =
-        new WritePath(
-            journal,
-            views,
-            tree.timeline(),
-            backPressure,
-            health,
-            reads,
-            clock,
-            settings::memtableLimit);
+    WriteLock lock = new WriteLock(settings.durability(), health);
+    rotation =
+        new Rotation(
+            lock, journal, views, tree.timeline(), backPressure, health, settings::memtableLimit);
+    writes = new WritePath(lock, journal, rotation, tree.timeline(), health, reads, clock);
     keyspaces = new Keyspaces(reads, writes, health);
-    background = new Background(tree, writes, settings, scheduler, health);
+    background = new Background(tree, rotation, settings, scheduler, health);
     statistics =
         new Statistics(
             tree,
@@ -191,7 +189,7 @@ public final class Store implements AutoCloseable {
 
   /** Tells {@code progress} the size of each table that has passed. */
   public void verify(LongConsumer progress) {
-    Verifier.verify(tree, writes, health, progress);
+    Verifier.verify(tree, writes, settings.readOnly(), health, progress);
   }
 
   public Inspector newInspector() {
@@ -241,7 +239,7 @@ public final class Store implements AutoCloseable {
     try (directoryLock;
         tables) {
       try {
-        writes.close();
+        rotation.close();
       } finally {
         scheduler.awaitUntil(background::hasStopped);
         endReads();

@@ -17,7 +17,8 @@ import java.util.function.LongConsumer;
 final class Verifier {
   private Verifier() {}
 
-  static void verify(Tree tree, WritePath writes, Health health, LongConsumer progress) {
+  static void verify(
+      Tree tree, WritePath writes, boolean readOnly, Health health, LongConsumer progress) {
     StoreDirectory directory = tree.directory();
     Optional<Manifest.LogEntry> live = writes.liveLog();
     // The view keeps the tables from being deleted, and the store from finishing its close.
@@ -32,9 +33,12 @@ final class Verifier {
                           .orElse(log);
                   try (ReadableFile file =
                       directory.openListed(directory.log(log.number()), false)) {
-                    // Nothing has crashed, so all that was written must be there, synced or not.
+                    // All that a writer wrote must be there, synced or not. A reader's logs are
+                    // from a crash.
                     new LogReader(file, log.number())
-                        .replay(known.sealedBytes(), batch -> health.checkOpen());
+                        .replay(
+                            readOnly ? known.syncedBytes() : known.sealedBytes(),
+                            batch -> health.checkOpen());
                   }
                 }
               });

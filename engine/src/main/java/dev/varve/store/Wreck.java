@@ -2,7 +2,6 @@ package dev.varve.store;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.api.KeyRange;
 import dev.varve.api.SalvageReport;
 import dev.varve.base.Bytes;
 import dev.varve.base.Cursor;
@@ -13,7 +12,6 @@ import dev.varve.base.RangeDeletions;
 import dev.varve.base.StoredKey;
 import dev.varve.base.Tag;
 import dev.varve.batch.BatchReader;
-import dev.varve.batch.KeyspaceId;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.UnsupportedFormatException;
 import dev.varve.error.VarveException;
@@ -30,8 +28,6 @@ import dev.varve.write.Batches;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -42,13 +38,12 @@ final class Wreck implements AutoCloseable {
 
   private static final Span ALL_KEYS = new Span(Bytes.empty(), StoredKey.afterAll());
 
-  /** Unreadable entries of a table. Which keyspaces they belong to is known only at the end. */
-  private record Gap(String file, Span span, boolean mayBeStale) {}
+  final Losses losses = new Losses();
 
   private final StoreDirectory directory;
-  private final List<SalvageReport.Loss> losses = new ArrayList<>();
+
   private final List<ReadableFile> opened = new ArrayList<>();
-  private final List<Gap> gaps = new ArrayList<>();
+
   private final Manifest manifest;
   private long logSequence = FIRST_LOG_SEQUENCE;
 
@@ -159,40 +154,7 @@ final class Wreck implements AutoCloseable {
                     older ->
                         Keys.compare(older.smallest(), last) <= 0
                             && Keys.compare(from, older.largest()) <= 0);
-    gaps.add(new Gap(StoreDirectory.tableName(table.number()), new Span(from, last), mayBeStale));
-  }
-
-  List<SalvageReport.Loss> losses(Map<Integer, String> keyspaces) {
-    List<SalvageReport.Loss> all = new ArrayList<>(losses);
-    for (Gap gap : gaps) {
-      keyspaces.forEach(
-          (id, name) ->
-              partIn(gap.span, id)
-                  .ifPresent(
-                      range ->
-                          all.add(
-                              new SalvageReport.LostKeys(gap.file, name, range, gap.mayBeStale))));
-      if (partIn(gap.span, KeyspaceId.DIRECTORY).isPresent()) {
-        all.add(new SalvageReport.LostNames(gap.file));
-      }
-    }
-    return List.copyOf(all);
-  }
-
-  private static Optional<KeyRange> partIn(Span span, int keyspace) {
-    byte[] first = StoredKey.of(keyspace, Bytes.empty());
-    byte[] end = StoredKey.endOf(keyspace);
-    if (Keys.compare(span.largest(), first) < 0 || Keys.compare(span.smallest(), end) >= 0) {
-      return Optional.empty();
-    }
-    byte[] from =
-        Keys.compare(span.smallest(), first) > 0
-            ? StoredKey.userKey(span.smallest())
-            : Bytes.empty();
-    return Optional.of(
-        Keys.compare(span.largest(), end) >= 0
-            ? KeyRange.from(from)
-            : KeyRange.between(from, Keys.successor(StoredKey.userKey(span.largest()))));
+    losses.addGap(StoreDirectory.tableName(table.number()), new Span(from, last), mayBeStale);
   }
 
   @Override

@@ -23,6 +23,11 @@ import java.util.function.ToLongFunction;
  * <p>Range deletions belong to no table. Each is kept here until no table under it is older.
  */
 public final class Levels {
+  /**
+   * As the place for a compaction's tables: a new level between level 0 and the present level 1.
+   */
+  public static final int NEW_LEVEL = 0;
+
   public static final Levels EMPTY = new Levels(List.of(), 0);
 
   private final Run[] runs;
@@ -137,10 +142,7 @@ public final class Levels {
         new Moment(sequence, needed.size() == all.size() ? deletions : RangeDeletions.of(needed)));
   }
 
-  /**
-   * Without {@code removed}, and with {@code added} in a level. Level 0 here stands for a new level
-   * between level 0 and the present level 1.
-   */
+  /** Without {@code removed}, and with {@code added} in a level or in a {@link #NEW_LEVEL}. */
   public Levels with(Collection<TableFile> removed, Collection<TableFile> added, int level) {
     Set<TableFile> gone = Set.copyOf(removed);
     List<Run> next = new ArrayList<>();

@@ -17,7 +17,10 @@ import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Reads and replaces the file that holds the {@link Manifest}. */
+/**
+ * Reads and replaces the file that holds the {@link Manifest}. The command's {@code ManifestLayout}
+ * follows its format too.
+ */
 public final class ManifestFile {
   public static final FormatStamp STAMP = new FormatStamp("VarveMan", 1);
   public static final int MAX_BYTES = 1 << 30;

@@ -41,9 +41,15 @@ public record TableFile(long number, Table table) {
         run,
         bytes(),
         properties.keys(),
+        StoredKey.keyspace(smallest()),
         StoredKey.userKey(smallest()),
+        StoredKey.keyspace(largest()),
         StoredKey.userKey(largest()),
-        FilterPolicy.Type.valueOf(properties.filter().kind().name()),
+        switch (properties.filter().kind()) {
+          case NONE -> FilterPolicy.Type.NONE;
+          case BLOOM -> FilterPolicy.Type.BLOOM;
+          case RIBBON -> FilterPolicy.Type.RIBBON;
+        },
         properties.filterBitsPerKey(),
         properties.filter().predictedRate());
   }

@@ -9,12 +9,11 @@ import dev.varve.read.ReadPath;
 import dev.varve.task.Health;
 import dev.varve.tree.Manifest;
 import dev.varve.tree.Timeline;
-import dev.varve.tree.Views;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.LongSupplier;
 
 /**
@@ -23,50 +22,36 @@ import java.util.function.LongSupplier;
  * promised.
  *
  * <p>Writers queue their batches and then contend for one lock. Whoever gets it commits everything
- * in the queue with one write and one sync, so the others mostly find their work done. The lock
- * also makes its holder the one writer of the log and of the active memtable.
+ * in the queue with one write and one sync, so the others mostly find their work done.
  */
 public final class WritePath {
   private static final int MAX_GROUP_BYTES = 1 << 20;
 
+  private final WriteLock lock;
   private final Journal journal;
-  private final Views views;
+  private final Rotation rotation;
   private final Timeline timeline;
-  private final BackPressure backPressure;
   private final Health health;
   private final Admission admission;
   private final LongSupplier clock;
-  private final LongSupplier memtableLimit;
-  private final ReentrantLock lock;
   private final Queue<Pending> queue = new ConcurrentLinkedQueue<>();
-
   private final AtomicLong bytesWritten = new AtomicLong();
 
-  /** Writes up to this sequence number should leave the active memtable at the next chance. */
-  private volatile long freezeWanted;
-
-  private long frozenSequence;
-
   public WritePath(
+      WriteLock lock,
       Journal journal,
-      Views views,
+      Rotation rotation,
       Timeline timeline,
-      BackPressure backPressure,
       Health health,
       ReadPath reads,
-      LongSupplier clock,
-      LongSupplier memtableLimit) {
+      LongSupplier clock) {
+    this.lock = lock;
     this.journal = journal;
-    this.views = views;
+    this.rotation = rotation;
     this.timeline = timeline;
-    this.backPressure = backPressure;
     this.health = health;
     this.admission = new Admission(reads);
     this.clock = clock;
-    this.memtableLimit = memtableLimit;
-    this.frozenSequence = timeline.visible();
-    // With syncs, a writer that barged ahead would start the next one before the group had formed.
-    this.lock = new ReentrantLock(journal.syncsEveryWrite());
   }
 
   public boolean write(Draft draft) {
@@ -79,24 +64,14 @@ public final class WritePath {
     Batches.checkFitsHeap(batch);
     Pending mine = new Pending(batch, guard);
     // A lone writer skips the queue. With syncs that would gain nothing, and would split groups.
-    boolean alone = !lock.isFair() && lock.tryLock();
-    if (!alone) {
+    if (journal.syncsEveryWrite() || !lock.tryRun(() -> commitGroup(mine))) {
       queue.add(mine);
-      lock.lock();
-    }
-    try {
-      while (!mine.done) {
-        health.checkWritable();
-        Pending first = alone ? mine : requireNonNull(queue.poll());
-        if (admission.admit(first)) {
-          commitGroup(first);
-        }
-      }
-    } catch (RuntimeException | Error e) {
-      health.fail(e);
-      throw e;
-    } finally {
-      lock.unlock();
+      lock.run(
+          () -> {
+            while (!mine.done) {
+              commitGroup(requireNonNull(queue.poll()));
+            }
+          });
     }
     if (mine.refusal != null) {
       throw mine.refusal;
@@ -105,18 +80,16 @@ public final class WritePath {
   }
 
   private void commitGroup(Pending first) {
-    long memtableBytes = memtableLimit.getAsLong();
-    long bytes = gatherBehind(first, Math.min(MAX_GROUP_BYTES, memtableBytes / 8));
-    backPressure.pace(bytes);
-    if (views.current().active().bytes() + bytes > memtableBytes || freezeWanted > frozenSequence) {
-      freezeWhenThereIsRoom();
+    health.checkWritable();
+    if (!admission.admit(first)) {
+      return;
     }
+    long bytes = gatherBehind(first, Math.min(MAX_GROUP_BYTES, rotation.memtableLimit() / 8));
+    Memtable memtable = rotation.memtableFor(bytes);
     for (Pending member = first; member != null; member = member.next) {
       journal.append(member.batch);
     }
     journal.commit();
-
-    Memtable memtable = views.current().active();
     long sequence = timeline.visible();
     for (Pending member = first; member != null; member = member.next) {
       sequence = Batches.apply(member.batch, sequence, memtable);
@@ -145,99 +118,21 @@ public final class WritePath {
     return bytes;
   }
 
-  private void freezeWhenThereIsRoom() {
-    if (!views.current().active().isEmpty()) {
-      backPressure.awaitRoom();
-      freeze();
-    }
-  }
-
-  private void freeze() {
-    journal.seal();
-    frozenSequence = timeline.visible();
-    views.freeze(new Memtable(memtableLimit.getAsLong()));
-  }
-
-  /** Whether one batch, or a smaller share of memory, has left the memtable over its limit. */
-  public boolean isOverfull() {
-    return views.current().active().bytes() > memtableLimit.getAsLong();
-  }
-
   /** Makes the log durable. */
   public void syncLog() {
-    exclusively(
+    lock.run(
         () -> {
           health.checkWritable();
-          if (journal.sealedUnsynced()) {
-            backPressure.awaitRoom();
-          }
+          rotation.awaitSealedLog();
           journal.sync();
         });
   }
 
-  /** Hands every write so far to the flush. */
-  public void freezeNow() {
-    exclusively(
-        () -> {
-          health.checkWritable();
-          freezeWhenThereIsRoom();
-        });
-  }
-
-  /**
-   * Hands the writes up to {@code sequence} to the flush, now if that takes no waiting and
-   * otherwise at the next write. For background tasks: the lock's holder may be waiting for them.
-   */
-  public void freezeSoon(long sequence) {
-    freezeWanted = sequence;
-    if (!lock.isHeldByCurrentThread() && lock.tryLock()) {
-      try {
-        exclusively(
-            () -> {
-              if (sequence > frozenSequence && health.isWritable() && backPressure.hasRoom()) {
-                freeze();
-              }
-            });
-      } finally {
-        lock.unlock();
-      }
-    }
-  }
-
-  /** Hands the last writes to the flush, and closes the log. The store must be closing. */
-  public void close() {
-    exclusively(
-        () -> {
-          try (journal) {
-            backPressure.awaitFlush();
-            if (!health.hasFailed() && timeline.visible() > frozenSequence) {
-              freeze();
-            }
-          }
-        });
-  }
-
-  /** A failure is recorded under the lock, so that nobody writes to a log that is in doubt. */
-  private void exclusively(Runnable action) {
-    lock.lock();
-    try {
-      action.run();
-    } catch (RuntimeException | Error e) {
-      health.fail(e);
-      throw e;
-    } finally {
-      lock.unlock();
-    }
-  }
-
   /** The live log, and how much of it acknowledged writes fill. */
   public Optional<Manifest.LogEntry> liveLog() {
-    lock.lock();
-    try {
-      return health.hasFailed() ? Optional.empty() : journal.extent();
-    } finally {
-      lock.unlock();
-    }
+    AtomicReference<Optional<Manifest.LogEntry>> live = new AtomicReference<>();
+    lock.run(() -> live.set(health.hasFailed() ? Optional.empty() : journal.extent()));
+    return requireNonNull(live.get());
   }
 
   public long bytesWritten() {

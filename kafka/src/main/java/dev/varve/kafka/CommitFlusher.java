@@ -1,8 +1,15 @@
 package dev.varve.kafka;
 
+import dev.varve.Varve;
+import dev.varve.error.VarveException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+
 /**
- * Gets each commit to disk: at once, or if there has just been a flush, when the interval is over. Each
- * flush makes a table, and commits may come ten times a second.
+ * Gets each commit to disk: at once, or if there has just been a flush, when the interval is over.
+ * Each flush makes a table, and commits may come ten times a second.
  */
 final class CommitFlusher {
   private final Varve db;

@@ -7,6 +7,7 @@ import dev.varve.api.Keyspace;
 import dev.varve.api.WriteBatch;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.common.TopicPartition;
@@ -42,50 +43,59 @@ final class Ledger {
   private boolean writtenSinceCommit;
 
   /** Kafka then deletes a task's stores if it closes them after a failure. */
-private final boolean isDeletedOnFailure;
+  private final boolean isDeletedOnFailure;
 
-private boolean committed;
-private boolean hasChangelog;
+  private boolean committed;
+  private boolean hasChangelog;
 
-/** Why what the store holds must not be used, if so. */
-static Optional<String> reasonToDistrust(Varve db, Map<String, Object> config, boolean anotherStoreHasRun) {
-  Map<String, String> stored = asText(db);
-  String markedUnder = stored.get(UNCOMMITTED);
-  if (markedUnder != null && List.of(markedUnder, guaranteeOf(config)).contains(StreamsConfig.EXACTLY_ONCE_V2)) {
-    return Optional.of("it may hold writes of a transaction that was aborted");
+  /** Why what the store holds must not be used, if so. */
+  static Optional<String> reasonToDistrust(
+      Varve db, Map<String, Object> config, boolean anotherStoreHasRun) {
+    Map<String, String> stored = asText(db);
+    String markedUnder = stored.get(UNCOMMITTED);
+    if (markedUnder != null
+        && List.of(markedUnder, guaranteeOf(config)).contains(StreamsConfig.EXACTLY_ONCE_V2)) {
+      return Optional.of("it may hold writes of a transaction that was aborted");
+    }
+    return anotherStoreHasRun && stored.keySet().stream().anyMatch(key -> key.startsWith(OFFSET))
+        ? Optional.of("the built-in store has been used since")
+        : Optional.empty();
   }
-  return anotherStoreHasRun && stored.keySet().stream().anyMatch(key -> key.startsWith(OFFSET))
-      ? Optional.of("the built-in store has been used since") : Optional.empty();
-}
 
-static void wipe(Varve db) {
-  db.write(new WriteBatch().deleteRange(KeyRange.all()).deleteRange(db.keyspace(KEYSPACE), KeyRange.all()));
-  db.flush();
-}
+  static void wipe(Varve db) {
+    db.write(
+        new WriteBatch()
+            .deleteRange(KeyRange.all())
+            .deleteRange(db.keyspace(KEYSPACE), KeyRange.all()));
+    db.flush();
+  }
 
-private static Map<String, String> asText(Varve db) {
-  return db.keyspace(KEYSPACE).asMap(Codecs.STRING, Codecs.STRING);
-}
+  private static Map<String, String> asText(Varve db) {
+    return db.keyspace(KEYSPACE).asMap(Codecs.STRING, Codecs.STRING);
+  }
 
-private static String guaranteeOf(Map<String, Object> config) {
-  return String.valueOf(config.getOrDefault(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.AT_LEAST_ONCE));
-}
+  private static String guaranteeOf(Map<String, Object> config) {
+    return String.valueOf(
+        config.getOrDefault(
+            StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.AT_LEAST_ONCE));
+  }
 
-Ledger(Varve db, DslStoreFormat format, Map<String, Object> config) {
-this.db = db;
-this.entries = db.keyspace(KEYSPACE);
-this.guarantee = guaranteeOf(config);
-this.isDeletedOnFailure = !Boolean.parseBoolean(String.valueOf(config.get("enable.transactional.statestores")));
-Map<String, String> stored = asText(db);
-marked = writtenSinceCommit = stored.containsKey(UNCOMMITTED);
-String found = stored.putIfAbsent(FORMAT, format.name());
+  Ledger(Varve db, DslStoreFormat format, Map<String, Object> config) {
+    this.db = db;
+    this.entries = db.keyspace(KEYSPACE);
+    this.guarantee = guaranteeOf(config);
+    this.isDeletedOnFailure =
+        !Boolean.parseBoolean(String.valueOf(config.get("enable.transactional.statestores")));
+    Map<String, String> stored = asText(db);
+    marked = writtenSinceCommit = stored.containsKey(UNCOMMITTED);
+    String found = stored.putIfAbsent(FORMAT, format.name());
     if (found != null && !found.equals(format.name())) {
       throw new IllegalArgumentException(
           "it holds %s values and is now opened for %s ones; delete that directory to have it restored from its changelog"
               .formatted(found, format));
     }
     stored.forEach(this::recall);
-hasChangelog = !offsets.isEmpty();
+    hasChangelog = !offsets.isEmpty();
   }
 
   private void recall(String key, String value) {
@@ -134,18 +144,19 @@ hasChangelog = !offsets.isEmpty();
       }
     }
     db.write(batch);
-writtenSinceCommit = false;
-committed = true;
-hasChangelog |= !changed.isEmpty();
+    writtenSinceCommit = false;
+    committed = true;
+    hasChangelog |= !changed.isEmpty();
   }
 
   /**
-   * Takes the mark away if every write was committed. A processor may also write as it closes, after
-   * the last commit. That costs a store with a changelog a restore; one without must keep its data.
+   * Takes the mark away if every write was committed. A processor may also write as it closes,
+   * after the last commit. That costs a store with a changelog a restore; one without must keep its
+   * data.
    */
   void beforeClose() {
     if (marked && (!writtenSinceCommit || (committed && !hasChangelog && isDeletedOnFailure))) {
-entries.delete(bytes(UNCOMMITTED));
+      entries.delete(bytes(UNCOMMITTED));
     }
   }
 

@@ -38,8 +38,7 @@ final class ResourceLease implements AutoCloseable {
       try {
         resources = SharedResources.create(budgetBytes, threads);
       } catch (IllegalArgumentException e) {
-        throw new ConfigException(
-            VarveStores.MEMORY_BUDGET_CONFIG, budgetBytes, e.getMessage());
+        throw new ConfigException(VarveStores.MEMORY_BUDGET_CONFIG, budgetBytes, e.getMessage());
       }
     }
   }
@@ -53,11 +52,23 @@ final class ResourceLease implements AutoCloseable {
     Map<String, Object> settings = SETTINGS.parse(config);
     int threads = (Integer) requireNonNull(settings.get(VarveStores.BACKGROUND_THREADS_CONFIG));
     Long budget = (Long) settings.get(VarveStores.MEMORY_BUDGET_CONFIG);
-// If each instance took a quarter of the heap by default, a few in one JVM would exhaust it.
-owner = budget == null ? "" : config.get(StreamsConfig.APPLICATION_ID_CONFIG) + " " + config.get(StreamsConfig.STATE_DIR_CONFIG) + " " + budget;
-synchronized (POOLS) {
-pool = POOLS.computeIfAbsent(owner, unused -> new Pool(budget != null ? budget : Runtime.getRuntime().maxMemory() / 4, threads));
-pool.leases++;
+    // If each instance took a quarter of the heap by default, a few in one JVM would exhaust it.
+    owner =
+        budget == null
+            ? ""
+            : config.get(StreamsConfig.APPLICATION_ID_CONFIG)
+                + " "
+                + config.get(StreamsConfig.STATE_DIR_CONFIG)
+                + " "
+                + budget;
+    synchronized (POOLS) {
+      pool =
+          POOLS.computeIfAbsent(
+              owner,
+              unused ->
+                  new Pool(
+                      budget != null ? budget : Runtime.getRuntime().maxMemory() / 4, threads));
+      pool.leases++;
     }
   }
 

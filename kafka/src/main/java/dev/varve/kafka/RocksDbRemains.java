@@ -1,8 +1,14 @@
 package dev.varve.kafka;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
 /**
- * What the built-in store has left in a task's directory. Its state and ours each go stale while the
- * other is in use, and a stale one would miss the deletions that the changelog has since forgotten.
+ * What the built-in store has left in a task's directory. Its state and ours each go stale while
+ * the other is in use, and a stale one would miss the deletions that the changelog has since
+ * forgotten.
  */
 final class RocksDbRemains {
   private final Path data;
@@ -20,11 +26,17 @@ final class RocksDbRemains {
     return Files.exists(data);
   }
 
-  /** So that the built-in store restores afresh if it comes back. Nothing is deleted: it may be the only copy. */
+  /**
+   * So that the built-in store restores afresh if it comes back. Nothing is deleted: it may be the
+   * only copy.
+   */
   void setAside() {
     try {
       if (areNewer()) {
-        Files.move(data, data.resolveSibling(data.getFileName() + ".before-varve-" + System.currentTimeMillis()));
+        Files.move(
+            data,
+            data.resolveSibling(
+                data.getFileName() + ".before-varve-" + System.currentTimeMillis()));
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -32,8 +44,9 @@ final class RocksDbRemains {
   }
 
   /**
-   * Whether a commit now brings the offsets in the checkpoint file of Kafka 4.2 or older, which Kafka
-   * hands on and then deletes. They describe RocksDB's data: taken for ours, they would skip the restore.
+   * Whether a commit now brings the offsets in the checkpoint file of Kafka 4.2 or older, which
+   * Kafka hands on and then deletes. They describe RocksDB's data: taken for ours, they would skip
+   * the restore.
    */
   boolean isHandingOnOffsets() {
     migrating = migrating && Files.exists(checkpoint);

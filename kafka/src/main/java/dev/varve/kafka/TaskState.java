@@ -5,18 +5,17 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.Varve;
 import dev.varve.api.Durability;
 import dev.varve.api.WriteBatch;
-import java.io.File;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.KeyValue;
-import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.processor.StateStoreContext;
 import org.apache.kafka.streams.processor.api.RecordMetadata;
@@ -32,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TaskState implements AutoCloseable {
   private static final Duration FLUSH_INTERVAL = Duration.ofSeconds(10);
-private static final int BATCH_BYTES = 256 << 10;
+  private static final int BATCH_BYTES = 256 << 10;
 
   final Varve db;
   final Ledger ledger;
@@ -41,19 +40,24 @@ private static final int BATCH_BYTES = 256 << 10;
   private final ResourceLease lease;
   private final Position position;
   private final RocksDbRemains remains;
-private final CommitFlusher flusher;
+  private final CommitFlusher flusher;
 
-private TaskState(StateStoreContext context, ResourceLease lease, Varve db, Ledger ledger, RocksDbRemains remains) {
-this.context = context;
-this.lease = lease;
-this.db = db;
-this.ledger = ledger;
-this.remains = remains;
-this.position = ledger.position();
-this.flusher = new CommitFlusher(db, FLUSH_INTERVAL);
-}
+  private TaskState(
+      StateStoreContext context,
+      ResourceLease lease,
+      Varve db,
+      Ledger ledger,
+      RocksDbRemains remains) {
+    this.context = context;
+    this.lease = lease;
+    this.db = db;
+    this.ledger = ledger;
+    this.remains = remains;
+    this.position = ledger.position();
+    this.flusher = new CommitFlusher(db, FLUSH_INTERVAL);
+  }
 
-static TaskState open(StateStoreContext context, String name, DslStoreFormat format) {
+  static TaskState open(StateStoreContext context, String name, DslStoreFormat format) {
     Map<String, Object> config = context.appConfigs();
     Path directory = context.stateDir().toPath().resolve("varve").resolve(name);
     ResourceLease lease = new ResourceLease(config);
@@ -65,14 +69,17 @@ static TaskState open(StateStoreContext context, String name, DslStoreFormat for
               .sharing(lease.resources())
               .open(directory);
       RocksDbRemains remains = new RocksDbRemains(context.stateDir().toPath(), name);
-Optional<String> distrust = Ledger.reasonToDistrust(db, config, remains.areNewer());
-if (distrust.isPresent()) {
-  System.getLogger("dev.varve").log(System.Logger.Level.WARNING, "the state store in " + directory + " starts empty: " + distrust.get());
-  Ledger.wipe(db);
-}
-Ledger ledger = new Ledger(db, format, config);
-remains.setAside();
-return new TaskState(context, lease, db, ledger, remains);
+      Optional<String> distrust = Ledger.reasonToDistrust(db, config, remains.areNewer());
+      if (distrust.isPresent()) {
+        System.getLogger("dev.varve")
+            .log(
+                System.Logger.Level.WARNING,
+                "the state store in " + directory + " starts empty: " + distrust.get());
+        Ledger.wipe(db);
+      }
+      Ledger ledger = new Ledger(db, format, config);
+      remains.setAside();
+      return new TaskState(context, lease, db, ledger, remains);
     } catch (RuntimeException e) {
       Varve opened = db;
       try (lease;
@@ -137,12 +144,14 @@ return new TaskState(context, lease, db, ledger, remains);
 
   void commit(Map<TopicPartition, Long> offsets) {
     if (!remains.isHandingOnOffsets()) {
-synchronized (position) { ledger.commit(offsets); }
-flusher.afterCommit();
-}
-}
+      synchronized (position) {
+        ledger.commit(offsets);
+      }
+      flusher.afterCommit();
+    }
+  }
 
-@Override
+  @Override
   public void close() {
     try (lease;
         db) {

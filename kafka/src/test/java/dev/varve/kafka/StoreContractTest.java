@@ -6,9 +6,13 @@ import static org.apache.kafka.streams.StreamsConfig.EXACTLY_ONCE_V2;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.varve.Varve;
+import dev.varve.api.Durability;
+import dev.varve.api.TableInfo;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -162,49 +166,50 @@ class StoreContractTest {
   }
 
   @ParameterizedTest
-@CsvSource({"false,2", "true,0"})
-void aStoreWithNoChangelogKeepsWhatAProcessorWritesAsItCloses(String transactional, int kept) {
-  Task task = task(EXACTLY_ONCE_V2);
-  task.config.put("enable.transactional.statestores", transactional);
-  var store = open(task);
-  put(store, "a");
-  store.commit(Map.of());
-  put(store, "closed");
-  store.init(task, store);
-  assertThat(keys(store)).hasSize(kept);
-}
-
-@Test
-void aCommitThatComesTooSoonIsFlushedLater() {
-  try (Varve db = Varve.builder().durability(Durability.UNLOGGED).manualCompaction().open(temp)) {
-    CommitFlusher flusher = new CommitFlusher(db, Duration.ofMillis(500));
-    for (int i = 0; i < 50; i++) {
-      db.put(key("k" + i).get(), new byte[0]);
-      flusher.afterCommit();
-    }
-    Child.await("the flush", () -> db.tables().stream().mapToLong(TableInfo::keys).sum() == 50);
-    assertThat(db.tables()).hasSizeLessThan(25);
+  @CsvSource({"false,2", "true,0"})
+  void aStoreWithNoChangelogKeepsWhatAProcessorWritesAsItCloses(String transactional, int kept) {
+    Task task = task(EXACTLY_ONCE_V2);
+    task.config.put("enable.transactional.statestores", transactional);
+    var store = open(task);
+    put(store, "a");
+    store.commit(Map.of());
+    put(store, "closed");
+    store.init(task, store);
+    assertThat(keys(store)).hasSize(kept);
   }
-}
 
-@Test
-void neitherStoreTrustsItsStateOnceTheOtherHasRun() throws IOException {
-  Task task = task(AT_LEAST_ONCE);
-  var store = open(task);
-  put(store, "deleted since");
-  store.commit(Map.of(CHANGELOG, 0L));
-  store.close();
-  Path builtIn = Files.createDirectories(task.directory.resolve("rocksdb/s"));
-  Files.createFile(builtIn.resolve("CURRENT"));
-  store.init(task, store);
-  assertThat(keys(store)).isEmpty();
-  assertThat(store.committedOffset(CHANGELOG)).isNull();
-  assertThat(builtIn).doesNotExist();
-  assertThat(builtIn.getParent()).isDirectoryRecursivelyContaining("glob:**/s.before-varve-*/CURRENT");
-}
+  @Test
+  void aCommitThatComesTooSoonIsFlushedLater() {
+    try (Varve db = Varve.builder().durability(Durability.UNLOGGED).manualCompaction().open(temp)) {
+      CommitFlusher flusher = new CommitFlusher(db, Duration.ofMillis(500));
+      for (int i = 0; i < 50; i++) {
+        db.put(key("k" + i).get(), new byte[0]);
+        flusher.afterCommit();
+      }
+      Child.await("the flush", () -> db.tables().stream().mapToLong(TableInfo::keys).sum() == 50);
+      assertThat(db.tables()).hasSizeLessThan(25);
+    }
+  }
 
-@Test
-void aStandbyKeepsWhatItRestoredOverAKill() throws IOException {
+  @Test
+  void neitherStoreTrustsItsStateOnceTheOtherHasRun() throws IOException {
+    Task task = task(AT_LEAST_ONCE);
+    var store = open(task);
+    put(store, "deleted since");
+    store.commit(Map.of(CHANGELOG, 0L));
+    store.close();
+    Path builtIn = Files.createDirectories(task.directory.resolve("rocksdb/s"));
+    Files.createFile(builtIn.resolve("CURRENT"));
+    store.init(task, store);
+    assertThat(keys(store)).isEmpty();
+    assertThat(store.committedOffset(CHANGELOG)).isNull();
+    assertThat(builtIn).doesNotExist();
+    assertThat(builtIn.getParent())
+        .isDirectoryRecursivelyContaining("glob:**/s.before-varve-*/CURRENT");
+  }
+
+  @Test
+  void aStandbyKeepsWhatItRestoredOverAKill() throws IOException {
     Task task = task(EXACTLY_ONCE_V2);
     var store = open(task);
     byte[] large = new byte[200 << 10];

@@ -80,7 +80,7 @@ public final class Memtable {
   @SuppressWarnings("ReferenceEquality") // It asks whether there has been a change.
   public void endBatch() {
     if (unpublished != rangeDeletions) {
-      unpublished = unpublished.asOf(lastSequence);
+      unpublished = unpublished.endingAt(lastSequence);
       rangeDeletions = unpublished;
     }
   }

@@ -13,6 +13,18 @@ abstract class BlockCursor extends Cursor {
   /** How much of the current key is the same as in the entry before it. */
   int shared;
 
+  /**
+   * Steps forward to the bound, which is good for one seek. A cursor that has an index does better.
+   */
+  @Override
+  public boolean seek(byte[] bound) {
+    boolean more = next();
+    while (more && compareKey(bound, bound.length) < 0) {
+      more = next();
+    }
+    return more;
+  }
+
   final void enter(ByteReader entries) {
     MalformedException.check(entries.hasMore(), "a block is empty");
     block = entries;

@@ -2,17 +2,11 @@ package dev.varve.sstable;
 
 import dev.varve.base.ByteReader;
 import dev.varve.base.ByteWriter;
-import dev.varve.base.Bytes;
 import dev.varve.base.Cursor;
 import dev.varve.base.Keys;
 import dev.varve.base.Limits;
-import dev.varve.base.MalformedException;
 import dev.varve.base.Probe;
-import dev.varve.base.StoredEntry;
 import dev.varve.base.Tag;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.List;
 
 /**
  * The entries of one data block, and the search in it. Each entry is
@@ -40,29 +34,6 @@ final class DataBlock {
     block.putVarint(entry.tag());
     block.put(entry.key(), shared, suffixLength);
     block.put(entry.value(), entry.valueFrom(), entry.valueLength());
-  }
-
-  /** Copies of all the entries, for showing them. */
-  static List<StoredEntry> entries(ByteReader block) {
-    List<StoredEntry> entries = new ArrayList<>();
-    byte[] key = Bytes.empty();
-    do {
-      int shared = block.getVarint(key.length);
-      int suffixLength = block.getVarint(Limits.STORED_KEY_BYTES - shared);
-      int valueLength = block.getVarint(Limits.STORED_VALUE_BYTES);
-      long tag = Tag.checked(block.getVarint(), valueLength);
-      int valueFrom = block.skip(suffixLength + valueLength) + suffixLength;
-      key = Arrays.copyOf(key, shared + suffixLength);
-      MalformedException.check(key.length > 0, "a key has no keyspace");
-      System.arraycopy(block.array(), valueFrom - suffixLength, key, shared, suffixLength);
-      entries.add(
-          new StoredEntry(
-              key,
-              Tag.sequence(tag),
-              Tag.kind(tag),
-              Arrays.copyOfRange(block.array(), valueFrom, valueFrom + valueLength)));
-    } while (block.hasMore());
-    return entries;
   }
 
   /**

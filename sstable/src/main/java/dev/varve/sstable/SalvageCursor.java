@@ -29,16 +29,6 @@ public final class SalvageCursor extends BlockCursor {
     this.finder = new BlockFinder(file);
   }
 
-  /** It cannot go back, so it is good for one seek. */
-  @Override
-  public boolean seek(byte[] bound) {
-    boolean more = next();
-    while (more && compareKey(bound, bound.length) < 0) {
-      more = next();
-    }
-    return more;
-  }
-
   @Override
   public boolean next() {
     if (block.hasMore()) {

@@ -19,7 +19,7 @@ public final class Table implements AutoCloseable {
   private final TableIndex index;
 
   /** Reads nothing. The table now owns the file. */
-  public Table(ReadableFile file, TableProperties properties, PartCache cache) {
+  Table(ReadableFile file, TableProperties properties, PartCache cache) {
     this.file = file;
     this.properties = properties;
     this.filter = properties.filter();

@@ -1,8 +1,10 @@
 package dev.varve.sstable;
 
 import dev.varve.base.ByteReader;
+import dev.varve.base.StoredEntry;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Function;
@@ -53,7 +55,7 @@ public final class TableSurvey {
   private TablePiece block(ByteReader in, Extent extent) {
     int plainBytes = in.remaining();
     return new TablePiece.Block(
-        plainBytes, plainBytes != extent.length() - Frame.TRAILER_BYTES, DataBlock.entries(in));
+        plainBytes, plainBytes != extent.length() - Frame.TRAILER_BYTES, OneBlock.entries(in));
   }
 
   private void index(TableProperties properties) {
@@ -123,5 +125,26 @@ public final class TableSurvey {
   private void upTo(long end, TablePiece piece) {
     visitor.visit(position, end - position, piece);
     position = end;
+  }
+
+  private static final class OneBlock extends BlockCursor {
+    static List<StoredEntry> entries(ByteReader block) {
+      OneBlock cursor = new OneBlock();
+      cursor.enter(block);
+      List<StoredEntry> entries = new ArrayList<>();
+      while (cursor.next()) {
+        entries.add(StoredEntry.at(cursor));
+      }
+      return entries;
+    }
+
+    @Override
+    public boolean next() {
+      boolean more = block.hasMore();
+      if (more) {
+        decode();
+      }
+      return more;
+    }
   }
 }

@@ -104,7 +104,7 @@ final class Explorer {
         .put(
             "position",
             new KeyAxis(store().inspector())
-                .position(StoredKey.of(Inspector.numberOf(keyspace(request)), key)));
+                .position(StoredKey.of(Inspector.idOf(keyspace(request)).number(), key)));
   }
 
   private JsonNode compare(JsonNode request) {

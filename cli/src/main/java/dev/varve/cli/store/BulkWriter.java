@@ -3,6 +3,8 @@ package dev.varve.cli.store;
 import dev.varve.Varve;
 import dev.varve.api.StoreAccess;
 import dev.varve.api.WriteBatch;
+import dev.varve.base.Deadlines;
+import dev.varve.batch.Draft;
 import dev.varve.inspect.Inspector;
 
 /**
@@ -19,9 +21,19 @@ public final class BulkWriter {
   }
 
   public void put(StoreAccess keyspace, byte[] key, byte[] value, long deadline) {
-    Inspector.putUntil(batch, keyspace, key, value, deadline);
+    add(batch, keyspace, key, value, deadline);
     if (batch.bytes() >= batchBytes) {
       finish();
+    }
+  }
+
+  /** A put with a deadline, where the API takes only a lifetime. */
+  public static void add(
+      WriteBatch batch, StoreAccess keyspace, byte[] key, byte[] value, long deadline) {
+    if (deadline == Deadlines.NEVER) {
+      Draft.of(batch).set(Inspector.idOf(keyspace), key, value);
+    } else {
+      Draft.of(batch).setUntil(Inspector.idOf(keyspace), key, value, deadline);
     }
   }
 

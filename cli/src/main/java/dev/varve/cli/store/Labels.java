@@ -29,7 +29,7 @@ public record Labels(Map<Integer, String> keyspaces) {
     if (stored.length == 0 || prefixBytes > StoredKey.MAX_PREFIX_BYTES) {
       return "?";
     }
-    int id = StoredKey.keyspace(stored, 0, prefixBytes);
+    int id = StoredKey.keyspace(stored);
     String key = Printable.quoted(StoredKey.userKey(stored));
     if (id == StoredKey.DEFAULT_KEYSPACE) {
       return key;

@@ -54,7 +54,8 @@ public final class OpenStore {
     return new Labels(
         db.keyspaces().stream()
             .collect(
-                Collectors.toMap(name -> Inspector.numberOf(db.keyspace(name)), name -> name)));
+                Collectors.toMap(
+                    name -> Inspector.idOf(db.keyspace(name)).number(), name -> name)));
   }
 
   /** As {@link Varve#verify}, adding up the size of the tables that have passed. */

@@ -93,7 +93,7 @@ public final class ScratchStore implements Target {
         !torn || !logs.isEmpty(),
         "the log is empty, so there is no write to tear; put a key first");
     Path next = directoryOf(generation + 1);
-    Wreckage.copy(directory(), next, torn ? logs.get(logs.size() - 1) : null);
+    CrashImage.copy(directory(), next, torn ? logs.get(logs.size() - 1) : null);
     history.crashed(torn);
     release();
     moveOn();

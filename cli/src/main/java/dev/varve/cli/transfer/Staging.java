@@ -8,7 +8,6 @@ import dev.varve.cli.io.ScratchDirectory;
 import dev.varve.cli.store.BulkWriter;
 import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.Target;
-import dev.varve.inspect.Inspector;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -37,7 +36,7 @@ final class Staging implements RowSink, AutoCloseable {
       firstDuplicateLine = line;
     }
     expired += row.deadline() <= startMillis ? 1 : 0;
-    Inspector.putUntil(batch.clear(), keyspace, row.key(), row.value(), row.deadline());
+    BulkWriter.add(batch.clear(), keyspace, row.key(), row.value(), row.deadline());
     store.db().write(batch);
   }
 

@@ -12,11 +12,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Copies the files of an open store that no thread is working on: what a kill would leave. */
-final class Wreckage {
+final class CrashImage {
   /** Less than any record has, so that exactly the last one is torn. */
   private static final int TORN_BYTES = 3;
 
-  private Wreckage() {}
+  private CrashImage() {}
 
   static void copy(Path from, Path to, @Nullable Path tornLog) {
     try (Stream<Path> files = Files.list(from)) {
