@@ -104,6 +104,7 @@ class LoadTest {
       {"a.csv", "key,value\na,1\n" + "k".repeat(70_000) + ",1\n", "", "line 3", "64 KiB"},
       {"a.csv", "key_hex,value\nzz,1\n", "", "line 2", "not hex"},
       {"a.txt", "key\tvalue\n", "", "line 1", "--format"},
+      {"a.csv", "\n".repeat(70_000) + "key,value\na,1\n", "", "line 1", "--skip"},
       {"a.keys", "0x61\n", "", "line 1", "--no-hex"},
       {
         "a.jsonl",

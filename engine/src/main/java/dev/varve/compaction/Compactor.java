@@ -76,7 +76,6 @@ public final class Compactor {
       fullDone = ticket;
       wake();
     } else if (automatic && !deadStretches.clear()) {
-
       choose(picker, idle).ifPresent(merger::run);
     }
   }

@@ -31,7 +31,6 @@ public final class DeadStretches {
 
   public DeadStretches(
       Views views, Timeline timeline, Rotation rotation, Merger merger, Shape shape) {
-
     this.views = views;
     this.timeline = timeline;
     this.rotation = rotation;

@@ -83,7 +83,6 @@ public final class Keyspaces {
 
   /** The entries that give keyspaces their names. */
   public static Draft entriesFor(Map<String, Integer> ids, int nextId) {
-
     Draft draft = new Draft().set(NAMES, Bytes.empty(), Codecs.INTEGER.encode(nextId));
     ids.forEach((name, id) -> draft.set(NAMES, keyOf(name), Codecs.INTEGER.encode(id)));
     return draft;

@@ -29,7 +29,6 @@ final class Checkpoint {
       @Nullable Memtable unflushed,
       FilterPolicy filter,
       LongSupplier clock) {
-
     long lastNumber = levels.tables().stream().mapToLong(TableFile::number).max().orElse(0);
     try (StoreCopy copy = new StoreCopy(target, lastNumber + 1, clock)) {
       for (TableFile table : levels.tables()) {

@@ -38,11 +38,9 @@ public final class Store implements AutoCloseable {
   private final Settings settings;
   private final Scheduler scheduler;
   private final Disk.Lock directoryLock;
-
   private final Health health;
   private final Tree tree;
   private final ReadPath reads;
-
   private final Rotation rotation;
   private final WritePath writes;
   private final Background background;

@@ -109,6 +109,31 @@ class StoreContractTest {
     }
   }
 
+  /** Users' state directories hold these entries, so later versions must go on reading them. */
+  @Test
+  void theLedgerIsStoredAsDocumented() {
+    Task task = task(AT_LEAST_ONCE);
+    var store = open(task, VarveStores.timestampedKeyValueStore("s"));
+    task.input = new Task.Input("input", 2, 41);
+    put(store, "a");
+    store.commit(Map.of(CHANGELOG, 7L));
+    put(store, "b");
+    store.close();
+    try (Varve db = Varve.builder().readOnly().open(task.directory.resolve("varve/s"))) {
+      assertThat(new HashMap<>(db.keyspace("kafka-streams").asMap(Codecs.STRING, Codecs.STRING)))
+          .isEqualTo(
+              Map.of(
+                  "format",
+                  "TIMESTAMPED",
+                  "uncommitted",
+                  "at_least_once",
+                  "offset/app-s-changelog/2",
+                  "7",
+                  "position/input/2",
+                  "41"));
+    }
+  }
+
   @Test
   void aNullOffsetOrAnEmptyMapForgetsOffsetsAndNoData() {
     Task task = task(EXACTLY_ONCE_V2);

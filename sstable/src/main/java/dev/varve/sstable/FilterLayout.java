@@ -35,7 +35,6 @@ public record FilterLayout(
   }
 
   FilterProbe probe(int number, long[] part, long hash) {
-
     int line = BloomLines.line(lines(), hash);
     return new FilterProbe(
         number,

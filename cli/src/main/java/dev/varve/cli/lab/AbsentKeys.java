@@ -107,7 +107,6 @@ public final class AbsentKeys {
       without += reader.withoutFilters().explain(lookup.key()).blocksRead();
       for (Step step : lookup.steps()) {
         if (step instanceof Step.InTable in && step.verdict() != Verdict.OUT_OF_RANGE) {
-
           expected += in.table().predictedRate();
         }
       }

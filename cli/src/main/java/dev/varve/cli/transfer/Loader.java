@@ -26,9 +26,9 @@ public final class Loader {
 
   public static LoadReport load(
       Path file, LoadOptions options, Target target, String keyspace, Screen screen) {
+    // A store that is locked or damaged is refused before the wait.
     if (Files.exists(target.directory().resolve(StoreDirectory.MANIFEST))) {
-      target.open(
-          Target.Intent.READ); // A store that is locked or damaged is refused before the wait.
+      target.open(Target.Intent.READ);
     }
     try (TextFile text = new TextFile(file, options.encoding);
         Staging staging = new Staging()) {

@@ -47,7 +47,7 @@ final class TableReader {
       BufferedReader text = new BufferedReader(file);
       text.lines().limit(options.skip).forEach(skipped -> {});
       String head = peek(text);
-      if (!head.isBlank()) {
+      if (!head.isBlank() || head.length() == HEAD_CHARS) {
         parse(text, header(head));
       }
     } catch (IOException | UncheckedIOException e) {
