@@ -170,8 +170,10 @@ class ExplorerPageTest {
     exploreAfter("put a 1\nput b 2\nput c 3\n");
     page.click("#torn");
     page.evaluate("document.querySelector('#crash').click()");
-    page.await(() -> page.count("#log .replayed") == 2);
-    assertThat(page.texts("#log li")).endsWith("torn tail");
+    page.await(
+        () ->
+            page.texts("#log .replayed, #log .torn")
+                .equals(List.of("\"a\" = \"1\"", "\"b\" = \"2\"", "torn tail")));
     page.screenshot("replay");
     get("b");
     assertThat(page.text("#answer")).startsWith("\"b\" = \"2\"");
