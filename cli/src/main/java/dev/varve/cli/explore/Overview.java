@@ -84,8 +84,7 @@ final class Overview {
     Inspector inspector = store.inspector();
     long versions =
         inspector.tables().stream().mapToLong(table -> table.properties().entries()).sum()
-            + inspector.active(0).versions()
-            + inspector.frozen(0).map(MemtableContents::versions).orElse(0);
+            + store.versionsInMemory();
     if (versions > MAX_COUNTED_VERSIONS) {
       return null;
     }

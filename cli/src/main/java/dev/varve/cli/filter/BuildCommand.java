@@ -89,20 +89,18 @@ final class BuildCommand implements Runnable {
     UserError.check(
         capacity == null || (type != FilterType.RIBBON && type != FilterType.SCALABLE),
         "a " + FilterCommand.nameOf(type) + " filter sizes itself, so --keys does not apply");
-    FilterCommand.refusingNonsense(() -> Sizing.ofKeysAndRate(type, 1, rate));
+    Sizing.ofKeysAndRate(type, 1, rate); // Refuses a senseless rate before any key is read.
     FilterFiles.checkReplaceable(target);
     AtomicLong lines = new AtomicLong();
     Filter filter =
-        FilterCommand.refusingNonsense(
-            () ->
-                build(
-                    sink ->
-                        lines.set(
-                            KeyLines.forEach(
-                                keysFile,
-                                encoding,
-                                spec.commandLine().getErr(),
-                                key -> sink.accept(Filter.hash(key))))));
+        build(
+            sink ->
+                lines.set(
+                    KeyLines.forEach(
+                        keysFile,
+                        encoding,
+                        spec.commandLine().getErr(),
+                        key -> sink.accept(Filter.hash(key)))));
     UserError.check(lines.get() > 0, "there are no keys: the input should have one on each line");
     double reached = filter.currentRate();
     UserError.check(

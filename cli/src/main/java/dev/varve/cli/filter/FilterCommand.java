@@ -1,10 +1,7 @@
 package dev.varve.cli.filter;
 
-import dev.varve.cli.io.UserError;
-import dev.varve.filter.FilterFullException;
 import dev.varve.filter.FilterType;
 import java.util.Locale;
-import java.util.function.Supplier;
 import picocli.CommandLine.Command;
 
 /** The root of the filter commands. */
@@ -18,14 +15,5 @@ public final class FilterCommand {
 
   static String nameOf(FilterType type) {
     return type.name().toLowerCase(Locale.ROOT);
-  }
-
-  /** The library refuses a senseless parameter in words that suit a user too. */
-  static <T> T refusingNonsense(Supplier<T> work) {
-    try {
-      return work.get();
-    } catch (IllegalArgumentException | FilterFullException e) {
-      throw new UserError(String.valueOf(e.getMessage()));
-    }
   }
 }

@@ -3,11 +3,11 @@ package dev.varve.cli.filter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.cli.io.UserError;
+import dev.varve.cli.io.WholeFile;
 import dev.varve.filter.Filter;
 import dev.varve.filter.FilterFormatException;
 import java.io.BufferedInputStream;
 import java.io.FileInputStream;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -48,16 +48,12 @@ final class FilterFiles {
 
   /** An earlier filter stays whole until the new one is. */
   static void write(Filter filter, Path file) {
-    Path partial = Path.of(file + "." + ProcessHandle.current().pid() + ".tmp");
-    try {
-      try (FileOutputStream out = new FileOutputStream(partial.toFile())) {
-        filter.writeTo(out);
-        out.getFD().sync();
-      }
-      Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
-    } catch (IOException e) {
-      partial.toFile().delete();
-      throw new UserError("cannot write " + file + ": " + e.getMessage());
-    }
+    WholeFile.write(
+        file,
+        out -> {
+          filter.writeTo(out);
+          return filter;
+        },
+        StandardCopyOption.ATOMIC_MOVE);
   }
 }

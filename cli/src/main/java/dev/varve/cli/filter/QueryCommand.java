@@ -4,10 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.base.Printable;
 import dev.varve.cli.io.KeyLines;
+import dev.varve.cli.io.Screen;
 import dev.varve.cli.io.TextFile;
-import dev.varve.cli.io.UserError;
 import dev.varve.filter.Filter;
-import java.io.PrintWriter;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
@@ -61,19 +60,17 @@ final class QueryCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     Filter filter = FilterFiles.read(filterFile);
-    PrintWriter out = spec.commandLine().getOut();
+    Screen screen = Screen.of(spec, false);
     KeyLines.forEach(
         keysFile,
         encoding,
-        spec.commandLine().getErr(),
+        screen.err(),
         key -> {
           if (filter.mightContain(key) != absent) {
-            out.print((raw ? new String(key, UTF_8) : Printable.of(key)) + "\n");
-            // Checking flushes, so it is not done for every line.
-            UserError.check(++printed % 4096 != 0 || !out.checkError(), "cannot write the output");
+            screen.line(++printed, raw ? new String(key, UTF_8) : Printable.of(key));
           }
         });
-    UserError.check(!out.checkError(), "cannot write the output");
+    screen.checkOutput();
     return printed > 0 ? 0 : 1;
   }
 }

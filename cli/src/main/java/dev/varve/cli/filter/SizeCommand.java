@@ -65,7 +65,7 @@ final class SizeCommand implements Runnable {
             String.format(ROW, "kind", "keys", "rate", "bits/key", "hashes", "memory"));
     for (FilterType type : FilterType.values()) {
       table.append(
-          FilterCommand.refusingNonsense(() -> size(type))
+          size(type)
               .map(SizeCommand::row)
               .orElse(String.format("%-9s does not fit%n", FilterCommand.nameOf(type))));
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.error.CorruptionException;
 import dev.varve.error.VarveException;
+import dev.varve.filter.FilterFullException;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
@@ -76,7 +77,8 @@ public final class Program {
   public static boolean speaksForItself(Exception failure) {
     return failure instanceof UserError
         || failure instanceof VarveException
-        || failure instanceof IllegalArgumentException;
+        || failure instanceof IllegalArgumentException
+        || failure instanceof FilterFullException;
   }
 
   private static int report(Exception failure, Screen screen) {

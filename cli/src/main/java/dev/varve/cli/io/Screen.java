@@ -10,6 +10,7 @@ import picocli.CommandLine.Model.CommandSpec;
  * Where a command's words go: data to {@code out}, as text or JSON, and messages to {@code err}.
  */
 public record Screen(PrintWriter out, PrintWriter err, boolean json) {
+  private static final int LINES_BETWEEN_CHECKS = 4096;
   private static final Pattern CONTROLS = Pattern.compile("[\\p{Cc}\\p{Cf}&&[^\\n\\t]]");
 
   public static Screen of(CommandSpec command, boolean json) {
@@ -41,6 +42,14 @@ public record Screen(PrintWriter out, PrintWriter err, boolean json) {
    */
   public void echo(String message) {
     err.println(CONTROLS.matcher(message).replaceAll("?"));
+  }
+
+  /** Prints one of many lines, counted from 1. The caller ends with {@link #checkOutput}. */
+  public void line(long number, String text) {
+    out.print(text + "\n");
+    if (number % LINES_BETWEEN_CHECKS == 0) {
+      checkOutput();
+    }
   }
 
   /** It flushes, so it is not for every line. */

@@ -5,6 +5,7 @@ import dev.varve.api.StoreAccess;
 import dev.varve.cli.io.Spelling;
 import dev.varve.cli.io.UserError;
 import dev.varve.inspect.Inspector;
+import dev.varve.inspect.MemtableContents;
 import dev.varve.store.Backstage;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -48,6 +49,12 @@ public final class OpenStore {
   /** The empty name first. */
   public List<String> allKeyspaces() {
     return Stream.concat(Stream.of(""), db.keyspaces().stream()).toList();
+  }
+
+  /** The versions in both memtables. */
+  public int versionsInMemory() {
+    return inspector.active(0).versions()
+        + inspector.frozen(0).map(MemtableContents::versions).orElse(0);
   }
 
   public Labels labels() {

@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes a store's entries in a form that {@link Loader} turns back into the same bytes. */
 public final class Exporter {
-  private static final int ROWS_BETWEEN_CHECKS = 4096;
 
   private final OpenStore store;
   private final Format format;
@@ -118,10 +117,7 @@ public final class Exporter {
   }
 
   private void line(String text) {
-    output.out().print(text + "\n");
-    if (rows.incrementAndGet() % ROWS_BETWEEN_CHECKS == 0) {
-      output.checkOutput();
-    }
+    output.line(rows.incrementAndGet(), text);
   }
 
   /** So far; for any thread. */

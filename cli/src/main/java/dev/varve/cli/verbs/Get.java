@@ -1,6 +1,5 @@
 package dev.varve.cli.verbs;
 
-import dev.varve.api.StoreAccess;
 import dev.varve.base.Printable;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Program;
@@ -47,11 +46,7 @@ final class Get implements Verb {
         "--raw does not write to a terminal; send it to a file or a pipe");
     byte[] keyBytes = hex.parseKey(key);
     OpenStore store = target.open(Target.Intent.READ);
-    StoreAccess from = keyspace.in(store);
-    Optional<Row> found =
-        from.get(keyBytes) == null
-            ? Optional.empty()
-            : Row.of(store, keyspace.name(), from, keyBytes);
+    Optional<Row> found = Row.of(store, keyspace.name(), keyspace.in(store), keyBytes);
     if (found.isEmpty()) {
       screen.report(
           Printable.quoted(keyBytes) + " is absent",

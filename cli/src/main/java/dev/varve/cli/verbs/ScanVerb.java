@@ -31,7 +31,6 @@ import picocli.CommandLine.Option;
     })
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class ScanVerb implements Verb {
-  private static final int ROWS_BETWEEN_CHECKS = 4096;
 
   @Option(names = "--prefix", paramLabel = "KEY", description = "Only keys that start so.")
   private @Nullable String prefix;
@@ -64,10 +63,10 @@ final class ScanVerb implements Verb {
       Iterator<Entry> entries = scan.iterator();
       for (long count = 1; count <= limit && entries.hasNext(); count++) {
         Entry entry = entries.next();
-        (screen.json() ? json(store, source, entry).map(Json::text) : Optional.of(text(entry)))
-            .ifPresent(line -> screen.out().print(line + "\n"));
-        if (count % ROWS_BETWEEN_CHECKS == 0) {
-          screen.checkOutput();
+        Optional<String> line =
+            screen.json() ? json(store, source, entry).map(Json::text) : Optional.of(text(entry));
+        if (line.isPresent()) {
+          screen.line(count, line.get());
         }
       }
     }

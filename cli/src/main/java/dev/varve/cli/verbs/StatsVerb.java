@@ -9,7 +9,6 @@ import dev.varve.cli.io.Screen;
 import dev.varve.cli.io.Spelling;
 import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.Target;
-import dev.varve.inspect.MemtableContents;
 import dev.varve.inspect.PlacedTable;
 import dev.varve.sstable.TableProperties;
 import java.util.List;
@@ -29,9 +28,7 @@ final class StatsVerb implements Verb {
         store.inspector().tables().stream().map(PlacedTable::properties).toList();
     long versions = tables.stream().mapToLong(TableProperties::entries).sum();
     long tombstones = tables.stream().mapToLong(TableProperties::deletions).sum();
-    int unflushed =
-        store.inspector().active(0).versions()
-            + store.inspector().frozen(0).map(MemtableContents::versions).orElse(0);
+    int unflushed = store.versionsInMemory();
     List<String> keyspaces = store.db().keyspaces();
 
     StringJoiner text = new StringJoiner("\n");
