@@ -19,7 +19,7 @@ import java.util.Arrays;
 public abstract class Cursor {
   protected byte[] key = Bytes.empty();
   protected int keyLength;
-  protected long tag;
+  protected long trailer;
   protected byte[] value = Bytes.empty();
   protected int valueFrom;
   protected int valueLength;
@@ -44,8 +44,8 @@ public abstract class Cursor {
     return keyLength;
   }
 
-  public final long tag() {
-    return tag;
+  public final long trailer() {
+    return trailer;
   }
 
   /** The array that holds the value, at {@link #valueFrom()}. */
@@ -66,7 +66,7 @@ public abstract class Cursor {
   }
 
   /** Makes the current entry of {@code source} this cursor's too, without copying it. */
-  protected final boolean show(Cursor source) {
+  protected final boolean setEntry(Cursor source) {
     // Storing a reference costs a GC barrier, and these two seldom change.
     if (key != source.key) {
       key = source.key;
@@ -75,7 +75,7 @@ public abstract class Cursor {
       value = source.value;
     }
     keyLength = source.keyLength;
-    tag = source.tag;
+    trailer = source.trailer;
     valueFrom = source.valueFrom;
     valueLength = source.valueLength;
     return true;

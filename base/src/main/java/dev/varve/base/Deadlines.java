@@ -1,8 +1,8 @@
 package dev.varve.base;
 
 /**
- * When an {@link Kind#EXPIRING_PUT} ends: milliseconds since 1970, in the first bytes of its stored
- * value.
+ * When an {@link ValueType#EXPIRING_PUT} ends: milliseconds since 1970, in the first bytes of its
+ * stored value.
  */
 public final class Deadlines {
   public static final int BYTES = Long.BYTES;
@@ -11,7 +11,7 @@ public final class Deadlines {
   private Deadlines() {}
 
   public static long of(Cursor entry) {
-    return Tag.kind(entry.tag()) == Kind.EXPIRING_PUT
+    return Trailer.type(entry.trailer()) == ValueType.EXPIRING_PUT
         ? Bytes.getLong(entry.value(), entry.valueFrom())
         : NEVER;
   }

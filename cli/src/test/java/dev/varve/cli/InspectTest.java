@@ -14,8 +14,8 @@ import dev.varve.cli.layout.Section;
 import dev.varve.cli.store.Labels;
 import dev.varve.disk.LocalDisk;
 import dev.varve.disk.ReadableFile;
-import dev.varve.sstable.TablePiece;
-import dev.varve.sstable.TableSurvey;
+import dev.varve.sstable.TableDump;
+import dev.varve.sstable.TableSection;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -85,16 +85,17 @@ class InspectTest {
 
   @Test
   void theIndexShownIsTheOneThatLeadsToTheBlocks() {
-    List<TablePiece> pieces = new ArrayList<>();
+    List<TableSection> pieces = new ArrayList<>();
     try (ReadableFile file = new LocalDisk().open(data.resolve("000002.sst"), false)) {
-      TableSurvey.run(file, (offset, length, piece) -> pieces.add(piece));
+      TableDump.run(file, (offset, length, piece) -> pieces.add(piece));
     }
-    List<TablePiece.Block> blocks =
+    List<TableSection.Block> blocks =
         pieces.stream()
-            .filter(TablePiece.Block.class::isInstance)
-            .map(TablePiece.Block.class::cast)
+            .filter(TableSection.Block.class::isInstance)
+            .map(TableSection.Block.class::cast)
             .toList();
-    List<TablePiece.Pointer> pointers = ((TablePiece.Index) pieces.get(blocks.size())).pointers();
+    List<TableSection.Pointer> pointers =
+        ((TableSection.Index) pieces.get(blocks.size())).pointers();
     assertThat(pointers).hasSameSizeAs(blocks).hasSizeGreaterThan(2);
     byte[] previous = {};
     for (int i = 0; i < blocks.size(); i++) {

@@ -3,14 +3,14 @@ package dev.varve.batch;
 import dev.varve.base.ByteReader;
 import dev.varve.base.Deadlines;
 import dev.varve.base.Keys;
-import dev.varve.base.Kind;
 import dev.varve.base.Limits;
 import dev.varve.base.MalformedException;
+import dev.varve.base.ValueType;
 
 /** Steps through the writes that a {@link BatchWriter} encoded, copying nothing. */
 public final class BatchReader {
   private final ByteReader in;
-  private Kind kind = Kind.PUT;
+  private ValueType kind = ValueType.PUT;
   private int keyFrom;
   private int keyLength;
   private int valueFrom;
@@ -36,11 +36,11 @@ public final class BatchReader {
     if (!in.hasMore()) {
       return false;
     }
-    kind = Kind.of(in.getByte());
-    keyLength = in.getVarint(Limits.STORED_KEY_BYTES + (kind == Kind.DELETE_RANGE ? 1 : 0));
+    kind = ValueType.of(in.getByte());
+    keyLength = in.getVarint(Limits.STORED_KEY_BYTES + (kind == ValueType.DELETE_RANGE ? 1 : 0));
     MalformedException.check(keyLength > 0, "a key has no keyspace");
     keyFrom = in.skip(keyLength);
-    valueLength = kind == Kind.DELETE ? 0 : in.getVarint(Limits.STORED_VALUE_BYTES);
+    valueLength = kind == ValueType.DELETE ? 0 : in.getVarint(Limits.STORED_VALUE_BYTES);
     valueFrom = in.skip(valueLength);
     MalformedException.check(
         switch (kind) {
@@ -53,7 +53,7 @@ public final class BatchReader {
     return true;
   }
 
-  public Kind kind() {
+  public ValueType kind() {
     return kind;
   }
 

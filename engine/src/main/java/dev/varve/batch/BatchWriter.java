@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.base.ByteWriter;
 import dev.varve.base.Deadlines;
-import dev.varve.base.Kind;
 import dev.varve.base.Limits;
 import dev.varve.base.StoredKey;
+import dev.varve.base.ValueType;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +41,7 @@ public final class BatchWriter {
   /** Adds a put whose stored value starts with the deadline. */
   void addExpiring(int keyspace, byte[] key, byte[] value, long deadline) {
     makeRoom(encodedBytes(keyspace, key, value) + Deadlines.BYTES + 1);
-    encodeKey(Kind.EXPIRING_PUT, keyspace, key);
+    encodeKey(ValueType.EXPIRING_PUT, keyspace, key);
     out.putVarint((long) Deadlines.BYTES + value.length);
     out.putLong(deadline);
     out.put(value);
@@ -57,7 +57,7 @@ public final class BatchWriter {
     if (!Arrays.equals(start, end)) {
       byte[] storedEnd = end == null ? StoredKey.endOf(keyspace) : StoredKey.of(keyspace, end);
       makeRoom(start.length + storedEnd.length + 16);
-      encodeKey(Kind.DELETE_RANGE, keyspace, start);
+      encodeKey(ValueType.DELETE_RANGE, keyspace, start);
       out.putSized(storedEnd);
     }
   }
@@ -79,13 +79,13 @@ public final class BatchWriter {
   }
 
   private void encode(int keyspace, byte[] key, byte @Nullable [] value) {
-    encodeKey(value == null ? Kind.DELETE : Kind.PUT, keyspace, key);
+    encodeKey(value == null ? ValueType.DELETE : ValueType.PUT, keyspace, key);
     if (value != null) {
       out.putSized(value);
     }
   }
 
-  private void encodeKey(Kind kind, int keyspace, byte[] key) {
+  private void encodeKey(ValueType kind, int keyspace, byte[] key) {
     out.putByte(kind.code());
     int keyLength = StoredKey.prefixBytes(keyspace) + key.length;
     out.putVarint(keyLength);

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
-import dev.varve.base.Kind;
 import dev.varve.base.Limits;
+import dev.varve.base.ValueType;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -126,7 +126,7 @@ public final class Draft {
     byte[] batch = writes.toArray();
     long now = hasLifetimes ? clock.getAsLong() : 0;
     for (BatchReader write = new BatchReader(batch); hasLifetimes && write.next(); ) {
-      if (write.kind() == Kind.EXPIRING_PUT) {
+      if (write.kind() == ValueType.EXPIRING_PUT) {
         Bytes.putLong(
             batch,
             write.valueFrom(),

@@ -1,7 +1,7 @@
 package dev.varve.compaction;
 
 import dev.varve.base.RangeDeletions;
-import dev.varve.base.Tag;
+import dev.varve.base.Trailer;
 import dev.varve.memtable.Memtable;
 import dev.varve.sstable.TableProperties;
 import dev.varve.task.Health;
@@ -109,7 +109,8 @@ public final class IdleWatch {
     } else if (!ranges.isEmpty()) {
       freed += idle ? memtable.entryBytes() : 0;
       for (TableFile table : view.levels().tables()) {
-        freed += Reclaimer.coveredBytes(table, Reclaimer.pending(table, ranges, Tag.MAX_SEQUENCE));
+        freed +=
+            Reclaimer.coveredBytes(table, Reclaimer.pending(table, ranges, Trailer.MAX_SEQUENCE));
       }
     }
     return freed > 0

@@ -3,9 +3,9 @@ package dev.varve.compaction;
 import dev.varve.base.Cursor;
 import dev.varve.base.Deadlines;
 import dev.varve.base.KeyCopy;
-import dev.varve.base.Kind;
 import dev.varve.base.RangeDeletions;
-import dev.varve.base.Tag;
+import dev.varve.base.Trailer;
+import dev.varve.base.ValueType;
 import dev.varve.tree.Moment;
 import java.util.Arrays;
 import java.util.function.Predicate;
@@ -65,7 +65,7 @@ final class Survivors extends Cursor {
   }
 
   private boolean survives() {
-    long sequence = Tag.sequence(source.tag());
+    long sequence = Trailer.sequence(source.trailer());
     int found = Arrays.binarySearch(snapshots, sequence);
     int stripe = found >= 0 ? found : ~found;
     if (!lastKey.matches(source)) {
@@ -77,18 +77,18 @@ final class Survivors extends Cursor {
     if (deletionsByStripe[stripe].around(source).sequence() > sequence) {
       return false;
     }
-    show(source);
+    setEntry(source);
     if (Deadlines.of(source) <= nowMillis) {
-      tag = Tag.of(sequence, Kind.DELETE);
+      trailer = Trailer.of(sequence, ValueType.DELETE);
       valueLength = 0;
     }
     if (stripe == 0 && !mayExistBelow.test(source)) {
-      Kind kind = Tag.kind(tag);
+      ValueType kind = Trailer.type(trailer);
       // At number 0 it would fall under an older range deletion that some reader still has.
       if (knownDeletions.around(source).sequence() == 0) {
-        tag = Tag.of(0, kind);
+        trailer = Trailer.of(0, kind);
       }
-      return kind != Kind.DELETE;
+      return kind != ValueType.DELETE;
     }
     return true;
   }

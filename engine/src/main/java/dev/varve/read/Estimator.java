@@ -4,9 +4,9 @@ import dev.varve.api.Estimate;
 import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
 import dev.varve.base.Keys;
-import dev.varve.base.Kind;
 import dev.varve.base.RangeDeletions;
-import dev.varve.base.Tag;
+import dev.varve.base.Trailer;
+import dev.varve.base.ValueType;
 import dev.varve.memtable.Memtable;
 import dev.varve.sstable.TableProperties;
 import dev.varve.tree.Moment;
@@ -27,14 +27,14 @@ final class Estimator {
           new Undeleted(
               memtable.cursor(Direction.FORWARD, moment.sequence()),
               moment.deletions(),
-              Tag.MAX_SEQUENCE,
+              Trailer.MAX_SEQUENCE,
               Direction.FORWARD,
               end,
               skipped -> {});
       for (boolean more = entry.seek(bounds.start());
           more && entry.compareKey(end, end.length) < 0;
           more = entry.next()) {
-        keys += Tag.kind(entry.tag()) == Kind.DELETE ? -1 : 1;
+        keys += Trailer.type(entry.trailer()) == ValueType.DELETE ? -1 : 1;
         bytes += entry.keyLength() + (long) entry.valueLength();
       }
     }

@@ -6,9 +6,9 @@ import dev.varve.base.Cursor;
 import dev.varve.base.Deadlines;
 import dev.varve.base.Direction;
 import dev.varve.base.KeyCopy;
-import dev.varve.base.Kind;
 import dev.varve.base.StoredKey;
-import dev.varve.base.Tag;
+import dev.varve.base.Trailer;
+import dev.varve.base.ValueType;
 import dev.varve.memtable.Memtable;
 import dev.varve.sstable.ReadPattern;
 import dev.varve.tree.Levels;
@@ -65,7 +65,7 @@ final class LiveEntries {
 
     List<Cursor> sources = new ArrayList<>();
     for (Memtable memtable : view.memtables()) {
-      sources.add(undeleted(memtable.cursor(direction, sequence), moment, Tag.MAX_SEQUENCE));
+      sources.add(undeleted(memtable.cursor(direction, sequence), moment, Trailer.MAX_SEQUENCE));
     }
     Levels levels = view.levels();
     ReadPattern pattern = ReadPattern.scan(levels.runCount());
@@ -112,7 +112,7 @@ final class LiveEntries {
   private @Nullable Entry nextForward() {
     hasEntry = started ? cursor.next() : cursor.seek(start);
     for (; hasEntry && cursor.compareKey(end, end.length) < 0; hasEntry = cursor.next()) {
-      if (Tag.sequence(cursor.tag()) > sequence) {
+      if (Trailer.sequence(cursor.trailer()) > sequence) {
         continue;
       }
       if (!lastKey.matches(cursor)) {
@@ -134,12 +134,12 @@ final class LiveEntries {
       Entry entry = null;
       long newest = -1;
       for (; hasEntry && lastKey.matches(cursor); hasEntry = cursor.next()) {
-        if (Tag.sequence(cursor.tag()) <= sequence) {
+        if (Trailer.sequence(cursor.trailer()) <= sequence) {
           if (newest >= 0 || !isLive()) {
             countDead(cursor);
           }
-          if (cursor.tag() > newest) {
-            newest = cursor.tag();
+          if (cursor.trailer() > newest) {
+            newest = cursor.trailer();
             entry = isLive() ? copyEntry() : null;
           }
         }
@@ -152,12 +152,12 @@ final class LiveEntries {
   }
 
   private boolean isLive() {
-    return Tag.kind(cursor.tag()) != Kind.DELETE && Deadlines.of(cursor) > nowMillis;
+    return Trailer.type(cursor.trailer()) != ValueType.DELETE && Deadlines.of(cursor) > nowMillis;
   }
 
   private Entry copyEntry() {
     int from = cursor.valueFrom();
-    int skip = Tag.kind(cursor.tag()) == Kind.EXPIRING_PUT ? Deadlines.BYTES : 0;
+    int skip = Trailer.type(cursor.trailer()) == ValueType.EXPIRING_PUT ? Deadlines.BYTES : 0;
     return new Entry(
         Arrays.copyOfRange(cursor.key(), prefixBytes, cursor.keyLength()),
         Arrays.copyOfRange(cursor.value(), from + skip, from + cursor.valueLength()));

@@ -3,12 +3,12 @@ package dev.varve.read;
 import dev.varve.api.Step;
 import dev.varve.api.Verdict;
 import dev.varve.base.Deadlines;
-import dev.varve.base.Kind;
-import dev.varve.base.Probe;
+import dev.varve.base.GetContext;
 import dev.varve.base.RangeDeletions;
-import dev.varve.base.Tag;
+import dev.varve.base.Trailer;
+import dev.varve.base.ValueType;
 import dev.varve.memtable.Memtable;
-import dev.varve.sstable.FrameReader;
+import dev.varve.sstable.BlockReader;
 import dev.varve.sstable.StoredKeyHash;
 import dev.varve.sstable.Table;
 import dev.varve.tree.Levels;
@@ -29,8 +29,8 @@ import org.jspecify.annotations.Nullable;
  * here is shared.
  */
 final class Lookup {
-  private final Probe probe = new Probe();
-  private final FrameReader blocks = new FrameReader();
+  private final GetContext probe = new GetContext();
+  private final BlockReader blocks = new BlockReader();
   private final ReadCounts counts = new ReadCounts();
 
   /** Null if there are none, which spares most lookups the store of a reference. */
@@ -112,14 +112,14 @@ final class Lookup {
   }
 
   private Verdict verdictOn(long answer, boolean filterSaidMaybe, LongSupplier clock) {
-    if (answer == Probe.ABSENT) {
+    if (answer == GetContext.ABSENT) {
       return filterSaidMaybe ? Verdict.FALSE_POSITIVE : Verdict.NOT_FOUND;
-    } else if (answer == Probe.TOO_NEW) {
+    } else if (answer == GetContext.TOO_NEW) {
       return Verdict.TOO_NEW;
-    } else if (Tag.kind(answer) == Kind.DELETE) {
+    } else if (Trailer.type(answer) == ValueType.DELETE) {
       return Verdict.DELETED;
     } else if (deletions != null
-        && deletions.around(probe.key(), probe.keyLength()).sequence() > Tag.sequence(answer)) {
+        && deletions.around(probe.key(), probe.keyLength()).sequence() > Trailer.sequence(answer)) {
       return Verdict.RANGE_DELETED;
     }
     return probe.deadline() != Deadlines.NEVER && probe.deadline() <= clock.getAsLong()

@@ -32,7 +32,7 @@ public final class MergingCursor extends Cursor {
     for (int i = size / 2 - 1; i >= 0; i--) {
       sink(i);
     }
-    return size > 0 && show(heap[0]);
+    return size > 0 && setEntry(heap[0]);
   }
 
   @Override
@@ -44,7 +44,7 @@ public final class MergingCursor extends Cursor {
       heap[0] = heap[size];
     }
     sink(0);
-    return show(heap[0]);
+    return setEntry(heap[0]);
   }
 
   private void sink(int index) {
@@ -63,6 +63,6 @@ public final class MergingCursor extends Cursor {
 
   private boolean precedes(Cursor a, Cursor b) {
     int byKey = sign * a.compareKey(b.key(), b.keyLength());
-    return byKey != 0 ? byKey < 0 : a.tag() > b.tag();
+    return byKey != 0 ? byKey < 0 : a.trailer() > b.trailer();
   }
 }

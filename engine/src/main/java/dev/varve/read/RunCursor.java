@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
-import dev.varve.sstable.FrameReader;
+import dev.varve.sstable.BlockReader;
 import dev.varve.sstable.ReadPattern;
 import dev.varve.tree.TableFile;
 import java.util.List;
@@ -16,7 +16,7 @@ public final class RunCursor extends Cursor {
   private final List<TableFile> tables;
   private final Direction direction;
   private final ReadPattern pattern;
-  private final FrameReader blocks = new FrameReader();
+  private final BlockReader blocks = new BlockReader();
   private final BiFunction<TableFile, Cursor, Cursor> wrapper;
   private int index;
   private @Nullable Cursor table;
@@ -49,7 +49,7 @@ public final class RunCursor extends Cursor {
   public boolean next() {
     Cursor current = requireNonNull(table);
     if (current.next()) {
-      return show(current);
+      return setEntry(current);
     }
     TableFile done = tables.get(index);
     index += step();
@@ -62,7 +62,7 @@ public final class RunCursor extends Cursor {
           wrapper.apply(
               tables.get(index), tables.get(index).table().cursor(direction, pattern, blocks));
       if (table.seek(bound)) {
-        return show(table);
+        return setEntry(table);
       }
     }
     return false;

@@ -3,7 +3,7 @@ package dev.varve.read;
 import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
 import dev.varve.base.RangeDeletions;
-import dev.varve.base.Tag;
+import dev.varve.base.Trailer;
 import java.util.function.Consumer;
 
 /** The entries of one memtable or table that no range deletion covers. */
@@ -53,8 +53,8 @@ public final class Undeleted extends Cursor {
   private boolean firstUndeleted(boolean more) {
     for (int steps = 1; more; steps++) {
       RangeDeletions.Range range = deletions.around(source);
-      if (range.sequence() <= Tag.sequence(source.tag())) {
-        return show(source);
+      if (range.sequence() <= Trailer.sequence(source.trailer())) {
+        return setEntry(source);
       } else if (source.compareKey(limit, limit.length) < 0 != forward) {
         return false;
       }

@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.varve.api.Codecs;
 import dev.varve.base.Cursor;
 import dev.varve.base.KeyCopy;
-import dev.varve.base.Kind;
 import dev.varve.base.StoredKey;
-import dev.varve.base.Tag;
+import dev.varve.base.Trailer;
+import dev.varve.base.ValueType;
 import dev.varve.batch.Draft;
 import dev.varve.batch.KeyspaceId;
 import dev.varve.keyspace.Keyspaces;
@@ -45,11 +45,11 @@ final class Census extends Cursor {
   }
 
   private boolean note() {
-    show(source);
+    setEntry(source);
     int keyspace = StoredKey.keyspace(key, 0, StoredKey.prefixBytes(key, 0, keyLength));
     boolean newest = !lastKey.matches(this);
     lastKey.set(this);
-    if (!newest || Tag.kind(tag) == Kind.DELETE) {
+    if (!newest || Trailer.type(trailer) == ValueType.DELETE) {
       return true;
     } else if (keyspace != KeyspaceId.DIRECTORY) {
       entries++;

@@ -1,6 +1,6 @@
 package dev.varve.store;
 
-import dev.varve.sstable.PartCache;
+import dev.varve.sstable.PartitionCache;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
@@ -15,7 +15,7 @@ public final class MemoryPool {
 
   private static final long BUFFER_BYTES = 2 << 20;
 
-  private final PartCache cache;
+  private final PartitionCache cache;
   private final long memtableBytes;
   private final List<Runnable> members = new CopyOnWriteArrayList<>();
   private volatile long share;
@@ -26,11 +26,11 @@ public final class MemoryPool {
     this.share = memtableBytes;
     // The rest is for the frozen memtables, and the hashes and buffers of flush and compaction.
     this.cache =
-        new PartCache(
+        new PartitionCache(
             budgetBytes - 5 * memtableBytes / 2 - Math.min(memtableBytes / 2, BUFFER_BYTES));
   }
 
-  PartCache cache() {
+  PartitionCache cache() {
     return cache;
   }
 

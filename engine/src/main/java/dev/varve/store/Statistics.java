@@ -6,7 +6,7 @@ import dev.varve.memtable.Memtable;
 import dev.varve.read.OpenScans;
 import dev.varve.read.ReadCounts;
 import dev.varve.read.ReadPath;
-import dev.varve.sstable.PartCache;
+import dev.varve.sstable.PartitionCache;
 import dev.varve.sstable.TableProperties;
 import dev.varve.tree.View;
 import dev.varve.write.BackPressure;
@@ -19,7 +19,7 @@ record Statistics(
     WritePath writes,
     BackPressure backPressure,
     Background background,
-    PartCache cache,
+    PartitionCache cache,
     long droppedLogBytes) {
   Stats now() {
     View view = tree.views().current();

@@ -12,7 +12,7 @@ import dev.varve.inspect.Inspector;
 import dev.varve.keyspace.Keyspaces;
 import dev.varve.memtable.Memtable;
 import dev.varve.read.ReadPath;
-import dev.varve.sstable.PartCache;
+import dev.varve.sstable.PartitionCache;
 import dev.varve.task.Events;
 import dev.varve.task.Health;
 import dev.varve.task.Scheduler;
@@ -54,7 +54,7 @@ public final class Store implements AutoCloseable {
   /** Opens or creates the store. It owns the scheduler from now on, even if this throws. */
   public static Store open(Path path, Settings settings, Disk disk, Scheduler scheduler) {
     StoreDirectory directory = new StoreDirectory(disk, path);
-    PartCache cache = settings.memory().cache();
+    PartitionCache cache = settings.memory().cache();
     OpenTables tables = new OpenTables(directory, cache, settings.mapUpToBytes());
     try {
       Disk.Lock lock =

@@ -4,7 +4,7 @@ import dev.varve.api.FilterPolicy;
 import dev.varve.compaction.RunWriter;
 import dev.varve.disk.Disk;
 import dev.varve.memtable.Memtable;
-import dev.varve.sstable.PartCache;
+import dev.varve.sstable.PartitionCache;
 import dev.varve.tree.Levels;
 import dev.varve.tree.Manifest;
 import dev.varve.tree.ManifestFile;
@@ -37,7 +37,7 @@ final class StoreCopy implements AutoCloseable {
     directory.sync();
     this.directory = directory;
     this.lock = directory.disk().lock(directory.file(StoreDirectory.LOCK), false);
-    this.tables = new OpenTables(directory, new PartCache(0), -1);
+    this.tables = new OpenTables(directory, new PartitionCache(0), -1);
     this.nextFileNumber = new AtomicLong(firstFileNumber);
     this.writer =
         new RunWriter(directory, tables, nextFileNumber::getAndIncrement, new Timeline(0), clock);

@@ -1,7 +1,7 @@
 package dev.varve.store;
 
 import dev.varve.disk.ReadableFile;
-import dev.varve.sstable.TableCheck;
+import dev.varve.sstable.TableVerifier;
 import dev.varve.task.Health;
 import dev.varve.tree.Manifest;
 import dev.varve.tree.ManifestFile;
@@ -44,7 +44,7 @@ final class Verifier {
               });
       for (TableFile table : view.levels().tables()) {
         try (ReadableFile file = directory.openListed(table.entry(), false)) {
-          TableCheck.run(file, health::checkOpen);
+          TableVerifier.run(file, health::checkOpen);
         }
         progress.accept(table.bytes());
       }

@@ -10,7 +10,7 @@ import dev.varve.base.FormatStamp;
 import dev.varve.base.Keys;
 import dev.varve.base.RangeDeletions;
 import dev.varve.base.StoredKey;
-import dev.varve.base.Tag;
+import dev.varve.base.Trailer;
 import dev.varve.batch.BatchReader;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.UnsupportedFormatException;
@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads a damaged store as far as it can be read, and lists what cannot. It changes nothing. */
 final class Wreck implements AutoCloseable {
   /** The log's writes are newer than any in the tables, whatever the manifest said. */
-  private static final long FIRST_LOG_SEQUENCE = Tag.MAX_SEQUENCE / 2;
+  private static final long FIRST_LOG_SEQUENCE = Trailer.MAX_SEQUENCE / 2;
 
   private static final Span ALL_KEYS = new Span(Bytes.empty(), StoredKey.afterAll());
 
@@ -95,7 +95,7 @@ final class Wreck implements AutoCloseable {
     return new Undeleted(
         MergingCursor.of(sources, Direction.FORWARD),
         deletions,
-        Tag.MAX_SEQUENCE,
+        Trailer.MAX_SEQUENCE,
         Direction.FORWARD,
         StoredKey.afterAll(),
         skipped -> {});
@@ -179,7 +179,7 @@ final class Wreck implements AutoCloseable {
       while (tables.hasNext()) {
         table = opener.apply(tables.next());
         if (table.seek(bound)) {
-          return show(table);
+          return setEntry(table);
         }
       }
       return false;
@@ -187,7 +187,7 @@ final class Wreck implements AutoCloseable {
 
     @Override
     public boolean next() {
-      return requireNonNull(table).next() ? show(table) : seek(Bytes.empty());
+      return requireNonNull(table).next() ? setEntry(table) : seek(Bytes.empty());
     }
   }
 }

@@ -7,7 +7,7 @@ import dev.varve.base.FormatStamp;
 import dev.varve.base.Keys;
 import dev.varve.base.MalformedException;
 import dev.varve.base.RangeDeletions;
-import dev.varve.base.Tag;
+import dev.varve.base.Trailer;
 import dev.varve.disk.ReadableFile;
 import dev.varve.disk.WritableFile;
 import java.nio.file.Path;
@@ -117,7 +117,7 @@ public final class ManifestFile {
 
   private static Manifest checked(Manifest manifest) {
     MalformedException.check(
-        manifest.flushedSequence() < Tag.MAX_SEQUENCE / 2
+        manifest.flushedSequence() < Trailer.MAX_SEQUENCE / 2
             && manifest.level0Runs() <= manifest.runs().size(),
         "a count is out of range");
     Set<Long> numbers = new HashSet<>();

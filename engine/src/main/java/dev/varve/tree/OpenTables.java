@@ -4,7 +4,7 @@ import dev.varve.base.RangeDeletions;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
 import dev.varve.error.VarveException;
-import dev.varve.sstable.PartCache;
+import dev.varve.sstable.PartitionCache;
 import dev.varve.sstable.Table;
 import dev.varve.task.Health;
 import java.util.ArrayList;
@@ -20,13 +20,13 @@ public final class OpenTables implements AutoCloseable {
   private static final int MAX_MAPPED_TABLES = 8192;
 
   private final StoreDirectory directory;
-  private final PartCache cache;
+  private final PartitionCache cache;
   private final long mapUpToBytes;
   private final Set<TableFile> open = ConcurrentHashMap.newKeySet();
   private final AtomicLong openBytes = new AtomicLong();
 
   /** Tables are mapped as long as the store is no larger than {@code mapUpToBytes}. */
-  public OpenTables(StoreDirectory directory, PartCache cache, long mapUpToBytes) {
+  public OpenTables(StoreDirectory directory, PartitionCache cache, long mapUpToBytes) {
     this.directory = directory;
     this.cache = cache;
     this.mapUpToBytes = mapUpToBytes;

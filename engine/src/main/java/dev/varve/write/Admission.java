@@ -1,6 +1,6 @@
 package dev.varve.write;
 
-import dev.varve.base.Kind;
+import dev.varve.base.ValueType;
 import dev.varve.batch.BatchReader;
 import dev.varve.batch.Guard;
 import dev.varve.read.Current;
@@ -53,7 +53,7 @@ final class Admission {
             .collect(Collectors.toSet());
     for (Pending member = group; member != null; member = member.next) {
       for (BatchReader write = new BatchReader(member.batch); write.next(); ) {
-        if (write.kind() == Kind.DELETE_RANGE
+        if (write.kind() == ValueType.DELETE_RANGE
             || expected.contains(
                 StoredKeyHash.of(member.batch, write.keyFrom(), write.keyLength()))) {
           return true;

@@ -1,9 +1,9 @@
 package dev.varve.write;
 
-import dev.varve.base.Kind;
 import dev.varve.base.Printable;
 import dev.varve.base.RangeDeletions;
-import dev.varve.base.Tag;
+import dev.varve.base.Trailer;
+import dev.varve.base.ValueType;
 import dev.varve.batch.BatchReader;
 import dev.varve.memtable.Memtable;
 import dev.varve.sstable.StoredKeyHash;
@@ -26,7 +26,7 @@ public final class Batches {
     long needed = 2L * batch.length;
     long largestValue = 0;
     for (BatchReader write = new BatchReader(batch); write.next(); needed += BYTES_PER_WRITE) {
-      needed += write.kind() == Kind.DELETE_RANGE ? 4 * BYTES_PER_WRITE : 0;
+      needed += write.kind() == ValueType.DELETE_RANGE ? 4 * BYTES_PER_WRITE : 0;
       largestValue = Math.max(largestValue, write.valueLength());
     }
     // A merge holds a value both plain and compressed, as it reads it and as it writes it.
@@ -42,7 +42,7 @@ public final class Batches {
   public static long apply(byte[] batch, long sequence, Memtable memtable) {
     for (BatchReader write = new BatchReader(batch); write.next(); ) {
       sequence++;
-      if (write.kind() == Kind.DELETE_RANGE) {
+      if (write.kind() == ValueType.DELETE_RANGE) {
         memtable.deleteRange(
             new RangeDeletions.Range(
                 Arrays.copyOfRange(batch, write.keyFrom(), write.keyFrom() + write.keyLength()),
@@ -52,7 +52,7 @@ public final class Batches {
       } else {
         long hash = StoredKeyHash.of(batch, write.keyFrom(), write.keyLength());
         memtable.add(
-            Tag.of(sequence, write.kind()),
+            Trailer.of(sequence, write.kind()),
             hash,
             batch,
             write.keyFrom(),

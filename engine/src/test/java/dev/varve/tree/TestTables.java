@@ -4,7 +4,7 @@ import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
 import dev.varve.disk.WritableFile;
 import dev.varve.sstable.FilterKind;
-import dev.varve.sstable.PartCache;
+import dev.varve.sstable.PartitionCache;
 import dev.varve.sstable.Table;
 import dev.varve.sstable.TableWriter;
 import dev.varve.testkit.ListCursor;
@@ -18,7 +18,7 @@ import java.util.Random;
 /** Small real tables on a simulated disk. */
 public final class TestTables {
   private final SimulatedDisk disk = new SimulatedDisk();
-  private final PartCache cache = new PartCache(1 << 20);
+  private final PartitionCache cache = new PartitionCache(1 << 20);
   private long number;
 
   public TableFile of(List<Version> versions) {

@@ -8,7 +8,7 @@ import java.util.Arrays;
  * Entries laid end to end in large arrays, so that the garbage collector sees a few objects and not
  * millions. An entry is named by its address: its chunk in the high half, its offset in the low.
  *
- * <pre>older version's address (8) | tag (8) | key length (4) | value length (4) | key | value
+ * <pre>older version's address (8) | trailer (8) | key length (4) | value length (4) | key | value
  * </pre>
  *
  * <p>An entry never changes once its address has been published.
@@ -16,7 +16,7 @@ import java.util.Arrays;
 final class Arena {
   static final long NONE = -1;
 
-  private static final int TAG_AT = 8;
+  private static final int TRAILER_AT = 8;
   private static final int KEY_LENGTH_AT = 16;
   private static final int VALUE_LENGTH_AT = 20;
   private static final int HEADER_BYTES = 24;
@@ -41,12 +41,13 @@ final class Arena {
     maxChunkBytes = Integer.highestOneBit((int) (capacityBytes / 16));
   }
 
-  long add(long tag, byte[] source, int keyFrom, int keyLength, int valueFrom, int valueLength) {
+  long add(
+      long trailer, byte[] source, int keyFrom, int keyLength, int valueFrom, int valueLength) {
     long entry = allocate(HEADER_BYTES + keyLength + valueLength);
     byte[] chunk = chunk(entry);
     int at = (int) entry;
     Bytes.putLong(chunk, at, NONE);
-    Bytes.putLong(chunk, at + TAG_AT, tag);
+    Bytes.putLong(chunk, at + TRAILER_AT, trailer);
     Bytes.putInt(chunk, at + KEY_LENGTH_AT, keyLength);
     Bytes.putInt(chunk, at + VALUE_LENGTH_AT, valueLength);
     System.arraycopy(source, keyFrom, chunk, at + HEADER_BYTES, keyLength);
@@ -100,8 +101,8 @@ final class Arena {
     return Bytes.getLong(chunk(entry), (int) entry);
   }
 
-  long tag(long entry) {
-    return Bytes.getLong(chunk(entry), (int) entry + TAG_AT);
+  long trailer(long entry) {
+    return Bytes.getLong(chunk(entry), (int) entry + TRAILER_AT);
   }
 
   static int keyFrom(long entry) {

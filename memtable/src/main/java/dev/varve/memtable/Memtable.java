@@ -4,11 +4,11 @@ import dev.varve.base.Bytes;
 import dev.varve.base.Cursor;
 import dev.varve.base.Deadlines;
 import dev.varve.base.Direction;
-import dev.varve.base.Kind;
-import dev.varve.base.Probe;
+import dev.varve.base.GetContext;
 import dev.varve.base.RangeDeletions;
 import dev.varve.base.StoredKey;
-import dev.varve.base.Tag;
+import dev.varve.base.Trailer;
+import dev.varve.base.ValueType;
 import dev.varve.filter.kernel.BloomLines;
 import java.util.Arrays;
 
@@ -48,7 +48,7 @@ public final class Memtable {
   /** Copies in an entry whose stored key and value lie in {@code bytes}. */
   @SuppressWarnings("NonAtomicVolatileUpdate") // There is one writer.
   public void add(
-      long tag,
+      long trailer,
       long hash,
       byte[] bytes,
       int keyFrom,
@@ -58,15 +58,15 @@ public final class Memtable {
     // The leaf, the filter's line and the arena each miss the cache. In this order they overlap.
     long[] leaf = tree.leafFor(bytes, keyFrom, keyLength);
     BloomLines.add(filter, filterLines, FILTER_PROBES, hash);
-    long entry = arena.add(tag, bytes, keyFrom, keyLength, valueFrom, valueLength);
+    long entry = arena.add(trailer, bytes, keyFrom, keyLength, valueFrom, valueLength);
     tree.put(leaf, entry, bytes, keyFrom, keyLength);
-    if (Tag.kind(tag) == Kind.DELETE) {
+    if (Trailer.type(trailer) == ValueType.DELETE) {
       deletions++;
-    } else if (Tag.kind(tag) == Kind.EXPIRING_PUT) {
+    } else if (Trailer.type(trailer) == ValueType.EXPIRING_PUT) {
       expiringBytes += keyLength + valueLength;
       firstDeadline = Math.min(firstDeadline, Bytes.getLong(bytes, valueFrom));
     }
-    lastSequence = Tag.sequence(tag);
+    lastSequence = Trailer.sequence(trailer);
     entries++;
   }
 
@@ -99,30 +99,31 @@ public final class Memtable {
     return entries > 0 && BloomLines.mightContain(filter, filterLines, FILTER_PROBES, hash);
   }
 
-  /** Answers the probe, without asking the filter. */
-  public long find(Probe probe) {
-    long entry = tree.get(probe.key(), probe.keyLength());
+  /** Answers a get, without asking the filter. */
+  public long find(GetContext get) {
+    long entry = tree.get(get.key(), get.keyLength());
     if (entry == Arena.NONE) {
-      return Probe.ABSENT;
+      return GetContext.ABSENT;
     }
     for (; entry != Arena.NONE; entry = arena.older(entry)) {
-      long tag = arena.tag(entry);
-      if (probe.sees(tag)) {
-        return probe.answer(
-            tag, arena.chunk(entry), arena.valueFrom(entry), arena.valueLength(entry));
+      long trailer = arena.trailer(entry);
+      if (get.sees(trailer)) {
+        return get.answer(
+            trailer, arena.chunk(entry), arena.valueFrom(entry), arena.valueLength(entry));
       }
     }
-    return Probe.TOO_NEW;
+    return GetContext.TOO_NEW;
   }
 
   /** Walks the one version of each key that a reader at {@code sequence} sees. */
   public Cursor cursor(Direction direction, long sequence) {
-    return new MemtableCursor(arena, new TreeWalk(tree, direction), sequence, false);
+    return new MemtableCursor(arena, new KeyTreeCursor(tree, direction), sequence, false);
   }
 
   /** Walks every version, forward. */
   public Cursor allVersions() {
-    return new MemtableCursor(arena, new TreeWalk(tree, Direction.FORWARD), Tag.MAX_SEQUENCE, true);
+    return new MemtableCursor(
+        arena, new KeyTreeCursor(tree, Direction.FORWARD), Trailer.MAX_SEQUENCE, true);
   }
 
   /** The first stored key. There must be one. */
@@ -136,7 +137,7 @@ public final class Memtable {
   }
 
   private byte[] keyAt(Direction direction, byte[] bound) {
-    Cursor cursor = cursor(direction, Tag.MAX_SEQUENCE);
+    Cursor cursor = cursor(direction, Trailer.MAX_SEQUENCE);
     cursor.seek(bound);
     return Arrays.copyOf(cursor.key(), cursor.keyLength());
   }

@@ -1,17 +1,17 @@
 package dev.varve.memtable;
 
 import dev.varve.base.Cursor;
-import dev.varve.base.Tag;
+import dev.varve.base.Trailer;
 
 /** Turns a walk over keys into a cursor over their versions at or below a sequence number. */
 final class MemtableCursor extends Cursor {
   private final Arena arena;
-  private final TreeWalk walk;
+  private final KeyTreeCursor walk;
   private final long sequence;
   private final boolean olderVersionsToo;
   private long entry = Arena.NONE;
 
-  MemtableCursor(Arena arena, TreeWalk walk, long sequence, boolean olderVersionsToo) {
+  MemtableCursor(Arena arena, KeyTreeCursor walk, long sequence, boolean olderVersionsToo) {
     this.arena = arena;
     this.walk = walk;
     this.sequence = sequence;
@@ -20,20 +20,20 @@ final class MemtableCursor extends Cursor {
 
   @Override
   public boolean seek(byte[] bound) {
-    return showFirstVisible(walk.seek(bound));
+    return moveToFirstVisible(walk.seek(bound));
   }
 
   @Override
   public boolean next() {
     long older = olderVersionsToo ? arena.older(entry) : Arena.NONE;
-    return showFirstVisible(older != Arena.NONE ? older : walk.next());
+    return moveToFirstVisible(older != Arena.NONE ? older : walk.next());
   }
 
-  private boolean showFirstVisible(long start) {
+  private boolean moveToFirstVisible(long start) {
     entry = start;
     while (entry != Arena.NONE) {
-      tag = arena.tag(entry);
-      if (Tag.sequence(tag) <= sequence) {
+      trailer = arena.trailer(entry);
+      if (Trailer.sequence(trailer) <= sequence) {
         value = arena.chunk(entry);
         valueFrom = arena.valueFrom(entry);
         valueLength = arena.valueLength(entry);

@@ -3,9 +3,9 @@ package dev.varve.memtable;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.base.Direction;
-import dev.varve.base.Kind;
-import dev.varve.base.Probe;
-import dev.varve.base.Tag;
+import dev.varve.base.GetContext;
+import dev.varve.base.Trailer;
+import dev.varve.base.ValueType;
 import dev.varve.testkit.Samples;
 import dev.varve.testkit.Version;
 import java.util.List;
@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class MemtableTest {
   private static long find(Memtable memtable, byte[] userKey, long sequence) {
-    Probe probe = new Probe();
+    GetContext probe = new GetContext();
     probe.ask(0, userKey, 0, sequence);
     return memtable.find(probe);
   }
@@ -28,10 +28,10 @@ class MemtableTest {
   void findsTheNewestVersionThatTheReaderMaySee() {
     byte[] key = Samples.utf8("k");
     Memtable memtable = Memtables.of(List.of(Version.put(key, 5, key), Version.delete(key, 9)));
-    assertThat(find(memtable, key, 4)).isEqualTo(Probe.TOO_NEW);
-    assertThat(find(memtable, key, 8)).isEqualTo(Tag.of(5, Kind.PUT));
-    assertThat(find(memtable, key, 9)).isEqualTo(Tag.of(9, Kind.DELETE));
-    assertThat(find(memtable, Samples.utf8("k0"), 9)).isEqualTo(Probe.ABSENT);
+    assertThat(find(memtable, key, 4)).isEqualTo(GetContext.TOO_NEW);
+    assertThat(find(memtable, key, 8)).isEqualTo(Trailer.of(5, ValueType.PUT));
+    assertThat(find(memtable, key, 9)).isEqualTo(Trailer.of(9, ValueType.DELETE));
+    assertThat(find(memtable, Samples.utf8("k0"), 9)).isEqualTo(GetContext.ABSENT);
     assertThat(memtable.deletions()).isEqualTo(1);
   }
 
@@ -59,7 +59,7 @@ class MemtableTest {
       last = writer.isDone();
       int visible = published.get();
       for (int i = visible; i > 0; i -= 1 + random.nextInt(1 + (visible - i) / 8)) {
-        assertThat(find(memtable, key.apply(i), visible)).isEqualTo(Tag.of(i, Kind.PUT));
+        assertThat(find(memtable, key.apply(i), visible)).isEqualTo(Trailer.of(i, ValueType.PUT));
       }
       assertThat(Version.drain(memtable.cursor(Direction.FORWARD, visible), new byte[0]))
           .hasSize(visible)

@@ -18,6 +18,6 @@ final class Memtables {
     byte[] key = version.key();
     byte[] value = version.value();
     byte[] both = ByteBuffer.allocate(key.length + value.length).put(key).put(value).array();
-    memtable.add(version.tag(), KeyHash.of(key), both, 0, key.length, key.length, value.length);
+    memtable.add(version.trailer(), KeyHash.of(key), both, 0, key.length, key.length, value.length);
   }
 }

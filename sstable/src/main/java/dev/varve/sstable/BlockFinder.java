@@ -20,10 +20,10 @@ final class BlockFinder {
   private static final int CHUNK_BYTES = 4096;
 
   private final ReadableFile file;
-  private final Iterator<IndexPart> parts;
+  private final Iterator<IndexPartition> parts;
   private final long dataEnd;
   private final boolean knowsEnd;
-  private @Nullable IndexPart part;
+  private @Nullable IndexPartition part;
   private int block;
   private long offset;
 
@@ -39,8 +39,8 @@ final class BlockFinder {
             .iterator();
   }
 
-  private Optional<IndexPart> indexPart(Extent extent) {
-    return readable(() -> new FrameReader().decode(file, extent, IndexPart::decode));
+  private Optional<IndexPartition> indexPart(BlockHandle extent) {
+    return readable(() -> new BlockReader().decode(file, extent, IndexPartition::decode));
   }
 
   /** The result of a read, or empty if it met damage or an I/O error. */
@@ -57,7 +57,7 @@ final class BlockFinder {
   /**
    * The next place that should hold a block, or null at the end. It is empty for a lost stretch.
    */
-  @Nullable Extent next() {
+  @Nullable BlockHandle next() {
     if (part == null || block == part.count()) {
       part = parts.hasNext() ? parts.next() : null;
       block = 0;
@@ -67,26 +67,26 @@ final class BlockFinder {
     if (start < limit) {
       int length = readable(() -> lengthOfFrame(start, limit)).orElse(0);
       offset = length > 0 ? start + length : limit;
-      return new Extent(start, length);
+      return new BlockHandle(start, length);
     } else if (part == null) {
       return null;
     }
-    Extent listed = part.extent(block++);
+    BlockHandle listed = part.extent(block++);
     offset = Math.max(offset, listed.end());
     return listed;
   }
 
   /** The length of the intact frame at {@code start}, or 0. */
   private int lengthOfFrame(long start, long limit) {
-    long end = Math.min(limit, start + 2L * Frame.MAX_PLAIN_BYTES);
+    long end = Math.min(limit, start + 2L * BlockFormat.MAX_PLAIN_BYTES);
     CRC32C crc = new CRC32C();
     for (long at = start; at + Integer.BYTES < end; at += CHUNK_BYTES) {
       byte[] chunk = file.read(at, (int) Math.min(CHUNK_BYTES + Integer.BYTES, end - at));
       for (int i = 0; i + Integer.BYTES < chunk.length; i++) {
         crc.update(chunk[i]);
-        if ((chunk[i] == Frame.PLAIN || chunk[i] == Frame.LZ4)
-            && Frame.placed((int) crc.getValue(), start) == Bytes.getInt(chunk, i + 1)) {
-          return (int) (at - start) + i + Frame.TRAILER_BYTES;
+        if ((chunk[i] == BlockFormat.PLAIN || chunk[i] == BlockFormat.LZ4)
+            && BlockFormat.placed((int) crc.getValue(), start) == Bytes.getInt(chunk, i + 1)) {
+          return (int) (at - start) + i + BlockFormat.TRAILER_BYTES;
         }
       }
     }

@@ -3,15 +3,15 @@ package dev.varve.sstable;
 import dev.varve.base.ByteReader;
 import dev.varve.base.ByteWriter;
 import dev.varve.base.Cursor;
+import dev.varve.base.GetContext;
 import dev.varve.base.Keys;
 import dev.varve.base.Limits;
-import dev.varve.base.Probe;
-import dev.varve.base.Tag;
+import dev.varve.base.Trailer;
 
 /**
  * The entries of one data block, and the search in it. Each entry is
  *
- * <pre>shared | suffix length | value length | tag | key suffix | value</pre>
+ * <pre>shared | suffix length | value length | trailer | key suffix | value</pre>
  *
  * <p>with the first four as varints. {@code shared} is exactly how many leading bytes the key has
  * in common with the one before it. A block is small enough to search from its start, so it has no
@@ -31,27 +31,27 @@ final class DataBlock {
     block.putVarint(shared);
     block.putVarint(suffixLength);
     block.putVarint(entry.valueLength());
-    block.putVarint(entry.tag());
+    block.putVarint(entry.trailer());
     block.put(entry.key(), shared, suffixLength);
     block.put(entry.value(), entry.valueFrom(), entry.valueLength());
   }
 
   /**
-   * Answers the probe without rebuilding any key. {@code matched} is how much of the wanted key the
+   * Answers a get without rebuilding any key. {@code matched} is how much of the wanted key the
    * previous entry had: an entry that shares more with that one is still too small, and an entry
    * that shares less is already too large.
    */
-  static long search(ByteReader block, Probe probe) {
+  static long search(ByteReader block, GetContext get) {
     byte[] bytes = block.array();
-    byte[] key = probe.key();
-    int keyLength = probe.keyLength();
+    byte[] key = get.key();
+    int keyLength = get.keyLength();
     int matched = 0;
     boolean seen = false;
     while (block.hasMore()) {
       int shared = block.getVarint(Limits.STORED_KEY_BYTES);
       int suffixLength = block.getVarint(Limits.STORED_KEY_BYTES);
       int valueLength = block.getVarint(Limits.STORED_VALUE_BYTES);
-      long tag = block.getVarint();
+      long trailer = block.getVarint();
       int suffixFrom = block.skip(suffixLength + valueLength);
       if (shared > matched) {
         continue;
@@ -67,15 +67,15 @@ final class DataBlock {
         matched += same;
       }
       if (comparison > 0) {
-        return seen ? Probe.TOO_NEW : Probe.ABSENT;
+        return seen ? GetContext.TOO_NEW : GetContext.ABSENT;
       } else if (comparison == 0) {
-        if (probe.sees(tag)) {
-          return probe.answer(
-              Tag.checked(tag, valueLength), bytes, suffixFrom + suffixLength, valueLength);
+        if (get.sees(trailer)) {
+          return get.answer(
+              Trailer.checked(trailer, valueLength), bytes, suffixFrom + suffixLength, valueLength);
         }
         seen = true;
       }
     }
-    return seen ? CONTINUES : Probe.ABSENT;
+    return seen ? CONTINUES : GetContext.ABSENT;
   }
 }

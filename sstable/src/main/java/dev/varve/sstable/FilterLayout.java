@@ -43,9 +43,9 @@ public record FilterLayout(
         Arrays.stream(BloomLines.positions(probes, hash)).boxed().toList());
   }
 
-  Extent extent(int part) {
-    int length = partWords * Long.BYTES + Frame.TRAILER_BYTES;
-    return new Extent(offset + (long) part * length, length);
+  BlockHandle extent(int part) {
+    int length = partWords * Long.BYTES + BlockFormat.TRAILER_BYTES;
+    return new BlockHandle(offset + (long) part * length, length);
   }
 
   long[] decodePart(ByteReader in) {

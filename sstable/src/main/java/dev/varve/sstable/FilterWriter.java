@@ -24,7 +24,7 @@ final class FilterWriter {
     }
   }
 
-  FilterLayout finish(FrameWriter out, long keys) {
+  FilterLayout finish(BlockWriter out, long keys) {
     double words = keys * bitsPerKey / Long.SIZE;
     int parts = (int) Math.ceil(words / FilterLayout.MAX_PART_WORDS);
     return switch (kind) {
@@ -34,7 +34,7 @@ final class FilterWriter {
     };
   }
 
-  private FilterLayout bloom(FrameWriter out, long keys, int partCount, double partWords) {
+  private FilterLayout bloom(BlockWriter out, long keys, int partCount, double partWords) {
     int lines = (int) Math.max(1, Math.round(partWords / BloomLines.LINE_WORDS));
     double storedBitsPerKey = (double) partCount * lines * BloomLines.LINE_BITS / keys;
     int probes = BloomLines.bestProbes(storedBitsPerKey);
@@ -45,7 +45,7 @@ final class FilterWriter {
     return write(out, parts, probes, BloomLines.rate(storedBitsPerKey, probes));
   }
 
-  private FilterLayout ribbon(FrameWriter out, int keys, int partCount, double partWords) {
+  private FilterLayout ribbon(BlockWriter out, int keys, int partCount, double partWords) {
     int least = RibbonRows.leastWords((double) keys / partCount, bitsPerKey);
     int length = Math.min(FilterLayout.MAX_PART_WORDS, Math.max(least, (int) partWords));
     long[][] parts = RibbonRows.buildParts(hashes.build().toArray(), partCount, length);
@@ -53,7 +53,7 @@ final class FilterWriter {
         out, parts, 0, Arrays.stream(parts).mapToDouble(RibbonRows::rate).average().orElseThrow());
   }
 
-  private FilterLayout write(FrameWriter out, long[][] parts, int probes, double rate) {
+  private FilterLayout write(BlockWriter out, long[][] parts, int probes, double rate) {
     long offset = out.position();
     ByteWriter encoded = new ByteWriter(parts[0].length * Long.BYTES);
     for (long[] part : parts) {

@@ -11,10 +11,10 @@ final class IndexWriter {
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   private record Part(byte[] lastBoundary, ByteWriter encoded) {}
 
-  private final IndexPartBuilder builder = new IndexPartBuilder();
+  private final IndexPartitionBuilder builder = new IndexPartitionBuilder();
   private final List<Part> parts = new ArrayList<>();
 
-  void add(byte[] boundary, Extent block) {
+  void add(byte[] boundary, BlockHandle block) {
     builder.add(boundary, block);
     if (builder.isFull()) {
       finishPart();
@@ -26,7 +26,7 @@ final class IndexWriter {
   }
 
   /** Writes the parts and then the top part, and returns where that is. */
-  Extent finish(FrameWriter out) {
+  BlockHandle finish(BlockWriter out) {
     if (!builder.isEmpty()) {
       finishPart();
     }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Walks once, forward, through the blocks of a table that can still be read, and reports the rest.
  */
-public final class SalvageCursor extends BlockCursor {
+public final class SalvageCursor extends DataBlockCursor {
   /** Told of entries that are lost between two stored keys. Null stands for an end of the table. */
   public interface Gaps {
     void lost(byte @Nullable [] after, byte @Nullable [] before);
@@ -20,7 +20,7 @@ public final class SalvageCursor extends BlockCursor {
   private final ReadableFile file;
   private final Gaps gaps;
   private final BlockFinder finder;
-  private final FrameReader reader = new FrameReader();
+  private final BlockReader reader = new BlockReader();
   private byte @Nullable [] lastKey;
 
   public SalvageCursor(ReadableFile file, Gaps gaps) {
@@ -36,8 +36,8 @@ public final class SalvageCursor extends BlockCursor {
       return true;
     }
     boolean skipped = false;
-    for (Extent extent = finder.next(); extent != null; extent = finder.next()) {
-      Extent candidate = extent;
+    for (BlockHandle extent = finder.next(); extent != null; extent = finder.next()) {
+      BlockHandle candidate = extent;
       Optional<byte[]> endsWith = BlockFinder.readable(() -> enterIfSound(candidate));
       if (endsWith.isPresent()) {
         decode();
@@ -57,7 +57,7 @@ public final class SalvageCursor extends BlockCursor {
   }
 
   /** Returns the block's last key. Decoding all of it first keeps out a frame that is no block. */
-  private byte[] enterIfSound(Extent extent) {
+  private byte[] enterIfSound(BlockHandle extent) {
     ByteReader entries = reader.readBlock(file, extent.offset(), extent.length(), 0);
     int from = entries.position();
     byte[] previous = lastKey != null ? lastKey : Bytes.empty();

@@ -2,33 +2,33 @@ package dev.varve.sstable;
 
 import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
+import dev.varve.base.GetContext;
 import dev.varve.base.MalformedException;
-import dev.varve.base.Probe;
 import dev.varve.disk.ReadableFile;
 import dev.varve.filter.kernel.KeyHash;
 
 /**
  * An open table. Only its properties stay in memory: filter and index parts come and go through the
- * {@link PartCache}, and a data block is read anew each time. Safe for any number of threads.
+ * {@link PartitionCache}, and a data block is read anew each time. Safe for any number of threads.
  */
 public final class Table implements AutoCloseable {
   private final ReadableFile file;
   private final TableProperties properties;
   private final FilterLayout filter;
-  private final PartCache.Shelf<long[]> filterParts;
+  private final PartitionCache.Slots<long[]> filterParts;
   private final TableIndex index;
 
   /** Reads nothing. The table now owns the file. */
-  Table(ReadableFile file, TableProperties properties, PartCache cache) {
+  Table(ReadableFile file, TableProperties properties, PartitionCache cache) {
     this.file = file;
     this.properties = properties;
     this.filter = properties.filter();
-    this.filterParts = cache.new Shelf<>(filter.parts(), part -> 16L + 8L * part.length);
+    this.filterParts = cache.new Slots<>(filter.parts(), part -> 16L + 8L * part.length);
     this.index = new TableIndex(file, properties, cache);
   }
 
   /** Reads the footer and the properties. Closes the file if that fails. */
-  public static Table open(ReadableFile file, PartCache cache) {
+  public static Table open(ReadableFile file, PartitionCache cache) {
     try {
       return new Table(file, TableProperties.read(file), cache);
     } catch (RuntimeException e) {
@@ -50,7 +50,7 @@ public final class Table implements AutoCloseable {
   }
 
   /** False if no version of the key with this hash is here. The table must have a filter. */
-  public boolean mightContain(long hash, FrameReader reader) {
+  public boolean mightContain(long hash, BlockReader reader) {
     int number = KeyHash.part(hash, filter.parts());
     long[] part = filterParts.get(number);
     if (part == null) {
@@ -62,10 +62,10 @@ public final class Table implements AutoCloseable {
   /** What {@link #mightContain} looks at for this hash. The table must have a Bloom filter. */
   public FilterProbe probeFilter(long hash) {
     int number = KeyHash.part(hash, filter.parts());
-    return filter.probe(number, readFilterPart(number, new FrameReader()), hash);
+    return filter.probe(number, readFilterPart(number, new BlockReader()), hash);
   }
 
-  long[] readFilterPart(int number, FrameReader reader) {
+  long[] readFilterPart(int number, BlockReader reader) {
     return reader.decode(file, filter.extent(number), filter::decodePart);
   }
 
@@ -73,25 +73,25 @@ public final class Table implements AutoCloseable {
    * Answers the probe, without asking the filter. It reads one block, or more in the rare case that
    * the key's too-new versions run on into the next.
    */
-  public long find(Probe probe, FrameReader reader) {
-    IndexPart top = index.top(true);
-    long result = Probe.ABSENT;
+  public long find(GetContext probe, BlockReader reader) {
+    IndexPartition top = index.top(true);
+    long result = GetContext.ABSENT;
     for (int number = top.ceiling(probe.key(), probe.keyLength()); number < top.count(); number++) {
-      IndexPart part = index.part(top, number, true);
+      IndexPartition part = index.part(top, number, true);
       for (int block = part.ceiling(probe.key(), probe.keyLength());
           block < part.count();
           block++) {
         long found = searchBlock(part.offset(block), part.length(block), probe, reader);
         if (found != DataBlock.CONTINUES) {
-          return found == Probe.ABSENT ? result : found;
+          return found == GetContext.ABSENT ? result : found;
         }
-        result = Probe.TOO_NEW;
+        result = GetContext.TOO_NEW;
       }
     }
     return result;
   }
 
-  private long searchBlock(long offset, int length, Probe probe, FrameReader reader) {
+  private long searchBlock(long offset, int length, GetContext probe, BlockReader reader) {
     try {
       return DataBlock.search(reader.readBlock(file, offset, length, 0), probe);
     } catch (MalformedException e) {
@@ -106,18 +106,18 @@ public final class Table implements AutoCloseable {
 
   /** Where the block starts that a lookup of the key would read first, or the end of the data. */
   long offsetOf(byte[] key) {
-    IndexPart top = index.top(true);
+    IndexPartition top = index.top(true);
     int number = top.ceiling(key, key.length);
     if (number == top.count()) {
       return properties.dataBytes();
     }
-    IndexPart part = index.part(top, number, true);
+    IndexPartition part = index.part(top, number, true);
     return part.offset(part.ceiling(key, key.length));
   }
 
   /** Walks every version. The cursor has {@code reader} to itself while it is in use. */
-  public Cursor cursor(Direction direction, ReadPattern pattern, FrameReader reader) {
-    return new TableCursor(new BlockWalk(file, index, direction, pattern, reader), direction);
+  public Cursor cursor(Direction direction, ReadPattern pattern, BlockReader reader) {
+    return new TableCursor(new IndexCursor(file, index, direction, pattern, reader), direction);
   }
 
   /** No read may be running. */

@@ -6,13 +6,13 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decodes the entries of the blocks that a {@link BlockWalk} brings.
+ * Decodes the entries of the blocks that a {@link IndexCursor} brings.
  *
  * <p>A key is stored as a change to the one before it, so a block decodes only forward. To go
  * backward, the cursor notes where each entry starts, and replays the few that shaped the key.
  */
-final class TableCursor extends BlockCursor {
-  private final BlockWalk blocks;
+final class TableCursor extends DataBlockCursor {
+  private final IndexCursor blocks;
   private final boolean forward;
 
   // Backward only: the start and the shared length of each entry up to the current one.
@@ -20,7 +20,7 @@ final class TableCursor extends BlockCursor {
   private int[] shareds = {};
   private int current;
 
-  TableCursor(BlockWalk blocks, Direction direction) {
+  TableCursor(IndexCursor blocks, Direction direction) {
     this.blocks = blocks;
     this.forward = direction == Direction.FORWARD;
   }

@@ -9,26 +9,26 @@ final class TableIndex {
   private final TableProperties properties;
 
   /** The top part comes last. */
-  private final PartCache.Shelf<IndexPart> parts;
+  private final PartitionCache.Slots<IndexPartition> parts;
 
-  TableIndex(ReadableFile file, TableProperties properties, PartCache cache) {
+  TableIndex(ReadableFile file, TableProperties properties, PartitionCache cache) {
     this.file = file;
     this.properties = properties;
-    this.parts = cache.new Shelf<>(properties.indexParts() + 1, IndexPart::heapBytes);
+    this.parts = cache.new Slots<>(properties.indexParts() + 1, IndexPartition::heapBytes);
   }
 
-  IndexPart top(boolean keep) {
-    IndexPart top = parts.get(properties.indexParts());
+  IndexPartition top(boolean keep) {
+    IndexPartition top = parts.get(properties.indexParts());
     return top != null ? top : load(properties.indexParts(), properties.topIndex(), keep);
   }
 
-  IndexPart part(IndexPart top, int number, boolean keep) {
-    IndexPart part = parts.get(number);
+  IndexPartition part(IndexPartition top, int number, boolean keep) {
+    IndexPartition part = parts.get(number);
     return part != null ? part : load(number, top.extent(number), keep);
   }
 
-  private IndexPart load(int number, Extent extent, boolean keep) {
-    IndexPart part = new FrameReader().decode(file, extent, IndexPart::decode);
+  private IndexPartition load(int number, BlockHandle extent, boolean keep) {
+    IndexPartition part = new BlockReader().decode(file, extent, IndexPartition::decode);
     if (number == properties.indexParts() && part.count() != number) {
       throw new CorruptionException(file.path(), extent.offset(), "the index has a wrong count");
     }

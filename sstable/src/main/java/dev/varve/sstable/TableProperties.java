@@ -38,7 +38,7 @@ public record TableProperties(
     long reclaimAt,
     long dataBytes,
     int indexParts,
-    Extent topIndex,
+    BlockHandle topIndex,
     FilterLayout filter) {
 
   public static final FormatStamp STAMP = new FormatStamp("VarveSST", 1);
@@ -57,7 +57,7 @@ public record TableProperties(
   }
 
   /** Writes the properties and the footer, which end the file. */
-  void write(FrameWriter file) {
+  void write(BlockWriter file) {
     ByteWriter out = new ByteWriter(256);
     out.putSized(smallest);
     out.putSized(largest);
@@ -85,8 +85,8 @@ public record TableProperties(
     if (length < 0 || length > Math.min(footerAt, MAX_BYTES)) {
       throw new CorruptionException(file.path(), Math.max(0, footerAt), "the footer is wrong");
     }
-    Extent extent = new Extent(footerAt - length, length);
-    return new FrameReader().decode(file, extent, in -> decode(in).checked(extent.offset()));
+    BlockHandle extent = new BlockHandle(footerAt - length, length);
+    return new BlockReader().decode(file, extent, in -> decode(in).checked(extent.offset()));
   }
 
   private static TableProperties decode(ByteReader in) {
@@ -103,7 +103,7 @@ public record TableProperties(
             in.getVarint(),
             in.getVarint(),
             in.getVarint(Integer.MAX_VALUE),
-            Extent.decode(in),
+            BlockHandle.decode(in),
             FilterLayout.decode(in));
     in.expectEnd();
     return properties;
@@ -118,11 +118,11 @@ public record TableProperties(
             && dataBytes > 0
             && keys <= entries
             && deletions <= entries
-            && entries / FrameReader.MAX_LZ4_RATIO <= dataBytes
+            && entries / BlockReader.MAX_LZ4_RATIO <= dataBytes
             && dataBytes <= topIndex.offset()
             && topIndex.offset() < ownOffset
             && indexParts > 0
-            && indexParts <= indexBytes() / IndexPart.SLOT_BYTES
+            && indexParts <= indexBytes() / IndexPartition.SLOT_BYTES
             && topIndex.end() == filter.offset()
             && filter.extent(filter.parts()).offset() == ownOffset,
         "the properties contradict each other");

@@ -4,14 +4,14 @@ import dev.varve.base.ByteWriter;
 import dev.varve.base.Bytes;
 import dev.varve.base.Cursor;
 import dev.varve.base.KeyCopy;
-import dev.varve.base.Kind;
-import dev.varve.base.Tag;
+import dev.varve.base.Trailer;
+import dev.varve.base.ValueType;
 import dev.varve.disk.WritableFile;
 import java.util.Arrays;
 
 /** Writes one table from entries in the order of a forward cursor. For one thread at a time. */
 public final class TableWriter {
-  private final FrameWriter out;
+  private final BlockWriter out;
   private final FilterWriter filter;
   private final IndexWriter index = new IndexWriter();
   private final ByteWriter block = new ByteWriter(2 * DataBlock.TARGET_BYTES);
@@ -21,13 +21,13 @@ public final class TableWriter {
   private long entries;
   private long keys;
   private long deletions;
-  private long minSequence = Tag.MAX_SEQUENCE;
+  private long minSequence = Trailer.MAX_SEQUENCE;
   private long maxSequence;
   private int largestValue;
 
   /** The caller syncs and closes the file. */
   public TableWriter(WritableFile file, FilterKind filterKind, double filterBitsPerKey) {
-    out = new FrameWriter(file);
+    out = new BlockWriter(file);
     filter = new FilterWriter(filterKind, filterBitsPerKey);
   }
 
@@ -49,9 +49,9 @@ public final class TableWriter {
     entries++;
     expiry.add(entry);
     largestValue = Math.max(largestValue, entry.valueLength());
-    deletions += Tag.kind(entry.tag()) == Kind.DELETE ? 1 : 0;
-    minSequence = Math.min(minSequence, Tag.sequence(entry.tag()));
-    maxSequence = Math.max(maxSequence, Tag.sequence(entry.tag()));
+    deletions += Trailer.type(entry.trailer()) == ValueType.DELETE ? 1 : 0;
+    minSequence = Math.min(minSequence, Trailer.sequence(entry.trailer()));
+    maxSequence = Math.max(maxSequence, Trailer.sequence(entry.trailer()));
   }
 
   /** A large value starts a new block, so that reading its small neighbours does not read it. */
@@ -84,7 +84,7 @@ public final class TableWriter {
     byte[] largest = lastKey.toArray();
     finishBlock(largest);
     long dataBytes = out.position();
-    Extent topIndex = index.finish(out);
+    BlockHandle topIndex = index.finish(out);
     FilterLayout layout = filter.finish(out, keys);
     new TableProperties(
             smallest,

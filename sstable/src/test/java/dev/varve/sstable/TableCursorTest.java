@@ -9,6 +9,6 @@ import java.util.List;
 class TableCursorTest extends CursorContract {
   @Override
   protected Cursor cursor(List<Version> history, Direction direction) {
-    return Tables.of(history).cursor(direction, ReadPattern.scan(1), new FrameReader());
+    return Tables.of(history).cursor(direction, ReadPattern.scan(1), new BlockReader());
   }
 }

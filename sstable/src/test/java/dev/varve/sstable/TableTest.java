@@ -3,10 +3,10 @@ package dev.varve.sstable;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.base.Direction;
+import dev.varve.base.GetContext;
 import dev.varve.base.Keys;
-import dev.varve.base.Kind;
-import dev.varve.base.Probe;
-import dev.varve.base.Tag;
+import dev.varve.base.Trailer;
+import dev.varve.base.ValueType;
 import dev.varve.testkit.ListCursor;
 import dev.varve.testkit.Samples;
 import dev.varve.testkit.SimulatedDisk;
@@ -23,8 +23,8 @@ import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
 
 class TableTest {
-  private final Probe probe = new Probe();
-  private final FrameReader reader = new FrameReader();
+  private final GetContext probe = new GetContext();
+  private final BlockReader reader = new BlockReader();
 
   private long find(Table table, byte[] userKey, long sequence) {
     probe.ask(0, userKey, 0, sequence);
@@ -43,8 +43,8 @@ class TableTest {
     Random random = new Random(seed);
     List<Version> history = Samples.history(random, length);
     SimulatedDisk disk = Tables.write(history);
-    TableCheck.run(disk.open(Tables.FILE, false), () -> {});
-    Table table = Tables.open(disk, new PartCache(1 << 20));
+    TableVerifier.run(disk.open(Tables.FILE, false), () -> {});
+    Table table = Tables.open(disk, new PartitionCache(1 << 20));
     for (int i = 0; i < 200; i++) {
       byte[] key = Samples.key(random);
       int sequence = random.nextInt(length + 1);
@@ -55,9 +55,12 @@ class TableTest {
 
       assertThat(find(table, key, sequence))
           .isEqualTo(
-              visible.map(Version::tag).orElse(versions.isEmpty() ? Probe.ABSENT : Probe.TOO_NEW));
+              visible
+                  .map(Version::trailer)
+                  .orElse(versions.isEmpty() ? GetContext.ABSENT : GetContext.TOO_NEW));
       assertThat(probe.finish())
-          .isEqualTo(visible.filter(v -> v.kind() == Kind.PUT).map(Version::value).orElse(null));
+          .isEqualTo(
+              visible.filter(v -> v.kind() == ValueType.PUT).map(Version::value).orElse(null));
       assertThat(versions.isEmpty() || table.mightContain(StoredKeyHash.of(0, key), reader))
           .isTrue();
     }
@@ -72,8 +75,8 @@ class TableTest {
                 .mapToObj(i -> Version.put(key, i, new byte[1100]))
                 .toList());
     assertThat(table.properties().indexParts()).isGreaterThan(1);
-    assertThat(find(table, key, 1)).isEqualTo(Tag.of(1, Kind.PUT));
-    assertThat(find(table, key, 0)).isEqualTo(Probe.TOO_NEW);
+    assertThat(find(table, key, 1)).isEqualTo(Trailer.of(1, ValueType.PUT));
+    assertThat(find(table, key, 0)).isEqualTo(GetContext.TOO_NEW);
   }
 
   @Test
@@ -82,7 +85,7 @@ class TableTest {
     Table table = Tables.of(versions);
     assertThat(table.properties().indexParts()).isGreaterThan(3);
     for (int i = 0; i < 39_998; i++) {
-      long expected = i % 2 == 0 ? Tag.of(1, Kind.PUT) : Probe.ABSENT;
+      long expected = i % 2 == 0 ? Trailer.of(1, ValueType.PUT) : GetContext.ABSENT;
       assertThat(find(table, Samples.utf8("key" + i), 1)).isEqualTo(expected);
     }
     // "key9999" is past the last key, and needs no block.
@@ -102,7 +105,7 @@ class TableTest {
 
   @Test
   void aSmallCacheStaysWithinItsBudgetAndLoadsOnePartForEachMiss() {
-    PartCache cache = new PartCache(20_000);
+    PartitionCache cache = new PartitionCache(20_000);
     SimulatedDisk disk = Tables.write(numbered("key", 40_000, 0));
     Table table = Tables.open(disk, cache);
     AtomicLong reads = new AtomicLong();

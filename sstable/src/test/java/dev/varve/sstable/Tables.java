@@ -27,11 +27,11 @@ final class Tables {
     return disk;
   }
 
-  static Table open(SimulatedDisk disk, PartCache cache) {
+  static Table open(SimulatedDisk disk, PartitionCache cache) {
     return Table.open(disk.open(FILE, false), cache);
   }
 
   static Table of(List<Version> versions) {
-    return open(write(versions), new PartCache(1 << 20));
+    return open(write(versions), new PartitionCache(1 << 20));
   }
 }

@@ -33,7 +33,7 @@ public final class ListCursor extends Cursor {
     Version version = versions.get(index);
     key = version.key();
     keyLength = key.length;
-    tag = version.tag();
+    trailer = version.trailer();
     value = version.value();
     valueLength = value.length;
     return true;

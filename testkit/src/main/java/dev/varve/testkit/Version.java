@@ -1,16 +1,16 @@
 package dev.varve.testkit;
 
 import dev.varve.base.Cursor;
-import dev.varve.base.Kind;
 import dev.varve.base.StoredKey;
-import dev.varve.base.Tag;
+import dev.varve.base.Trailer;
+import dev.varve.base.ValueType;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 
 /** One version of a key, in a form that tests can compare and print. The key is a stored key. */
-public record Version(String keyHex, long sequence, Kind kind, String valueHex) {
+public record Version(String keyHex, long sequence, ValueType kind, String valueHex) {
   /** The order of a forward cursor. Hexadecimal strings sort as their unsigned bytes do. */
   public static final Comparator<Version> ORDER =
       Comparator.comparing(Version::keyHex)
@@ -19,11 +19,11 @@ public record Version(String keyHex, long sequence, Kind kind, String valueHex) 
   private static final HexFormat HEX = HexFormat.of();
 
   public static Version put(byte[] userKey, long sequence, byte[] value) {
-    return new Version(hex(userKey), sequence, Kind.PUT, HEX.formatHex(value));
+    return new Version(hex(userKey), sequence, ValueType.PUT, HEX.formatHex(value));
   }
 
   public static Version delete(byte[] userKey, long sequence) {
-    return new Version(hex(userKey), sequence, Kind.DELETE, "");
+    return new Version(hex(userKey), sequence, ValueType.DELETE, "");
   }
 
   private static String hex(byte[] userKey) {
@@ -33,8 +33,8 @@ public record Version(String keyHex, long sequence, Kind kind, String valueHex) 
   public static Version at(Cursor cursor) {
     return new Version(
         HEX.formatHex(cursor.key(), 0, cursor.keyLength()),
-        Tag.sequence(cursor.tag()),
-        Tag.kind(cursor.tag()),
+        Trailer.sequence(cursor.trailer()),
+        Trailer.type(cursor.trailer()),
         HEX.formatHex(
             cursor.value(), cursor.valueFrom(), cursor.valueFrom() + cursor.valueLength()));
   }
@@ -56,7 +56,7 @@ public record Version(String keyHex, long sequence, Kind kind, String valueHex) 
     return HEX.parseHex(valueHex);
   }
 
-  public long tag() {
-    return Tag.of(sequence, kind);
+  public long trailer() {
+    return Trailer.of(sequence, kind);
   }
 }

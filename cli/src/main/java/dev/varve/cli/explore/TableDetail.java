@@ -13,8 +13,8 @@ import dev.varve.cli.store.Labels;
 import dev.varve.cli.store.OpenStore;
 import dev.varve.disk.LocalDisk;
 import dev.varve.disk.ReadableFile;
-import dev.varve.sstable.TablePiece;
-import dev.varve.sstable.TableSurvey;
+import dev.varve.sstable.TableDump;
+import dev.varve.sstable.TableSection;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Set;
@@ -22,7 +22,7 @@ import java.util.Set;
 /**
  * One table for the page: its parts by size, one page of its blocks, and one part of its filter.
  */
-final class TableDetail implements TableSurvey.Visitor {
+final class TableDetail implements TableDump.Visitor {
   private static final int BLOCKS_PER_PAGE = 40;
 
   private final Labels labels;
@@ -50,7 +50,7 @@ final class TableDetail implements TableSurvey.Visitor {
         "the store has no table " + Spelling.quote(name));
     TableDetail detail = new TableDetail(store.labels(), page, part);
     try (ReadableFile file = new LocalDisk().open(directory.resolve(name), false)) {
-      TableSurvey.run(file, detail);
+      TableDump.run(file, detail);
     }
     return detail
         .json
@@ -60,13 +60,13 @@ final class TableDetail implements TableSurvey.Visitor {
   }
 
   @Override
-  public void visit(long offset, long length, TablePiece piece) {
+  public void visit(long offset, long length, TableSection piece) {
     Section section = TableLayout.describe(offset, length, piece, labels);
     sizes.put(section.name(), sizes.path(section.name()).asLong() + length);
-    if (piece instanceof TablePiece.Block && isOnPage(blockCount++)) {
+    if (piece instanceof TableSection.Block && isOnPage(blockCount++)) {
       shownOffsets.add(offset);
       blocks.add(section.toJson().set("entries", Json.strings(section.contents().get())));
-    } else if (piece instanceof TablePiece.Index part && !part.top()) {
+    } else if (piece instanceof TableSection.Index part && !part.top()) {
       part.pointers().stream()
           .filter(to -> shownOffsets.contains(to.frame().offset()))
           .forEach(
@@ -75,11 +75,11 @@ final class TableDetail implements TableSurvey.Visitor {
                       .addObject()
                       .put("boundary", labels.key(to.boundary()))
                       .put("offset", to.frame().offset()));
-    } else if (piece instanceof TablePiece.FilterPart part && partCount++ == wantedPart) {
+    } else if (piece instanceof TableSection.FilterPart part && partCount++ == wantedPart) {
       json.putObject("filter")
           .put("note", section.note())
           .put("bits", TracedLookup.bitString(part.bits(), part.layout().partWords() * Long.SIZE));
-    } else if (piece instanceof TablePiece.Properties) {
+    } else if (piece instanceof TableSection.Properties) {
       json.put("summary", section.note());
     } else if (section.damaged()) {
       damage.add(section.toJson());

@@ -6,8 +6,8 @@ import dev.varve.base.FormatStamp;
 import dev.varve.cli.io.UserError;
 import dev.varve.cli.store.Labels;
 import dev.varve.disk.ReadableFile;
+import dev.varve.sstable.TableDump;
 import dev.varve.sstable.TableProperties;
-import dev.varve.sstable.TableSurvey;
 import dev.varve.tree.ManifestFile;
 import dev.varve.tree.StoreDirectory;
 import dev.varve.wal.LogReader;
@@ -51,7 +51,7 @@ public enum FileKind {
   public void describe(ReadableFile file, Labels labels, Consumer<Section> sections) {
     switch (this) {
       case TABLE ->
-          TableSurvey.run(
+          TableDump.run(
               file,
               (offset, length, piece) ->
                   sections.accept(TableLayout.describe(offset, length, piece, labels)));

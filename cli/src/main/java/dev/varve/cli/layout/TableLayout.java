@@ -6,19 +6,19 @@ import dev.varve.cli.io.Screen;
 import dev.varve.cli.store.Labels;
 import dev.varve.sstable.FilterKind;
 import dev.varve.sstable.FilterLayout;
-import dev.varve.sstable.TablePiece;
 import dev.varve.sstable.TableProperties;
+import dev.varve.sstable.TableSection;
 import java.util.List;
 
 /** Puts the pieces of a table into words. */
 public final class TableLayout {
   private TableLayout() {}
 
-  public static Section describe(long offset, long length, TablePiece piece, Labels labels) {
-    if (piece instanceof TablePiece.Block block) {
+  public static Section describe(long offset, long length, TableSection piece, Labels labels) {
+    if (piece instanceof TableSection.Block block) {
       return Section.of(offset, length, "data block", note(block, labels))
           .with(() -> block.entries().stream().map(labels::version).toList());
-    } else if (piece instanceof TablePiece.Index index) {
+    } else if (piece instanceof TableSection.Index index) {
       String target = index.top() ? "index part" : "block";
       return Section.of(
               offset,
@@ -34,11 +34,11 @@ public final class TableLayout {
                                   .formatted(
                                       labels.key(to.boundary()), target, to.frame().offset()))
                       .toList());
-    } else if (piece instanceof TablePiece.FilterPart part) {
+    } else if (piece instanceof TableSection.FilterPart part) {
       return Section.of(offset, length, "filter part", note(part));
-    } else if (piece instanceof TablePiece.Properties properties) {
+    } else if (piece instanceof TableSection.Properties properties) {
       return Section.of(offset, length, "properties", note(properties.table(), labels));
-    } else if (piece instanceof TablePiece.Footer footer) {
+    } else if (piece instanceof TableSection.Footer footer) {
       return Section.of(
           offset,
           length,
@@ -47,14 +47,14 @@ public final class TableLayout {
               + TableProperties.STAMP.magic()
               + ", format "
               + footer.version());
-    } else if (piece instanceof TablePiece.Damage damage) {
+    } else if (piece instanceof TableSection.Damage damage) {
       return Section.damage(offset, length, damage.expected(), damage.problem());
     }
     return Section.of(
         offset, length, "other frame", "intact, and no data block: index, filter or properties");
   }
 
-  private static String note(TablePiece.Block block, Labels labels) {
+  private static String note(TableSection.Block block, Labels labels) {
     List<StoredEntry> entries = block.entries();
     return "%s, %s to %s%s"
         .formatted(
@@ -64,7 +64,7 @@ public final class TableLayout {
             block.compressed() ? Screen.format(", LZ4 of %,d bytes", block.plainBytes()) : "");
   }
 
-  private static String note(TablePiece.FilterPart part) {
+  private static String note(TableSection.FilterPart part) {
     FilterLayout layout = part.layout();
     String set =
         Screen.format(

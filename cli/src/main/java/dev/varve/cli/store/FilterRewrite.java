@@ -4,9 +4,9 @@ import dev.varve.base.Bytes;
 import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
 import dev.varve.disk.WritableFile;
+import dev.varve.sstable.BlockReader;
 import dev.varve.sstable.FilterKind;
-import dev.varve.sstable.FrameReader;
-import dev.varve.sstable.PartCache;
+import dev.varve.sstable.PartitionCache;
 import dev.varve.sstable.ReadPattern;
 import dev.varve.sstable.Table;
 import dev.varve.sstable.TableWriter;
@@ -44,12 +44,12 @@ final class FilterRewrite {
   private static Manifest.TableEntry copy(
       Manifest.TableEntry entry, StoreDirectory from, StoreDirectory to, double bitsPerKey) {
     Path copy = to.table(entry.number());
-    try (Table table = Table.open(from.openListed(entry, false), new PartCache(0));
+    try (Table table = Table.open(from.openListed(entry, false), new PartitionCache(0));
         WritableFile file = to.disk().create(copy)) {
       TableWriter writer =
           new TableWriter(file, bitsPerKey == 0 ? FilterKind.NONE : FilterKind.BLOOM, bitsPerKey);
       Cursor versions =
-          table.cursor(Direction.FORWARD, ReadPattern.once(1, Long.MAX_VALUE), new FrameReader());
+          table.cursor(Direction.FORWARD, ReadPattern.once(1, Long.MAX_VALUE), new BlockReader());
       for (boolean more = versions.seek(Bytes.empty()); more; more = versions.next()) {
         writer.add(versions);
       }

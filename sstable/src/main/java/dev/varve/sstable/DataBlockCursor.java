@@ -4,10 +4,10 @@ import dev.varve.base.ByteReader;
 import dev.varve.base.Cursor;
 import dev.varve.base.Limits;
 import dev.varve.base.MalformedException;
-import dev.varve.base.Tag;
+import dev.varve.base.Trailer;
 
 /** A cursor whose entries come from {@link DataBlock}s. */
-abstract class BlockCursor extends Cursor {
+abstract class DataBlockCursor extends Cursor {
   ByteReader block = new ByteReader();
 
   /** How much of the current key is the same as in the entry before it. */
@@ -37,7 +37,7 @@ abstract class BlockCursor extends Cursor {
     shared = block.getVarint(keyLength);
     int suffixLength = block.getVarint(Limits.STORED_KEY_BYTES - shared);
     valueLength = block.getVarint(Limits.STORED_VALUE_BYTES);
-    tag = Tag.checked(block.getVarint(), valueLength);
+    trailer = Trailer.checked(block.getVarint(), valueLength);
     int suffixFrom = block.skip(suffixLength + valueLength);
     valueFrom = suffixFrom + suffixLength;
     setKey(shared, value, suffixFrom, suffixLength);

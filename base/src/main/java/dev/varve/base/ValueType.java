@@ -1,7 +1,7 @@
 package dev.varve.base;
 
 /** What an entry says about its key. The code is stored, in three bits. */
-public enum Kind {
+public enum ValueType {
   /** A tombstone: it hides every older version. */
   DELETE(0),
   PUT(1),
@@ -12,7 +12,7 @@ public enum Kind {
 
   private final int code;
 
-  Kind(int code) {
+  ValueType(int code) {
     this.code = code;
   }
 
@@ -20,13 +20,13 @@ public enum Kind {
     return code;
   }
 
-  public static Kind of(int code) {
+  public static ValueType of(int code) {
     return switch (code) {
       case 0 -> DELETE;
       case 1 -> PUT;
       case 2 -> EXPIRING_PUT;
       case 3 -> DELETE_RANGE;
-      default -> throw new MalformedException("an entry has the unknown kind " + code);
+      default -> throw new MalformedException("an entry has the unknown type " + code);
     };
   }
 }

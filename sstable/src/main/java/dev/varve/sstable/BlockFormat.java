@@ -10,7 +10,7 @@ import net.jpountz.lz4.LZ4SafeDecompressor;
  * The wrapping of every part of a table: {@code payload | encoding (1) | checksum (4)}. An LZ4
  * payload starts with its plain length as a varint.
  */
-final class Frame {
+final class BlockFormat {
   static final int TRAILER_BYTES = 5;
   static final int PLAIN = 0;
   static final int LZ4 = 1;
@@ -27,7 +27,7 @@ final class Frame {
     System.getLogger("dev.varve").log(System.Logger.Level.DEBUG, "compressing with {0}", FACTORY);
   }
 
-  private Frame() {}
+  private BlockFormat() {}
 
   /** Mixing in the offset exposes a frame that is intact but in the wrong place. */
   static int checksum(byte[] bytes, int from, int length, long offset) {

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * queue in order of arrival, and one that was used since its last turn goes to the back. An evicted
  * part is an ordinary object, so a reader that still has it is safe.
  */
-public final class PartCache {
+public final class PartitionCache {
   /**
    * A full cache takes one miss in this many. A hot part still gets in at once, and the rest die
    * young, which costs the garbage collector nothing.
@@ -23,7 +23,7 @@ public final class PartCache {
 
   private static final int RESIDENT_BYTES = 64;
 
-  private record Resident(Shelf<?> shelf, int index) {}
+  private record Resident(Slots<?> slots, int index) {}
 
   private final long capacityBytes;
   private final Queue<Resident> residents = new ConcurrentLinkedQueue<>();
@@ -31,7 +31,7 @@ public final class PartCache {
   private final AtomicLong loads = new AtomicLong();
   private final AtomicLong droppedBytes = new AtomicLong();
 
-  public PartCache(long capacityBytes) {
+  public PartitionCache(long capacityBytes) {
     this.capacityBytes = capacityBytes;
   }
 
@@ -52,17 +52,17 @@ public final class PartCache {
       Resident oldest = residents.poll();
       if (oldest == null) {
         return;
-      } else if (oldest.shelf.used[oldest.index] && secondChances-- > 0) {
-        oldest.shelf.used[oldest.index] = false;
+      } else if (oldest.slots.used[oldest.index] && secondChances-- > 0) {
+        oldest.slots.used[oldest.index] = false;
         residents.add(oldest);
       } else {
-        oldest.shelf.remove(oldest.index);
+        oldest.slots.remove(oldest.index);
       }
     }
   }
 
   /** One table's parts of one type. */
-  final class Shelf<T> {
+  final class Slots<T> {
     private final AtomicReferenceArray<@Nullable T> parts;
     private final ToLongFunction<T> weigher;
 
@@ -71,7 +71,7 @@ public final class PartCache {
 
     private volatile boolean dropped;
 
-    Shelf(int size, ToLongFunction<T> weigher) {
+    Slots(int size, ToLongFunction<T> weigher) {
       this.parts = new AtomicReferenceArray<>(size);
       this.used = new boolean[size];
       this.weigher = weigher;
@@ -117,7 +117,7 @@ public final class PartCache {
       // Cleaning the queue takes a pass over it, so wait until half of it is stale.
       if (droppedBytes.addAndGet(freed) > bytes.get()) {
         droppedBytes.set(0);
-        residents.removeIf(resident -> resident.shelf.dropped);
+        residents.removeIf(resident -> resident.slots.dropped);
       }
     }
   }

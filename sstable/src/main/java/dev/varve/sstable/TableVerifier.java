@@ -9,8 +9,8 @@ import dev.varve.disk.ReadableFile;
 import java.util.Arrays;
 
 /** Checks a whole table against itself, trusting nothing that was read or cached before. */
-public final class TableCheck {
-  private TableCheck() {}
+public final class TableVerifier {
+  private TableVerifier() {}
 
   /**
    * Reads every byte, and checks that index, filter and properties agree with the entries. {@code
@@ -18,18 +18,18 @@ public final class TableCheck {
    */
   public static void run(ReadableFile file, Runnable checkpoint) {
     TableProperties properties = TableProperties.read(file);
-    Table table = new Table(file, properties, new PartCache(Long.MAX_VALUE));
-    FrameReader parts = new FrameReader();
+    Table table = new Table(file, properties, new PartitionCache(Long.MAX_VALUE));
+    BlockReader parts = new BlockReader();
     for (int part = 0; part < properties.filter().parts(); part++) {
       table.readFilterPart(part, parts);
     }
-    TableIndex index = new TableIndex(file, properties, new PartCache(Long.MAX_VALUE));
-    BlockWalk blocks =
-        new BlockWalk(
-            file, index, Direction.FORWARD, ReadPattern.once(1, Long.MAX_VALUE), new FrameReader());
+    TableIndex index = new TableIndex(file, properties, new PartitionCache(Long.MAX_VALUE));
+    IndexCursor blocks =
+        new IndexCursor(
+            file, index, Direction.FORWARD, ReadPattern.once(1, Long.MAX_VALUE), new BlockReader());
     Cursor entry = new TableCursor(blocks, Direction.FORWARD);
     byte[] previous = Bytes.empty();
-    long previousTag = 0;
+    long previousTrailer = 0;
     long entries = 0;
     try {
       for (boolean more = entry.seek(Bytes.empty()); more; more = entry.next()) {
@@ -37,7 +37,8 @@ public final class TableCheck {
         byte[] key = Arrays.copyOf(entry.key(), entry.keyLength());
         int order = Keys.compare(previous, key);
         MalformedException.check(
-            order < 0 || (order == 0 && entry.tag() < previousTag), "entries are out of order");
+            order < 0 || (order == 0 && entry.trailer() < previousTrailer),
+            "entries are out of order");
         if (order < 0) {
           MalformedException.check(
               table.offsetOf(key) == blocks.offset(), "the index leads away from a key");
@@ -48,7 +49,7 @@ public final class TableCheck {
         MalformedException.check(
             entries++ > 0 || Arrays.equals(key, properties.smallest()), "the first key is wrong");
         previous = key;
-        previousTag = entry.tag();
+        previousTrailer = entry.trailer();
       }
       MalformedException.check(
           entries == properties.entries() && Arrays.equals(previous, properties.largest()),

@@ -7,10 +7,10 @@ import org.jspecify.annotations.Nullable;
  * One point lookup on its way through memtables and tables: the question, and the value once it is
  * found. Reused, so that a lookup allocates nothing else. For one thread at a time.
  *
- * <p>Each source answers with the {@link Tag} of the newest version that the reader may see, or
+ * <p>Each source answers with the {@link Trailer} of the newest version that the reader may see, or
  * with one of the two negative constants.
  */
-public final class Probe {
+public final class GetContext {
   /** The source has no version of the key. */
   public static final long ABSENT = -1;
 
@@ -49,20 +49,20 @@ public final class Probe {
     return hash;
   }
 
-  public boolean sees(long tag) {
-    return Tag.sequence(tag) <= sequence;
+  public boolean sees(long trailer) {
+    return Trailer.sequence(trailer) <= sequence;
   }
 
-  /** Takes the version that was found, copying its value if it has one, and returns its tag. */
-  public long answer(long tag, byte[] bytes, int from, int length) {
-    Kind kind = Tag.kind(tag);
-    deadline = kind == Kind.EXPIRING_PUT ? Bytes.getLong(bytes, from) : Deadlines.NEVER;
-    if (kind != Kind.DELETE) {
+  /** Takes the version that was found, copying its value if it has one, and returns its trailer. */
+  public long answer(long trailer, byte[] bytes, int from, int length) {
+    ValueType type = Trailer.type(trailer);
+    deadline = type == ValueType.EXPIRING_PUT ? Bytes.getLong(bytes, from) : Deadlines.NEVER;
+    if (type != ValueType.DELETE) {
       value =
           Arrays.copyOfRange(
-              bytes, kind == Kind.EXPIRING_PUT ? from + Deadlines.BYTES : from, from + length);
+              bytes, type == ValueType.EXPIRING_PUT ? from + Deadlines.BYTES : from, from + length);
     }
-    return tag;
+    return trailer;
   }
 
   /** The deadline of the version that was found. */

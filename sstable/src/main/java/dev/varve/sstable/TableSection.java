@@ -4,31 +4,31 @@ import dev.varve.base.StoredEntry;
 import java.util.BitSet;
 import java.util.List;
 
-/** One stretch of a table's file, as {@link TableSurvey} found it. */
-public sealed interface TablePiece {
+/** One stretch of a table's file, as {@link TableDump} found it. */
+public sealed interface TableSection {
   /** A data block that is {@code plainBytes} long once decompressed. */
   record Block(int plainBytes, boolean compressed, List<StoredEntry> entries)
-      implements TablePiece {}
+      implements TableSection {}
 
   /** A part of the index. The top one points to the others, and they point to blocks. */
-  record Index(boolean top, List<Pointer> pointers) implements TablePiece {}
+  record Index(boolean top, List<Pointer> pointers) implements TableSection {}
 
   /** Says that the keys up to the boundary are in the frame. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  record Pointer(byte[] boundary, Extent frame) {}
+  record Pointer(byte[] boundary, BlockHandle frame) {}
 
   /** A part of the filter. */
-  record FilterPart(FilterLayout layout, BitSet bits) implements TablePiece {}
+  record FilterPart(FilterLayout layout, BitSet bits) implements TableSection {}
 
   /** The properties. */
-  record Properties(TableProperties table) implements TablePiece {}
+  record Properties(TableProperties table) implements TableSection {}
 
   /** The length of the properties, and the stamp. */
-  record Footer(int version) implements TablePiece {}
+  record Footer(int version) implements TableSection {}
 
   /** An intact frame that is no data block, in a table whose properties are lost. */
-  record OtherFrame() implements TablePiece {}
+  record OtherFrame() implements TableSection {}
 
   /** Bytes that cannot be read as what should be there. */
-  record Damage(String expected, String problem) implements TablePiece {}
+  record Damage(String expected, String problem) implements TableSection {}
 }

@@ -11,24 +11,24 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Accounts for every byte of a table in order, and goes on after damage. */
-public final class TableSurvey {
+public final class TableDump {
   /** Told of each piece, which starts where the one before it ended. */
   public interface Visitor {
-    void visit(long offset, long length, TablePiece piece);
+    void visit(long offset, long length, TableSection piece);
   }
 
   private final ReadableFile file;
   private final Visitor visitor;
-  private final FrameReader reader = new FrameReader();
+  private final BlockReader reader = new BlockReader();
   private long position;
 
-  private TableSurvey(ReadableFile file, Visitor visitor) {
+  private TableDump(ReadableFile file, Visitor visitor) {
     this.file = file;
     this.visitor = visitor;
   }
 
   public static void run(ReadableFile file, Visitor visitor) {
-    TableSurvey survey = new TableSurvey(file, visitor);
+    TableDump survey = new TableDump(file, visitor);
     TableProperties properties;
     try {
       properties = TableProperties.read(file);
@@ -43,8 +43,8 @@ public final class TableSurvey {
 
   private void blocks(TableProperties properties) {
     BlockFinder finder = new BlockFinder(file);
-    for (Extent next = finder.next(); next != null; next = finder.next()) {
-      Extent extent = next;
+    for (BlockHandle next = finder.next(); next != null; next = finder.next()) {
+      BlockHandle extent = next;
       if (extent.length() > 0) {
         frame(extent, "data block", in -> block(in, extent));
       }
@@ -52,28 +52,29 @@ public final class TableSurvey {
     skipTo(properties.dataBytes(), "data blocks");
   }
 
-  private TablePiece block(ByteReader in, Extent extent) {
+  private TableSection block(ByteReader in, BlockHandle extent) {
     int plainBytes = in.remaining();
-    return new TablePiece.Block(
-        plainBytes, plainBytes != extent.length() - Frame.TRAILER_BYTES, OneBlock.entries(in));
+    return new TableSection.Block(
+        plainBytes,
+        plainBytes != extent.length() - BlockFormat.TRAILER_BYTES,
+        OneBlock.entries(in));
   }
 
   private void index(TableProperties properties) {
-    Extent top = properties.topIndex();
-    List<TablePiece.Pointer> parts =
-        BlockFinder.readable(() -> reader.decode(file, top, TableSurvey::pointers))
-            .orElse(List.of());
-    for (TablePiece.Pointer part : parts) {
-      frame(part.frame(), "index part", in -> new TablePiece.Index(false, pointers(in)));
+    BlockHandle top = properties.topIndex();
+    List<TableSection.Pointer> parts =
+        BlockFinder.readable(() -> reader.decode(file, top, TableDump::pointers)).orElse(List.of());
+    for (TableSection.Pointer part : parts) {
+      frame(part.frame(), "index part", in -> new TableSection.Index(false, pointers(in)));
     }
     skipTo(top.offset(), "index parts");
-    frame(top, "top index", in -> new TablePiece.Index(true, pointers(in)));
+    frame(top, "top index", in -> new TableSection.Index(true, pointers(in)));
   }
 
-  private static List<TablePiece.Pointer> pointers(ByteReader in) {
-    IndexPart part = IndexPart.decode(in);
+  private static List<TableSection.Pointer> pointers(ByteReader in) {
+    IndexPartition part = IndexPartition.decode(in);
     return IntStream.range(0, part.count())
-        .mapToObj(i -> new TablePiece.Pointer(part.boundary(i), part.extent(i)))
+        .mapToObj(i -> new TableSection.Pointer(part.boundary(i), part.extent(i)))
         .toList();
   }
 
@@ -83,51 +84,54 @@ public final class TableSurvey {
       frame(
           filter.extent(part),
           "filter part",
-          in -> new TablePiece.FilterPart(filter, BitSet.valueOf(filter.decodePart(in))));
+          in -> new TableSection.FilterPart(filter, BitSet.valueOf(filter.decodePart(in))));
     }
-    upTo(file.size() - TableProperties.FOOTER_BYTES, new TablePiece.Properties(properties));
-    upTo(file.size(), new TablePiece.Footer(TableProperties.STAMP.version()));
+    upTo(file.size() - TableProperties.FOOTER_BYTES, new TableSection.Properties(properties));
+    upTo(file.size(), new TableSection.Footer(TableProperties.STAMP.version()));
   }
 
   /** Nothing says what lies where, so the frames are found by their checksums. */
   private void withoutProperties(String problem) {
     BlockFinder finder = new BlockFinder(file);
-    for (Extent next = finder.next(); next != null && next.length() > 0; next = finder.next()) {
-      Extent extent = next;
+    for (BlockHandle next = finder.next();
+        next != null && next.length() > 0;
+        next = finder.next()) {
+      BlockHandle extent = next;
       upTo(
           extent.end(),
           BlockFinder.readable(() -> reader.decode(file, extent, in -> block(in, extent)))
-              .orElseGet(TablePiece.OtherFrame::new));
+              .orElseGet(TableSection.OtherFrame::new));
     }
-    upTo(file.size(), new TablePiece.Damage("end of the table", problem));
+    upTo(file.size(), new TableSection.Damage("end of the table", problem));
   }
 
-  private void frame(Extent extent, String expected, Function<ByteReader, TablePiece> decoder) {
+  private void frame(
+      BlockHandle extent, String expected, Function<ByteReader, TableSection> decoder) {
     if (extent.offset() < position || extent.length() < 0 || extent.end() > file.size()) {
       return; // A pointer that makes no sense. What it should have led to is reported as skipped.
     }
     skipTo(extent.offset(), expected);
-    TablePiece piece;
+    TableSection piece;
     try {
       piece = reader.decode(file, extent, decoder);
     } catch (CorruptionException e) {
-      piece = new TablePiece.Damage(expected, e.problem());
+      piece = new TableSection.Damage(expected, e.problem());
     }
     upTo(extent.end(), piece);
   }
 
   private void skipTo(long offset, String expected) {
     if (offset > position) {
-      upTo(offset, new TablePiece.Damage(expected, "no readable index leads here"));
+      upTo(offset, new TableSection.Damage(expected, "no readable index leads here"));
     }
   }
 
-  private void upTo(long end, TablePiece piece) {
+  private void upTo(long end, TableSection piece) {
     visitor.visit(position, end - position, piece);
     position = end;
   }
 
-  private static final class OneBlock extends BlockCursor {
+  private static final class OneBlock extends DataBlockCursor {
     static List<StoredEntry> entries(ByteReader block) {
       OneBlock cursor = new OneBlock();
       cursor.enter(block);

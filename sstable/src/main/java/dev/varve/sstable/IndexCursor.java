@@ -7,25 +7,25 @@ import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
 
 /** Steps through a table's index in one direction, and reads the data blocks. */
-final class BlockWalk {
+final class IndexCursor {
   private final ReadableFile file;
   private final TableIndex index;
   private final int step;
   private final ReadPattern pattern;
-  private final FrameReader reader;
-  private final IndexPart top;
-  private IndexPart part;
+  private final BlockReader reader;
+  private final IndexPartition top;
+  private IndexPartition part;
   private int partNumber;
   private int block;
   private long offset;
   private int bytesSinceSeek;
 
-  BlockWalk(
+  IndexCursor(
       ReadableFile file,
       TableIndex index,
       Direction direction,
       ReadPattern pattern,
-      FrameReader reader) {
+      BlockReader reader) {
     this.file = file;
     this.index = index;
     this.step = direction == Direction.FORWARD ? 1 : -1;

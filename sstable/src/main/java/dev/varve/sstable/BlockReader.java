@@ -9,11 +9,11 @@ import net.jpountz.lz4.LZ4Exception;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads, checks and decompresses one {@link Frame} at a time into arrays that it reuses. The
+ * Reads, checks and decompresses one {@link BlockFormat} at a time into arrays that it reuses. The
  * checksum comes first, as half of all bit flips would decompress without complaint. For one thread
  * at a time.
  */
-public final class FrameReader {
+public final class BlockReader {
   private static final int KEEP_BYTES = 16 << 10;
   static final int MAX_LZ4_RATIO = 255;
 
@@ -28,7 +28,7 @@ public final class FrameReader {
   private long windowEnd;
   private long blocksRead;
 
-  public FrameReader() {}
+  public BlockReader() {}
 
   /** The data blocks that went through this reader. */
   public long blocksRead() {
@@ -52,7 +52,7 @@ public final class FrameReader {
   }
 
   /** Reads a frame that is no data block, and decodes it. The decoder must copy what it keeps. */
-  <T> T decode(ReadableFile file, Extent extent, Function<ByteReader, T> decoder) {
+  <T> T decode(ReadableFile file, BlockHandle extent, Function<ByteReader, T> decoder) {
     try {
       return decoder.apply(read(file, extent.offset(), extent.length(), 0));
     } catch (MalformedException e) {
@@ -62,13 +62,13 @@ public final class FrameReader {
 
   private ByteReader read(ReadableFile file, long offset, int length, int aheadBytes) {
     MalformedException.check(
-        length >= Frame.TRAILER_BYTES && offset >= 0 && offset <= file.size() - length,
+        length >= BlockFormat.TRAILER_BYTES && offset >= 0 && offset <= file.size() - length,
         "a frame lies outside the file");
     int from = fetchChecked(file, offset, length, aheadBytes);
-    int end = from + length - Frame.TRAILER_BYTES;
+    int end = from + length - BlockFormat.TRAILER_BYTES;
     payload.reset(stored, from, end);
-    if (stored[end] != Frame.PLAIN) {
-      MalformedException.check(stored[end] == Frame.LZ4, "the encoding is unknown");
+    if (stored[end] != BlockFormat.PLAIN) {
+      MalformedException.check(stored[end] == BlockFormat.LZ4, "the encoding is unknown");
       decompress();
     }
     return payload;
@@ -78,7 +78,8 @@ public final class FrameReader {
     int checked = length - Integer.BYTES;
     try {
       int from = fetch(file, offset, length, aheadBytes);
-      if (Bytes.getInt(stored, from + checked) == Frame.checksum(stored, from, checked, offset)) {
+      if (Bytes.getInt(stored, from + checked)
+          == BlockFormat.checksum(stored, from, checked, offset)) {
         return from;
       }
       file.raiseLateFault();
@@ -112,11 +113,12 @@ public final class FrameReader {
   private void decompress() {
     int length =
         payload.getVarint(
-            (int) Math.min(Frame.MAX_PLAIN_BYTES, (long) MAX_LZ4_RATIO * payload.remaining()));
+            (int)
+                Math.min(BlockFormat.MAX_PLAIN_BYTES, (long) MAX_LZ4_RATIO * payload.remaining()));
     plain = withRoom(plain, length);
     try {
       int found =
-          Frame.DECOMPRESSOR.decompress(
+          BlockFormat.DECOMPRESSOR.decompress(
               stored, payload.position(), payload.remaining(), plain, 0, length);
       MalformedException.check(found == length, "a block decompresses to the wrong length");
     } catch (LZ4Exception e) {

@@ -5,8 +5,8 @@ import dev.varve.base.Keys;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Collects boundaries in order, and encodes them as an {@link IndexPart}. */
-final class IndexPartBuilder {
+/** Collects boundaries in order, and encodes them as an {@link IndexPartition}. */
+final class IndexPartitionBuilder {
   private static final int TARGET_BYTES = 4096;
   private static final int MAX_SPAN_BYTES = 1 << 30;
 
@@ -16,7 +16,7 @@ final class IndexPartBuilder {
   private long boundaryBytes;
 
   /** Adds the frame that follows the last one. */
-  void add(byte[] boundary, Extent frame) {
+  void add(byte[] boundary, BlockHandle frame) {
     if (isEmpty()) {
       base = frame.offset();
     }
@@ -37,7 +37,8 @@ final class IndexPartBuilder {
   boolean isFull() {
     int count = boundaries.size();
     long tails = boundaryBytes - (long) count * (prefixLength() + Keys.WORD_BYTES);
-    return (count >= 16 && (long) count * IndexPart.SLOT_BYTES + Math.max(0, tails) >= TARGET_BYTES)
+    return (count >= 16
+            && (long) count * IndexPartition.SLOT_BYTES + Math.max(0, tails) >= TARGET_BYTES)
         || ends.get(count - 1) >= MAX_SPAN_BYTES;
   }
 

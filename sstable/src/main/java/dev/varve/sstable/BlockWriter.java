@@ -3,15 +3,15 @@ package dev.varve.sstable;
 import dev.varve.base.ByteWriter;
 import dev.varve.disk.WritableFile;
 
-/** Appends {@link Frame}s to a file, gathering them into large writes. */
-final class FrameWriter {
+/** Appends {@link BlockFormat}s to a file, gathering them into large writes. */
+final class BlockWriter {
   private static final int WRITE_BYTES = 64 << 10;
 
   private final WritableFile file;
   private final ByteWriter buffer = new ByteWriter(4096);
   private long written;
 
-  FrameWriter(WritableFile file) {
+  BlockWriter(WritableFile file) {
     this.file = file;
   }
 
@@ -19,33 +19,34 @@ final class FrameWriter {
     return written + buffer.length();
   }
 
-  Extent plain(ByteWriter payload) {
+  BlockHandle plain(ByteWriter payload) {
     int start = buffer.length();
     buffer.put(payload.array(), 0, payload.length());
-    return finishFrame(start, Frame.PLAIN);
+    return finishFrame(start, BlockFormat.PLAIN);
   }
 
   /** Falls back to a plain frame unless compression saves a sixteenth. */
-  Extent compressed(ByteWriter payload) {
+  BlockHandle compressed(ByteWriter payload) {
     int start = buffer.length();
     int length = payload.length();
     buffer.putVarint(length);
-    int room = Frame.COMPRESSOR.maxCompressedLength(length);
+    int room = BlockFormat.COMPRESSOR.maxCompressedLength(length);
     int at = buffer.extend(room);
-    int end = at + Frame.COMPRESSOR.compress(payload.array(), 0, length, buffer.array(), at, room);
+    int end =
+        at + BlockFormat.COMPRESSOR.compress(payload.array(), 0, length, buffer.array(), at, room);
     if (end - start >= length - length / 16) {
       buffer.truncate(start);
       return plain(payload);
     }
     buffer.truncate(end);
-    return finishFrame(start, Frame.LZ4);
+    return finishFrame(start, BlockFormat.LZ4);
   }
 
-  private Extent finishFrame(int start, int encoding) {
+  private BlockHandle finishFrame(int start, int encoding) {
     long offset = written + start;
     buffer.putByte(encoding);
-    buffer.putInt(Frame.checksum(buffer.array(), start, buffer.length() - start, offset));
-    Extent extent = new Extent(offset, buffer.length() - start);
+    buffer.putInt(BlockFormat.checksum(buffer.array(), start, buffer.length() - start, offset));
+    BlockHandle extent = new BlockHandle(offset, buffer.length() - start);
     if (buffer.length() >= WRITE_BYTES) {
       flush();
     }

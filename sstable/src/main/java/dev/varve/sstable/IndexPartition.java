@@ -22,7 +22,7 @@ import java.util.Arrays;
  * <p>Each frame starts where the one before it ends. Most boundaries fit in their word. If all do,
  * the last line is left out. Immutable.
  */
-final class IndexPart {
+final class IndexPartition {
   private static final int HEADER_BYTES = 16;
   static final int SLOT_BYTES = 12;
 
@@ -36,7 +36,7 @@ final class IndexPart {
   /** Every {@link #STRIDE}th word again, side by side. */
   private final long[] samples;
 
-  private IndexPart(byte[] bytes, int count, int prefixLength, long base) {
+  private IndexPartition(byte[] bytes, int count, int prefixLength, long base) {
     this.bytes = bytes;
     this.count = count;
     this.prefixLength = prefixLength;
@@ -47,7 +47,7 @@ final class IndexPart {
     }
   }
 
-  static IndexPart decode(ByteReader in) {
+  static IndexPartition decode(ByteReader in) {
     int from = in.position();
     int count = in.getInt();
     int prefixLength = in.getInt();
@@ -66,7 +66,7 @@ final class IndexPart {
       in.skip(tailsLength);
       in.expectEnd();
     }
-    return new IndexPart(
+    return new IndexPartition(
         Arrays.copyOfRange(in.array(), from, in.position()), count, prefixLength, base);
   }
 
@@ -82,8 +82,8 @@ final class IndexPart {
     return (int) (offset(index + 1) - offset(index));
   }
 
-  Extent extent(int index) {
-    return new Extent(offset(index), length(index));
+  BlockHandle extent(int index) {
+    return new BlockHandle(offset(index), length(index));
   }
 
   /** The boundary put together again, for showing it. A search never needs it whole. */

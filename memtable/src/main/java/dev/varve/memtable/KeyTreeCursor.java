@@ -7,7 +7,7 @@ import dev.varve.base.Direction;
  * Leaves have no links to their neighbours, as a split could not update those in one store, so the
  * walk remembers its path from the root.
  */
-final class TreeWalk {
+final class KeyTreeCursor {
   /** Every branch but the root has at least 48 children. */
   private static final int MAX_DEPTH = 6;
 
@@ -23,7 +23,7 @@ final class TreeWalk {
   @SuppressWarnings("UnusedVariable") // Only there so that the compiler keeps the loads.
   private long touched;
 
-  TreeWalk(KeyTree tree, Direction direction) {
+  KeyTreeCursor(KeyTree tree, Direction direction) {
     this.tree = tree;
     this.step = direction == Direction.FORWARD ? 1 : -1;
   }

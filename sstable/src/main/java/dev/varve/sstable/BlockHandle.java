@@ -4,7 +4,7 @@ import dev.varve.base.ByteReader;
 import dev.varve.base.ByteWriter;
 
 /** Where a frame lies in a table, its trailer included. */
-public record Extent(long offset, int length) {
+public record BlockHandle(long offset, int length) {
   public long end() {
     return offset + length;
   }
@@ -14,7 +14,7 @@ public record Extent(long offset, int length) {
     out.putVarint(length);
   }
 
-  static Extent decode(ByteReader in) {
-    return new Extent(in.getVarint(), in.getVarint(Integer.MAX_VALUE));
+  static BlockHandle decode(ByteReader in) {
+    return new BlockHandle(in.getVarint(), in.getVarint(Integer.MAX_VALUE));
   }
 }

@@ -1,0 +1,36 @@
+package dev.varve.base;
+
+/**
+ * The sequence number and the type of an entry, in one non-negative long. Every write takes the
+ * next sequence number, so of two versions of a key the newer has the greater trailer.
+ */
+public final class Trailer {
+  private static final int KIND_BITS = 3;
+
+  /** A reader at this sequence number sees everything. */
+  public static final long MAX_SEQUENCE = Long.MAX_VALUE >> KIND_BITS;
+
+  private Trailer() {}
+
+  public static long of(long sequence, ValueType type) {
+    return sequence << KIND_BITS | type.code();
+  }
+
+  public static long sequence(long trailer) {
+    return trailer >>> KIND_BITS;
+  }
+
+  public static ValueType type(long trailer) {
+    return ValueType.of((int) trailer & ((1 << KIND_BITS) - 1));
+  }
+
+  /** Returns the trailer of an entry that was read from a table, or throws if it makes no sense. */
+  public static long checked(long trailer, int valueLength) {
+    ValueType type = type(trailer);
+    MalformedException.check(
+        type != ValueType.DELETE_RANGE
+            && (type != ValueType.EXPIRING_PUT || valueLength >= Deadlines.BYTES),
+        "an entry does not fit its type");
+    return trailer;
+  }
+}
