@@ -14,6 +14,9 @@ public interface Disk {
   /** Creates the file, or empties it if it exists. */
   WritableFile create(Path file);
 
+  /** Opens a file that exists, to go on writing at its end. */
+  WritableFile openToAppend(Path file);
+
   /** Opens a file that no longer changes. {@code map} asks for a memory mapping, as a hint. */
   ReadableFile open(Path file, boolean map);
 

@@ -20,7 +20,12 @@ public final class LocalDisk implements Disk {
 
   @Override
   public WritableFile create(Path file) {
-    return LocalWritableFile.create(file);
+    return LocalWritableFile.open(file, true);
+  }
+
+  @Override
+  public WritableFile openToAppend(Path file) {
+    return LocalWritableFile.open(file, false);
   }
 
   @Override

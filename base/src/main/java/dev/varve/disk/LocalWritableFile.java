@@ -1,43 +1,68 @@
 package dev.varve.disk;
 
-import java.io.FileOutputStream;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 
 /**
- * Writes through a stream and syncs through an asynchronous channel. An interrupt would close a
- * {@code FileChannel}, and the stream's own sync stops at the drive's cache on macOS. The channel
- * is open from the start, since Linux reports a failed write-back to the descriptors open at the
- * time.
+ * Writes through a {@code RandomAccessFile} and syncs through an asynchronous channel. An interrupt
+ * would close a {@code FileChannel}, and the file's own sync stops at the drive's cache on macOS.
+ * The channel is open from the start, since Linux reports a failed write-back to the descriptors
+ * open at the time.
  */
 final class LocalWritableFile implements WritableFile {
-  /** The stream copies each write to native memory first. */
+  /** The JDK copies each write to native memory first. */
   private static final int MAX_WRITE_BYTES = 256 << 10;
 
   private final Path path;
-  private final FileOutputStream stream;
+  private final RandomAccessFile file;
   private final AsynchronousFileChannel syncer;
 
-  private LocalWritableFile(Path path, FileOutputStream stream, AsynchronousFileChannel syncer) {
+  private LocalWritableFile(Path path, RandomAccessFile file, AsynchronousFileChannel syncer) {
     this.path = path;
-    this.stream = stream;
+    this.file = file;
     this.syncer = syncer;
   }
 
-  static WritableFile create(Path path) {
+  /** Positions the file at its end, after creating or emptying it if {@code create} is set. */
+  @SuppressWarnings("try") // The resources are only there to be closed.
+  static WritableFile open(Path path, boolean create) {
+    AsynchronousFileChannel syncer = null;
+    RandomAccessFile file = null;
     try {
-      var syncer =
-          AsynchronousFileChannel.open(path, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
       try {
-        return new LocalWritableFile(path, new FileOutputStream(path.toFile()), syncer);
-      } catch (IOException e) {
-        syncer.close();
-        throw e;
+        syncer =
+            create
+                ? AsynchronousFileChannel.open(path, CREATE, TRUNCATE_EXISTING, WRITE)
+                : AsynchronousFileChannel.open(path, WRITE);
+        file = new RandomAccessFile(path.toFile(), "rw");
+        file.seek(file.length());
+        return new LocalWritableFile(path, file, syncer);
+      } catch (IOException | RuntimeException | Error e) {
+        try (var opened = syncer;
+            var alsoOpened = file) {
+          throw e;
+        }
       }
     } catch (IOException e) {
-      throw Failures.cannot("create", path, e);
+      throw Failures.cannot(create ? "create" : "open", path, e);
+    }
+  }
+
+  @Override
+  public void overwrite(int offset, byte[] bytes) {
+    try {
+      long end = file.getFilePointer();
+      file.seek(offset);
+      file.write(bytes);
+      file.seek(end);
+    } catch (IOException e) {
+      throw Failures.cannot("write", path, e);
     }
   }
 
@@ -45,7 +70,7 @@ final class LocalWritableFile implements WritableFile {
   public void append(byte[] bytes, int from, int length) {
     try {
       for (int done = 0; done < length; done += MAX_WRITE_BYTES) {
-        stream.write(bytes, from + done, Math.min(length - done, MAX_WRITE_BYTES));
+        file.write(bytes, from + done, Math.min(length - done, MAX_WRITE_BYTES));
       }
     } catch (IOException e) {
       throw Failures.cannot("write", path, e);
@@ -64,7 +89,7 @@ final class LocalWritableFile implements WritableFile {
   @Override
   public void close() {
     try (syncer) {
-      stream.close();
+      file.close();
     } catch (IOException e) {
       throw Failures.cannot("close", path, e);
     }

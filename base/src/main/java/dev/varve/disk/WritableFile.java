@@ -5,7 +5,13 @@ public interface WritableFile extends AutoCloseable {
   /** Hands the bytes to the operating system: they now survive the death of the process. */
   void append(byte[] bytes, int from, int length);
 
-  /** Makes everything appended so far survive a loss of power. */
+  /**
+   * Replaces a few bytes within the file's first sector. A loss of power leaves either all of the
+   * old bytes or all of the new, since a drive writes a sector whole.
+   */
+  void overwrite(int offset, byte[] bytes);
+
+  /** Makes everything written so far survive a loss of power. */
   void sync();
 
   /** Closes without syncing. A second call does nothing. */

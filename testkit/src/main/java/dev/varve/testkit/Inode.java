@@ -1,8 +1,10 @@
 package dev.varve.testkit;
 
 import dev.varve.base.Bytes;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Random;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +22,12 @@ final class Inode {
 
   /** What the file held before it was emptied, until that is synced. */
   private @Nullable Inode beforeTruncation;
+
+  /** The start of the file as it was before each overwrite that has not been synced. */
+  private final List<byte[]> earlierHeads = new ArrayList<>();
+
+  /** How many of those a failed sync has left in doubt for good. */
+  private int doubtfulHeads;
 
   static Inode durable(byte[] contents) {
     Inode inode = new Inode();
@@ -48,20 +56,29 @@ final class Inode {
     length += count;
   }
 
+  void overwrite(int offset, byte[] source) {
+    earlierHeads.add(Arrays.copyOf(bytes, offset + source.length));
+    System.arraycopy(source, 0, bytes, offset, source.length);
+  }
+
   void truncate() {
     beforeTruncation = copy();
     length = 0;
     syncedLength = 0;
     doubtful.clear();
+    earlierHeads.clear();
+    doubtfulHeads = 0;
   }
 
   void sync() {
     syncedLength = length;
     beforeTruncation = null;
+    earlierHeads.subList(doubtfulHeads, earlierHeads.size()).clear();
   }
 
   void failSync() {
     doubtful.set(syncedLength, length);
+    doubtfulHeads = earlierHeads.size();
   }
 
   Inode copy() {
@@ -70,6 +87,8 @@ final class Inode {
     copy.syncedLength = syncedLength;
     copy.doubtful.or(doubtful);
     copy.beforeTruncation = beforeTruncation;
+    copy.earlierHeads.addAll(earlierHeads);
+    copy.doubtfulHeads = doubtfulHeads;
     return copy;
   }
 
@@ -82,6 +101,10 @@ final class Inode {
     }
     int kept = random.nextBoolean() ? length : random.nextInt(syncedLength, length + 1);
     byte[] survivor = Arrays.copyOf(bytes, kept);
+    if (!earlierHeads.isEmpty() && random.nextBoolean()) {
+      byte[] head = earlierHeads.get(random.nextInt(earlierHeads.size()));
+      System.arraycopy(head, 0, survivor, 0, Math.min(head.length, kept));
+    }
     // Some crashes are gentle, or long tails would never survive whole.
     double harm = new double[] {0, 0.1, 0.7}[random.nextInt(3)];
     int firstAtRisk = doubtful.isEmpty() ? syncedLength : doubtful.nextSetBit(0);

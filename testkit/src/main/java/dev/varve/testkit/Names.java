@@ -11,6 +11,7 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The names on a simulated disk, and which changes to them would survive a loss of power. */
@@ -58,6 +59,12 @@ final class Names {
     unsynced.removeIf(isHere);
   }
 
+  /** Makes every change so far durable, as a file system does when it commits its journal. */
+  void syncAll() {
+    unsynced.forEach(change -> change.applyTo(durable));
+    unsynced.clear();
+  }
+
   /** A copy that shares nothing, with the unsynced changes still unsynced. */
   Names copy() {
     UnaryOperator<Inode> copier = once(Inode::copy);
@@ -71,12 +78,16 @@ final class Names {
     return copy;
   }
 
-  /** Keeps or drops each unsynced change on its own. */
-  Names afterPowerLoss(Random random) {
+  /**
+   * Keeps or drops each unsynced change on its own, or if they are {@code ordered}, keeps a prefix.
+   */
+  Names afterPowerLoss(Random random, boolean ordered) {
     Map<Path, Inode> survivors = new TreeMap<>(durable);
-    unsynced.stream()
-        .filter(change -> random.nextBoolean())
-        .forEach(change -> change.applyTo(survivors));
+    Stream<Change> kept =
+        ordered
+            ? unsynced.stream().limit(random.nextInt(unsynced.size() + 1))
+            : unsynced.stream().filter(change -> random.nextBoolean());
+    kept.forEach(change -> change.applyTo(survivors));
     UnaryOperator<Inode> crash = once(inode -> inode.afterPowerLoss(random));
     Names after = new Names();
     survivors.forEach(

@@ -8,6 +8,7 @@ public record Operation(Type type, Path path) {
   public enum Type {
     CREATE,
     APPEND,
+    OVERWRITE,
     SYNC,
     CLOSE,
     OPEN,
@@ -29,6 +30,8 @@ public record Operation(Type type, Path path) {
     NO_SPACE,
     /** Takes effect, and fails all the same. */
     LATE_ERROR,
+    /** Does nothing, because the heap is full at that moment. */
+    OUT_OF_MEMORY,
     /** Reports success and does nothing: an engine that forgot the call. */
     SKIP
   }

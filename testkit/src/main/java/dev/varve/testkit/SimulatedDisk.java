@@ -24,18 +24,50 @@ import java.util.function.Function;
  * of a workload can be crashed at every one of its operations.
  */
 public final class SimulatedDisk implements Disk {
+  /** The rules by which file systems differ. */
+  public enum FileSystem {
+    /** Changes to names are durable once their directory is synced, and independent until then. */
+    POSIX,
+    /**
+     * A directory cannot be synced. Changes to names go through a journal, in order, and the sync
+     * of any file commits that journal.
+     */
+    NO_DIRECTORY_SYNC,
+    /**
+     * No directory sync either. A file that is open cannot be deleted, renamed or replaced, and two
+     * renames in five are refused, as when a virus scanner has the file.
+     */
+    WINDOWS
+  }
+
+  private final FileSystem fileSystem;
   private final Names names;
+  private final List<Path> openFiles = new ArrayList<>();
+  private Runnable beforeOperation = () -> {};
+  private int renames;
   private final List<Held> locks = new ArrayList<>();
   private Function<Operation, Fate> fates = operation -> Fate.SUCCEED;
-  private int openFiles;
+
   private long bytesRead;
 
   public SimulatedDisk() {
-    this(new Names());
+    this(FileSystem.POSIX);
   }
 
-  private SimulatedDisk(Names names) {
+  public SimulatedDisk(FileSystem fileSystem) {
+    this(fileSystem, new Names());
+  }
+
+  private SimulatedDisk(FileSystem fileSystem, Names names) {
+    this.fileSystem = fileSystem;
     this.names = names;
+  }
+
+  /**
+   * Runs {@code action} before each operation with no lock held, so it may let other threads run.
+   */
+  public void beforeEachOperation(Runnable action) {
+    beforeOperation = action;
   }
 
   /** Asks {@code decider} before each operation. It may also look at, or crash, this disk. */
@@ -53,12 +85,13 @@ public final class SimulatedDisk implements Disk {
   }
 
   public synchronized SimulatedDisk afterPowerLoss(Random random) {
-    return new SimulatedDisk(names.afterPowerLoss(random));
+    return new SimulatedDisk(
+        fileSystem, names.afterPowerLoss(random, fileSystem != FileSystem.POSIX));
   }
 
   /** Everything is still there, and what was unsynced is still at risk. */
   public synchronized SimulatedDisk afterKill() {
-    return new SimulatedDisk(names.copy());
+    return new SimulatedDisk(fileSystem, names.copy());
   }
 
   public synchronized byte[] contents(Path file) {
@@ -77,16 +110,24 @@ public final class SimulatedDisk implements Disk {
 
   /** The files and locks that are open. */
   public synchronized int openHandles() {
-    return openFiles + locks.size();
+    return openFiles.size() + locks.size();
   }
 
-  private synchronized void perform(Operation.Type type, Path path, Runnable effect) {
+  private void perform(Operation.Type type, Path path, Runnable effect) {
     perform(type, path, effect, () -> {});
   }
 
-  private synchronized void perform(
+  private void perform(Operation.Type type, Path path, Runnable effect, Runnable partialEffect) {
+    beforeOperation.run();
+    performNow(type, path, effect, partialEffect);
+  }
+
+  private synchronized void performNow(
       Operation.Type type, Path path, Runnable effect, Runnable partialEffect) {
     Fate fate = fates.apply(new Operation(type, path));
+    if (fate == Fate.OUT_OF_MEMORY) {
+      throw new OutOfMemoryError("Java heap space (simulated)");
+    }
     if (fate == Fate.SUCCEED || fate == Fate.LATE_ERROR) {
       effect.run();
     } else if (fate == Fate.NO_SPACE || (fate == Fate.IO_ERROR && type == Operation.Type.SYNC)) {
@@ -97,6 +138,16 @@ public final class SimulatedDisk implements Disk {
       throw new VarveException(
           "cannot " + type + " " + path + ": " + reason + " (simulated)", new IOException(reason));
     }
+  }
+
+  private void checkNotInUse(Path file) {
+    if (fileSystem == FileSystem.WINDOWS && openFiles.contains(file)) {
+      throw new AssertionError("Windows cannot delete, rename or replace " + file + ": it is open");
+    }
+  }
+
+  private synchronized Handle newHandle(Path path, boolean writing) {
+    return new Handle(path, writing);
   }
 
   private Inode existing(Path path) {
@@ -115,7 +166,7 @@ public final class SimulatedDisk implements Disk {
   }
 
   @Override
-  public synchronized WritableFile create(Path file) {
+  public WritableFile create(Path file) {
     perform(
         Operation.Type.CREATE,
         file,
@@ -123,13 +174,19 @@ public final class SimulatedDisk implements Disk {
           Optional.ofNullable(names.get(file)).ifPresent(Inode::truncate);
           add(file, new Inode());
         });
-    return new Handle(file, true);
+    return newHandle(file, true);
   }
 
   @Override
-  public synchronized ReadableFile open(Path file, boolean map) {
+  public WritableFile openToAppend(Path file) {
     perform(Operation.Type.OPEN, file, () -> {});
-    return new Handle(file, false);
+    return newHandle(file, true);
+  }
+
+  @Override
+  public ReadableFile open(Path file, boolean map) {
+    perform(Operation.Type.OPEN, file, () -> {});
+    return newHandle(file, false);
   }
 
   @Override
@@ -143,9 +200,11 @@ public final class SimulatedDisk implements Disk {
   }
 
   @Override
-  public synchronized List<String> list(Path directory) {
+  public List<String> list(Path directory) {
     perform(Operation.Type.LIST, directory, () -> existing(directory));
-    return names.list(directory);
+    synchronized (this) {
+      return names.list(directory);
+    }
   }
 
   @Override
@@ -155,7 +214,17 @@ public final class SimulatedDisk implements Disk {
 
   @Override
   public void rename(Path source, Path target) {
-    perform(Operation.Type.RENAME, target, () -> names.change(source, target, existing(source)));
+    perform(
+        Operation.Type.RENAME,
+        target,
+        () -> {
+          checkNotInUse(source);
+          checkNotInUse(target);
+          if (fileSystem == FileSystem.WINDOWS && ++renames % 5 >= 3) {
+            throw new VarveException("cannot replace " + target + ": access is denied (simulated)");
+          }
+          names.change(source, target, existing(source));
+        });
   }
 
   @Override
@@ -163,16 +232,21 @@ public final class SimulatedDisk implements Disk {
     perform(
         Operation.Type.DELETE,
         file,
-        () -> Optional.ofNullable(names.get(file)).ifPresent(old -> names.change(file, null, old)));
+        () -> {
+          checkNotInUse(file);
+          Optional.ofNullable(names.get(file)).ifPresent(old -> names.change(file, null, old));
+        });
   }
 
   @Override
   public void syncDirectory(Path directory) {
-    perform(Operation.Type.SYNC_DIRECTORY, directory, () -> names.sync(directory));
+    if (fileSystem == FileSystem.POSIX) {
+      perform(Operation.Type.SYNC_DIRECTORY, directory, () -> names.sync(directory));
+    }
   }
 
   @Override
-  public synchronized boolean link(Path existing, Path name) {
+  public boolean link(Path existing, Path name) {
     if (!name.getName(0).equals(existing.getName(0))) {
       return false; // Each top-level directory stands for a file system.
     }
@@ -181,8 +255,12 @@ public final class SimulatedDisk implements Disk {
   }
 
   @Override
-  public synchronized Lock lock(Path file, boolean shared) {
+  public Lock lock(Path file, boolean shared) {
     perform(Operation.Type.LOCK, file, () -> add(file, shared ? existing(file) : new Inode()));
+    return takeLock(file, shared);
+  }
+
+  private synchronized Lock takeLock(Path file, boolean shared) {
     if (locks.contains(new Held(file, false))
         || (!shared && locks.contains(new Held(file, true)))) {
       throw new StoreLockedException(file, "this process");
@@ -209,7 +287,7 @@ public final class SimulatedDisk implements Disk {
       this.inode = existing(path);
       this.size = inode.length();
       this.writing = writing;
-      openFiles++;
+      openFiles.add(path);
     }
 
     @Override
@@ -223,9 +301,22 @@ public final class SimulatedDisk implements Disk {
     }
 
     @Override
+    public void overwrite(int offset, byte[] bytes) {
+      checkOpen();
+      perform(Operation.Type.OVERWRITE, path, () -> inode.overwrite(offset, bytes));
+    }
+
+    @Override
     public void sync() {
       checkOpen();
-      perform(Operation.Type.SYNC, path, inode::sync, inode::failSync);
+      Runnable effect =
+          () -> {
+            inode.sync();
+            if (fileSystem != FileSystem.POSIX) {
+              names.syncAll();
+            }
+          };
+      perform(Operation.Type.SYNC, path, effect, inode::failSync);
     }
 
     @Override
@@ -270,9 +361,9 @@ public final class SimulatedDisk implements Disk {
       synchronized (SimulatedDisk.this) {
         if (!closed) {
           closed = true;
-          openFiles--;
+          openFiles.remove(path);
           if (writing) {
-            perform(Operation.Type.CLOSE, path, () -> {});
+            performNow(Operation.Type.CLOSE, path, () -> {}, () -> {});
           }
         }
       }

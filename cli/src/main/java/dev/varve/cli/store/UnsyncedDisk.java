@@ -16,11 +16,24 @@ final class UnsyncedDisk implements Disk {
 
   @Override
   public WritableFile create(Path path) {
-    WritableFile file = real.create(path);
+    return withoutSync(real.create(path));
+  }
+
+  @Override
+  public WritableFile openToAppend(Path path) {
+    return withoutSync(real.openToAppend(path));
+  }
+
+  private static WritableFile withoutSync(WritableFile file) {
     return new WritableFile() {
       @Override
       public void append(byte[] bytes, int from, int length) {
         file.append(bytes, from, length);
+      }
+
+      @Override
+      public void overwrite(int offset, byte[] bytes) {
+        file.overwrite(offset, bytes);
       }
 
       @Override
