@@ -8,8 +8,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * Gets each commit to disk: at once, or if there has just been a flush, when the interval is over.
- * Each flush makes a table, and commits may come ten times a second.
+ * Flushes the memtable after a commit, but at most once in an interval; a commit that comes sooner
+ * is flushed when the interval ends. Kafka may commit ten times a second, and each flush writes a
+ * table.
  */
 final class CommitFlusher {
   private final Varve db;
@@ -28,7 +29,7 @@ final class CommitFlusher {
     if (wait <= 0) {
       flush();
     } else if (!scheduled.getAndSet(true)) {
-      // Kafka does not commit a task again until it has more input.
+      // A timer is needed: an idle task gets no further commit that could trigger the flush.
       CompletableFuture.delayedExecutor(wait, TimeUnit.NANOSECONDS).execute(this::flushLate);
     }
   }
@@ -43,7 +44,7 @@ final class CommitFlusher {
     try {
       flush();
     } catch (IllegalStateException | VarveException e) {
-      // Closing has flushed it, or it has failed and will say so at the next write.
+      // Either the store was closed, which flushes it, or it failed, which its next write reports.
     }
   }
 }

@@ -13,7 +13,10 @@ import org.apache.kafka.streams.query.RangeQuery;
 import org.apache.kafka.streams.query.ResultOrder;
 import org.apache.kafka.streams.state.KeyValueStore;
 
-/** Answers {@code KafkaStreams.query}. The layers above have turned its keys into bytes. */
+/**
+ * Answers {@code KafkaStreams.query}. Kafka's wrapping stores have already serialized the query's
+ * keys.
+ */
 final class Queries {
   private Queries() {}
 

@@ -10,8 +10,8 @@ import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.streams.StreamsConfig;
 
 /**
- * One store's hold on the memory and threads of its application instance. The last to let go ends
- * them.
+ * A counted reference to the memory budget and threads that the stores of one application instance
+ * share. Closing the last reference closes them.
  */
 final class ResourceLease implements AutoCloseable {
   private static final ConfigDef SETTINGS =
@@ -76,7 +76,7 @@ final class ResourceLease implements AutoCloseable {
     return pool.resources;
   }
 
-  /** The store must be closed. */
+  /** Call this only after the store has been closed. */
   @Override
   public void close() {
     synchronized (POOLS) {

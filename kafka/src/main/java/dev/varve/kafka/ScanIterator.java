@@ -32,7 +32,7 @@ final class ScanIterator implements KeyValueIterator<Bytes, byte[]> {
         peeked = KeyValue.pair(Bytes.wrap(entry.key()), entry.value());
       }
     } catch (RuntimeException e) {
-      throw Failures.forKafka(store, e);
+      throw StoreExceptions.forKafka(store, e);
     }
     return peeked != null;
   }

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 class VarveKeyValueStore implements KeyValueStore<Bytes, byte[]> {
   private final String name;
   private final DslStoreFormat format;
-  private volatile @Nullable TaskState state;
+  private volatile @Nullable OpenStateStore state;
   private volatile Position position = Position.emptyPosition();
   private volatile int partition;
 
@@ -47,8 +47,8 @@ class VarveKeyValueStore implements KeyValueStore<Bytes, byte[]> {
   @Override
   public void init(StateStoreContext context, StateStore root) {
     close();
-    TaskState opened = TaskState.open(context, name, format);
-    position = opened.ledger.position();
+    OpenStateStore opened = OpenStateStore.open(context, name, format);
+    position = opened.metadata.position();
     partition = context.taskId().partition();
     state = opened;
     try {
@@ -95,12 +95,12 @@ class VarveKeyValueStore implements KeyValueStore<Bytes, byte[]> {
 
   @Override
   public KeyValueIterator<Bytes, byte[]> range(@Nullable Bytes from, @Nullable Bytes to) {
-    return iterate(db -> db.scan(including(from, to)));
+    return iterate(db -> db.scan(inclusiveRange(from, to)));
   }
 
   @Override
   public KeyValueIterator<Bytes, byte[]> reverseRange(@Nullable Bytes from, @Nullable Bytes to) {
-    return iterate(db -> db.scanReverse(including(from, to)));
+    return iterate(db -> db.scanReverse(inclusiveRange(from, to)));
   }
 
   @Override
@@ -126,7 +126,7 @@ class VarveKeyValueStore implements KeyValueStore<Bytes, byte[]> {
    * Kafka's ranges include both ends, are open where one is null, and are empty if the two are
    * swapped.
    */
-  private static KeyRange including(@Nullable Bytes from, @Nullable Bytes to) {
+  private static KeyRange inclusiveRange(@Nullable Bytes from, @Nullable Bytes to) {
     byte[] start = from == null ? new byte[0] : from.get();
     if (to == null) {
       return KeyRange.from(start);
@@ -146,7 +146,7 @@ class VarveKeyValueStore implements KeyValueStore<Bytes, byte[]> {
 
   @Override
   public <R> QueryResult<R> query(Query<R> query, PositionBound bound, QueryConfig config) {
-    // The layers above cannot decode an answer with headers; the built-in store declines too.
+    // Kafka's wrapping stores cannot decode a result with headers. Its RocksDB store declines too.
     return format == DslStoreFormat.HEADERS
         ? QueryResult.forUnknownQueryType(query, this)
         : Queries.answer(query, bound, config, this, partition);
@@ -166,7 +166,7 @@ class VarveKeyValueStore implements KeyValueStore<Bytes, byte[]> {
 
   @Override
   public @Nullable Long committedOffset(TopicPartition changelog) {
-    return call(open -> open.ledger.offset(changelog));
+    return call(open -> open.metadata.offset(changelog));
   }
 
   @Override
@@ -192,14 +192,14 @@ class VarveKeyValueStore implements KeyValueStore<Bytes, byte[]> {
 
   @Override
   public synchronized void close() {
-    TaskState last = state;
+    OpenStateStore last = state;
     state = null;
     try {
       if (last != null) {
         last.close();
       }
     } catch (RuntimeException e) {
-      throw Failures.forKafka(name, e);
+      throw StoreExceptions.forKafka(name, e);
     }
   }
 
@@ -207,7 +207,7 @@ class VarveKeyValueStore implements KeyValueStore<Bytes, byte[]> {
     return requireNonNull(key, "key cannot be null").get();
   }
 
-  private void run(Consumer<TaskState> work) {
+  private void run(Consumer<OpenStateStore> work) {
     call(
         open -> {
           work.accept(open);
@@ -215,15 +215,15 @@ class VarveKeyValueStore implements KeyValueStore<Bytes, byte[]> {
         });
   }
 
-  private <T> @Nullable T call(Function<TaskState, @Nullable T> work) {
-    TaskState open = state;
+  private <T> @Nullable T call(Function<OpenStateStore, @Nullable T> work) {
+    OpenStateStore open = state;
     if (open == null) {
       throw new InvalidStateStoreException("Store " + name + " is currently closed");
     }
     try {
       return work.apply(open);
     } catch (RuntimeException e) {
-      throw Failures.forKafka(name, e);
+      throw StoreExceptions.forKafka(name, e);
     }
   }
 }

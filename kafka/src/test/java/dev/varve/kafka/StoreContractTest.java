@@ -113,7 +113,7 @@ class StoreContractTest {
 
   /** Users' state directories hold these entries, so later versions must go on reading them. */
   @Test
-  void theLedgerIsStoredAsDocumented() {
+  void theMetadataIsStoredAsDocumented() {
     Task task = task(AT_LEAST_ONCE);
     var store = open(task, VarveStores.timestampedKeyValueStore("s"));
     task.input = new Task.Input("input", 2, 41);
@@ -314,9 +314,9 @@ class StoreContractTest {
     int budget = 4 << 20;
     Task task = task(AT_LEAST_ONCE);
     task.config.put(VarveStores.MEMORY_BUDGET_CONFIG, String.valueOf(budget));
-    List<TaskState> states =
+    List<OpenStateStore> states =
         IntStream.range(0, 20)
-            .mapToObj(i -> TaskState.open(task, "s" + i, DslStoreFormat.PLAIN))
+            .mapToObj(i -> OpenStateStore.open(task, "s" + i, DslStoreFormat.PLAIN))
             .toList();
     for (int i = 0; i < 100_000; i++) {
       states.get(i % states.size()).put(key("k" + i).get(), new byte[100]);
@@ -324,7 +324,7 @@ class StoreContractTest {
     assertThat(states.stream().mapToLong(state -> state.db.stats().memtableBytes()).sum())
         .isBetween(1L, budget * 3L / 4);
     assertThat(varveThreads()).isBetween(1L, 4L);
-    states.forEach(TaskState::close);
+    states.forEach(OpenStateStore::close);
     Child.await("the threads to end", () -> varveThreads() == 0);
 
     task.config.put(VarveStores.MEMORY_BUDGET_CONFIG, "12");

@@ -17,16 +17,21 @@ import org.apache.kafka.streams.query.Position;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a store knows about its data: the format, the changelog offsets, the position, and whether
- * any of it may be uncommitted. It is text in a keyspace beside the data.
+ * A state store's metadata: its value format, changelog offsets, position, and a marker that says
+ * it may hold uncommitted writes. All are text entries in a keyspace beside the data.
  *
- * <p>A crash leaves a prefix of a store's writes, and all of this rests on that. Offsets are
- * written after the data that they cover, so they never come back without it. The mark of
- * uncommitted data is written before any such data, so that never comes back without the mark.
+ * <p>After a crash, Varve recovers a prefix of the writes in their original order. Two invariants
+ * follow from the order in which this class writes:
  *
- * <p>For one thread at a time.
+ * <ul>
+ *   <li>An offset is written after the data that it covers, so it is never ahead of that data.
+ *   <li>The marker is written before a processor's first write, so uncommitted data is never
+ *       recovered without the marker.
+ * </ul>
+ *
+ * <p>Not thread-safe, except for {@link #offset}.
  */
-final class Ledger {
+final class StoreMetadata {
   private static final String KEYSPACE = "kafka-streams";
 
   private static final String FORMAT = "format";
@@ -49,7 +54,7 @@ final class Ledger {
   private boolean hasChangelog;
 
   /** Why what the store holds must not be used, if so. */
-  static Optional<String> reasonToDistrust(
+  static Optional<String> reasonToWipe(
       Varve db, Map<String, Object> config, boolean anotherStoreHasRun) {
     Map<String, String> stored = asText(db);
     String markedUnder = stored.get(UNCOMMITTED);
@@ -80,7 +85,7 @@ final class Ledger {
             StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.AT_LEAST_ONCE));
   }
 
-  Ledger(Varve db, DslStoreFormat format, Map<String, Object> config) {
+  StoreMetadata(Varve db, DslStoreFormat format, Map<String, Object> config) {
     this.db = db;
     this.entries = db.keyspace(KEYSPACE);
     this.guarantee = guaranteeOf(config);
@@ -94,11 +99,11 @@ final class Ledger {
           "it holds %s values and is now opened for %s ones; delete that directory to have it restored from its changelog"
               .formatted(found, format));
     }
-    stored.forEach(this::recall);
+    stored.forEach(this::loadEntry);
     hasChangelog = !offsets.isEmpty();
   }
 
-  private void recall(String key, String value) {
+  private void loadEntry(String key, String value) {
     String[] parts = key.split("/", -1);
     if (key.startsWith(OFFSET)) {
       offsets.put(new TopicPartition(parts[1], Integer.parseInt(parts[2])), Long.valueOf(value));
@@ -107,10 +112,7 @@ final class Ledger {
     }
   }
 
-  /**
-   * Comes before each write of a processor. What is restored from the changelog is committed
-   * already.
-   */
+  /** Call before each write by a processor. Restored records need no marker: they are committed. */
   void beforeUncommittedWrite() {
     if (!marked) {
       entries.put(bytes(UNCOMMITTED), bytes(guarantee));
@@ -119,7 +121,10 @@ final class Ledger {
     writtenSinceCommit = true;
   }
 
-  /** No offsets at all means to forget them all, and a null offset to forget that one. */
+  /**
+   * Records the offsets and the position. An empty map deletes all offsets, and a null offset
+   * deletes that one.
+   */
   void commit(Map<TopicPartition, ? extends @Nullable Long> changed) {
     WriteBatch batch = new WriteBatch();
     for (TopicPartition partition :
@@ -160,17 +165,19 @@ final class Ledger {
     }
   }
 
-  /** For any thread. */
+  /** The committed offset, or null. Any thread may call this. */
   @Nullable Long offset(TopicPartition partition) {
     return offsets.get(partition);
   }
 
-  /** The live one, not a copy: Kafka Streams asks for it on every logged write. */
+  /**
+   * Returns the mutable position and not a copy, because Kafka asks for it on every logged write.
+   */
   Position position() {
     return position;
   }
 
-  /** A topic's name has no slash. */
+  /** The slash is a safe separator, because a topic's name cannot contain one. */
   private static byte[] key(String kind, String topic, int partition) {
     return bytes(kind + topic + "/" + partition);
   }

@@ -23,41 +23,41 @@ import org.apache.kafka.streams.query.Position;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One opening of a state store: its Varve store, its {@link Ledger}, and the writes to both. It
- * keeps no log, as the changelog is one.
+ * A state store from {@code init} to {@code close}: the Varve store, its {@link StoreMetadata}, and
+ * the writes to both. The write-ahead log is off, because the changelog topic does that job.
  *
- * <p>Writes hold the lock of the position, as in Kafka's own stores, so that a query gets a result
- * and the position that belongs to it.
+ * <p>Writes synchronize on the {@link Position} (the input offsets that the data reflects), as in
+ * Kafka's own stores, so that a query sees a result and a position that match.
  */
-final class TaskState implements AutoCloseable {
+final class OpenStateStore implements AutoCloseable {
   private static final Duration FLUSH_INTERVAL = Duration.ofSeconds(10);
   private static final int BATCH_BYTES = 256 << 10;
 
   final Varve db;
-  final Ledger ledger;
+  final StoreMetadata metadata;
 
   private final StateStoreContext context;
   private final ResourceLease lease;
   private final Position position;
-  private final RocksDbRemains remains;
+  private final RocksDbMigration migration;
   private final CommitFlusher flusher;
 
-  private TaskState(
+  private OpenStateStore(
       StateStoreContext context,
       ResourceLease lease,
       Varve db,
-      Ledger ledger,
-      RocksDbRemains remains) {
+      StoreMetadata metadata,
+      RocksDbMigration migration) {
     this.context = context;
     this.lease = lease;
     this.db = db;
-    this.ledger = ledger;
-    this.remains = remains;
-    this.position = ledger.position();
+    this.metadata = metadata;
+    this.migration = migration;
+    this.position = metadata.position();
     this.flusher = new CommitFlusher(db, FLUSH_INTERVAL);
   }
 
-  static TaskState open(StateStoreContext context, String name, DslStoreFormat format) {
+  static OpenStateStore open(StateStoreContext context, String name, DslStoreFormat format) {
     Map<String, Object> config = context.appConfigs();
     Path directory = context.stateDir().toPath().resolve("varve").resolve(name);
     ResourceLease lease = new ResourceLease(config);
@@ -68,18 +68,18 @@ final class TaskState implements AutoCloseable {
               .durability(Durability.UNLOGGED)
               .sharing(lease.resources())
               .open(directory);
-      RocksDbRemains remains = new RocksDbRemains(context.stateDir().toPath(), name);
-      Optional<String> distrust = Ledger.reasonToDistrust(db, config, remains.areNewer());
-      if (distrust.isPresent()) {
+      RocksDbMigration migration = new RocksDbMigration(context.stateDir().toPath(), name);
+      Optional<String> reason = StoreMetadata.reasonToWipe(db, config, migration.hasRocksDbState());
+      if (reason.isPresent()) {
         System.getLogger("dev.varve")
             .log(
                 System.Logger.Level.WARNING,
-                "the state store in " + directory + " starts empty: " + distrust.get());
-        Ledger.wipe(db);
+                "the state store in " + directory + " starts empty: " + reason.get());
+        StoreMetadata.wipe(db);
       }
-      Ledger ledger = new Ledger(db, format, config);
-      remains.setAside();
-      return new TaskState(context, lease, db, ledger, remains);
+      StoreMetadata metadata = new StoreMetadata(db, format, config);
+      migration.renameRocksDbState();
+      return new OpenStateStore(context, lease, db, metadata, migration);
     } catch (RuntimeException e) {
       Varve opened = db;
       try (lease;
@@ -93,21 +93,21 @@ final class TaskState implements AutoCloseable {
   /** A null value deletes. */
   void put(byte[] key, byte @Nullable [] value) {
     synchronized (position) {
-      ledger.beforeUncommittedWrite();
+      metadata.beforeUncommittedWrite();
       if (value == null) {
         db.delete(key);
       } else {
         db.put(key, value);
       }
-      advance();
+      updatePosition();
     }
   }
 
   void putAll(List<KeyValue<Bytes, byte[]>> entries) {
     synchronized (position) {
-      ledger.beforeUncommittedWrite();
+      metadata.beforeUncommittedWrite();
       write(entries, Bytes::get);
-      advance();
+      updatePosition();
     }
   }
 
@@ -135,7 +135,7 @@ final class TaskState implements AutoCloseable {
   }
 
   /** A punctuation has no input record, or one with no topic. */
-  private void advance() {
+  private void updatePosition() {
     RecordMetadata input = context.recordMetadata().orElse(null);
     if (input != null && input.topic() != null) {
       position.withComponent(input.topic(), input.partition(), input.offset());
@@ -143,9 +143,9 @@ final class TaskState implements AutoCloseable {
   }
 
   void commit(Map<TopicPartition, Long> offsets) {
-    if (!remains.isHandingOnOffsets()) {
+    if (!migration.isMigratingCheckpoint()) {
       synchronized (position) {
-        ledger.commit(offsets);
+        metadata.commit(offsets);
       }
       flusher.afterCommit();
     }
@@ -156,7 +156,7 @@ final class TaskState implements AutoCloseable {
     try (lease;
         db) {
       synchronized (position) {
-        ledger.beforeClose();
+        metadata.beforeClose();
       }
     }
   }

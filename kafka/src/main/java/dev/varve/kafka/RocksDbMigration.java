@@ -1,0 +1,58 @@
+package dev.varve.kafka;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/**
+ * Handles the files that Kafka's built-in RocksDB store has left in a task's directory.
+ *
+ * <p>While one of the two stores is in use, the other's files go stale. Replaying the changelog
+ * cannot repair them: Kafka compacts tombstones away, so keys that were deleted would come back.
+ */
+final class RocksDbMigration {
+  private final Path data;
+  private final Path checkpoint;
+  private boolean migrating;
+
+  RocksDbMigration(Path taskDirectory, String store) {
+    this.data = taskDirectory.resolve("rocksdb").resolve(store);
+    this.checkpoint = taskDirectory.resolve(".checkpoint");
+    this.migrating = Files.exists(checkpoint);
+  }
+
+  /**
+   * Whether RocksDB has run since Varve last did, as Varve renames RocksDB's directory on opening.
+   */
+  boolean hasRocksDbState() {
+    return Files.exists(data);
+  }
+
+  /**
+   * Renames RocksDB's directory, so that RocksDB restores from the changelog if the application
+   * switches back. The directory is not deleted, because it may hold the only copy of the data.
+   */
+  void renameRocksDbState() {
+    try {
+      if (hasRocksDbState()) {
+        Files.move(
+            data,
+            data.resolveSibling(
+                data.getFileName() + ".before-varve-" + System.currentTimeMillis()));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * Whether Kafka is still migrating the {@code .checkpoint} file of version 4.2 or older. It
+   * passes that file's offsets to {@code commit}, and then deletes the file. They describe
+   * RocksDB's data, so recording them as Varve's would make Kafka skip the restore.
+   */
+  boolean isMigratingCheckpoint() {
+    migrating = migrating && Files.exists(checkpoint);
+    return migrating;
+  }
+}
