@@ -69,15 +69,20 @@ final class OpenStateStore implements AutoCloseable {
               .sharing(lease.resources())
               .open(directory);
       RocksDbMigration migration = new RocksDbMigration(context.stateDir().toPath(), name);
-      Optional<String> reason = StoreMetadata.reasonToWipe(db, config, migration.hasRocksDbState());
+      Changelog changelog = Changelog.of(context, name);
+      Optional<String> reason =
+          StoreMetadata.reasonToWipe(db, changelog, config, migration.hasRocksDbState());
       if (reason.isPresent()) {
         System.getLogger("dev.varve")
             .log(
                 System.Logger.Level.WARNING,
-                "the state store in " + directory + " starts empty: " + reason.get());
+                "the state store in "
+                    + directory
+                    + " will be restored from its changelog: "
+                    + reason.get());
         StoreMetadata.wipe(db);
       }
-      StoreMetadata metadata = new StoreMetadata(db, format, config);
+      StoreMetadata metadata = new StoreMetadata(db, format, changelog, config);
       migration.renameRocksDbState();
       return new OpenStateStore(context, lease, db, metadata, migration);
     } catch (RuntimeException e) {

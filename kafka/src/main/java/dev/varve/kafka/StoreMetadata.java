@@ -4,6 +4,7 @@ import dev.varve.Varve;
 import dev.varve.api.Codecs;
 import dev.varve.api.KeyRange;
 import dev.varve.api.Keyspace;
+import dev.varve.api.Scan;
 import dev.varve.api.WriteBatch;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +30,9 @@ import org.jspecify.annotations.Nullable;
  *       recovered without the marker.
  * </ul>
  *
+ * <p>Varve cannot roll back single writes. To be rid of an aborted transaction, it wipes the store
+ * and Kafka restores it. So a store without a changelog is never wiped, and gets no marker.
+ *
  * <p>Not thread-safe, except for {@link #offset}.
  */
 final class StoreMetadata {
@@ -39,7 +43,11 @@ final class StoreMetadata {
   private static final String OFFSET = "offset/";
   private static final String POSITION = "position/";
 
+  /** What Kafka itself commits for a store that is to be restored from the start of its topic. */
+  private static final long OFFSET_UNKNOWN = -4;
+
   private final Varve db;
+  private final Changelog changelog;
   private final Keyspace entries;
   private final String guarantee;
   private final Map<TopicPartition, Long> offsets = new ConcurrentHashMap<>();
@@ -47,24 +55,35 @@ final class StoreMetadata {
   private boolean marked;
   private boolean writtenSinceCommit;
 
-  /** Kafka then deletes a task's stores if it closes them after a failure. */
-  private final boolean isDeletedOnFailure;
+  private volatile boolean awaitsFullRestore;
 
-  private boolean committed;
-  private boolean hasChangelog;
-
-  /** Why what the store holds must not be used, if so. */
+  /** Why the store must be wiped and restored. Always empty if nothing could restore it. */
   static Optional<String> reasonToWipe(
-      Varve db, Map<String, Object> config, boolean anotherStoreHasRun) {
+      Varve db, Changelog changelog, Map<String, Object> config, boolean rocksDbHasRun) {
     Map<String, String> stored = asText(db);
+    if (!canBeRestored(changelog, stored)) {
+      return Optional.empty();
+    }
     String markedUnder = stored.get(UNCOMMITTED);
     if (markedUnder != null
         && List.of(markedUnder, guaranteeOf(config)).contains(StreamsConfig.EXACTLY_ONCE_V2)) {
       return Optional.of("it may hold writes of a transaction that was aborted");
     }
-    return anotherStoreHasRun && stored.keySet().stream().anyMatch(key -> key.startsWith(OFFSET))
+    return rocksDbHasRun && hasOffsets(stored)
         ? Optional.of("the built-in store has been used since")
         : Optional.empty();
+  }
+
+  private static boolean canBeRestored(Changelog changelog, Map<String, String> stored) {
+    return switch (changelog) {
+      case TASK, GLOBAL -> true;
+      case NONE -> false;
+      case UNKNOWN -> hasOffsets(stored);
+    };
+  }
+
+  private static boolean hasOffsets(Map<String, String> stored) {
+    return stored.keySet().stream().anyMatch(key -> key.startsWith(OFFSET));
   }
 
   static void wipe(Varve db) {
@@ -85,22 +104,36 @@ final class StoreMetadata {
             StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.AT_LEAST_ONCE));
   }
 
-  StoreMetadata(Varve db, DslStoreFormat format, Map<String, Object> config) {
+  StoreMetadata(Varve db, DslStoreFormat format, Changelog changelog, Map<String, Object> config) {
     this.db = db;
+    this.changelog = changelog;
     this.entries = db.keyspace(KEYSPACE);
     this.guarantee = guaranteeOf(config);
-    this.isDeletedOnFailure =
-        !Boolean.parseBoolean(String.valueOf(config.get("enable.transactional.statestores")));
     Map<String, String> stored = asText(db);
-    marked = writtenSinceCommit = stored.containsKey(UNCOMMITTED);
     String found = stored.putIfAbsent(FORMAT, format.name());
     if (found != null && !found.equals(format.name())) {
       throw new IllegalArgumentException(
-          "it holds %s values and is now opened for %s ones; delete that directory to have it restored from its changelog"
-              .formatted(found, format));
+          "it holds %s values and is now opened for %s ones; %s"
+              .formatted(
+                  found,
+                  format,
+                  canBeRestored(changelog, stored)
+                      ? "delete that directory to have it restored from its changelog"
+                      : "it has no changelog to restore it from, so go back to the old format, or give the new store another name"));
     }
+    if (changelog == Changelog.NONE) {
+      // These date from when logging was on. If it is turned on again, they must not cause a wipe.
+      stored.keySet().removeIf(key -> key.equals(UNCOMMITTED) || key.startsWith(OFFSET));
+    }
+    marked = writtenSinceCommit = stored.containsKey(UNCOMMITTED);
     stored.forEach(this::loadEntry);
-    hasChangelog = !offsets.isEmpty();
+    awaitsFullRestore = changelog == Changelog.TASK && offsets.isEmpty() && isEmpty(db);
+  }
+
+  private static boolean isEmpty(Varve db) {
+    try (Scan scan = db.scan(KeyRange.all())) {
+      return !scan.iterator().hasNext();
+    }
   }
 
   private void loadEntry(String key, String value) {
@@ -114,7 +147,7 @@ final class StoreMetadata {
 
   /** Call before each write by a processor. Restored records need no marker: they are committed. */
   void beforeUncommittedWrite() {
-    if (!marked) {
+    if (!marked && changelog != Changelog.NONE) {
       entries.put(bytes(UNCOMMITTED), bytes(guarantee));
       marked = true;
     }
@@ -150,24 +183,28 @@ final class StoreMetadata {
     }
     db.write(batch);
     writtenSinceCommit = false;
-    committed = true;
-    hasChangelog |= !changed.isEmpty();
+    awaitsFullRestore = false;
   }
 
   /**
-   * Takes the mark away if every write was committed. A processor may also write as it closes,
-   * after the last commit. That costs a store with a changelog a restore; one without must keep its
-   * data.
+   * Removes the marker if every write was committed. A write in a processor's {@code close()} comes
+   * after the last commit, so the marker then stays.
    */
   void beforeClose() {
-    if (marked && (!writtenSinceCommit || (committed && !hasChangelog && isDeletedOnFailure))) {
+    if (marked && !writtenSinceCommit) {
       entries.delete(bytes(UNCOMMITTED));
     }
   }
 
-  /** The committed offset, or null. Any thread may call this. */
+  /**
+   * The committed offset, or null. Any thread may call this.
+   *
+   * <p>An empty store answers {@link #OFFSET_UNKNOWN}. Under exactly-once, Kafka takes null as a
+   * sign of corruption and deletes the task's whole directory, with any stores that have no
+   * changelog.
+   */
   @Nullable Long offset(TopicPartition partition) {
-    return offsets.get(partition);
+    return awaitsFullRestore ? Long.valueOf(OFFSET_UNKNOWN) : offsets.get(partition);
   }
 
   /**

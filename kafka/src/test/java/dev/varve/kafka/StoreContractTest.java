@@ -43,6 +43,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class StoreContractTest {
   private static final TopicPartition CHANGELOG = new TopicPartition("app-s-changelog", 2);
@@ -193,8 +194,8 @@ class StoreContractTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"false,2", "true,0"})
-  void aStoreWithNoChangelogKeepsWhatAProcessorWritesAsItCloses(String transactional, int kept) {
+  @ValueSource(strings = {"false", "true"})
+  void aStoreWithNoChangelogKeepsWhatAProcessorWritesAsItCloses(String transactional) {
     Task task = task(EXACTLY_ONCE_V2);
     task.config.put("enable.transactional.statestores", transactional);
     var store = open(task);
@@ -202,7 +203,7 @@ class StoreContractTest {
     store.commit(Map.of());
     put(store, "closed");
     store.init(task, store);
-    assertThat(keys(store)).hasSize(kept);
+    assertThat(keys(store)).containsExactly("a", "closed");
   }
 
   @Test
