@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.Varve;
 import dev.varve.api.Durability;
 import dev.varve.api.FilterPolicy;
-import dev.varve.cli.lab.Filler;
+import dev.varve.cli.experiment.KeyGenerator;
 import dev.varve.filter.BloomFilter;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -131,8 +131,8 @@ class ExplorerPageTest {
   @Test
   void aGetShowsItsPathAndARealFalsePositive() throws IOException {
     exploreAfter("fill 12000\nstep --all\nfill 1300\nstep --all\nfill 330\nstep\n");
-    get(Filler.key(0));
-    assertThat(page.text("#answer")).startsWith("\"" + Filler.key(0) + "\" = \"v1\"");
+    get(KeyGenerator.key(0));
+    assertThat(page.text("#answer")).startsWith("\"" + KeyGenerator.key(0) + "\" = \"v1\"");
     assertThat(page.texts("#path .verdict")).endsWith("found").contains("filter said no");
     page.click("#path button[data-verdict=FILTERED]");
     assertThat(page.count("#probe i")).isEqualTo(512);
@@ -255,7 +255,7 @@ class ExplorerPageTest {
     int tables;
     try (Varve db = Varve.builder().durability(Durability.UNLOGGED).manualCompaction().open(data)) {
       IntStream.range(0, 80_000)
-          .forEach(i -> db.put(Filler.key(i).getBytes(UTF_8), ("v" + i).getBytes(UTF_8)));
+          .forEach(i -> db.put(KeyGenerator.key(i).getBytes(UTF_8), ("v" + i).getBytes(UTF_8)));
     }
     try (Varve db =
         Varve.builder()

@@ -8,7 +8,7 @@ import dev.varve.api.KeyRange;
 import dev.varve.api.WriteBatch;
 import dev.varve.base.Keys;
 import dev.varve.base.StoredEntry;
-import dev.varve.cli.lab.Filler;
+import dev.varve.cli.experiment.KeyGenerator;
 import dev.varve.cli.layout.FileKind;
 import dev.varve.cli.layout.Section;
 import dev.varve.cli.store.Labels;
@@ -41,7 +41,7 @@ class InspectTest {
     try (Varve db = Varve.open(temp.resolve("live"))) {
       WriteBatch batch = new WriteBatch();
       IntStream.range(0, 200)
-          .forEach(i -> batch.put(Filler.key(i).repeat(2).getBytes(UTF_8), new byte[3]));
+          .forEach(i -> batch.put(KeyGenerator.key(i).repeat(2).getBytes(UTF_8), new byte[3]));
       db.write(batch);
       db.flush();
       db.put("a".getBytes(UTF_8), "1".getBytes(UTF_8), Duration.ofDays(1));

@@ -8,9 +8,9 @@ import dev.varve.Varve;
 import dev.varve.api.Verdict;
 import dev.varve.api.WriteBatch;
 import dev.varve.base.StoredKey;
-import dev.varve.cli.lab.Filler;
-import dev.varve.cli.lab.KeyAxis;
-import dev.varve.cli.lab.TracedLookup;
+import dev.varve.cli.experiment.KeyAxis;
+import dev.varve.cli.experiment.KeyGenerator;
+import dev.varve.cli.experiment.TracedLookup;
 import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.ScratchStore;
 import java.io.IOException;
@@ -68,7 +68,7 @@ class ShellTest {
   void aShellThatOnlyReadsChangesNothing() throws Exception {
     Path data = temp.resolve("data");
     Result.of("shell", data, "--script", script("fill 500\nflush\nfill 100 --again\n")).ok();
-    assertThat(Contents.asText(data)).hasSize(500).containsEntry(Filler.key(0), "v501");
+    assertThat(Contents.asText(data)).hasSize(500).containsEntry(KeyGenerator.key(0), "v501");
     Map<String, String> before = Contents.ofFiles(data);
     assertThat(Child.run(Child.of("128m", "shell", data), "tree\ncompare\ninspect MANIFEST\n").ok())
         .contains("500 keys", "absent keys", "2 sorted runs");
@@ -83,7 +83,7 @@ class ShellTest {
         .hasLineCount(
             (int)
                     IntStream.range(0, 900)
-                        .filter(i -> i < 200 || !Filler.key(i).startsWith("b"))
+                        .filter(i -> i < 200 || !KeyGenerator.key(i).startsWith("b"))
                         .count()
                 + 1);
     for (String upset :
@@ -101,24 +101,25 @@ class ShellTest {
   @Test
   void theBitsThatAreShownDecideAsTheFilterDid() {
     try (ScratchStore scratch = new ScratchStore(256 << 10)) {
-      new Filler().fill(scratch, "other", 9000, new AtomicLong());
+      new KeyGenerator().fill(scratch, "other", 9000, new AtomicLong());
       scratch.refilter(12);
       Set<Verdict> seen = EnumSet.noneOf(Verdict.class);
       Set<Integer> parts = new HashSet<>();
       for (int i = 8000; i < 11_000; i++) {
-        for (TracedLookup.Stop stop :
+        for (TracedLookup.TracedStep traced :
             TracedLookup.of(
                     scratch.open(),
                     scratch.open().existing("other"),
-                    Filler.key(i).getBytes(UTF_8),
+                    KeyGenerator.key(i).getBytes(UTF_8),
                     true)
-                .stops()) {
-          stop.probe()
+                .steps()) {
+          traced
+              .probe()
               .ifPresent(
                   probe -> {
                     assertThat(probe.probed().stream().allMatch(probe.lineBits()::get))
-                        .isEqualTo(stop.step().verdict() != Verdict.FILTERED);
-                    seen.add(stop.step().verdict());
+                        .isEqualTo(traced.step().verdict() != Verdict.FILTERED);
+                    seen.add(traced.step().verdict());
                     parts.add(probe.part());
                   });
         }

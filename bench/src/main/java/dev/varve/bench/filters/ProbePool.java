@@ -2,8 +2,8 @@ package dev.varve.bench.filters;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.cli.experiment.AdjacentKey;
 import dev.varve.cli.io.UserError;
-import dev.varve.cli.lab.Neighbour;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -34,7 +34,7 @@ record ProbePool(List<Probe> present, List<Probe> absent, long entries) {
     UserError.check(entries.get() > 0, "the store has no entries");
     List<byte[]> keys = new ArrayList<>(userProbes != null ? userProbes : sample);
     if (userProbes == null) {
-      sample.forEach(key -> keys.add(Neighbour.of(key)));
+      sample.forEach(key -> keys.add(AdjacentKey.of(key)));
     }
     Collections.shuffle(keys, random);
     Map<Boolean, List<Probe>> split =

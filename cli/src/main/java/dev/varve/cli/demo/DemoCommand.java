@@ -7,9 +7,9 @@ import dev.varve.VarveBuilder;
 import dev.varve.api.Durability;
 import dev.varve.api.Stats;
 import dev.varve.base.Printable;
+import dev.varve.cli.experiment.TreeDiagram;
 import dev.varve.cli.io.KeyLines;
 import dev.varve.cli.io.ScratchDirectory;
-import dev.varve.cli.lab.TreePicture;
 import dev.varve.cli.store.OpenStore;
 import java.io.PrintWriter;
 import java.nio.charset.Charset;
@@ -95,7 +95,7 @@ public final class DemoCommand implements Runnable {
         stats.sortedRuns(),
         Printable.size(stats.tableBytes()),
         Printable.size(stats.filterBytes()));
-    out.printf("%s%n%n", TreePicture.draw(new OpenStore(db)));
+    out.printf("%s%n%n", TreeDiagram.draw(new OpenStore(db)));
     out.printf(
         "A key that is present:%n%s%n%n", db.explain(keys.loaded().get(keys.loaded().size() / 4)));
     if (!keys.absent().isEmpty()) {

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.base.Keys;
-import dev.varve.cli.lab.Neighbour;
+import dev.varve.cli.experiment.AdjacentKey;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -40,7 +40,7 @@ record DemoKeys(List<byte[]> loaded, List<byte[]> present, List<byte[]> absent) 
     Map<Boolean, List<byte[]>> isLoaded =
         (probes != null
                 ? probes.stream()
-                : distinct.stream().flatMap(key -> Stream.of(key, Neighbour.of(key))))
+                : distinct.stream().flatMap(key -> Stream.of(key, AdjacentKey.of(key))))
             .collect(Collectors.partitioningBy(distinct::contains));
     return new DemoKeys(
         shuffled(distinct, 1),

@@ -1,10 +1,10 @@
 package dev.varve.cli.explore;
 
+import dev.varve.cli.experiment.KeyGenerator;
 import dev.varve.cli.io.Screen;
 import dev.varve.cli.io.UserError;
-import dev.varve.cli.lab.Filler;
-import dev.varve.cli.shell.Setting;
 import dev.varve.cli.shell.Shell;
+import dev.varve.cli.shell.ShellOptions;
 import dev.varve.cli.store.ScratchStore;
 import dev.varve.cli.store.Target;
 import java.util.UUID;
@@ -31,7 +31,7 @@ import picocli.CommandLine.Spec;
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class ExploreCommand implements Runnable {
   @Spec private CommandSpec spec;
-  @Mixin private Setting setting;
+  @Mixin private ShellOptions options;
 
   @Option(names = "--port", paramLabel = "N", description = "Default: any free one.")
   private int port;
@@ -41,15 +41,16 @@ public final class ExploreCommand implements Runnable {
   @Override
   public void run() {
     Screen screen = Screen.of(spec, false);
-    try (Target target = setting.newTarget()) {
-      Filler filler = new Filler();
-      if (setting.hasScript()) {
+    try (Target target = options.newTarget()) {
+      KeyGenerator generator = new KeyGenerator();
+      if (options.hasScript()) {
         UserError.check(
             target instanceof ScratchStore,
             "--script prepares the scratch store; leave out the directory");
-        setting.runScript(new Shell(target, new Screen(screen.err(), screen.err(), false), filler));
+        options.runScript(
+            new Shell(target, new Screen(screen.err(), screen.err(), false), generator));
       }
-      Explorer explorer = new Explorer(target, filler);
+      Explorer explorer = new Explorer(target, generator);
       // Other users of this machine can reach loopback too, and a user's store may be private.
       String path = target instanceof ScratchStore ? "/" : "/" + UUID.randomUUID() + "/";
       try (PageServer server = new PageServer(port, path, explorer::act, screen)) {

@@ -6,16 +6,16 @@ import dev.varve.api.StoreAccess;
 import dev.varve.api.TableInfo;
 import dev.varve.base.Printable;
 import dev.varve.base.StoredKey;
+import dev.varve.cli.experiment.AbsentKeys;
+import dev.varve.cli.experiment.CrashRecovery;
+import dev.varve.cli.experiment.KeyAxis;
+import dev.varve.cli.experiment.KeyGenerator;
+import dev.varve.cli.experiment.TextbookFilter;
+import dev.varve.cli.experiment.TracedLookup;
+import dev.varve.cli.io.ByteEncoding;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Screen;
-import dev.varve.cli.io.Spelling;
 import dev.varve.cli.io.UserError;
-import dev.varve.cli.lab.AbsentKeys;
-import dev.varve.cli.lab.Filler;
-import dev.varve.cli.lab.KeyAxis;
-import dev.varve.cli.lab.Replay;
-import dev.varve.cli.lab.ToyFilter;
-import dev.varve.cli.lab.TracedLookup;
 import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.ScratchStore;
 import dev.varve.cli.store.Target;
@@ -29,16 +29,16 @@ import java.util.stream.Stream;
 final class Explorer {
   private static final int MAX_FILL = 20_000;
   private static final int COMPARED_KEYS = 1000;
-  private static final int SHOWN_STRANGERS = 60;
+  private static final int SHOWN_ABSENT_WORDS = 60;
 
   private final Target target;
-  private final Filler filler;
+  private final KeyGenerator generator;
   private final Overview overview;
   private int falsePositivesFound;
 
-  Explorer(Target target, Filler filler) {
+  Explorer(Target target, KeyGenerator generator) {
     this.target = target;
-    this.filler = filler;
+    this.generator = generator;
     this.overview = new Overview(target);
     store(); // A store that does not open is refused before there is a page.
   }
@@ -79,8 +79,8 @@ final class Explorer {
       case "crash" ->
           extra.set(
               "replay",
-              Replay.afterCrash(scratch, request.path("torn").asBoolean()).log().toJson());
-      default -> throw new UserError("there is no action " + Spelling.quote(action));
+              CrashRecovery.afterCrash(scratch, request.path("torn").asBoolean()).log().toJson());
+      default -> throw new UserError("there is no action " + ByteEncoding.quote(action));
     }
     return extra.setAll(overview.toJson());
   }
@@ -89,7 +89,7 @@ final class Explorer {
     long count = request.path("count").asLong();
     UserError.check(
         count >= 1 && count <= MAX_FILL, Screen.format("a fill is from 1 to %,d keys", MAX_FILL));
-    filler.fill(target, request.path("keyspace").asText(), count, new AtomicLong());
+    generator.fill(target, request.path("keyspace").asText(), count, new AtomicLong());
   }
 
   private JsonNode get(JsonNode request) {
@@ -119,12 +119,13 @@ final class Explorer {
 
   /** The page keeps the words, so each visitor has a filter of their own. */
   private static JsonNode bloom(JsonNode request) {
-    ToyFilter filter = new ToyFilter(request.path("bits").asInt(), request.path("hashes").asInt());
+    TextbookFilter filter =
+        new TextbookFilter(request.path("bits").asInt(), request.path("hashes").asInt());
     request.path("words").forEach(word -> filter.add(word.asText()));
     List<String> asked =
         Stream.concat(
                 Stream.of(request.path("ask").asText()),
-                ToyFilter.STRANGERS.stream().limit(SHOWN_STRANGERS))
+                TextbookFilter.ABSENT_WORDS.stream().limit(SHOWN_ABSENT_WORDS))
             .toList();
     return filter
         .toJson(asked)
@@ -132,7 +133,7 @@ final class Explorer {
             "suggestions",
             Json.strings(
                 LongStream.range(filter.size(), filter.size() + 5L)
-                    .mapToObj(Filler::key)
+                    .mapToObj(KeyGenerator::key)
                     .toList()));
   }
 
@@ -146,6 +147,6 @@ final class Explorer {
 
   /** Typed as the page shows them, so that any key on the page can be looked up. */
   private static byte[] bytes(JsonNode request, String field) {
-    return Spelling.ESCAPED.parse(request.path(field).asText());
+    return ByteEncoding.ESCAPED.parse(request.path(field).asText());
   }
 }

@@ -4,9 +4,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.api.KeyRange;
 import dev.varve.api.Scan;
 import dev.varve.api.StoreReader;
+import dev.varve.cli.experiment.KeyAxis;
+import dev.varve.cli.experiment.TreeDiagram;
 import dev.varve.cli.io.Json;
-import dev.varve.cli.lab.KeyAxis;
-import dev.varve.cli.lab.TreePicture;
 import dev.varve.cli.layout.LogTail;
 import dev.varve.cli.store.Labels;
 import dev.varve.cli.store.OpenStore;
@@ -46,7 +46,7 @@ final class Overview {
     json.set(
         "frozen",
         inspector.frozen(SHOWN_VERSIONS).map(frozen -> memtable(frozen, labels)).orElse(null));
-    json.set("runs", TreePicture.toJson(store));
+    json.set("runs", TreeDiagram.toJson(store));
     KeyAxis axis = new KeyAxis(inspector);
     List<PlacedTable> tables = axis.tables();
     json.put("firstKey", tables.isEmpty() ? "" : labels.key(axis.first()))

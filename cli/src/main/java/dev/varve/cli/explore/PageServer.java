@@ -105,7 +105,7 @@ final class PageServer implements AutoCloseable {
     }
     String name = asked.equals(path) ? "index.html" : asked.substring(path.length());
     if (name.startsWith("api/")) {
-      // No form can send this type, and a script elsewhere would have to ask first.
+      // An HTML form cannot send JSON, and another site's script would need a CORS preflight.
       boolean isJson =
           String.valueOf(exchange.getRequestHeaders().getFirst("Content-Type")).startsWith(JSON);
       return exchange.getRequestMethod().equals("POST") && isJson
@@ -122,7 +122,9 @@ final class PageServer implements AutoCloseable {
     }
   }
 
-  /** The host's name is checked, since a site can point a name of its own at this address. */
+  /**
+   * Checks the Host header too, since a site can point its own name at 127.0.0.1 (DNS rebinding).
+   */
   private static boolean isFromOwnPage(Headers request) {
     String host = String.valueOf(request.getFirst("Host"));
     String origin = request.getFirst("Origin");
@@ -141,7 +143,7 @@ final class PageServer implements AutoCloseable {
     } catch (IOException e) {
       return Reply.text(400, "the request is not JSON");
     } catch (RuntimeException e) {
-      if (Program.speaksForItself(e)) {
+      if (Program.hasUserMessage(e)) {
         return Reply.text(400, String.valueOf(e.getMessage()));
       }
       e.printStackTrace(screen.err());

@@ -3,10 +3,10 @@ package dev.varve.cli.explore;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.cli.experiment.TracedLookup;
+import dev.varve.cli.io.ByteEncoding;
 import dev.varve.cli.io.Json;
-import dev.varve.cli.io.Spelling;
 import dev.varve.cli.io.UserError;
-import dev.varve.cli.lab.TracedLookup;
 import dev.varve.cli.layout.Section;
 import dev.varve.cli.layout.TableLayout;
 import dev.varve.cli.store.Labels;
@@ -47,7 +47,7 @@ final class TableDetail implements TableDump.Visitor {
   static JsonNode of(OpenStore store, Path directory, String name, int page, int part) {
     UserError.check(
         store.db().tables().stream().anyMatch(table -> table.name().equals(name)),
-        "the store has no table " + Spelling.quote(name));
+        "the store has no table " + ByteEncoding.quote(name));
     TableDetail detail = new TableDetail(store.labels(), page, part);
     try (ReadableFile file = new LocalDisk().open(directory.resolve(name), false)) {
       TableDump.run(file, detail);

@@ -125,7 +125,7 @@ final class BuildCommand implements Runnable {
       hashes.accept(builder::addHash);
       return builder.build();
     }
-    // The kinds that count would count a repeated line, so they are given each key once.
+    // Counting and cuckoo filters store a repeated key again, so duplicates are removed below.
     if (type == FilterType.SCALABLE
         || (capacity != null && (type == FilterType.BLOOM || type == FilterType.BLOCKED))) {
       MutableFilter filter = empty(capacity != null ? capacity : 1);

@@ -2,8 +2,8 @@ package dev.varve.cli.filter;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.varve.cli.io.AtomicFile;
 import dev.varve.cli.io.UserError;
-import dev.varve.cli.io.WholeFile;
 import dev.varve.filter.Filter;
 import dev.varve.filter.FilterFormatException;
 import java.io.BufferedInputStream;
@@ -29,7 +29,7 @@ final class FilterFiles {
     }
   }
 
-  /** Swapping the two arguments must not cost the user their keys. */
+  /** Refuses to overwrite anything but a filter, in case the user swapped the two file names. */
   static void checkReplaceable(Path file) {
     if (Files.exists(file)) {
       try (InputStream in = Files.newInputStream(file)) {
@@ -46,9 +46,9 @@ final class FilterFiles {
     }
   }
 
-  /** An earlier filter stays whole until the new one is. */
+  /** Replaces the file atomically, so that a failure leaves the old filter intact. */
   static void write(Filter filter, Path file) {
-    WholeFile.write(
+    AtomicFile.write(
         file,
         out -> {
           filter.writeTo(out);

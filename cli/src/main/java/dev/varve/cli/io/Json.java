@@ -23,7 +23,7 @@ import java.util.HexFormat;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** JSON that is safe to print, and the one way in which it carries stored bytes. */
+/** Builds JSON that is safe to print on a terminal, and encodes stored bytes in it. */
 public final class Json {
   public static final JsonFactory FACTORY =
       new JsonFactoryBuilder()
@@ -56,7 +56,8 @@ public final class Json {
   }
 
   /**
-   * As {@code name} if the bytes are UTF-8 and hex is not asked for, or else as {@code name_hex}.
+   * Adds the bytes as text under {@code name}, or as hex under {@code name_hex} if they are not
+   * UTF-8 or hex is asked for.
    */
   public static ObjectNode putBytes(ObjectNode object, String name, byte[] bytes, boolean hex) {
     String text = new String(bytes, UTF_8);
@@ -65,7 +66,7 @@ public final class Json {
         : object.put(name + "_hex", HexFormat.of().formatHex(bytes));
   }
 
-  /** A tree of the object's components. */
+  /** Converts a record to a JSON object with one field for each component. */
   public static ObjectNode of(Object record) {
     return Mapper.INSTANCE.valueToTree(record);
   }
@@ -82,12 +83,14 @@ public final class Json {
     return Mapper.INSTANCE.readTree(json);
   }
 
-  /** A class of its own, because loading it takes longer than most commands do. */
+  /** Creates the mapper on first use, because that takes longer than most commands do. */
   private static final class Mapper {
     static final ObjectMapper INSTANCE = new ObjectMapper(FACTORY);
   }
 
-  /** JSON asks only for the ASCII controls to be escaped, and terminals obey others too. */
+  /**
+   * Escapes all control characters. JSON requires only the ASCII ones, but terminals act on others.
+   */
   private static final class InvisibleEscapes extends CharacterEscapes {
     private static final long serialVersionUID = 1;
     private static final char DELETE = 0x7F;

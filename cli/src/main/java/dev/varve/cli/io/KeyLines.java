@@ -29,14 +29,14 @@ public final class KeyLines {
     return keys;
   }
 
-  /** Hands over the keys as they are read, and returns their number. */
+  /** Passes each key to the consumer as it is read, and returns the number of keys. */
   public static long forEach(
       Path file, Charset encoding, PrintWriter messages, Consumer<byte[]> keys) {
     AtomicLong count = new AtomicLong();
     try (TextFile text = new TextFile(file, encoding)) {
       forEach(
               text,
-              Spelling.TEXT,
+              ByteEncoding.TEXT,
               (key, line) -> {
                 keys.accept(key);
                 count.incrementAndGet();
@@ -46,9 +46,9 @@ public final class KeyLines {
     return count.get();
   }
 
-  /** Hands over each key with its line. Returns a remark if one has spaces round it. */
+  /** Passes on each key with its line number. Returns a warning if a key has spaces round it. */
   public static Optional<String> forEach(
-      TextFile text, Spelling spelling, ObjLongConsumer<byte[]> keys) {
+      TextFile text, ByteEncoding keyEncoding, ObjLongConsumer<byte[]> keys) {
     AtomicLong firstPadded = new AtomicLong();
     text.limitRows(2L * Limits.KEY_BYTES, TOO_LONG);
     text.forEachLine(
@@ -56,7 +56,7 @@ public final class KeyLines {
           if (line.strip().length() < line.length()) {
             firstPadded.compareAndSet(0, number);
           }
-          byte[] key = spelling.parse(line);
+          byte[] key = keyEncoding.parse(line);
           if (key.length > Limits.KEY_BYTES) {
             throw text.error(number, TOO_LONG);
           }

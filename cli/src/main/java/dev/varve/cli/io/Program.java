@@ -26,7 +26,7 @@ public final class Program {
     // A store's failure reaches the command as an exception too, and is reported then.
     Arrays.stream(Logger.getLogger("").getHandlers())
         .forEach(handler -> handler.setFilter(record -> record.getThrown() == null));
-    // Straight to the descriptor: System.out would hide a closed pipe or a full disk.
+    // Writes to the file descriptor, because System.out would hide a closed pipe or a full disk.
     PrintWriter out = new PrintWriter(new FileOutputStream(FileDescriptor.out), true, UTF_8);
     int exitCode = run(commands, out, new PrintWriter(System.err, true, UTF_8), args);
     out.flush();
@@ -51,7 +51,7 @@ public final class Program {
   /** Returns the exit code. */
   public static int run(CommandLine commands, PrintWriter out, PrintWriter err, String... args) {
     Screen screen = new Screen(out, err, false);
-    // The JVM has replaced what it could not decode, so a key would be stored as another.
+    // The JVM turns bytes that it cannot decode into U+FFFD, so the wrong key would be stored.
     if (Arrays.stream(args).anyMatch(arg -> arg.contains("\uFFFD"))) {
       screen.say("an argument is not text in this locale; set LC_ALL=C.UTF-8, or use --hex");
       return ERROR;
@@ -71,10 +71,8 @@ public final class Program {
     }
   }
 
-  /**
-   * Whether the message says all that a user needs. The library refuses bad input in such words.
-   */
-  public static boolean speaksForItself(Exception failure) {
+  /** Whether the exception's message is written for users, so that no stack trace is needed. */
+  public static boolean hasUserMessage(Exception failure) {
     return failure instanceof UserError
         || failure instanceof VarveException
         || failure instanceof IllegalArgumentException
@@ -90,12 +88,12 @@ public final class Program {
       screen.say(
           unknown
               ? "there is no command "
-                  + Spelling.quote(
+                  + ByteEncoding.quote(
                       ((CommandLine.UnmatchedArgumentException) mistake).getUnmatched().get(0))
               : String.valueOf(mistake.getMessage()));
       String name = mistake.getCommandLine().getCommandSpec().qualifiedName().strip();
       screen.echo("See '" + (name.isEmpty() ? "help" : name + " --help") + "'.");
-    } else if (speaksForItself(failure)) {
+    } else if (hasUserMessage(failure)) {
       screen.say(String.valueOf(failure.getMessage()));
       if (failure instanceof CorruptionException
           || failure.getCause() instanceof CorruptionException) {

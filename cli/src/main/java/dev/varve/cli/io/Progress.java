@@ -30,7 +30,7 @@ public final class Progress {
     this.total = total;
   }
 
-  /** Does the work, while another thread asks {@code done}. A total of 0 is unknown. */
+  /** Runs the work while another thread polls {@code done}. A total of 0 means unknown. */
   public static <T> T during(
       Screen screen, String label, LongSupplier done, long total, Supplier<T> work) {
     Progress bar = new Progress(screen.err(), label, done, total);

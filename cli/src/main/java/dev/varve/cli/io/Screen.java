@@ -7,7 +7,8 @@ import java.util.regex.Pattern;
 import picocli.CommandLine.Model.CommandSpec;
 
 /**
- * Where a command's words go: data to {@code out}, as text or JSON, and messages to {@code err}.
+ * A command's output streams: data goes to {@code out}, as text or JSON, and messages to {@code
+ * err}.
  */
 public record Screen(PrintWriter out, PrintWriter err, boolean json) {
   private static final int LINES_BETWEEN_CHECKS = 4096;
@@ -23,7 +24,7 @@ public record Screen(PrintWriter out, PrintWriter err, boolean json) {
     checkOutput();
   }
 
-  /** For a command whose text is only a message, as it has no data to give. */
+  /** For a command with no data to print: gives the message, or with --json the value. */
   public void report(String message, JsonNode value) {
     if (json) {
       show("", value);
@@ -38,7 +39,8 @@ public record Screen(PrintWriter out, PrintWriter err, boolean json) {
   }
 
   /**
-   * A message may quote a file's name or contents, so it too is kept from steering the terminal.
+   * Prints a message with its control characters replaced, as it may quote a file's name or
+   * contents.
    */
   public void echo(String message) {
     err.println(CONTROLS.matcher(message).replaceAll("?"));
@@ -52,7 +54,9 @@ public record Screen(PrintWriter out, PrintWriter err, boolean json) {
     }
   }
 
-  /** It flushes, so it is not for every line. */
+  /**
+   * Fails if the output is closed or full. This flushes, so it is too slow to call for every line.
+   */
   public void checkOutput() {
     UserError.checkNotInterrupted();
     UserError.check(!out.checkError(), "cannot write the output");

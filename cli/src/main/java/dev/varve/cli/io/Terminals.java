@@ -4,7 +4,9 @@ import java.io.IOException;
 import org.jline.terminal.spi.SystemStream;
 import org.jline.terminal.spi.TerminalProvider;
 
-/** Tells a terminal from a file or a pipe, for each stream by itself, which the JDK cannot. */
+/**
+ * Tells whether one standard stream is a terminal. The JDK only tests input and output together.
+ */
 public final class Terminals {
   private Terminals() {}
 

@@ -18,7 +18,7 @@ import java.util.function.ObjLongConsumer;
 public final class TextFile extends Reader {
   public static final Path STANDARD_INPUT = Path.of("-");
 
-  /** A value at the limit with every byte escaped, or as much as this heap can parse. */
+  /** Enough for the largest value with every byte escaped, but at most a sixteenth of the heap. */
   private static final long MAX_ROW_CHARS =
       Math.min(7L * Limits.VALUE_BYTES, Runtime.getRuntime().maxMemory() / 16);
 
@@ -45,7 +45,7 @@ public final class TextFile extends Reader {
     this.size = piped ? 0 : file.toFile().length();
     this.encoding = encoding;
     try {
-      // Bad bytes become NUL, which no text has, so that the error can name its line.
+      // Invalid bytes are decoded as NUL. read() refuses NUL, and by then knows the line number.
       this.text =
           new BufferedReader(
               new InputStreamReader(
@@ -82,7 +82,7 @@ public final class TextFile extends Reader {
             "this is not %s text; unpack it, or name its encoding, as in --encoding UTF-16 or --encoding windows-1252"
                 .formatted(encoding));
       }
-      // Files that were joined have a mark in front of each.
+      // Concatenated files can have a byte-order mark at the start of any line.
       if (c != BYTE_ORDER_MARK || (previous != '\n' && previous != '\r')) {
         line += c == '\r' || (c == '\n' && previous != '\r') ? 1 : 0;
         chars[end++] = previous = c;
@@ -104,7 +104,9 @@ public final class TextFile extends Reader {
     }
   }
 
-  /** Hands over each line that is not blank, and blames it for an IllegalArgumentException. */
+  /**
+   * Passes on each line that is not blank. An IllegalArgumentException gets the line number added.
+   */
   public void forEachLine(ObjLongConsumer<String> lines) {
     Iterator<String> all = new BufferedReader(this).lines().iterator();
     for (long number = 1; all.hasNext(); number++) {
@@ -120,7 +122,7 @@ public final class TextFile extends Reader {
     }
   }
 
-  /** Says that a row starts about here, so that one which never ends is refused in good time. */
+  /** Marks the start of a row, so that an endless one is refused before it fills the heap. */
   public void startRow(long lineOfRow) {
     rowLine = lineOfRow;
     rowStart = charsRead.get();
@@ -140,7 +142,7 @@ public final class TextFile extends Reader {
     return size;
   }
 
-  /** For any thread. Against {@link #size}, it is near enough for a progress bar. */
+  /** Thread-safe. It counts characters and not bytes, which is close enough for a progress bar. */
   public long charsRead() {
     return charsRead.get();
   }

@@ -1,4 +1,4 @@
-/** How the commands meet files, terminals and people. It knows nothing of stores. */
+/** Input and output for the commands: arguments, files and terminals. It does not use stores. */
 @NullMarked
 package dev.varve.cli.io;
 

@@ -1,11 +1,11 @@
 package dev.varve.cli.shell;
 
 import dev.varve.base.Printable;
+import dev.varve.cli.experiment.KeyGenerator;
+import dev.varve.cli.experiment.TextbookFilter;
+import dev.varve.cli.io.ByteEncoding;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Screen;
-import dev.varve.cli.io.Spelling;
-import dev.varve.cli.lab.Filler;
-import dev.varve.cli.lab.ToyFilter;
 import dev.varve.cli.store.Target;
 import dev.varve.cli.verbs.Verb;
 import java.util.ArrayList;
@@ -44,9 +44,9 @@ final class Bloom implements Verb {
 
   @Override
   public int run(Target target, Screen screen) {
-    ToyFilter filter = new ToyFilter(bits, hashes);
+    TextbookFilter filter = new TextbookFilter(bits, hashes);
     StringJoiner text = new StringJoiner("\n");
-    IntStream.range(0, made).mapToObj(Filler::key).forEach(filter::add);
+    IntStream.range(0, made).mapToObj(KeyGenerator::key).forEach(filter::add);
     for (String word : added) {
       filter.add(word);
       text.add(line(filter.bits(), "add", word, filter));
@@ -67,11 +67,11 @@ final class Bloom implements Verb {
     return Program.OK;
   }
 
-  private String line(String picture, String action, String word, ToyFilter filter) {
+  private String line(String picture, String action, String word, TextbookFilter filter) {
     return (bits <= MAX_DRAWN_BITS ? picture + "  " : "")
         + action
         + " "
-        + Spelling.quote(word)
+        + ByteEncoding.quote(word)
         + ", bits "
         + filter.positions(word);
   }

@@ -1,10 +1,10 @@
 package dev.varve.cli.shell;
 
+import dev.varve.cli.experiment.AbsentKeys;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Screen;
 import dev.varve.cli.io.UserError;
-import dev.varve.cli.lab.AbsentKeys;
 import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.Target;
 import dev.varve.cli.verbs.KeyspaceOption;

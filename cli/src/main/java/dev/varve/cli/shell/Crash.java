@@ -1,9 +1,9 @@
 package dev.varve.cli.shell;
 
+import dev.varve.cli.experiment.CrashRecovery;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Screen;
-import dev.varve.cli.lab.Replay;
 import dev.varve.cli.store.Target;
 import dev.varve.cli.verbs.Verb;
 import picocli.CommandLine.Command;
@@ -21,7 +21,7 @@ final class Crash implements Verb {
 
   @Override
   public int run(Target target, Screen screen) {
-    Replay replay = Replay.afterCrash(Shell.scratch(target), torn);
+    CrashRecovery replay = CrashRecovery.afterCrash(Shell.scratch(target), torn);
     screen.report(
         "",
         Json.object()

@@ -1,12 +1,12 @@
 package dev.varve.cli.shell;
 
+import dev.varve.cli.experiment.KeyGenerator;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Progress;
 import dev.varve.cli.io.Quantities;
 import dev.varve.cli.io.Screen;
 import dev.varve.cli.io.UserError;
-import dev.varve.cli.lab.Filler;
 import dev.varve.cli.store.ScratchStore;
 import dev.varve.cli.store.Target;
 import dev.varve.cli.verbs.KeyspaceOption;
@@ -23,7 +23,7 @@ import picocli.CommandLine.Parameters;
     footer = {"%nExamples:", "  fill 500", "  fill 100 --again"})
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class Fill implements Verb {
-  private final Filler filler;
+  private final KeyGenerator generator;
 
   @Parameters(
       index = "0",
@@ -37,14 +37,14 @@ final class Fill implements Verb {
 
   @Mixin private KeyspaceOption keyspace;
 
-  Fill(Filler filler) {
-    this.filler = filler;
+  Fill(KeyGenerator generator) {
+    this.generator = generator;
   }
 
   @Override
   public int run(Target target, Screen screen) {
     if (again) {
-      filler.rewind();
+      generator.rewind();
     }
     AtomicLong done = new AtomicLong();
     Progress.run(
@@ -52,7 +52,7 @@ final class Fill implements Verb {
         "filling",
         done::get,
         count,
-        () -> filler.fill(target, keyspace.name(), count, done));
+        () -> generator.fill(target, keyspace.name(), count, done));
     UserError.check(done.get() == count, "interrupted after " + Screen.count(done.get(), "key"));
     screen.report(
         target instanceof ScratchStore ? "" : "put " + Screen.count(count, "made-up key"),

@@ -1,10 +1,10 @@
 package dev.varve.cli.shell;
 
+import dev.varve.cli.experiment.KeyGenerator;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Screen;
 import dev.varve.cli.io.TextFile;
 import dev.varve.cli.io.UserError;
-import dev.varve.cli.lab.Filler;
 import dev.varve.cli.store.History;
 import dev.varve.cli.store.ScratchStore;
 import dev.varve.cli.store.Target;
@@ -27,7 +27,7 @@ public final class Shell {
 
   private static final int SHOWN_EVENTS = 5;
 
-  /** A backslash is no escape: it would vanish from a value without a word. */
+  /** Splits a line into words. Backslashes are kept, because the commands decode the escapes. */
   static final Parser WORDS = new DefaultParser().escapeChars(null).eofOnUnclosedQuote(true);
 
   private final Target target;
@@ -42,13 +42,13 @@ public final class Shell {
       customSynopsis = "Type a command, help COMMAND, or exit.")
   private static final class Root {}
 
-  public Shell(Target target, Screen screen, Filler filler) {
+  public Shell(Target target, Screen screen, KeyGenerator generator) {
     this.target = target;
     this.screen = screen;
     Stream.concat(
             Verbs.common().stream(),
             Stream.of(
-                new Fill(filler),
+                new Fill(generator),
                 new Flush(),
                 new Tree(),
                 new MemtableVerb(),
@@ -115,7 +115,7 @@ public final class Shell {
   }
 
   private void showEvents(History history) {
-    // A freeze is worth a line only while its flush has yet to come.
+    // A memtable freeze is shown only if it is the last event; otherwise its flush says enough.
     List<History.Item> events =
         history.after(eventsShown).stream()
             .filter(

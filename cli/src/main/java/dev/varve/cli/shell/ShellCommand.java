@@ -1,9 +1,9 @@
 package dev.varve.cli.shell;
 
+import dev.varve.cli.experiment.KeyGenerator;
 import dev.varve.cli.io.Screen;
 import dev.varve.cli.io.Terminals;
 import dev.varve.cli.io.TextFile;
-import dev.varve.cli.lab.Filler;
 import dev.varve.cli.store.ScratchStore;
 import dev.varve.cli.store.Target;
 import org.jline.terminal.spi.SystemStream;
@@ -27,17 +27,17 @@ import picocli.CommandLine.Spec;
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class ShellCommand implements Runnable {
   @Spec private CommandSpec spec;
-  @Mixin private Setting setting;
+  @Mixin private ShellOptions options;
 
   public ShellCommand() {}
 
   @Override
   public void run() {
     Screen screen = Screen.of(spec, false);
-    try (Target target = setting.newTarget()) {
-      Shell shell = new Shell(target, screen, new Filler());
-      if (setting.hasScript()) {
-        setting.runScript(shell);
+    try (Target target = options.newTarget()) {
+      Shell shell = new Shell(target, screen, new KeyGenerator());
+      if (options.hasScript()) {
+        options.runScript(shell);
       } else if (Terminals.isTerminal(SystemStream.Input)) {
         screen.echo(
             (target instanceof ScratchStore
@@ -46,7 +46,7 @@ public final class ShellCommand implements Runnable {
                 + " Type help, or exit.");
         new Prompt(shell, target).run();
       } else {
-        shell.runScript(new TextFile(TextFile.STANDARD_INPUT, setting.encoding()), false);
+        shell.runScript(new TextFile(TextFile.STANDARD_INPUT, options.encoding()), false);
       }
     }
   }

@@ -1,9 +1,9 @@
 package dev.varve.cli.shell;
 
+import dev.varve.cli.experiment.TreeDiagram;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Screen;
-import dev.varve.cli.lab.TreePicture;
 import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.ScratchStore;
 import dev.varve.cli.store.Target;
@@ -24,7 +24,7 @@ final class Tree implements Verb {
         "  memtable: "
             + Screen.count(inMemtable, "entry")
             + (frozen > 0 ? "; frozen: " + Screen.count(frozen, "entry") : ""));
-    text.add(TreePicture.draw(store));
+    text.add(TreeDiagram.draw(store));
     if (target instanceof ScratchStore scratch) {
       scratch.nextStep().ifPresent(step -> text.add("  next step: " + step));
     }
@@ -33,7 +33,7 @@ final class Tree implements Verb {
         Json.object()
             .put("memtable", inMemtable)
             .put("frozen", frozen)
-            .set("runs", TreePicture.toJson(store)));
+            .set("runs", TreeDiagram.toJson(store)));
     return Program.OK;
   }
 }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Copies the files of an open store that no thread is working on: what a kill would leave. */
 final class CrashImage {
-  /** Less than any record has, so that exactly the last one is torn. */
+  /** Shorter than any log record, so that only the last record is torn. */
   private static final int TORN_BYTES = 3;
 
   private CrashImage() {}

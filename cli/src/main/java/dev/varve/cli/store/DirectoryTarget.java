@@ -25,7 +25,10 @@ public final class DirectoryTarget implements Target {
     if (store == null || (intent != Intent.READ && !writable)) {
       release();
       if (intent == Intent.CHANGE && !Files.exists(directory.resolve(StoreDirectory.MANIFEST))) {
-        Varve.builder().readOnly().open(directory).close(); // It says what is there instead.
+        Varve.builder()
+            .readOnly()
+            .open(directory)
+            .close(); // Throws an error that describes the directory.
       }
       writable = intent != Intent.READ;
       store =

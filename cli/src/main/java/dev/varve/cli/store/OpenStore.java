@@ -2,7 +2,7 @@ package dev.varve.cli.store;
 
 import dev.varve.Varve;
 import dev.varve.api.StoreAccess;
-import dev.varve.cli.io.Spelling;
+import dev.varve.cli.io.ByteEncoding;
 import dev.varve.cli.io.UserError;
 import dev.varve.inspect.Inspector;
 import dev.varve.inspect.MemtableContents;
@@ -37,7 +37,8 @@ public final class OpenStore {
       throw new UserError(
           "there is no keyspace %s; the store has %s"
               .formatted(
-                  Spelling.quote(keyspace), names.isEmpty() ? "none" : Spelling.quoteAll(names)));
+                  ByteEncoding.quote(keyspace),
+                  names.isEmpty() ? "none" : ByteEncoding.quoteAll(names)));
     }
     return creating(keyspace);
   }

@@ -2,9 +2,11 @@ package dev.varve.cli.store;
 
 import java.nio.file.Path;
 
-/** What a command works on. The store is opened only when it is asked for, and only as far. */
+/**
+ * The store that a command works on. It is opened lazily, and read-only unless the command writes.
+ */
 public interface Target extends AutoCloseable {
-  /** Each allows what the ones before it do. */
+  /** The access that a command needs. Each level includes the ones before it. */
   enum Intent {
     READ,
     CHANGE,

@@ -3,20 +3,22 @@ package dev.varve.cli.transfer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.base.Printable;
-import dev.varve.cli.io.Spelling;
+import dev.varve.cli.io.ByteEncoding;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Spells bytes as a cell that loads back the same, and that no terminal or spreadsheet will act on.
+ * Encodes bytes as a cell that loads back the same, and that no terminal or spreadsheet will act
+ * on.
  */
 final class Cells {
   private static final Pattern NUMBER = Pattern.compile("[+-]?\\d+(\\.\\d+)?([eE][+-]?\\d+)?");
 
   /**
-   * The sign that starts a formula, also where a spreadsheet splits the line at another delimiter.
+   * A character that starts a spreadsheet formula, at the start of a cell or after a comma or
+   * semicolon, where a spreadsheet may split the cell.
    */
   private static final Pattern FORMULA = Pattern.compile("(?:^|[,;])[\\s\"]*+([=+@-])");
 
@@ -42,8 +44,8 @@ final class Cells {
     return FORMULA.matcher(text).find() && !NUMBER.matcher(text).matches();
   }
 
-  static String spell(byte[] bytes, Spelling spelling) {
-    return switch (spelling) {
+  static String encode(byte[] bytes, ByteEncoding encoding) {
+    return switch (encoding) {
       case TEXT -> new String(bytes, UTF_8);
       case HEX -> "0x" + HexFormat.of().formatHex(bytes);
       case ESCAPED -> escaped(Printable.of(bytes));

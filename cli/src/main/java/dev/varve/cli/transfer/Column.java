@@ -1,6 +1,6 @@
 package dev.varve.cli.transfer;
 
-import dev.varve.cli.io.Spelling;
+import dev.varve.cli.io.ByteEncoding;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -14,30 +14,32 @@ import org.jspecify.annotations.Nullable;
  * @param chosen the name that the user gave, if any
  */
 record Column(String role, @Nullable String chosen, boolean hex) {
-  /** An exported column says in its name how it is spelt. */
-  static String nameFor(String role, Spelling spelling) {
-    return spelling == Spelling.TEXT ? role : role + "_" + spelling.name().toLowerCase(Locale.ROOT);
+  /** An exported column's name gives its encoding, as in {@code key_hex}. */
+  static String nameFor(String role, ByteEncoding encoding) {
+    return encoding == ByteEncoding.TEXT
+        ? role
+        : role + "_" + encoding.name().toLowerCase(Locale.ROOT);
   }
 
   String name() {
     return chosen != null ? chosen : role;
   }
 
-  /** How the column of this name is spelt, if it is the one. */
-  Optional<Spelling> match(String name) {
+  /** The encoding that the name implies, or empty if it is not this column's name. */
+  Optional<ByteEncoding> match(String name) {
     String tidy = name.strip();
-    for (Spelling spelling : Spelling.values()) {
+    for (ByteEncoding encoding : ByteEncoding.values()) {
       if (tidy.regionMatches(true, 0, role, 0, role.length())
-          && tidy.equalsIgnoreCase(nameFor(role, spelling))
+          && tidy.equalsIgnoreCase(nameFor(role, encoding))
           && (chosen == null || chosen.equalsIgnoreCase(role) || chosen.equalsIgnoreCase(tidy))) {
-        return Optional.of(spelling == Spelling.TEXT ? plain() : spelling);
+        return Optional.of(encoding == ByteEncoding.TEXT ? plain() : encoding);
       }
     }
     return tidy.equalsIgnoreCase(name().strip()) ? Optional.of(plain()) : Optional.empty();
   }
 
-  Spelling plain() {
-    return hex ? Spelling.HEX : Spelling.TEXT;
+  ByteEncoding plain() {
+    return hex ? ByteEncoding.HEX : ByteEncoding.TEXT;
   }
 
   /** Its place among the names, or -1. Of several that differ in case alone, the exact one wins. */
@@ -58,7 +60,7 @@ record Column(String role, @Nullable String chosen, boolean hex) {
     if (chosen == null || Collections.frequency(names, chosen) != 1) {
       throw new IllegalArgumentException(
           "more than one of %s could be the %s; name it exactly with --%s, or rename one"
-              .formatted(Spelling.quoteAll(names), role, role));
+              .formatted(ByteEncoding.quoteAll(names), role, role));
     }
     return names.indexOf(chosen);
   }

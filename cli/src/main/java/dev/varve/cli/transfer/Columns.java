@@ -2,8 +2,8 @@ package dev.varve.cli.transfer;
 
 import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
+import dev.varve.cli.io.ByteEncoding;
 import dev.varve.cli.io.Screen;
-import dev.varve.cli.io.Spelling;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
  * @param value -1 if the file has only keys
  */
 record Columns(
-    List<String> names, int key, Spelling keySpelling, int value, Spelling valueSpelling) {
+    List<String> names, int key, ByteEncoding keyEncoding, int value, ByteEncoding valueEncoding) {
   static Columns named(List<String> names, Column keys, Column values) {
     int key = keys.indexIn(names);
     if (key < 0) {
@@ -31,7 +31,7 @@ record Columns(
     if (value < 0 && (values.chosen() != null || others.size() > 1)) {
       throw new IllegalArgumentException(
           "no column is called %s; choose one of %s with --value"
-              .formatted(Spelling.quote(values.name()), Spelling.quoteAll(names)));
+              .formatted(ByteEncoding.quote(values.name()), ByteEncoding.quoteAll(names)));
     }
     value = value < 0 && !others.isEmpty() ? others.get(0) : value;
     return new Columns(
@@ -70,7 +70,7 @@ record Columns(
               .formatted(
                   Screen.count(cells.size(), "cell"),
                   Math.max(key, value) + 1,
-                  Spelling.quoteAll(cells)));
+                  ByteEncoding.quoteAll(cells)));
     } else if (cells.size() > names.size()
         && Header.filled(cells.subList(names.size(), cells.size())) > 0) {
       throw new IllegalArgumentException(
@@ -82,8 +82,8 @@ record Columns(
     }
     return new Row(
         keyspace,
-        keySpelling.parse(cells.get(key)),
-        value < 0 ? Bytes.empty() : valueSpelling.parse(cells.get(value)),
+        keyEncoding.parse(cells.get(key)),
+        value < 0 ? Bytes.empty() : valueEncoding.parse(cells.get(value)),
         Deadlines.NEVER);
   }
 

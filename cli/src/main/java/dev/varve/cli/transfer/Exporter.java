@@ -4,9 +4,9 @@ import dev.varve.api.Entry;
 import dev.varve.api.KeyRange;
 import dev.varve.api.Scan;
 import dev.varve.base.Deadlines;
+import dev.varve.cli.io.ByteEncoding;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Screen;
-import dev.varve.cli.io.Spelling;
 import dev.varve.cli.io.UserError;
 import dev.varve.cli.store.OpenStore;
 import java.util.ArrayList;
@@ -39,7 +39,7 @@ public final class Exporter {
   /** Exports one keyspace, or for null, as many as the format can tell apart. Returns remarks. */
   public List<String> export(@Nullable String keyspace) {
     if (format == Format.JSONL) {
-      // A keyspace that is asked for by name goes out nameless, so that it can be loaded into any.
+      // A single keyspace is exported without its name, so that it can be loaded into another.
       (keyspace != null ? List.of(keyspace) : store.allKeyspaces())
           .forEach(name -> jsonLines(name, keyspace != null ? "" : name));
     } else {
@@ -50,7 +50,7 @@ public final class Exporter {
     if (format != Format.JSONL && keyspace == null && !store.db().keyspaces().isEmpty()) {
       remarks.add(
           "left out the keyspaces "
-              + Spelling.quoteAll(store.db().keyspaces())
+              + ByteEncoding.quoteAll(store.db().keyspaces())
               + "; choose one with --keyspace, or use --format jsonl");
     }
     if (deadlinesLost > 0) {
@@ -81,21 +81,21 @@ public final class Exporter {
   }
 
   private void table(String keyspace) {
-    Spelling keys = spelling(keyspace, entry -> Cells.isPlainKey(entry.key(), format));
+    ByteEncoding keys = encoding(keyspace, entry -> Cells.isPlainKey(entry.key(), format));
     Function<Row, String> asLine;
     if (format == Format.KEYS) {
       UserError.check(
-          keys != Spelling.ESCAPED,
+          keys != ByteEncoding.ESCAPED,
           "some keys are blank or not plain text, which a list cannot hold; use --hex, or another --format");
-      asLine = row -> Cells.spell(row.key(), keys);
+      asLine = row -> Cells.encode(row.key(), keys);
     } else {
-      Spelling values = spelling(keyspace, entry -> Cells.isPlain(entry.value(), format));
+      ByteEncoding values = encoding(keyspace, entry -> Cells.isPlain(entry.value(), format));
       BinaryOperator<String> join =
           format == Format.CSV ? CSVFormat.RFC4180::format : (key, value) -> key + "\t" + value;
       output
           .out()
           .print(join.apply(Column.nameFor("key", keys), Column.nameFor("value", values)) + "\n");
-      asLine = row -> join.apply(Cells.spell(row.key(), keys), Cells.spell(row.value(), values));
+      asLine = row -> join.apply(Cells.encode(row.key(), keys), Cells.encode(row.value(), values));
     }
     Row.forEach(
         store,
@@ -107,12 +107,12 @@ public final class Exporter {
         });
   }
 
-  /** The header must say how a column is spelt, so that takes a scan of its own. */
-  private Spelling spelling(String keyspace, Predicate<Entry> isPlain) {
+  /** The header must say how a column is encoded, so an extra scan checks the cells first. */
+  private ByteEncoding encoding(String keyspace, Predicate<Entry> isPlain) {
     try (Scan scan = store.existing(keyspace).scan(KeyRange.all())) {
       return hex
-          ? Spelling.HEX
-          : scan.stream().allMatch(isPlain) ? Spelling.TEXT : Spelling.ESCAPED;
+          ? ByteEncoding.HEX
+          : scan.stream().allMatch(isPlain) ? ByteEncoding.TEXT : ByteEncoding.ESCAPED;
     }
   }
 
@@ -120,7 +120,7 @@ public final class Exporter {
     output.line(rows.incrementAndGet(), text);
   }
 
-  /** So far; for any thread. */
+  /** The rows written so far. Thread-safe. */
   public long rows() {
     return rows.get();
   }

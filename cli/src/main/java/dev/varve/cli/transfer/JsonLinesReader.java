@@ -6,8 +6,8 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.varve.base.Deadlines;
+import dev.varve.cli.io.ByteEncoding;
 import dev.varve.cli.io.Json;
-import dev.varve.cli.io.Spelling;
 import dev.varve.cli.io.TextFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -85,7 +85,7 @@ final class JsonLinesReader {
     String expires = exported ? fields.remove("expires") : null;
     if (named != null && !keyspace.isEmpty() && !named.equals(keyspace)) {
       throw new IllegalArgumentException(
-          "the line names the keyspace " + Spelling.quote(named) + "; leave out --keyspace");
+          "the line names the keyspace " + ByteEncoding.quote(named) + "; leave out --keyspace");
     } else if (named != null && fields.isEmpty()) {
       sink.keyspace(named);
       return;
@@ -110,7 +110,7 @@ final class JsonLinesReader {
           file.at(
               line,
               "left out the fields "
-                  + Spelling.quoteAll(
+                  + ByteEncoding.quoteAll(
                       names.stream()
                           .filter(name -> !name.equals(key) && !name.equals(value))
                           .toList())));
@@ -123,8 +123,8 @@ final class JsonLinesReader {
       throw new IllegalArgumentException(
           "%s is missing or null; the line has %s. Fill it in, or choose another field with --%s"
               .formatted(
-                  Spelling.quote(column.name()),
-                  names.isEmpty() ? "nothing" : Spelling.quoteAll(names),
+                  ByteEncoding.quote(column.name()),
+                  names.isEmpty() ? "nothing" : ByteEncoding.quoteAll(names),
                   column.role()));
     }
     return names.get(index);

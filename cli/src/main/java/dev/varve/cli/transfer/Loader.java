@@ -26,7 +26,7 @@ public final class Loader {
 
   public static LoadReport load(
       Path file, LoadOptions options, Target target, String keyspace, Screen screen) {
-    // A store that is locked or damaged is refused before the wait.
+    // Opens the store first, so that a locked or damaged one is refused before a long read.
     if (Files.exists(target.directory().resolve(StoreDirectory.MANIFEST))) {
       target.open(Target.Intent.READ);
     }

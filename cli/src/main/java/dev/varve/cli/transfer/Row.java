@@ -25,7 +25,7 @@ public record Row(String keyspace, byte[] key, byte[] value, long deadline) {
         .map(value -> new Row(keyspaceName, key, value, now.deadline()));
   }
 
-  /** Hands over a whole keyspace in order. */
+  /** Passes each entry of a keyspace to the consumer, in key order. */
   static void forEach(OpenStore store, String name, Consumer<Row> rows) {
     StoreAccess keyspace = store.existing(name);
     try (Scan scan = keyspace.scan(KeyRange.all())) {

@@ -1,7 +1,7 @@
 package dev.varve.cli.transfer;
 
+import dev.varve.cli.io.ByteEncoding;
 import dev.varve.cli.io.Screen;
-import dev.varve.cli.io.Spelling;
 import dev.varve.cli.io.TextFile;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -81,8 +81,8 @@ final class TableReader {
                 new IllegalArgumentException(
                     "no column is called %s among %s; choose one with --key, or use --no-header if that row is data, --delimiter if it is not split right, or --skip to pass a title"
                         .formatted(
-                            Spelling.quote(options.keyColumn().name()),
-                            Spelling.quoteAll(Header.likelyNames(head, delimiters)))));
+                            ByteEncoding.quote(options.keyColumn().name()),
+                            ByteEncoding.quoteAll(Header.likelyNames(head, delimiters)))));
   }
 
   private void parse(Reader text, Header header) throws IOException {
@@ -130,7 +130,9 @@ final class TableReader {
     }
   }
 
-  /** A row as full as the header may be data, and the header a row that only looks like one. */
+  /**
+   * Lines above the header are skipped as titles, unless one has as many cells and so may be data.
+   */
   private void checkTitles(List<String> names) {
     if (above.stream().anyMatch(row -> Header.filled(row) >= Header.filled(names))) {
       throw new IllegalArgumentException(
@@ -143,7 +145,7 @@ final class TableReader {
     }
   }
 
-  /** With no header to show the delimiter, another one in the first row puts it in doubt. */
+  /** Without a header the delimiter is a guess, so refuse a first cell that holds another one. */
   private void checkDelimiter(List<String> cells, Header header) {
     OptionalInt other =
         cells
@@ -154,7 +156,7 @@ final class TableReader {
     if (options.delimiter == null && other.isPresent()) {
       throw new IllegalArgumentException(
           "the first cell holds %s; say what separates the columns with --delimiter, or --format tsv for tabs"
-              .formatted(Spelling.quote(Character.toString(other.getAsInt()))));
+              .formatted(ByteEncoding.quote(Character.toString(other.getAsInt()))));
     }
   }
 
@@ -176,7 +178,7 @@ final class TableReader {
       remark(
           "unused",
           "loaded only the key and the value, and not "
-              + Spelling.quote(cells.get(unused))
+              + ByteEncoding.quote(cells.get(unused))
               + " or other such cells");
     }
   }

@@ -26,14 +26,14 @@ final class Checkpoint implements Verb {
   public int run(Target target, Screen screen) {
     Varve db = target.open(Target.Intent.READ).db();
     long bytes =
-        Growth.watch(
+        DirectoryProgress.watch(
             screen,
             "copying",
             target.directory(),
             copy,
             () -> {
               db.checkpoint(copy);
-              return Growth.bytesIn(copy);
+              return DirectoryProgress.bytesIn(copy);
             });
     screen.report(
         copy + " is a store of " + Printable.size(bytes),

@@ -20,7 +20,7 @@ final class Compact implements Verb {
     db.flush();
     Stats before = db.stats();
     Stats after =
-        Growth.watch(
+        DirectoryProgress.watch(
             screen,
             "compacting",
             target.directory(),

@@ -1,10 +1,10 @@
 package dev.varve.cli.verbs;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.cli.experiment.TracedLookup;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Screen;
-import dev.varve.cli.lab.TracedLookup;
 import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.Target;
 import picocli.CommandLine.Command;

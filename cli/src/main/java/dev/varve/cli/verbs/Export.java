@@ -1,6 +1,7 @@
 package dev.varve.cli.verbs;
 
 import dev.varve.api.TableInfo;
+import dev.varve.cli.io.AtomicFile;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Progress;
@@ -8,7 +9,6 @@ import dev.varve.cli.io.Screen;
 import dev.varve.cli.io.Terminals;
 import dev.varve.cli.io.TextFile;
 import dev.varve.cli.io.UserError;
-import dev.varve.cli.io.WholeFile;
 import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.Target;
 import dev.varve.cli.transfer.Exporter;
@@ -81,7 +81,7 @@ final class Export implements Verb {
                           new UserError(
                               "end the name in .jsonl, .csv, .tsv or .keys, or give --format"));
       long rows =
-          WholeFile.createText(
+          AtomicFile.createText(
               path,
               out -> export(store, chosen, new Screen(out, screen.err(), false), screen, true));
       screen.report(

@@ -2,7 +2,7 @@ package dev.varve.cli.verbs;
 
 import dev.varve.base.Limits;
 import dev.varve.base.Printable;
-import dev.varve.cli.io.Spelling;
+import dev.varve.cli.io.ByteEncoding;
 import java.util.HexFormat;
 import picocli.CommandLine.Option;
 
@@ -18,7 +18,7 @@ final class HexOption {
   }
 
   byte[] parse(String typed) {
-    return (on ? Spelling.HEX : Spelling.TEXT).parse(typed);
+    return (on ? ByteEncoding.HEX : ByteEncoding.TEXT).parse(typed);
   }
 
   /** Checked here, so that no store is created for a write that would be refused. */

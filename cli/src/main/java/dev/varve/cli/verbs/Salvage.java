@@ -26,7 +26,7 @@ final class Salvage implements Verb {
   public int run(Target target, Screen screen) {
     target.release();
     SalvageReport report =
-        Growth.watch(
+        DirectoryProgress.watch(
             screen,
             "salvaging",
             target.directory(),

@@ -3,10 +3,10 @@ package dev.varve.cli.verbs;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.api.Stats;
 import dev.varve.base.Printable;
+import dev.varve.cli.io.ByteEncoding;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Screen;
-import dev.varve.cli.io.Spelling;
 import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.Target;
 import dev.varve.inspect.PlacedTable;
@@ -57,7 +57,7 @@ final class StatsVerb implements Verb {
             Screen.format(
                 "%,d in tables (%s), %,d in memory",
                 versions, Screen.count(tombstones, "tombstone"), unflushed)));
-    text.add(row("keyspaces", keyspaces.isEmpty() ? "none" : Spelling.quoteAll(keyspaces)));
+    text.add(row("keyspaces", keyspaces.isEmpty() ? "none" : ByteEncoding.quoteAll(keyspaces)));
     ObjectNode json =
         Json.object()
             .put("sortedRuns", stats.sortedRuns())

@@ -15,11 +15,11 @@ import picocli.CommandLine.Model.PositionalParamSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** Makes commands of verbs. */
+/** Wraps each {@link Verb} as a command of the command line or of the shell. */
 public final class Verbs {
   private Verbs() {}
 
-  /** Those that both the command line and the shell have. */
+  /** The verbs that both the command line and the shell have. */
   public static List<Verb> common() {
     return List.of(
         new Put(),
@@ -77,12 +77,12 @@ public final class Verbs {
   }
 
   private static CommandLine command(Verb verb, ToIntFunction<Screen> work) {
-    return new CommandLine(new Bound(work)).addMixin("verb", verb);
+    return new CommandLine(new VerbCommand(work)).addMixin("verb", verb);
   }
 
   @Command(sortOptions = false, abbreviateSynopsis = true)
   @SuppressWarnings("NullAway.Init") // picocli fills the fields.
-  private static final class Bound implements Callable<Integer> {
+  private static final class VerbCommand implements Callable<Integer> {
     private final ToIntFunction<Screen> work;
 
     @Spec private CommandSpec spec;
@@ -90,7 +90,7 @@ public final class Verbs {
     @Option(names = "--json", order = 100, description = "Print the result as JSON.")
     private boolean json;
 
-    Bound(ToIntFunction<Screen> work) {
+    VerbCommand(ToIntFunction<Screen> work) {
       this.work = work;
     }
 

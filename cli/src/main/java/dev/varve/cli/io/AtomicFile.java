@@ -11,16 +11,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Function;
 
-/** Writes a file that has its name only once it is whole and on disk. */
-public final class WholeFile {
+/** Writes to a temporary file, syncs it and renames it, so that no partial file is ever seen. */
+public final class AtomicFile {
   /** What goes into the file. */
   public interface Contents<T> {
     T writeTo(OutputStream out) throws IOException;
   }
 
-  private WholeFile() {}
+  private AtomicFile() {}
 
-  /** Writes text to a file that replaces no other. */
+  /** Writes text to a new file, and fails if the file exists. */
   public static <T> T createText(Path file, Function<PrintWriter, T> contents) {
     UserError.check(!Files.exists(file), file + " exists; remove it first, or choose another name");
     return write(
@@ -33,7 +33,7 @@ public final class WholeFile {
         });
   }
 
-  /** The options are those of the move that gives the file its name. */
+  /** The options apply to the final rename. */
   public static <T> T write(Path file, Contents<T> contents, CopyOption... options) {
     Path partial = Path.of(file + "." + ProcessHandle.current().pid() + ".tmp");
     partial.toFile().deleteOnExit();

@@ -1,4 +1,4 @@
-package dev.varve.cli.lab;
+package dev.varve.cli.experiment;
 
 import dev.varve.base.Keys;
 import dev.varve.error.CorruptionException;
@@ -8,7 +8,7 @@ import dev.varve.sstable.TableProperties;
 import java.util.List;
 import java.util.OptionalDouble;
 
-/** Places stored keys from 0 to 1, so that equal stretches hold about equally many. */
+/** Maps a stored key to its approximate rank from 0 to 1: the median key is at about 0.5. */
 public final class KeyAxis {
   /** The index of a smaller table has too few blocks to place a key by. */
   private static final long MIN_INDEXED_BYTES = 16 << 10;

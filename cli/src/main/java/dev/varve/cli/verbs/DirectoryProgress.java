@@ -9,8 +9,8 @@ import java.util.Objects;
 import java.util.function.Supplier;
 
 /** Shows the progress of work that writes tables, by how much their directory has grown. */
-final class Growth {
-  private Growth() {}
+final class DirectoryProgress {
+  private DirectoryProgress() {}
 
   static <T> T watch(Screen screen, String label, Path source, Path target, Supplier<T> work) {
     long before = bytesIn(target);

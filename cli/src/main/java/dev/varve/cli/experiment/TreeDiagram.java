@@ -1,4 +1,4 @@
-package dev.varve.cli.lab;
+package dev.varve.cli.experiment;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.varve.base.Printable;
@@ -15,10 +15,10 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /** Draws a store's sorted runs, one a line, with each table along the key axis. */
-public final class TreePicture {
+public final class TreeDiagram {
   private static final int WIDTH = 44;
 
-  private TreePicture() {}
+  private TreeDiagram() {}
 
   public static String draw(OpenStore store) {
     KeyAxis axis = new KeyAxis(store.inspector());
@@ -35,7 +35,9 @@ public final class TreePicture {
     return lines.toString();
   }
 
-  /** The same for a page: each run with its tables, which lie from 0 to 1 on the axis. */
+  /**
+   * The same data for the explorer: each run with its tables, which lie from 0 to 1 on the axis.
+   */
   public static ArrayNode toJson(OpenStore store) {
     KeyAxis axis = new KeyAxis(store.inspector());
     Labels labels = store.labels();

@@ -1,4 +1,4 @@
-package dev.varve.cli.lab;
+package dev.varve.cli.experiment;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.cli.io.Json;
@@ -11,10 +11,10 @@ import java.util.Set;
 import java.util.stream.LongStream;
 
 /** A textbook Bloom filter that remembers its words, so that it can tell when it is wrong. */
-public final class ToyFilter {
+public final class TextbookFilter {
   /** Words that nobody is likely to have added. */
-  public static final List<String> STRANGERS =
-      LongStream.range(10_000, 20_000).mapToObj(Filler::key).toList();
+  public static final List<String> ABSENT_WORDS =
+      LongStream.range(10_000, 20_000).mapToObj(KeyGenerator::key).toList();
 
   private static final int MAX_BITS = 4096;
   private static final int MAX_HASHES = 16;
@@ -40,7 +40,7 @@ public final class ToyFilter {
   private final BloomFilter filter;
   private final Set<String> words = new HashSet<>();
 
-  public ToyFilter(int bits, int hashes) {
+  public TextbookFilter(int bits, int hashes) {
     UserError.check(bits >= 1 && bits <= MAX_BITS, "the bits must be from 1 to " + MAX_BITS);
     UserError.check(
         hashes >= 1 && hashes <= MAX_HASHES, "the hashes must be from 1 to " + MAX_HASHES);
@@ -73,10 +73,10 @@ public final class ToyFilter {
     return words.size();
   }
 
-  /** The share of the strangers that get through. */
+  /** The share of {@link #ABSENT_WORDS} that the filter accepts. */
   public double measuredRate() {
-    return STRANGERS.stream().filter(word -> ask(word) == Answer.FALSE_POSITIVE).count()
-        / (double) STRANGERS.size();
+    return ABSENT_WORDS.stream().filter(word -> ask(word) == Answer.FALSE_POSITIVE).count()
+        / (double) ABSENT_WORDS.size();
   }
 
   /** The textbook's (1 - e^(-kn/m))^k. */

@@ -1,4 +1,4 @@
-package dev.varve.cli.lab;
+package dev.varve.cli.experiment;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** An endless series of distinct, readable keys in scattered order, the same each time. */
-public final class Filler {
+public final class KeyGenerator {
   private static final List<String> ANIMALS =
       List.of(
           "ant bee crab deer eel fox goat hare ibis jay koala lynx mole newt otter puma quail robin seal toad urchin vole wolf xerus yak zebra"

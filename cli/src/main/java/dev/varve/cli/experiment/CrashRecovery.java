@@ -1,4 +1,4 @@
-package dev.varve.cli.lab;
+package dev.varve.cli.experiment;
 
 import dev.varve.cli.layout.LogTail;
 import dev.varve.cli.layout.Section;
@@ -8,9 +8,11 @@ import dev.varve.task.Health;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 
-/** What recovery made of a crash: the logs that it read, and how much of them it left out. */
-public record Replay(LogTail log, long droppedBytes) {
-  public static Replay afterCrash(ScratchStore scratch, boolean torn) {
+/**
+ * The result of recovery after a simulated crash: the log records replayed, and the bytes dropped.
+ */
+public record CrashRecovery(LogTail log, long droppedBytes) {
+  public static CrashRecovery afterCrash(ScratchStore scratch, boolean torn) {
     Labels labels = scratch.open().labels();
     LogTail log = LogTail.of(scratch.crash(torn), labels);
     scratch
@@ -23,7 +25,7 @@ public record Replay(LogTail log, long droppedBytes) {
     Level level = logger.getLevel();
     logger.setLevel(Level.SEVERE);
     try {
-      return new Replay(log, scratch.open().db().stats().droppedLogBytes());
+      return new CrashRecovery(log, scratch.open().db().stats().droppedLogBytes());
     } finally {
       logger.setLevel(level);
     }

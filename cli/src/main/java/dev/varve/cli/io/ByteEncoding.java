@@ -11,10 +11,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * The ways in which text stands for bytes. Bad text is refused with {@link
- * IllegalArgumentException}.
+ * The ways to write bytes as text. Invalid text is refused with {@link IllegalArgumentException}.
  */
-public enum Spelling {
+public enum ByteEncoding {
   /** The text in UTF-8. */
   TEXT,
   /**
@@ -38,7 +37,7 @@ public enum Spelling {
 
   private static byte[] utf8(String text) {
     byte[] bytes = text.getBytes(UTF_8);
-    // Half a surrogate pair, which JSON can spell, would quietly become a question mark.
+    // JSON can express an unpaired surrogate, which getBytes would silently turn into "?".
     if (text.chars().anyMatch(c -> Character.isSurrogate((char) c))
         && !new String(bytes, UTF_8).equals(text)) {
       throw new IllegalArgumentException(
@@ -74,14 +73,14 @@ public enum Spelling {
     }
   }
 
-  /** Text from a user's file, fit for a message. */
+  /** Quotes, escapes and shortens text for use in a message. */
   public static String quote(String text) {
     return Printable.quoted(text.getBytes(UTF_8));
   }
 
   public static String quoteAll(List<String> texts) {
     String first =
-        texts.stream().limit(MAX_QUOTED).map(Spelling::quote).collect(Collectors.joining(", "));
+        texts.stream().limit(MAX_QUOTED).map(ByteEncoding::quote).collect(Collectors.joining(", "));
     return texts.size() > MAX_QUOTED
         ? first + " and " + (texts.size() - MAX_QUOTED) + " more"
         : first;

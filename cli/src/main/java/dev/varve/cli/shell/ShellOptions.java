@@ -16,7 +16,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The options that the shell and the explorer share: which store, and which script. */
-public final class Setting {
+public final class ShellOptions {
   @Parameters(
       arity = "0..1",
       paramLabel = "DIR",
@@ -40,7 +40,7 @@ public final class Setting {
       description = "The scratch store's memtable. Default: 8KiB.")
   private @Nullable Long memtableBytes;
 
-  public Setting() {}
+  public ShellOptions() {}
 
   public Target newTarget() {
     if (directory == null) {

@@ -1,4 +1,4 @@
-package dev.varve.cli.lab;
+package dev.varve.cli.experiment;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -19,9 +19,9 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** One real lookup, with the bits that each table's filter was asked for. */
-public record TracedLookup(Explanation lookup, List<Stop> stops) {
+public record TracedLookup(Explanation lookup, List<TracedStep> steps) {
   /** A step, and its filter probe if it made one. */
-  public record Stop(Step step, Optional<FilterProbe> probe) {}
+  public record TracedStep(Step step, Optional<FilterProbe> probe) {}
 
   public static TracedLookup of(
       OpenStore store, StoreAccess keyspace, byte[] key, boolean useFilters) {
@@ -31,7 +31,7 @@ public record TracedLookup(Explanation lookup, List<Stop> stops) {
         lookup.steps().stream()
             .map(
                 step ->
-                    new Stop(
+                    new TracedStep(
                         step,
                         useFilters && step instanceof Step.InTable in
                             ? store.inspector().probe(in, keyspace, key)
@@ -43,9 +43,9 @@ public record TracedLookup(Explanation lookup, List<Stop> stops) {
   public String withBits() {
     List<String> lines = lookup.toString().lines().toList();
     StringJoiner text = new StringJoiner("\n").add(lines.get(0));
-    for (int i = 0; i < stops.size(); i++) {
+    for (int i = 0; i < steps.size(); i++) {
       text.add(lines.get(i + 1));
-      stops
+      steps
           .get(i)
           .probe
           .ifPresent(
@@ -61,17 +61,17 @@ public record TracedLookup(Explanation lookup, List<Stop> stops) {
     return text.add(lines.get(lines.size() - 1)).toString();
   }
 
-  /** Everything but the key and the value, which the callers spell in their own ways. */
+  /** Everything but the key and the value, which the callers encode in their own ways. */
   public ObjectNode toJson() {
     return Json.object()
         .put("found", lookup.found())
         .put("blocksRead", lookup.blocksRead())
-        .set("steps", Json.array(stops, TracedLookup::toJson));
+        .set("steps", Json.array(steps, TracedLookup::toJson));
   }
 
-  private static JsonNode toJson(Stop stop) {
+  private static JsonNode toJson(TracedStep traced) {
     ObjectNode json = Json.object();
-    if (stop.step instanceof Step.InTable in) {
+    if (traced.step instanceof Step.InTable in) {
       TableInfo table = in.table();
       json.put("place", table.name())
           .put("level", table.level())
@@ -79,12 +79,13 @@ public record TracedLookup(Explanation lookup, List<Stop> stops) {
           .put("bitsPerKey", table.filterBitsPerKey())
           .put("predictedRate", table.predictedRate());
     } else {
-      json.put("place", ((Step.InMemtable) stop.step).flushing() ? "frozen memtable" : "memtable");
+      json.put(
+          "place", ((Step.InMemtable) traced.step).flushing() ? "frozen memtable" : "memtable");
     }
-    json.put("verdict", stop.step.verdict().name())
-        .put("description", stop.step.verdict().description())
-        .put("blocksRead", stop.step.blocksRead());
-    stop.probe.ifPresent(
+    json.put("verdict", traced.step.verdict().name())
+        .put("description", traced.step.verdict().description())
+        .put("blocksRead", traced.step.blocksRead());
+    traced.probe.ifPresent(
         probe ->
             json.putObject("probe")
                 .put("part", probe.part())

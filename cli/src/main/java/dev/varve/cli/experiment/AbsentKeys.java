@@ -1,4 +1,4 @@
-package dev.varve.cli.lab;
+package dev.varve.cli.experiment;
 
 import dev.varve.api.Entry;
 import dev.varve.api.Explanation;
@@ -43,7 +43,7 @@ public final class AbsentKeys {
         "there are no tables with keys yet; fill the store and flush it first");
   }
 
-  /** An even choice from the first keys, by reservoir sampling. */
+  /** Takes a uniform sample of the first keys, by reservoir sampling. */
   private boolean takeSample(StoreReader reader) {
     Random random = new Random(1);
     try (Scan scan = reader.scan(KeyRange.all())) {
@@ -62,10 +62,10 @@ public final class AbsentKeys {
   }
 
   private byte[] candidate(long index) {
-    return Neighbour.of(sample.get((int) (index % sample.size())), index / sample.size());
+    return AdjacentKey.of(sample.get((int) (index % sample.size())), index / sample.size());
   }
 
-  /** A key that a filter lets through in vain. Each attempt starts its search elsewhere. */
+  /** Finds an absent key that a table's filter accepts. Each attempt searches other candidates. */
   public byte[] falsePositive(int attempt) {
     int tries = MAX_TRIES / Math.max(1, store.db().stats().sortedRuns());
     return store
@@ -114,7 +114,7 @@ public final class AbsentKeys {
     return new Comparison(keys, with, without, expected);
   }
 
-  /** A candidate that is present or was deleted after all is left out. */
+  /** Looks up candidates, and skips any that turns out to have a value or a tombstone. */
   private Stream<Explanation> lookups(StoreReader reader, long from, int count) {
     return LongStream.range(from, from + count)
         .mapToObj(index -> reader.explain(candidate(index)))
