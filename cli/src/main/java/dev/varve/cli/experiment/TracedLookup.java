@@ -7,6 +7,7 @@ import dev.varve.api.Step;
 import dev.varve.api.StoreAccess;
 import dev.varve.api.TableInfo;
 import dev.varve.cli.io.Json;
+import dev.varve.cli.io.Screen;
 import dev.varve.cli.store.OpenStore;
 import dev.varve.filter.kernel.BloomLines;
 import dev.varve.sstable.FilterProbe;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -39,26 +41,36 @@ public record TracedLookup(Explanation lookup, List<TracedStep> steps) {
             .toList());
   }
 
-  /** The lookup as it prints itself, with each Bloom filter's probe under its table's line. */
-  public String withBits() {
+  /**
+   * The lookup as a table, with {@code withBits} adding each Bloom filter's probe under its table's
+   * line. The key and the value are shown by {@code quote} and in full, unlike in {@link
+   * Explanation#toString}, so that they can be pasted into another command.
+   */
+  public String toText(boolean withBits, Function<byte[], String> quote) {
     List<String> lines = lookup.toString().lines().toList();
-    StringJoiner text = new StringJoiner("\n").add(lines.get(0));
+    StringJoiner text = new StringJoiner("\n").add("get " + quote.apply(lookup.key()));
     for (int i = 0; i < steps.size(); i++) {
       text.add(lines.get(i + 1));
-      steps
-          .get(i)
-          .probe
-          .ifPresent(
-              probe ->
-                  text.add(
-                      "       line "
-                          + probe.line()
-                          + ", bits "
-                          + probe.probed().stream()
-                              .map(bit -> bit + (probe.lineBits().get(bit) ? "=1" : "=0"))
-                              .collect(Collectors.joining(" "))));
+      if (withBits) {
+        steps.get(i).probe.map(TracedLookup::describe).ifPresent(text::add);
+      }
     }
-    return text.add(lines.get(lines.size() - 1)).toString();
+    byte[] value = lookup.value();
+    return text.add(
+            "= %s, %s read"
+                .formatted(
+                    value == null ? "absent" : quote.apply(value),
+                    Screen.count(lookup.blocksRead(), "block")))
+        .toString();
+  }
+
+  private static String describe(FilterProbe probe) {
+    return "       line "
+        + probe.line()
+        + ", bits "
+        + probe.probed().stream()
+            .map(bit -> bit + (probe.lineBits().get(bit) ? "=1" : "=0"))
+            .collect(Collectors.joining(" "));
   }
 
   /** Everything but the key and the value, which the callers encode in their own ways. */

@@ -2,7 +2,7 @@ package dev.varve.cli.filter;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.varve.base.Printable;
+import dev.varve.cli.io.Arguments;
 import dev.varve.cli.io.KeyLines;
 import dev.varve.cli.io.Screen;
 import dev.varve.cli.io.TextFile;
@@ -67,7 +67,7 @@ final class QueryCommand implements Callable<Integer> {
         screen.err(),
         key -> {
           if (filter.mightContain(key) != absent) {
-            screen.line(++printed, raw ? new String(key, UTF_8) : Printable.of(key));
+            screen.line(++printed, raw ? new String(key, UTF_8) : Arguments.format(key));
           }
         });
     screen.checkOutput();

@@ -9,9 +9,12 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
 import java.util.Arrays;
+import java.util.List;
 import java.util.logging.Logger;
 import picocli.CommandLine;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
 
 /** Runs picocli commands, and turns a failure into a message and an exit code. */
 public final class Program {
@@ -53,15 +56,20 @@ public final class Program {
     Screen screen = new Screen(out, err, false);
     // The JVM turns bytes that it cannot decode into U+FFFD, so the wrong key would be stored.
     if (Arrays.stream(args).anyMatch(arg -> arg.contains("\uFFFD"))) {
-      screen.say("an argument is not text in this locale; set LC_ALL=C.UTF-8, or use --hex");
+      screen.say(
+          "an argument is not text in this locale; set LC_ALL=C.UTF-8, write its bytes as \\xNN, or use --hex");
       return ERROR;
     }
     commands
         .setOut(out)
         .setErr(err)
         .setExpandAtFiles(false)
+        // Otherwise the value -hello would be read as -h followed by other letters.
+        .setPosixClusteredShortOptionsAllowed(false)
+        .setExecutionStrategy(parsed -> execute(parsed, screen))
         .setCaseInsensitiveEnumValuesAllowed(true)
-        .setParameterExceptionHandler((mistake, unused) -> report(mistake, screen))
+        .setParameterExceptionHandler(
+            (mistake, given) -> reportUsage(mistake, List.of(given), screen))
         .setExecutionExceptionHandler((failure, unused, parsed) -> report(failure, screen));
     try {
       return commands.execute(args);
@@ -79,21 +87,40 @@ public final class Program {
         || failure instanceof FilterFullException;
   }
 
+  private static int execute(ParseResult parsed, Screen screen) {
+    ParseResult command = parsed;
+    while (command.hasSubcommand()) {
+      command = command.subcommand();
+    }
+    if (!OptionGuard.isHelpAmbiguous(command)) {
+      return new CommandLine.RunLast().execute(parsed);
+    }
+    // A person still gets the help, and a script gets a failure.
+    command.commandSpec().commandLine().usage(screen.err());
+    screen.say("nothing was done, because -h or --help here could be data or a request for help");
+    screen.echo(OptionGuard.advice(command.commandSpec()));
+    return ERROR;
+  }
+
+  private static int reportUsage(ParameterException mistake, List<String> args, Screen screen) {
+    if (mistake instanceof CommandLine.UnmatchedArgumentException unmatched
+        && !unmatched.isUnknownOption()
+        && !mistake.getCommandLine().getSubcommands().isEmpty()) {
+      screen.say("there is no command " + ByteEncoding.quote(unmatched.getUnmatched().get(0)));
+    } else {
+      screen.say(String.valueOf(mistake.getMessage()));
+      OptionGuard.adviceFor(mistake, args).ifPresent(screen::echo);
+    }
+    CommandSpec command = mistake.getCommandLine().getCommandSpec();
+    String name = command.qualifiedName().strip();
+    // The shell's root command has no name.
+    boolean inShell = command.root().name().isEmpty();
+    screen.echo("See '" + (inShell ? ("help " + name).strip() : name + " --help") + "'.");
+    return ERROR;
+  }
+
   private static int report(Exception failure, Screen screen) {
-    if (failure instanceof ParameterException mistake) {
-      boolean unknown =
-          mistake instanceof CommandLine.UnmatchedArgumentException unmatched
-              && !unmatched.isUnknownOption()
-              && !mistake.getCommandLine().getSubcommands().isEmpty();
-      screen.say(
-          unknown
-              ? "there is no command "
-                  + ByteEncoding.quote(
-                      ((CommandLine.UnmatchedArgumentException) mistake).getUnmatched().get(0))
-              : String.valueOf(mistake.getMessage()));
-      String name = mistake.getCommandLine().getCommandSpec().qualifiedName().strip();
-      screen.echo("See '" + (name.isEmpty() ? "help" : name + " --help") + "'.");
-    } else if (hasUserMessage(failure)) {
+    if (hasUserMessage(failure)) {
       screen.say(String.valueOf(failure.getMessage()));
       if (failure instanceof CorruptionException
           || failure.getCause() instanceof CorruptionException) {

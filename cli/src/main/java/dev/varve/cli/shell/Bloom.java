@@ -3,6 +3,7 @@ package dev.varve.cli.shell;
 import dev.varve.base.Printable;
 import dev.varve.cli.experiment.KeyGenerator;
 import dev.varve.cli.experiment.TextbookFilter;
+import dev.varve.cli.io.Arguments;
 import dev.varve.cli.io.ByteEncoding;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Screen;
@@ -47,11 +48,12 @@ final class Bloom implements Verb {
     TextbookFilter filter = new TextbookFilter(bits, hashes);
     StringJoiner text = new StringJoiner("\n");
     IntStream.range(0, made).mapToObj(KeyGenerator::key).forEach(filter::add);
-    for (String word : added) {
+    List<String> questions = asked.stream().map(Arguments::parseText).toList();
+    for (String word : added.stream().map(Arguments::parseText).toList()) {
       filter.add(word);
       text.add(line(filter.bits(), "add", word, filter));
     }
-    for (String word : asked) {
+    for (String word : questions) {
       char[] marks = " ".repeat(bits).toCharArray();
       filter.positions(word).forEach(bit -> marks[bit.intValue()] = '^');
       text.add(line(new String(marks), "ask", word, filter) + ": " + filter.ask(word).words());
@@ -63,7 +65,7 @@ final class Bloom implements Verb {
             Screen.count(bits, "bit"),
             Printable.percent(filter.measuredRate()),
             Printable.percent(filter.predictedRate())));
-    screen.show(text.toString(), filter.toJson(asked));
+    screen.show(text.toString(), filter.toJson(questions));
     return Program.OK;
   }
 

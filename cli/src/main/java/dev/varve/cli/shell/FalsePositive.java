@@ -2,6 +2,7 @@ package dev.varve.cli.shell;
 
 import dev.varve.cli.experiment.AbsentKeys;
 import dev.varve.cli.experiment.TracedLookup;
+import dev.varve.cli.io.Arguments;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Screen;
@@ -25,7 +26,8 @@ final class FalsePositive implements Verb {
     byte[] key = new AbsentKeys(store, keyspace.in(store)).falsePositive(0);
     TracedLookup traced = TracedLookup.of(store, keyspace.in(store), key, true);
     screen.show(
-        traced.withBits(), Json.putBytes(Json.object(), "key", key, false).setAll(traced.toJson()));
+        traced.toText(true, Arguments::quote),
+        Json.putBytes(Json.object(), "key", key, false).setAll(traced.toJson()));
     return Program.OK;
   }
 }

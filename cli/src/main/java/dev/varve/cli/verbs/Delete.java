@@ -26,14 +26,14 @@ final class Delete implements Verb {
   private String key;
 
   @Mixin private KeyspaceOption keyspace;
-  @Mixin private HexOption hex;
+  @Mixin private EncodingOptions encoding;
 
   @Option(names = "--prefix", description = "Remove every key that starts with KEY.")
   private boolean prefix;
 
   @Override
   public int run(Target target, Screen screen) {
-    byte[] bytes = hex.parseKey(key);
+    byte[] bytes = encoding.parseKey(key);
     UserError.check(!prefix || bytes.length > 0, "an empty prefix would delete every key");
     OpenStore store = target.open(Target.Intent.CHANGE);
     StoreAccess from = keyspace.in(store);

@@ -32,20 +32,19 @@ final class Explain implements Verb {
   private boolean noFilters;
 
   @Mixin private KeyspaceOption keyspace;
-  @Mixin private HexOption hex;
+  @Mixin private EncodingOptions encoding;
 
   @Override
   public int run(Target target, Screen screen) {
-    byte[] bytes = hex.parseKey(key);
+    byte[] bytes = encoding.parseKey(key);
     OpenStore store = target.open(Target.Intent.READ);
     TracedLookup traced = TracedLookup.of(store, keyspace.in(store), bytes, !noFilters);
-    ObjectNode json = Json.putBytes(Json.object(), "key", bytes, hex.isOn());
+    ObjectNode json = Json.putBytes(Json.object(), "key", bytes, encoding.isHex());
     byte[] value = traced.lookup().value();
     if (value != null) {
-      Json.putBytes(json, "value", value, hex.isOn());
+      Json.putBytes(json, "value", value, encoding.isHex());
     }
-    screen.show(
-        bits ? traced.withBits() : traced.lookup().toString(), json.setAll(traced.toJson()));
+    screen.show(traced.toText(bits, encoding::quote), json.setAll(traced.toJson()));
     return value != null ? Program.OK : Program.ABSENT;
   }
 }

@@ -1,6 +1,7 @@
 package dev.varve.cli.verbs;
 
 import dev.varve.api.TableInfo;
+import dev.varve.cli.io.Arguments;
 import dev.varve.cli.io.AtomicFile;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Program;
@@ -98,7 +99,8 @@ final class Export implements Verb {
       OpenStore store, Format chosen, Screen output, Screen screen, boolean withBar) {
     Exporter exporter = new Exporter(store, chosen, hex, output);
     long atMost = store.db().tables().stream().mapToLong(TableInfo::keys).sum();
-    Supplier<List<String>> work = () -> exporter.export(keyspace);
+    String name = keyspace == null ? null : Arguments.parseText(keyspace);
+    Supplier<List<String>> work = () -> exporter.export(name);
     (withBar ? Progress.during(screen, "exporting", exporter::rows, atMost, work) : work.get())
         .forEach(screen::say);
     return exporter.rows();

@@ -31,7 +31,7 @@ final class Get implements Verb {
   private String key;
 
   @Mixin private KeyspaceOption keyspace;
-  @Mixin private HexOption hex;
+  @Mixin private EncodingOptions encoding;
 
   @Option(
       names = "--raw",
@@ -44,18 +44,18 @@ final class Get implements Verb {
     UserError.check(
         !raw || !Terminals.isTerminal(SystemStream.Output),
         "--raw does not write to a terminal; send it to a file or a pipe");
-    byte[] keyBytes = hex.parseKey(key);
+    byte[] keyBytes = encoding.parseKey(key);
     OpenStore store = target.open(Target.Intent.READ);
     Optional<Row> found = Row.of(store, keyspace.name(), keyspace.in(store), keyBytes);
     if (found.isEmpty()) {
       screen.report(
           Printable.quoted(keyBytes) + " is absent",
-          Json.putBytes(Json.object(), "key", keyBytes, hex.isOn()).putNull("value"));
+          Json.putBytes(Json.object(), "key", keyBytes, encoding.isHex()).putNull("value"));
       return Program.ABSENT;
     } else if (raw) {
       writeRaw(found.get().value());
     } else {
-      screen.show(hex.show(found.get().value()), found.get().toJson(hex.isOn()));
+      screen.show(encoding.show(found.get().value()), found.get().toJson(encoding.isHex()));
     }
     return Program.OK;
   }

@@ -1,6 +1,7 @@
 package dev.varve.cli.verbs;
 
 import dev.varve.api.StoreAccess;
+import dev.varve.cli.io.Arguments;
 import dev.varve.cli.store.OpenStore;
 import dev.varve.keyspace.Keyspaces;
 import picocli.CommandLine.Option;
@@ -17,13 +18,14 @@ public final class KeyspaceOption {
 
   /** Checked here, so that no store is created for a name that would be refused. */
   public String name() {
-    if (!name.isEmpty()) {
-      Keyspaces.keyOf(name);
+    String decoded = Arguments.parseText(name);
+    if (!decoded.isEmpty()) {
+      Keyspaces.keyOf(decoded);
     }
-    return name;
+    return decoded;
   }
 
   public StoreAccess in(OpenStore store) {
-    return store.existing(name);
+    return store.existing(Arguments.parseText(name));
   }
 }

@@ -20,7 +20,8 @@ import picocli.CommandLine.Parameters;
       "%nExamples:",
       "  varve put data user/1 Ada",
       "  varve put data token secret --ttl 30m --keyspace sessions",
-      "  varve put data --hex 00ff cafe"
+      "  varve put data --hex 00ff cafe",
+      "  varve put data -- flags -h"
     })
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class Put implements Verb {
@@ -30,11 +31,11 @@ final class Put implements Verb {
   @Parameters(
       index = "1",
       paramLabel = "VALUE",
-      description = "If it starts with a dash, put -- before the key.")
+      description = "If the key or the value starts with a dash, put -- before the key.")
   private String value;
 
   @Mixin private KeyspaceOption keyspace;
-  @Mixin private HexOption hex;
+  @Mixin private EncodingOptions encoding;
 
   @Option(
       names = "--ttl",
@@ -45,8 +46,8 @@ final class Put implements Verb {
 
   @Override
   public int run(Target target, Screen screen) {
-    byte[] keyBytes = hex.parseKey(key);
-    byte[] valueBytes = hex.parse(value);
+    byte[] keyBytes = encoding.parseKey(key);
+    byte[] valueBytes = encoding.parse(value);
     String name = keyspace.name();
     StoreAccess into = target.open(Target.Intent.CREATE).creating(name);
     if (lifetime == null) {

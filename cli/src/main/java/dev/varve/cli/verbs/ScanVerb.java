@@ -51,7 +51,7 @@ final class ScanVerb implements Verb {
   private boolean keysOnly;
 
   @Mixin private KeyspaceOption keyspace;
-  @Mixin private HexOption hex;
+  @Mixin private EncodingOptions encoding;
 
   @Override
   public int run(Target target, Screen screen) {
@@ -59,12 +59,15 @@ final class ScanVerb implements Verb {
     KeyRange range = range();
     OpenStore store = target.open(Target.Intent.READ);
     StoreAccess source = keyspace.in(store);
+    String name = keyspace.name();
     try (Scan scan = reverse ? source.scanReverse(range) : source.scan(range)) {
       Iterator<Entry> entries = scan.iterator();
       for (long count = 1; count <= limit && entries.hasNext(); count++) {
         Entry entry = entries.next();
         Optional<String> line =
-            screen.json() ? json(store, source, entry).map(Json::text) : Optional.of(text(entry));
+            screen.json()
+                ? json(store, name, source, entry).map(Json::text)
+                : Optional.of(text(entry));
         if (line.isPresent()) {
           screen.line(count, line.get());
         }
@@ -78,19 +81,19 @@ final class ScanVerb implements Verb {
     if (prefix != null) {
       UserError.check(
           from == null && until == null, "give --prefix, or --from and --until, but not both");
-      return KeyRange.prefix(hex.parse(prefix));
+      return KeyRange.prefix(encoding.parse(prefix));
     }
-    byte[] start = from == null ? Bytes.empty() : hex.parse(from);
-    return until == null ? KeyRange.from(start) : KeyRange.between(start, hex.parse(until));
+    byte[] start = from == null ? Bytes.empty() : encoding.parse(from);
+    return until == null ? KeyRange.from(start) : KeyRange.between(start, encoding.parse(until));
   }
 
   private String text(Entry entry) {
-    return hex.show(entry.key()) + (keysOnly ? "" : "\t" + hex.show(entry.value()));
+    return encoding.show(entry.key()) + (keysOnly ? "" : "\t" + encoding.show(entry.value()));
   }
 
-  private Optional<ObjectNode> json(OpenStore store, StoreAccess source, Entry entry) {
+  private Optional<ObjectNode> json(OpenStore store, String name, StoreAccess source, Entry entry) {
     return keysOnly
-        ? Optional.of(Json.putBytes(Json.object(), "key", entry.key(), hex.isOn()))
-        : Row.of(store, keyspace.name(), source, entry.key()).map(row -> row.toJson(hex.isOn()));
+        ? Optional.of(Json.putBytes(Json.object(), "key", entry.key(), encoding.isHex()))
+        : Row.of(store, name, source, entry.key()).map(row -> row.toJson(encoding.isHex()));
   }
 }

@@ -1,9 +1,12 @@
 package dev.varve.cli.verbs;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.api.Stats;
 import dev.varve.base.Printable;
-import dev.varve.cli.io.ByteEncoding;
+import dev.varve.cli.io.Arguments;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Screen;
@@ -57,7 +60,7 @@ final class StatsVerb implements Verb {
             Screen.format(
                 "%,d in tables (%s), %,d in memory",
                 versions, Screen.count(tombstones, "tombstone"), unflushed)));
-    text.add(row("keyspaces", keyspaces.isEmpty() ? "none" : ByteEncoding.quoteAll(keyspaces)));
+    text.add(row("keyspaces", keyspaces.isEmpty() ? "none" : quoteAll(keyspaces)));
     ObjectNode json =
         Json.object()
             .put("sortedRuns", stats.sortedRuns())
@@ -80,6 +83,11 @@ final class StatsVerb implements Verb {
                     .put("bytes", level.bytes())));
     screen.show(text.toString(), json.set("keyspaces", Json.strings(keyspaces)));
     return Program.OK;
+  }
+
+  /** Every name in full, so that each can be given to --keyspace. */
+  private static String quoteAll(List<String> names) {
+    return names.stream().map(name -> Arguments.quote(name.getBytes(UTF_8))).collect(joining(", "));
   }
 
   private static String row(String name, String value) {

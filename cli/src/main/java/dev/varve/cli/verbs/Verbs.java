@@ -11,6 +11,7 @@ import java.util.function.ToIntFunction;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Model.PositionalParamSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
@@ -77,7 +78,11 @@ public final class Verbs {
   }
 
   private static CommandLine command(Verb verb, ToIntFunction<Screen> work) {
-    return new CommandLine(new VerbCommand(work)).addMixin("verb", verb);
+    CommandLine command = new CommandLine(new VerbCommand(work)).addMixin("verb", verb);
+    // As in getopt, the word after --prefix is its value, whatever it looks like. An option that
+    // takes a list is the exception, because only the next option can end the list.
+    return command.setAllowOptionsAsOptionParameters(
+        command.getCommandSpec().options().stream().noneMatch(OptionSpec::isMultiValue));
   }
 
   @Command(sortOptions = false, abbreviateSynopsis = true)
