@@ -4,19 +4,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.Varve;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.Writer;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LoadTest {
   private static final Map<String, String> CLEAN = Map.of("007", "Zoë", "b", "1.10");
@@ -214,6 +218,41 @@ class LoadTest {
             "key,value\n007,Zoë\nb,1.10\n")
         .ok();
     assertThat(loaded()).isEqualTo(CLEAN);
+  }
+
+  /** Each row is just under the documented limit, a sixteenth of the heap. */
+  @ParameterizedTest
+  @ValueSource(strings = {"csv", "jsonl"})
+  void rowsAtTheLimitLoadInASmallHeap(String format) throws Exception {
+    int rows = 24;
+    boolean csv = format.equals("csv");
+    Path file = temp.resolve("large." + format);
+    try (Writer out = Files.newBufferedWriter(file)) {
+      out.write(csv ? "key,value\n" : "");
+      for (int i = 0; i < rows; i++) {
+        out.write(
+            csv
+                ? "k" + i + "," + largeValue(i) + "\n"
+                : "{\"key\":\"k" + i + "\",\"value\":\"" + largeValue(i) + "\"}\n");
+      }
+    }
+    Child.run(Child.of("64m", "load", temp.resolve("data"), file), "").ok();
+    try (Varve db = Varve.builder().readOnly().open(temp.resolve("data"))) {
+      for (int i = 0; i < rows; i++) {
+        byte[] stored = db.get(("k" + i).getBytes(UTF_8));
+        assertThat(Arrays.equals(stored, largeValue(i).getBytes(UTF_8))).as("row %d", i).isTrue();
+      }
+    }
+  }
+
+  /** 3.8 million random letters, so that compression cannot shrink the row by much. */
+  private static String largeValue(int seed) {
+    Random random = new Random(seed);
+    byte[] letters = new byte[3_800_000];
+    for (int i = 0; i < letters.length; i++) {
+      letters[i] = (byte) ('a' + random.nextInt(26));
+    }
+    return new String(letters, UTF_8);
   }
 
   /** The long profile loads 10M rows in 256 MiB. */

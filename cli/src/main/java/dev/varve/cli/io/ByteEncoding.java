@@ -3,11 +3,9 @@ package dev.varve.cli.io;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.base.Printable;
-import java.io.ByteArrayOutputStream;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
@@ -25,7 +23,6 @@ public enum ByteEncoding {
   HEX;
 
   private static final int MAX_QUOTED = 12;
-  private static final Pattern ESCAPE = Pattern.compile("\\\\(x\\p{XDigit}{2}|\\\\|&)?");
 
   public byte[] parse(String text) {
     return switch (this) {
@@ -36,31 +33,41 @@ public enum ByteEncoding {
   }
 
   private static byte[] utf8(String text) {
-    byte[] bytes = text.getBytes(UTF_8);
+
     // JSON can express an unpaired surrogate, which getBytes would silently turn into "?".
-    if (text.chars().anyMatch(c -> Character.isSurrogate((char) c))
-        && !new String(bytes, UTF_8).equals(text)) {
+    if (text.codePoints().anyMatch(c -> Character.getType(c) == Character.SURROGATE)) {
       throw new IllegalArgumentException(
           quote(text) + " holds half of a surrogate pair, which is no character");
     }
-    return bytes;
+    return text.getBytes(UTF_8);
   }
 
+  /** Decodes in place, as a cell may be large. No byte of a longer character is a backslash. */
   private static byte[] unescape(String text) {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream(text.length());
-    int plainFrom = 0;
-    for (Matcher escape = ESCAPE.matcher(text); escape.find(); plainFrom = escape.end()) {
-      bytes.writeBytes(utf8(text.substring(plainFrom, escape.start())));
-      String code = escape.group(1);
-      if (code == null) {
+    byte[] bytes = utf8(text);
+    int length = 0;
+    for (int i = 0; i < bytes.length; ) {
+      int code = i + 1 < bytes.length ? bytes[i + 1] : 0;
+      if (bytes[i] != '\\') {
+        bytes[length++] = bytes[i++];
+      } else if (code == '\\') {
+        bytes[length++] = '\\';
+        i += 2;
+      } else if (code == '&') {
+        i += 2;
+      } else if (code == 'x'
+          && i + 3 < bytes.length
+          && HexFormat.isHexDigit(bytes[i + 2])
+          && HexFormat.isHexDigit(bytes[i + 3])) {
+        int high = HexFormat.fromHexDigit(bytes[i + 2]);
+        bytes[length++] = (byte) (high << 4 | HexFormat.fromHexDigit(bytes[i + 3]));
+        i += 4;
+      } else {
         throw new IllegalArgumentException(
             "a backslash must be doubled, or start a byte as in \\x00");
-      } else if (!code.equals("&")) {
-        bytes.write(code.equals("\\") ? '\\' : HexFormat.fromHexDigits(code, 1, 3));
       }
     }
-    bytes.writeBytes(utf8(text.substring(plainFrom)));
-    return bytes.toByteArray();
+    return length == bytes.length ? bytes : Arrays.copyOf(bytes, length);
   }
 
   private static byte[] unhex(String text) {

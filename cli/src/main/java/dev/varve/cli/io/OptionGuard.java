@@ -39,8 +39,7 @@ final class OptionGuard {
 
   /** How to pass an argument that looks like an option. */
   static String advice(CommandSpec command) {
-    boolean decodesEscapes =
-        takesKeys(command) || command.findOption("--keyspace") != null;
+    boolean decodesEscapes = takesKeys(command) || command.findOption("--keyspace") != null;
     return DASH_ADVICE + (decodesEscapes ? ", or write its first dash as \\x2d." : ".");
   }
 
