@@ -1,6 +1,7 @@
 /** What the storage modules share. Only the exceptions are public API. */
 @SuppressWarnings("module") // The modules named below are compiled after this one.
 module dev.varve.base {
+  requires static jdk.management;
   requires static transitive org.jspecify;
 
   exports dev.varve.error;

@@ -95,7 +95,8 @@ class OperationsTest {
               Thread.getAllStackTraces().keySet().stream()
                   .filter(
                       thread -> !before.contains(thread) && thread.getName().startsWith("varve")))
-          .hasSize(2);
+          .as("two workers, and the thread that renews the locks")
+          .hasSize(3);
       assertThatThrownBy(shared::close).hasMessageContaining("close the 20 stores");
       for (Varve db : stores) {
         db.compact();

@@ -2,18 +2,59 @@ package dev.varve.disk;
 
 import dev.varve.error.CorruptionException;
 import dev.varve.error.VarveException;
+import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
+import java.util.Locale;
 import java.util.Objects;
 
-/** Words a failed file operation for the person who has to fix it. */
+/**
+ * Tells what a failed file operation means, and words it for the person who has to fix it.
+ *
+ * <p>Java hides the error number and gives only the C library's text, which may be translated. So
+ * where the English words are not found, an experiment on {@code /dev/null} decides.
+ */
 final class Failures {
+  private static final Path NULL_DEVICE = Path.of("/dev/null");
+
   private Failures() {}
+
+  /** Whether the error is EMFILE or ENFILE. The second wording is that of musl. */
+  static boolean isOutOfDescriptors(IOException e) {
+    if (says(e, "too many open files") || says(e, "no file descriptors available")) {
+      return true;
+    }
+    try {
+      Files.newByteChannel(NULL_DEVICE).close();
+      return false;
+    } catch (IOException probe) {
+      return Files.isReadable(NULL_DEVICE) && reason(probe).equals(reason(e));
+    }
+  }
+
+  /** Whether a sync failed with EINVAL or ENOTSUP. Linux gives EINVAL for the null device too. */
+  static boolean isUnsupportedSync(IOException e) {
+    if (says(e, "invalid argument") || says(e, "not supported")) {
+      return true;
+    }
+    try (var channel = Descriptors.open(() -> AsynchronousFileChannel.open(NULL_DEVICE))) {
+      channel.force(true);
+      return false;
+    } catch (IOException probe) {
+      return reason(probe).equals(reason(e));
+    }
+  }
+
+  private static boolean says(IOException e, String words) {
+    return reason(e).toLowerCase(Locale.ROOT).contains(words);
+  }
 
   static VarveException cannot(String verb, Path path, IOException cause) {
     return new VarveException("cannot " + verb + " " + path + ": " + reason(cause), cause);
@@ -35,6 +76,10 @@ final class Failures {
     } else if (cause instanceof FileSystemException named && named.getReason() != null) {
       return named.getReason();
     }
-    return Objects.requireNonNullElse(cause.getMessage(), cause.toString());
+    String message = Objects.requireNonNullElse(cause.getMessage(), cause.toString());
+    // The classes of java.io say "path (reason)".
+    return cause instanceof FileNotFoundException && message.endsWith(")")
+        ? message.substring(message.lastIndexOf('(') + 1, message.length() - 1)
+        : message;
   }
 }

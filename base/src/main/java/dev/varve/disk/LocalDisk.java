@@ -10,13 +10,20 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The real file system. The files that one instance reads share a bounded set of descriptors. */
+/** The real file system. All instances share the budgets for descriptors and for mappings. */
 public final class LocalDisk implements Disk {
   private static final boolean WINDOWS = File.separatorChar == '\\';
 
-  private final Descriptors descriptors = new Descriptors();
-
   public LocalDisk() {}
+
+  /**
+   * How many more bytes the JVM's stores can map and still expect to find in memory: half of what
+   * the machine or container has beyond the heap, less what is mapped already. Never negative. This
+   * is advice, which {@link #open} does not enforce.
+   */
+  public static long mappableBytes() {
+    return Math.max(0, MappingBudget.spareMemoryBytes());
+  }
 
   @Override
   public WritableFile create(Path file) {
@@ -32,9 +39,8 @@ public final class LocalDisk implements Disk {
   public ReadableFile open(Path file, boolean map) {
     try {
       long size = Files.size(file);
-      return map && MappedFile.canMap(size)
-          ? MappedFile.open(file, size)
-          : new PositionalFile(file, size, descriptors);
+      ReadableFile mapped = map ? MappedFile.tryOpen(file, size) : null;
+      return mapped != null ? mapped : new PositionalFile(file, size);
     } catch (IOException e) {
       throw Failures.cannot("open", file, e);
     }
@@ -51,8 +57,9 @@ public final class LocalDisk implements Disk {
   }
 
   @Override
+  @SuppressWarnings("StreamResourceLeak") // The check does not see through the lambda.
   public List<String> list(Path directory) {
-    try (Stream<Path> entries = Files.list(directory)) {
+    try (Stream<Path> entries = Descriptors.open(() -> Files.list(directory))) {
       return entries.map(entry -> String.valueOf(entry.getFileName())).sorted().toList();
     } catch (IOException e) {
       throw Failures.cannot("list", directory, e);
@@ -94,8 +101,17 @@ public final class LocalDisk implements Disk {
     if (WINDOWS) {
       return; // Windows cannot open a directory to sync it.
     }
-    try (var channel = AsynchronousFileChannel.open(directory, StandardOpenOption.READ)) {
-      channel.force(true);
+    try (var channel =
+        Descriptors.open(() -> AsynchronousFileChannel.open(directory, StandardOpenOption.READ))) {
+      try {
+        channel.force(true);
+      } catch (IOException e) {
+        // Some file systems, such as virtiofs and Ceph, have no such sync, so none can be waited
+        // for.
+        if (!Failures.isUnsupportedSync(e)) {
+          throw e;
+        }
+      }
     } catch (IOException e) {
       throw Failures.cannot("sync", directory, e);
     }
@@ -113,6 +129,6 @@ public final class LocalDisk implements Disk {
 
   @Override
   public Lock lock(Path file, boolean shared) {
-    return LocalLock.acquire(file, shared);
+    return LockTable.acquire(file, shared);
   }
 }

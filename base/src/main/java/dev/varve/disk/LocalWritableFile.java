@@ -30,27 +30,30 @@ final class LocalWritableFile implements WritableFile {
   }
 
   /** Positions the file at its end, after creating or emptying it if {@code create} is set. */
-  @SuppressWarnings("try") // The resources are only there to be closed.
   static WritableFile open(Path path, boolean create) {
-    AsynchronousFileChannel syncer = null;
-    RandomAccessFile file = null;
     try {
-      try {
-        syncer =
-            create
-                ? AsynchronousFileChannel.open(path, CREATE, TRUNCATE_EXISTING, WRITE)
-                : AsynchronousFileChannel.open(path, WRITE);
-        file = new RandomAccessFile(path.toFile(), "rw");
-        file.seek(file.length());
-        return new LocalWritableFile(path, file, syncer);
-      } catch (IOException | RuntimeException | Error e) {
-        try (var opened = syncer;
-            var alsoOpened = file) {
-          throw e;
-        }
-      }
+      return Descriptors.open(() -> openBoth(path, create));
     } catch (IOException e) {
       throw Failures.cannot(create ? "create" : "open", path, e);
+    }
+  }
+
+  @SuppressWarnings("try") // The resources are only there to be closed.
+  private static WritableFile openBoth(Path path, boolean create) throws IOException {
+    AsynchronousFileChannel syncer =
+        create
+            ? AsynchronousFileChannel.open(path, CREATE, TRUNCATE_EXISTING, WRITE)
+            : AsynchronousFileChannel.open(path, WRITE);
+    RandomAccessFile file = null;
+    try {
+      file = new RandomAccessFile(path.toFile(), "rw");
+      file.seek(file.length());
+      return new LocalWritableFile(path, file, syncer);
+    } catch (IOException | RuntimeException | Error e) {
+      try (syncer;
+          var opened = file) {
+        throw e;
+      }
     }
   }
 

@@ -8,12 +8,15 @@ import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** Reads by copying out of a memory mapping. It holds no descriptor. */
 final class MappedFile implements ReadableFile {
   private final Path path;
   private final Mapping mapping;
   private final ByteBuffer buffer;
+  private final AtomicBoolean closed = new AtomicBoolean();
   private byte[][][] provocation = new byte[1][0][0];
 
   private MappedFile(Path path, Mapping mapping) {
@@ -22,11 +25,29 @@ final class MappedFile implements ReadableFile {
     this.buffer = mapping.buffer().order(ByteOrder.LITTLE_ENDIAN);
   }
 
-  static boolean canMap(long size) {
-    return size > 0 && size <= Integer.MAX_VALUE - Long.BYTES && Mapping.isSupported();
+  /** Null if the file cannot be mapped, or if the JVM's stores have mapped all that they may. */
+  static @Nullable ReadableFile tryOpen(Path path, long size) {
+    boolean mappable = size > 0 && size <= Integer.MAX_VALUE - Long.BYTES && Mapping.isSupported();
+    if (!mappable || !MappingBudget.tryReserve(size)) {
+      return null;
+    }
+    ReadableFile file = null;
+    try {
+      file = Descriptors.open(() -> map(path, size));
+    } catch (IOException | UnsupportedOperationException e) {
+      // If the cause is more than the mapping, a positional read will meet it and say so.
+      if (e.getCause() instanceof OutOfMemoryError) {
+        MappingBudget.backOff();
+      }
+    } finally {
+      if (file == null) {
+        MappingBudget.release(size);
+      }
+    }
+    return file;
   }
 
-  static ReadableFile open(Path path, long size) throws IOException {
+  private static ReadableFile map(Path path, long size) throws IOException {
     boolean interrupted = false;
     try {
       while (true) {
@@ -95,6 +116,9 @@ final class MappedFile implements ReadableFile {
 
   @Override
   public void close() {
-    mapping.unmap();
+    if (!closed.getAndSet(true)) {
+      MappingBudget.release(size());
+      mapping.unmap();
+    }
   }
 }

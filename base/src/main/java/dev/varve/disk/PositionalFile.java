@@ -21,13 +21,11 @@ final class PositionalFile implements ReadableFile {
 
   private final Path path;
   private final long size;
-  private final Descriptors descriptors;
   private final AtomicReference<@Nullable FileChannel> channel = new AtomicReference<>();
 
-  PositionalFile(Path path, long size, Descriptors descriptors) {
+  PositionalFile(Path path, long size) {
     this.path = path;
     this.size = size;
-    this.descriptors = descriptors;
   }
 
   @Override
@@ -81,9 +79,12 @@ final class PositionalFile implements ReadableFile {
       if (known != null && known.isOpen()) {
         return known;
       }
-      FileChannel fresh = FileChannel.open(path, StandardOpenOption.READ);
+      FileChannel fresh = Descriptors.open(() -> FileChannel.open(path, StandardOpenOption.READ));
       if (channel.compareAndSet(known, fresh)) {
-        descriptors.add(fresh);
+        if (known != null) {
+          Descriptors.remove(known);
+        }
+        Descriptors.add(fresh);
         return fresh;
       }
       fresh.close();
@@ -95,6 +96,7 @@ final class PositionalFile implements ReadableFile {
     FileChannel last = channel.getAndSet(null);
     try {
       if (last != null) {
+        Descriptors.remove(last);
         last.close();
       }
     } catch (IOException e) {

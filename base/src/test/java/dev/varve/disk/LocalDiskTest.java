@@ -1,18 +1,26 @@
 package dev.varve.disk;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.varve.error.CorruptionException;
 import dev.varve.error.StoreLockedException;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LocalDiskTest {
@@ -71,5 +79,90 @@ class LocalDiskTest {
         .isInstanceOf(StoreLockedException.class);
     lock.close();
     disk.lock(link.resolve("LOCK"), false).close();
+  }
+
+  @Test
+  void aLockThatCannotBeCreatedNamesTheCauseOnce() throws IOException {
+    Path file = Files.createDirectory(dir.resolve("LOCK"));
+    assertThatThrownBy(() -> disk.lock(file, false))
+        .hasMessageStartingWith("cannot lock " + file + ": ")
+        .hasMessageNotContaining("(");
+  }
+
+  @Test
+  void closingAReadersLockTwiceLeavesTheOtherReaders() throws IOException {
+    Path file = Files.createFile(dir.resolve("LOCK"));
+    Disk.Lock first = disk.lock(file, true);
+    Disk.Lock second = disk.lock(file, true);
+    first.close();
+    first.close();
+    assertThatThrownBy(() -> disk.lock(file, false)).isInstanceOf(StoreLockedException.class);
+    second.close();
+    disk.lock(file, false).close();
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aFileSystemWithNoDirectorySyncIsAccepted() throws IOException {
+    Path proc = Path.of("/proc");
+    try (FileChannel channel = FileChannel.open(proc)) {
+      assertThatThrownBy(() -> channel.force(true)).isInstanceOf(IOException.class);
+    }
+    assertThatCode(() -> disk.syncDirectory(proc)).doesNotThrowAnyException();
+    assertThatThrownBy(() -> disk.syncDirectory(dir.resolve("absent")))
+        .hasMessageContaining("cannot sync");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "Invalid argument, true",
+    "Operation not supported, true",
+    "Not supported, true",
+    "Input/output error, false",
+    "No space left on device, false",
+    "Read-only file system, false"
+  })
+  void onlyAnUnsupportedSyncCountsAsDone(String message, boolean done) {
+    assertThat(Failures.isUnsupportedSync(new IOException(message))).isEqualTo(done);
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aFileThatCannotBeMappedIsReadPositionally() {
+    Path unmappable = Path.of("/sys/devices/system/cpu/possible");
+    assumeTrue(Files.isReadable(unmappable));
+    long before = MappingBudget.spareMemoryBytes();
+    try (ReadableFile file = disk.open(unmappable, true)) {
+      assertThat(file.size()).isPositive();
+      assertThat(file.isMapped()).isFalse();
+      assertThat(file.read(0, 1)).containsExactly('0');
+      assertThat(MappingBudget.spareMemoryBytes()).isEqualTo(before);
+    }
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void allDisksShareAQuarterOfTheProcesssMappings() {
+    long allowed = ProcessLimits.mappings() / 4;
+    assumeTrue(allowed < 300_000);
+    Path path = dir.resolve("a");
+    byte[] bytes = write(path, 10);
+    long spare = MappingBudget.spareMemoryBytes();
+    List<ReadableFile> files = new ArrayList<>();
+    try {
+      for (int i = 0; i <= allowed; i++) {
+        files.add(new LocalDisk().open(path, true));
+      }
+      assertThat(files.stream().filter(ReadableFile::isMapped).count()).isEqualTo(allowed);
+      assertThat(files.get((int) allowed).read(0, 10)).isEqualTo(bytes);
+      assertThat(LocalDisk.mappableBytes()).isEqualTo(Math.max(0, spare - 10 * allowed));
+
+      files.get(0).close();
+      files.add(disk.open(path, true));
+      assertThat(files.get(files.size() - 1).isMapped()).isTrue();
+    } finally {
+      files.forEach(ReadableFile::close);
+    }
+    assertThat(MappingBudget.spareMemoryBytes()).isEqualTo(spare);
   }
 }
