@@ -5,7 +5,7 @@ module dev.varve.engine {
   requires dev.varve.memtable;
   requires dev.varve.sstable;
   requires dev.varve.wal;
-  requires jdk.management;
+  requires static java.management;
 
   exports dev.varve;
   exports dev.varve.api;

@@ -2,7 +2,6 @@ package dev.varve;
 
 import static java.util.Objects.requireNonNull;
 
-import com.sun.management.OperatingSystemMXBean;
 import dev.varve.api.Durability;
 import dev.varve.api.Event;
 import dev.varve.api.FileAccess;
@@ -18,7 +17,6 @@ import dev.varve.store.Settings;
 import dev.varve.store.Store;
 import dev.varve.task.Scheduler;
 import dev.varve.task.ThreadScheduler;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -143,6 +141,11 @@ public final class VarveBuilder {
     if (requireNonNull(name, "name").isBlank()) {
       throw new IllegalArgumentException("the JMX name must not be blank");
     }
+    if (ModuleLayer.boot().findModule("java.management").isEmpty()) {
+      throw new IllegalArgumentException(
+          "jmx needs the module java.management, which this runtime has not loaded;"
+              + " add it with --add-modules to jlink or java");
+    }
     jmxName = name;
     return this;
   }
@@ -203,19 +206,13 @@ public final class VarveBuilder {
         memtableBytes != UNSET
             ? memtableBytes
             : Math.min(DEFAULT_MEMTABLE_BYTES, budget / MemoryPool.MEMTABLES_PER_BUDGET);
-    long mapUpToBytes =
-        switch (fileAccess) {
-          case AUTO -> (processMemory() - heapLimit()) / 2;
-          case MAPPED -> Long.MAX_VALUE;
-          case POSITIONAL -> -1;
-        };
     MemoryPool memory = shared != null ? shared.memory : new MemoryPool(budget, memtable);
     return new Settings(
         durability,
         filter,
         memtable,
         memory,
-        mapUpToBytes,
+        fileAccess,
         manualCompaction,
         readOnly,
         lockTimeout,
@@ -253,12 +250,5 @@ public final class VarveBuilder {
 
   private static long heapLimit() {
     return Runtime.getRuntime().maxMemory();
-  }
-
-  /** The machine's memory, or the container's limit. */
-  private static long processMemory() {
-    return ManagementFactory.getOperatingSystemMXBean() instanceof OperatingSystemMXBean system
-        ? system.getTotalMemorySize()
-        : 0;
   }
 }

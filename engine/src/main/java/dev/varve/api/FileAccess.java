@@ -3,14 +3,15 @@ package dev.varve.api;
 /** How tables are read. */
 public enum FileAccess {
   /**
-   * The default. Tables are mapped while the store is smaller than half of the memory that the
-   * process may use beyond its heap, and read positionally after that.
+   * The default. Tables are mapped while the store fits, beside what the JVM's other stores have
+   * mapped, in half of the memory that the process may use beyond its heap. They are read
+   * positionally after that.
    */
   AUTO,
 
   /**
-   * Through memory mappings: fastest when the data is in the page cache. Tables past the 8,192nd
-   * are read positionally.
+   * Through memory mappings: fastest when the data is in the page cache. Tables that the process
+   * has no room to map are read positionally.
    */
   MAPPED,
 

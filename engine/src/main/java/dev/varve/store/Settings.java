@@ -2,6 +2,7 @@ package dev.varve.store;
 
 import dev.varve.api.Durability;
 import dev.varve.api.Event;
+import dev.varve.api.FileAccess;
 import dev.varve.api.FilterPolicy;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a store is opened with, defaults filled in.
  *
- * @param mapUpToBytes the size up to which the store's tables are mapped
+ * @param fileAccess how tables are read
  * @param jmxName the name to publish statistics under, if any
  */
 public record Settings(
@@ -18,7 +19,7 @@ public record Settings(
     FilterPolicy filter,
     long memtableBytes,
     MemoryPool memory,
-    long mapUpToBytes,
+    FileAccess fileAccess,
     boolean manualCompaction,
     boolean readOnly,
     Duration lockTimeout,

@@ -55,7 +55,7 @@ public final class Store implements AutoCloseable {
   public static Store open(Path path, Settings settings, Disk disk, Scheduler scheduler) {
     StoreDirectory directory = new StoreDirectory(disk, path);
     PartitionCache cache = settings.memory().cache();
-    OpenTables tables = new OpenTables(directory, cache, settings.mapUpToBytes());
+    OpenTables tables = new OpenTables(directory, cache, settings.fileAccess());
     try {
       Disk.Lock lock =
           Premises.enter(directory, settings.readOnly(), settings.lockTimeout(), scheduler);

@@ -1,5 +1,6 @@
 package dev.varve.store;
 
+import dev.varve.api.FileAccess;
 import dev.varve.api.FilterPolicy;
 import dev.varve.compaction.RunWriter;
 import dev.varve.disk.Disk;
@@ -37,7 +38,7 @@ final class StoreCopy implements AutoCloseable {
     directory.sync();
     this.directory = directory;
     this.lock = directory.disk().lock(directory.file(StoreDirectory.LOCK), false);
-    this.tables = new OpenTables(directory, new PartitionCache(0), -1);
+    this.tables = new OpenTables(directory, new PartitionCache(0), FileAccess.POSITIONAL);
     this.nextFileNumber = new AtomicLong(firstFileNumber);
     this.writer =
         new RunWriter(directory, tables, nextFileNumber::getAndIncrement, new Timeline(0), clock);

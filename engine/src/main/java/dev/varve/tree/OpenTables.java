@@ -1,6 +1,8 @@
 package dev.varve.tree;
 
+import dev.varve.api.FileAccess;
 import dev.varve.base.RangeDeletions;
+import dev.varve.disk.LocalDisk;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
 import dev.varve.error.VarveException;
@@ -16,28 +18,26 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Opens tables, chooses how each is read, and owns them until they are closed. */
 public final class OpenTables implements AutoCloseable {
-  /** Well below the 65,530 mappings that Linux allows a whole process. */
-  private static final int MAX_MAPPED_TABLES = 8192;
-
   private final StoreDirectory directory;
   private final PartitionCache cache;
-  private final long mapUpToBytes;
+  private final FileAccess access;
   private final Set<TableFile> open = ConcurrentHashMap.newKeySet();
-  private final AtomicLong openBytes = new AtomicLong();
+  private final Set<TableFile> unmapped = ConcurrentHashMap.newKeySet();
+  private final AtomicLong unmappedBytes = new AtomicLong();
 
-  /** Tables are mapped as long as the store is no larger than {@code mapUpToBytes}. */
-  public OpenTables(StoreDirectory directory, PartitionCache cache, long mapUpToBytes) {
+  public OpenTables(StoreDirectory directory, PartitionCache cache, FileAccess access) {
     this.directory = directory;
     this.cache = cache;
-    this.mapUpToBytes = mapUpToBytes;
+    this.access = access;
   }
 
   /** Opens the tables that the manifest lists, and checks that they are the right ones. */
   public Levels openAll(Manifest manifest) {
     long storeBytes = manifest.tables().stream().mapToLong(Manifest.TableEntry::bytes).sum();
+    boolean map = shouldMap(storeBytes);
     List<Run> runs = new ArrayList<>();
     for (List<Manifest.TableEntry> run : manifest.runs()) {
-      runs.add(new Run(run.stream().map(entry -> openListed(entry, storeBytes)).toList()));
+      runs.add(new Run(run.stream().map(entry -> openListed(entry, map)).toList()));
     }
     return new Levels(
         runs,
@@ -45,8 +45,8 @@ public final class OpenTables implements AutoCloseable {
         new Moment(manifest.flushedSequence(), RangeDeletions.of(manifest.deletions())));
   }
 
-  private TableFile openListed(Manifest.TableEntry entry, long storeBytes) {
-    TableFile table = adopt(entry.number(), directory.openListed(entry, shouldMap(storeBytes)));
+  private TableFile openListed(Manifest.TableEntry entry, boolean map) {
+    TableFile table = adopt(entry.number(), directory.openListed(entry, map));
     if (!Arrays.equals(table.smallest(), entry.span().smallest())
         || !Arrays.equals(table.largest(), entry.span().largest())) {
       throw new CorruptionException(
@@ -58,24 +58,34 @@ public final class OpenTables implements AutoCloseable {
   /** Opens a table that has just been written. */
   public TableFile openNew(long number) {
     return adopt(
-        number, directory.disk().open(directory.table(number), shouldMap(openBytes.get())));
+        number, directory.disk().open(directory.table(number), shouldMap(unmappedBytes.get())));
   }
 
-  private boolean shouldMap(long storeBytes) {
-    return storeBytes <= mapUpToBytes && open.size() < MAX_MAPPED_TABLES;
+  /** A store is mapped only if the rest of it would fit too. */
+  private boolean shouldMap(long bytes) {
+    return switch (access) {
+      case AUTO -> bytes < LocalDisk.mappableBytes();
+      case MAPPED -> true;
+      case POSITIONAL -> false;
+    };
   }
 
   private TableFile adopt(long number, ReadableFile file) {
     TableFile table = new TableFile(number, Table.open(file, cache));
     open.add(table);
-    openBytes.addAndGet(table.bytes());
+    if (!file.isMapped()) {
+      unmapped.add(table);
+      unmappedBytes.addAndGet(table.bytes());
+    }
     return table;
   }
 
   /** Closes a table that has no readers, unless it is closed already. */
   public void close(TableFile table) {
     if (open.remove(table)) {
-      openBytes.addAndGet(-table.bytes());
+      if (unmapped.remove(table)) {
+        unmappedBytes.addAndGet(-table.bytes());
+      }
       try {
         table.table().close();
       } catch (VarveException e) {
