@@ -26,9 +26,11 @@
       <artifactId>varve-filter</artifactId>
     </dependency>
     <dependency>
+      <!-- The tests check our own codec against this one. -->
       <groupId>at.yawk.lz4</groupId>
       <artifactId>lz4-java</artifactId>
       <version>1.14.1</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.varve</groupId>

@@ -22,7 +22,7 @@ final class Usage {
     long heap;
     long young;
     long full;
-    // The JVM skips the collection, or does a young one, if a thread is inside LZ4's native code.
+    // The JVM skips the collection, or does a young one, while native code holds an array.
     do {
       young = collections("Copy");
       full = collections("MarkSweepCompact");

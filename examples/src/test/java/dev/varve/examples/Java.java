@@ -12,9 +12,7 @@ final class Java {
   static Process start(Path directory, String... args) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(
-        List.of(
-            "--enable-native-access=ALL-UNNAMED", "-cp", System.getProperty("java.class.path")));
+    command.addAll(List.of("-cp", System.getProperty("java.class.path")));
     command.addAll(List.of(args));
     return new ProcessBuilder(command)
         .directory(directory.toFile())

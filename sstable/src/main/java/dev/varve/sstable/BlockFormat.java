@@ -2,9 +2,6 @@ package dev.varve.sstable;
 
 import dev.varve.base.Bytes;
 import dev.varve.base.Limits;
-import net.jpountz.lz4.LZ4Compressor;
-import net.jpountz.lz4.LZ4Factory;
-import net.jpountz.lz4.LZ4SafeDecompressor;
 
 /**
  * The wrapping of every part of a table: {@code payload | encoding (1) | checksum (4)}. An LZ4
@@ -18,14 +15,6 @@ final class BlockFormat {
   /** A block is closed once it is full, so at most one entry lies past that size. */
   static final int MAX_PLAIN_BYTES =
       Limits.STORED_VALUE_BYTES + Limits.STORED_KEY_BYTES + (64 << 10);
-
-  private static final LZ4Factory FACTORY = LZ4Factory.fastestInstance();
-  static final LZ4Compressor COMPRESSOR = FACTORY.fastCompressor();
-  static final LZ4SafeDecompressor DECOMPRESSOR = FACTORY.safeDecompressor();
-
-  static {
-    System.getLogger("dev.varve").log(System.Logger.Level.DEBUG, "compressing with {0}", FACTORY);
-  }
 
   private BlockFormat() {}
 

@@ -5,7 +5,6 @@ import dev.varve.base.Bytes;
 import dev.varve.base.MalformedException;
 import dev.varve.disk.ReadableFile;
 import java.util.function.Function;
-import net.jpountz.lz4.LZ4Exception;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -116,14 +115,7 @@ public final class BlockReader {
             (int)
                 Math.min(BlockFormat.MAX_PLAIN_BYTES, (long) MAX_LZ4_RATIO * payload.remaining()));
     plain = withRoom(plain, length);
-    try {
-      int found =
-          BlockFormat.DECOMPRESSOR.decompress(
-              stored, payload.position(), payload.remaining(), plain, 0, length);
-      MalformedException.check(found == length, "a block decompresses to the wrong length");
-    } catch (LZ4Exception e) {
-      throw new MalformedException("a block does not decompress");
-    }
+    Lz4.decompress(stored, payload.position(), payload.remaining(), plain, 0, length);
     payload.reset(plain, 0, length);
   }
 

@@ -9,6 +9,7 @@ final class BlockWriter {
 
   private final WritableFile file;
   private final ByteWriter buffer = new ByteWriter(4096);
+  private final Lz4 lz4 = new Lz4();
   private long written;
 
   BlockWriter(WritableFile file) {
@@ -30,10 +31,8 @@ final class BlockWriter {
     int start = buffer.length();
     int length = payload.length();
     buffer.putVarint(length);
-    int room = BlockFormat.COMPRESSOR.maxCompressedLength(length);
-    int at = buffer.extend(room);
-    int end =
-        at + BlockFormat.COMPRESSOR.compress(payload.array(), 0, length, buffer.array(), at, room);
+    int at = buffer.extend(Lz4.maxCompressedLength(length));
+    int end = at + lz4.compress(payload.array(), 0, length, buffer.array(), at);
     if (end - start >= length - length / 16) {
       buffer.truncate(start);
       return plain(payload);
