@@ -9,9 +9,11 @@ module dev.varve.base {
       dev.varve.wal,
       dev.varve.memtable,
       dev.varve.sstable,
-      dev.varve.engine;
+      dev.varve.engine,
+      dev.varve.cli;
   exports dev.varve.disk to
       dev.varve.wal,
       dev.varve.sstable,
-      dev.varve.engine;
+      dev.varve.engine,
+      dev.varve.cli;
 }

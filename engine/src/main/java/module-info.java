@@ -1,4 +1,5 @@
 /** Varve, an embedded LSM-tree key-value store. Start at {@link dev.varve.Varve}. */
+@SuppressWarnings("module") // The command is compiled after this module.
 module dev.varve.engine {
   requires transitive dev.varve.base;
   requires dev.varve.filter;
@@ -9,4 +10,10 @@ module dev.varve.engine {
 
   exports dev.varve;
   exports dev.varve.api;
+
+  // For dev.varve.Inspector: the manifest's format, and a scheduler that can be stepped by hand.
+  exports dev.varve.manifest to
+      dev.varve.cli;
+  exports dev.varve.task to
+      dev.varve.cli;
 }

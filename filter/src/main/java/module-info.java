@@ -8,5 +8,6 @@ module dev.varve.filter {
   exports dev.varve.filter.kernel to
       dev.varve.memtable,
       dev.varve.sstable,
-      dev.varve.engine;
+      dev.varve.engine,
+      dev.varve.cli;
 }

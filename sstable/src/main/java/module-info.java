@@ -5,5 +5,6 @@ module dev.varve.sstable {
   requires dev.varve.filter;
 
   exports dev.varve.sstable to
-      dev.varve.engine;
+      dev.varve.engine,
+      dev.varve.cli;
 }

@@ -4,5 +4,6 @@ module dev.varve.wal {
   requires transitive dev.varve.base;
 
   exports dev.varve.wal to
-      dev.varve.engine;
+      dev.varve.engine,
+      dev.varve.cli;
 }

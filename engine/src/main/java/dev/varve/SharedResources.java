@@ -1,6 +1,6 @@
 package dev.varve;
 
-import dev.varve.store.MemoryPool;
+import dev.varve.db.MemoryBudget;
 import dev.varve.task.Scheduler;
 import dev.varve.task.ThreadScheduler;
 
@@ -10,15 +10,19 @@ import dev.varve.task.ThreadScheduler;
  * memory for memtables. Safe for any number of threads.
  */
 public final class SharedResources implements AutoCloseable {
-  final long budgetBytes;
-  final MemoryPool memory;
+  final MemoryBudget memory;
+
   private final ThreadScheduler threads;
-  private volatile boolean closed;
+
+  /** The stores that are open or being opened. */
+  private int users;
+
+  private boolean closed;
 
   private SharedResources(long budgetBytes, int threadCount) {
-    this.budgetBytes = budgetBytes;
-    this.memory = new MemoryPool(budgetBytes, budgetBytes / MemoryPool.MEMTABLES_PER_BUDGET);
-    this.threads = new ThreadScheduler(threadCount);
+    int flushThreads = Math.max(1, threadCount / 3);
+    this.memory = new MemoryBudget(budgetBytes, false);
+    this.threads = new ThreadScheduler(flushThreads, threadCount - flushThreads);
   }
 
   /**
@@ -35,25 +39,34 @@ public final class SharedResources implements AutoCloseable {
     return new SharedResources(memoryBudget, threads);
   }
 
-  Scheduler lendScheduler() {
+  /** The threads stay until the scheduler is closed. */
+  synchronized Scheduler lendScheduler() {
     if (closed) {
       throw new IllegalStateException("the shared resources are closed");
     }
-    return threads.lent();
+    Scheduler lent = threads.lend(this::giveBack);
+    users++;
+    return lent;
+  }
+
+  private synchronized void giveBack() {
+    users--;
   }
 
   /**
    * Ends the threads.
    *
-   * @throws IllegalStateException if a store is still using them
+   * @throws IllegalStateException if a store is still using them, or is being opened
    */
   @Override
   public void close() {
-    if (memory.stores() > 0) {
-      throw new IllegalStateException(
-          "close the " + memory.stores() + " stores that use these resources first");
+    synchronized (this) {
+      if (users > 0) {
+        throw new IllegalStateException(
+            "close the " + users + " stores that use these resources first");
+      }
+      closed = true;
     }
-    closed = true;
     threads.close();
   }
 }

@@ -13,9 +13,10 @@ import dev.varve.api.StoreAccess;
 import dev.varve.api.StoreReader;
 import dev.varve.api.TableInfo;
 import dev.varve.api.WriteBatch;
-import dev.varve.batch.Draft;
+import dev.varve.base.KeySpan;
+import dev.varve.db.Db;
+import dev.varve.db.KeyspaceHandle;
 import dev.varve.disk.LocalDisk;
-import dev.varve.store.Store;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -44,12 +45,12 @@ import org.jspecify.annotations.Nullable;
  * not be there then. After {@link #close}, calls throw {@link IllegalStateException}.
  */
 public final class Varve implements StoreAccess, AutoCloseable {
-  final Store store;
-  private final StoreAccess own;
+  final Db db;
+  private final KeyspaceHandle own;
 
-  Varve(Store store) {
-    this.store = store;
-    this.own = store.keyspaces().own();
+  Varve(Db db) {
+    this.db = db;
+    this.own = db.ownKeys();
   }
 
   /** Opens a store with the default settings: see {@link VarveBuilder#open}. */
@@ -115,24 +116,24 @@ public final class Varve implements StoreAccess, AutoCloseable {
    * @return false if one of its conditions did not hold, so that nothing was written
    */
   public boolean write(WriteBatch batch) {
-    return store.write(Draft.of(batch));
+    return own.write(batch);
   }
 
   /** The keyspace of this name, created if need be. A name has from 1 to 255 bytes in UTF-8. */
   public Keyspace keyspace(String name) {
-    return store.keyspaces().open(name);
+    return db.keyspaces().open(name);
   }
 
   /** The names of the keyspaces, sorted. The store's own keys are in none of them. */
   public List<String> keyspaces() {
-    return store.keyspaces().names();
+    return db.keyspaces().names();
   }
 
   /**
    * Removes a keyspace with all its keys, in the time of one write, and returns whether it existed.
    */
   public boolean dropKeyspace(String name) {
-    return store.keyspaces().drop(name);
+    return db.keyspaces().drop(name);
   }
 
   /**
@@ -141,7 +142,7 @@ public final class Varve implements StoreAccess, AutoCloseable {
    * copies them to another file system. If it fails, what it leaves does not open.
    */
   public void checkpoint(Path directory) {
-    store.checkpoint(directory);
+    db.checkpoint(directory);
   }
 
   @Override
@@ -152,6 +153,11 @@ public final class Varve implements StoreAccess, AutoCloseable {
   @Override
   public Estimate estimate(KeyRange range) {
     return own.estimate(range);
+  }
+
+  @Override
+  public void compact(KeyRange range) {
+    own.compact(range);
   }
 
   @Override
@@ -189,26 +195,26 @@ public final class Varve implements StoreAccess, AutoCloseable {
    * nothing.
    */
   public Snapshot snapshot() {
-    return store.snapshot();
+    return db.snapshot();
   }
 
   /** Makes every write so far survive a loss of power, whatever the durability mode. */
   public void sync() {
-    store.sync();
+    db.sync();
   }
 
   /** Writes the memtable out as a table, and waits for that. */
   public void flush() {
-    store.flush();
+    db.flush();
   }
 
   /**
-   * Flushes, then rewrites all tables as one sorted run under the current filter policy, and waits
-   * for that. Reads go on meanwhile, and so do writes until they have filled level 0. It needs free
-   * space for a copy of the live data.
+   * Flushes, then rewrites the tables of all keyspaces as one sorted run under the current filter
+   * policy, and waits for that. It works on a few tables at a time, so it needs little free space,
+   * and reads and writes go on meanwhile.
    */
   public void compact() {
-    store.compact();
+    db.compact(KeySpan.ALL);
   }
 
   /**
@@ -216,7 +222,7 @@ public final class Varve implements StoreAccess, AutoCloseable {
    * pause. While other threads keep writing, that may take as long as they do.
    */
   public void awaitIdle() {
-    store.awaitIdle();
+    db.awaitIdle();
   }
 
   /**
@@ -225,28 +231,29 @@ public final class Varve implements StoreAccess, AutoCloseable {
    * @throws dev.varve.error.CorruptionException at the first damage
    */
   public void verify() {
-    store.verify(bytes -> {});
+    db.verify(bytes -> {});
   }
 
   /** The counts since the store was opened, and its present size. */
   public Stats stats() {
-    return store.stats();
+    return db.stats();
   }
 
   /** Every table, by sorted run from newest to oldest, and within a run by key. */
   public List<TableInfo> tables() {
-    return store.tables();
+    return db.tables();
   }
 
   /**
-   * Flushes, abandons any compaction, waits for calls in flight, ends open scans and releases the
-   * directory. A second call does nothing.
+   * Abandons any compaction, flushes, waits for calls in flight, ends open scans and releases the
+   * directory. It flushes after a failure too, so every acknowledged write is durable if it
+   * returns. A second call does nothing.
    *
    * @throws dev.varve.error.VarveException if the last writes could not be flushed. The store is
    *     closed all the same, and what its log holds comes back at the next open.
    */
   @Override
   public void close() {
-    store.close();
+    db.close();
   }
 }

@@ -8,15 +8,15 @@ import dev.varve.api.FileAccess;
 import dev.varve.api.FilterPolicy;
 import dev.varve.api.SalvageReport;
 import dev.varve.base.Printable;
+import dev.varve.db.Db;
+import dev.varve.db.MemoryBudget;
+import dev.varve.db.Options;
 import dev.varve.disk.Disk;
 import dev.varve.disk.LocalDisk;
-import dev.varve.store.Backstage;
-import dev.varve.store.MemoryPool;
-import dev.varve.store.Salvage;
-import dev.varve.store.Settings;
-import dev.varve.store.Store;
+import dev.varve.manifest.StoreDirectory;
 import dev.varve.task.Scheduler;
 import dev.varve.task.ThreadScheduler;
+import dev.varve.tools.Salvage;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -27,26 +27,11 @@ import org.jspecify.annotations.Nullable;
  * throws {@link IllegalArgumentException} from the call that makes it. For one thread at a time.
  */
 public final class VarveBuilder {
-  private static final long MIN_MEMTABLE_BYTES = 256;
+
   private static final long DEFAULT_MEMTABLE_BYTES = 64 << 20;
   private static final long MAX_MEMTABLE_BYTES = 1 << 30;
   private static final long MIN_BUDGET_BYTES = 4096;
   private static final long UNSET = 0;
-
-  static {
-    Backstage.install(
-        new Backstage.Door() {
-          @Override
-          public Object open(Object builder, Path directory, Disk disk, Scheduler scheduler) {
-            return ((VarveBuilder) builder).open(directory, disk, scheduler);
-          }
-
-          @Override
-          public Store storeOf(Object varve) {
-            return ((Varve) varve).store;
-          }
-        });
-  }
 
   private Durability durability = Durability.SYNCED;
   private FilterPolicy filter = FilterPolicy.bloom(10);
@@ -86,7 +71,7 @@ public final class VarveBuilder {
    * MiB, or a quarter of the budget if that is less.
    */
   public VarveBuilder memtableBytes(long bytes) {
-    checkRange("memtableBytes", bytes, MIN_MEMTABLE_BYTES, MAX_MEMTABLE_BYTES);
+    checkRange("memtableBytes", bytes, MemoryBudget.MIN_MEMTABLE_BYTES, MAX_MEMTABLE_BYTES);
     checkFits(bytes, memoryBudget);
     memtableBytes = bytes;
     return this;
@@ -94,8 +79,9 @@ public final class VarveBuilder {
 
   /**
    * The most heap that memtables, filters and indexes take together: from 4 KiB to the heap limit.
-   * The default is a quarter of the heap limit, or four memtables if that is more. Filters and
-   * indexes that do not fit are read again when they are needed.
+   * The default is a quarter of the heap limit, or four memtables if that is more, and all the
+   * stores of a JVM that set no budget share that. Filters and indexes that do not fit are read
+   * again when they are needed.
    */
   public VarveBuilder memoryBudget(long bytes) {
     checkBudget(bytes);
@@ -143,8 +129,7 @@ public final class VarveBuilder {
     }
     if (ModuleLayer.boot().findModule("java.management").isEmpty()) {
       throw new IllegalArgumentException(
-          "jmx needs the module java.management, which this runtime has not loaded;"
-              + " add it with --add-modules to jlink or java");
+          "jmx needs the module java.management, which this runtime has not loaded; add it with --add-modules to jlink or java");
     }
     jmxName = name;
     return this;
@@ -156,8 +141,8 @@ public final class VarveBuilder {
       throw new IllegalArgumentException(
           "a store that is sharing resources has no memoryBudget of its own");
     }
-    checkFits(memtableBytes, requireNonNull(resources, "resources").budgetBytes);
-    memoryBudget = resources.budgetBytes;
+    checkFits(memtableBytes, requireNonNull(resources, "resources").memory.bytes());
+    memoryBudget = resources.memory.bytes();
     shared = resources;
     return this;
   }
@@ -181,36 +166,44 @@ public final class VarveBuilder {
    * @throws dev.varve.error.VarveException if the directory holds something else, or I/O fails
    */
   public Varve open(Path directory) {
-    return open(
-        directory,
-        new LocalDisk(),
-        shared != null ? shared.lendScheduler() : new ThreadScheduler());
+    StoreDirectory files =
+        new StoreDirectory(new LocalDisk(), requireNonNull(directory, "directory"));
+    Options options = options(MemoryBudget.DEFAULT);
+    return new Varve(
+        Db.open(files, options, shared != null ? shared.lendScheduler() : new ThreadScheduler()));
   }
 
+  /** For a run that must be reproducible, so it shares no memory with the JVM's other stores. */
   Varve open(Path directory, Disk disk, Scheduler scheduler) {
     return new Varve(
-        Store.open(requireNonNull(directory, "directory"), settings(), disk, scheduler));
+        Db.open(
+            new StoreDirectory(disk, directory),
+            options(new MemoryBudget(MemoryBudget.DEFAULT.bytes(), true)),
+            scheduler));
   }
 
   SalvageReport salvage(Path damaged, Path copy, Disk disk) {
     return Salvage.run(
-        requireNonNull(damaged, "damaged"), requireNonNull(copy, "copy"), settings(), disk);
+        new StoreDirectory(disk, requireNonNull(damaged, "damaged")),
+        new StoreDirectory(disk, requireNonNull(copy, "copy")),
+        filter,
+        options(MemoryBudget.DEFAULT).memtableBytes());
   }
 
-  private Settings settings() {
-    long budget =
-        memoryBudget != UNSET
-            ? memoryBudget
-            : Math.max(heapLimit() / 4, MemoryPool.MEMTABLES_PER_BUDGET * memtableBytes);
+  private Options options(MemoryBudget defaultBudget) {
+    MemoryBudget memory =
+        shared != null
+            ? shared.memory
+            : memoryBudget != UNSET ? new MemoryBudget(memoryBudget, true) : defaultBudget;
     long memtable =
         memtableBytes != UNSET
             ? memtableBytes
-            : Math.min(DEFAULT_MEMTABLE_BYTES, budget / MemoryPool.MEMTABLES_PER_BUDGET);
-    MemoryPool memory = shared != null ? shared.memory : new MemoryPool(budget, memtable);
-    return new Settings(
+            : Math.min(DEFAULT_MEMTABLE_BYTES, memory.bytes() / MemoryBudget.MEMTABLES_PER_BUDGET);
+    return new Options(
         durability,
         filter,
         memtable,
+        memtableBytes != UNSET && shared == null,
         memory,
         fileAccess,
         manualCompaction,
@@ -238,7 +231,7 @@ public final class VarveBuilder {
 
   private static void checkFits(long memtable, long budget) {
     long limit = budget != UNSET ? budget : heapLimit();
-    if (MemoryPool.MEMTABLES_PER_BUDGET * memtable > limit) {
+    if (MemoryBudget.MEMTABLES_PER_BUDGET * memtable > limit) {
       throw new IllegalArgumentException(
           "memtableBytes of %s is more than a quarter of the %s of %s"
               .formatted(

@@ -5,7 +5,9 @@ import static dev.varve.Rig.value;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.api.Durability;
+import dev.varve.api.Event;
 import dev.varve.api.KeyRange;
+import dev.varve.api.Keyspace;
 import dev.varve.api.LevelStats;
 import dev.varve.api.Scan;
 import dev.varve.api.Snapshot;
@@ -14,9 +16,18 @@ import dev.varve.api.TableInfo;
 import dev.varve.api.WriteBatch;
 import dev.varve.testkit.Samples;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What background work does to the tree, stepped by hand. */
 class CompactionTest {
@@ -171,6 +182,115 @@ class CompactionTest {
         rig.idle(1);
       }
       assertThat(storedKeys(db)).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void compactWorksAPieceAtATimeAndNeedsLittleSpareSpace() {
+    try (Varve db = rig.open(tiny.memtableBytes(16 << 10))) {
+      Rig.load(db, 40_000, Integer.MAX_VALUE);
+      db.flush();
+      long stored = db.stats().tableBytes();
+      AtomicLong peak = new AtomicLong();
+      Set<String> before = db.tables().stream().map(TableInfo::name).collect(Collectors.toSet());
+      new Inspector(db).onChange(() -> peak.accumulateAndGet(rig.tableBytesOnDisk(), Math::max));
+
+      db.compact();
+
+      assertThat(peak.get()).isBetween(stored, stored * 120 / 100);
+      assertThat(db.stats().sortedRuns()).isEqualTo(1);
+      assertThat(db.tables()).noneMatch(table -> before.contains(table.name()));
+      assertThat(Rig.entries(db)).hasSize(40_000);
+    }
+  }
+
+  /** Each step of the compaction brings a new run, as a steady writer would. */
+  @Test
+  void level0IsServedBetweenTheStepsOfCompactAndCompactStillEnds() {
+    AtomicReference<Varve> store = new AtomicReference<>();
+    AtomicInteger written = new AtomicInteger();
+    AtomicInteger mostRuns = new AtomicInteger();
+    Consumer<Event> writer =
+        event -> {
+          if (store.get() != null && event instanceof Event.Compacted) {
+            store
+                .get()
+                .write(
+                    new WriteBatch()
+                        .put(key(1), value(1))
+                        .put(key(79_999), value(written.incrementAndGet())));
+            store.get().flush();
+            mostRuns.accumulateAndGet(store.get().stats().levels().get(0).runs(), Math::max);
+          }
+        };
+    try (Varve db = rig.open(tiny.memtableBytes(16 << 10).listener(writer))) {
+      Rig.load(db, 40_000, Integer.MAX_VALUE);
+      db.awaitIdle();
+      rig.runTasks();
+      store.set(db);
+      db.compact();
+      store.set(null);
+      assertThat(written.get()).isGreaterThan(24);
+      assertThat(mostRuns.get()).isLessThanOrEqualTo(12);
+    }
+  }
+
+  @Test
+  void compactingARangeRewritesOnlyThatRange() {
+    try (Varve db = rig.open(tiny.memtableBytes(32 << 10).manualCompaction())) {
+      Keyspace users = db.keyspace("users");
+      IntStream.range(0, 10_000).forEach(i -> users.put(key(i), value(i)));
+      db.compact();
+      IntStream.range(4000, 5000).forEach(i -> users.delete(key(i)));
+      Stats before = db.stats();
+
+      users.compact(KeyRange.between(key(4000), key(5000)));
+
+      assertThat(storedKeys(db)).as("with the two entries that name the keyspace").isEqualTo(9002);
+      assertThat(db.stats().minus(before).bytesCompacted()).isLessThan(before.tableBytes() / 8);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void valuesThatShortMarkersReplaceGiveTheirSpaceBack(boolean markersExpire) {
+    try (Varve db = rig.open(tiny.memtableBytes(1 << 20))) {
+      IntStream.range(0, 3000).forEach(i -> db.put(key(i), Rig.randomBytes(i, 1000)));
+      db.compact();
+      Duration life = markersExpire ? Duration.ofSeconds(1) : Duration.ofDays(1);
+      IntStream.range(0, 3000).forEach(i -> db.put(key(i), new byte[4], life));
+      rig.idle(4);
+      assertThat(rig.tableBytesOnDisk()).isLessThan(100_000);
+      assertThat(Rig.entries(db)).hasSize(markersExpire ? 0 : 3000);
+    }
+  }
+
+  @Test
+  void aFewHugeDeletedValuesAmongManySmallOnesGiveTheirSpaceBack() {
+    try (Varve db = rig.open(tiny.memtableBytes(4 << 20))) {
+      Rig.load(db, 20_000, Integer.MAX_VALUE);
+      IntStream.of(1, 20_001, 39_001).forEach(i -> db.put(key(i), Rig.randomBytes(i, 1 << 20)));
+      db.compact();
+      Snapshot before = db.snapshot();
+      IntStream.of(1, 20_001, 39_001).forEach(i -> db.delete(key(i)));
+      long compactions = db.stats().compactions();
+      rig.idle(4);
+      assertThat(db.stats().compactions()).as("a snapshot still sees them").isEqualTo(compactions);
+
+      before.close();
+      rig.idle(4);
+      assertThat(rig.tableBytesOnDisk()).isLessThan(1_600_000);
+    }
+  }
+
+  @Test
+  void overwritesThatFreeNothingCauseNoFlush() {
+    try (Varve db = rig.open(tiny.memtableBytes(4 << 20))) {
+      Rig.load(db, 5000, 5000);
+      db.awaitIdle();
+      Rig.load(db, 5000, Integer.MAX_VALUE);
+      rig.idle(4);
+      assertThat(db.stats().flushes()).isEqualTo(1);
     }
   }
 }

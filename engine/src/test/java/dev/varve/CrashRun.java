@@ -29,11 +29,15 @@ final class CrashRun {
   long crashes;
 
   /** The disk pretends to perform the {@code forgotten} operations. */
-  CrashRun(long seed, Durability mode, Predicate<Operation> forgotten) {
+  CrashRun(
+      long seed,
+      Durability mode,
+      SimulatedDisk.FileSystem fileSystem,
+      Predicate<Operation> forgotten) {
     this.seed = seed;
     this.mode = mode;
     this.forgotten = forgotten;
-    this.workload = new Workload(seed, mode);
+    this.workload = new Workload(seed, mode, fileSystem);
     this.random = new Random(seed);
   }
 

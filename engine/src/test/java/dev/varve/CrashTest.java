@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.api.Durability;
 import dev.varve.testkit.Operation;
+import dev.varve.testkit.SimulatedDisk.FileSystem;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -22,8 +22,9 @@ class CrashTest {
   @EnumSource
   void whatComesBackIsAPrefixNoShorterThanPromised(Durability mode) {
     long crashes = 0;
-    for (int seed = 1; seed <= Effort.of(2, 12); seed++) {
-      crashes += new CrashRun(seed, mode, operation -> false).run().crashes;
+    for (int seed = 1; seed <= Effort.of(3, 15); seed++) {
+      FileSystem fileSystem = List.of(FileSystem.values()).get(seed % 3);
+      crashes += new CrashRun(seed, mode, fileSystem, operation -> false).run().crashes;
     }
     assertThat(crashes).isGreaterThan(Effort.of(5_000, 40_000));
     Effort.report("%s: %d simulated crashes", mode, crashes);
@@ -33,7 +34,7 @@ class CrashTest {
   void aRunIsReproducibleFromItsSeed() {
     assertThat(trace(7)).isEqualTo(trace(7)).isNotEqualTo(trace(8));
     assertThat(trace(7).stream().map(Operation::type).distinct())
-        .containsAll(EnumSet.complementOf(EnumSet.of(Operation.Type.OVERWRITE)));
+        .containsExactlyInAnyOrder(Operation.Type.values());
   }
 
   private static List<Operation> trace(long seed) {
@@ -58,15 +59,22 @@ class CrashTest {
           });
       workload.run(400);
     }
-    assertThat(places).hasSizeGreaterThanOrEqualTo(9);
+    assertThat(places).hasSizeGreaterThanOrEqualTo(12);
     places.forEach(
         (place, mode) -> {
           Predicate<Operation> forgotten =
               operation -> operation.isSync() && placeOfSync().equals(place);
           assertThatThrownBy(
                   () ->
-                      IntStream.rangeClosed(1, 2)
-                          .forEach(seed -> new CrashRun(seed, mode, forgotten).run()),
+                      IntStream.rangeClosed(1, 4)
+                          .forEach(
+                              seed ->
+                                  new CrashRun(
+                                          seed,
+                                          mode,
+                                          List.of(FileSystem.values()).get(1 - seed % 2),
+                                          forgotten)
+                                      .run()),
                   "without the sync at %s",
                   place)
               .hasMessageContaining("crash before change");

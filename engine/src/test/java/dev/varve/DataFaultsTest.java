@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.api.Durability;
 import dev.varve.api.Entry;
 import dev.varve.api.KeyRange;
+import dev.varve.api.Keyspace;
 import dev.varve.api.Scan;
+import dev.varve.api.Snapshot;
 import dev.varve.api.WriteBatch;
 import dev.varve.testkit.Samples;
 import java.io.IOException;
@@ -21,6 +23,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Data and workloads that other stores have got wrong. */
@@ -131,7 +134,7 @@ class DataFaultsTest {
       assertThat(rig.files(""))
           .extracting(file -> file.getFileName().toString())
           .containsExactly("LOCK", "MANIFEST");
-      assertThat(rig.disk.openHandles()).isEqualTo(1);
+      assertThat(rig.disk.openHandles()).as("the lock and the manifest").isEqualTo(2);
     }
   }
 
@@ -152,6 +155,37 @@ class DataFaultsTest {
         assertThat(skipped - skippedBefore).as("at step %s", head).isLessThan(1500);
         skippedBefore = skipped;
       }
+    }
+  }
+
+  /** The snapshot is from before the queue, or else it sees the whole backlog. */
+  @ParameterizedTest
+  @CsvSource({"100, false", "100, true", "30000, false", "30000, true"})
+  void anOldSnapshotDoesNotMakeAQueueSlowerAndSlower(int backlog, boolean trimByRange) {
+    try (Varve db =
+        rig.open(Varve.builder().durability(Durability.UNLOGGED).memtableBytes(1 << 20))) {
+      db.put(key(0), value(0));
+      Keyspace queue = db.keyspace("queue");
+      IntStream.range(0, backlog).forEach(i -> queue.put(key(i), value(i)));
+      Snapshot old = db.snapshot();
+      long[] skipped = new long[3];
+      for (int head = 0; head < 30_000; head++) {
+        try (Scan scan = queue.scan(KeyRange.all())) {
+          assertThat(scan.iterator().next().key()).isEqualTo(key(head));
+        }
+        if (trimByRange) {
+          queue.deleteRange(KeyRange.until(key(head + 1)));
+        } else {
+          queue.delete(key(head));
+        }
+        queue.put(key(head + backlog), value(head));
+        db.put(key(0), value(head));
+        rig.runTasks();
+        skipped[head / 10_000] = head % 10_000 == 9999 ? db.stats().deadEntriesSkipped() : 0;
+      }
+      Effort.report("backlog %d, by range %s: %s", backlog, trimByRange, Arrays.toString(skipped));
+      assertThat(skipped[2] - skipped[1]).isLessThan(2 * skipped[0]).isLessThan(10_000 * 1000);
+      assertThat(Rig.entries(old.keyspace(queue))).hasSize(backlog);
     }
   }
 }

@@ -14,6 +14,7 @@ import dev.varve.api.WriteBatch;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -71,8 +72,12 @@ class ExpiryTest {
         .forEach(i -> db.put(key(i * 7919 % keys), value(i), Duration.ofSeconds(10 + i % 40)));
     db.put(key(-1), value(1));
     rig.idle(60);
-    assertThat(rig.image().values().stream().mapToInt(hex -> hex.length() / 2).sum())
-        .isLessThan(1500);
+    assertThat(
+            Stream.of(".sst", ".log")
+                .flatMap(suffix -> rig.files(suffix).stream())
+                .mapToInt(file -> rig.disk.contents(file).length)
+                .sum())
+        .isLessThan(1000);
     assertThat(Rig.entries(db)).hasSize(1);
   }
 

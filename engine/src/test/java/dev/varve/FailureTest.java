@@ -53,6 +53,24 @@ class FailureTest {
 
   /** If it is {@code forGood}, every later operation of the same type fails too. */
   private record Fault(int at, Operation operation, Operation.Fate fate, boolean forGood) {
+    /**
+     * A refused rename is tried again, a file that has been synced or replaced loses nothing if it
+     * does not close, and sampling for dead bytes gives up on a table that it cannot read.
+     */
+    boolean mayGoUnnoticed() {
+      return switch (operation.type()) {
+        case RENAME -> fate != Operation.Fate.LATE_ERROR;
+        case CLOSE ->
+            operation.path().endsWith("MANIFEST") || operation.path().toString().endsWith(".log");
+        default -> readsTable();
+      };
+    }
+
+    boolean readsTable() {
+      return (operation.type() == Operation.Type.READ || operation.type() == Operation.Type.OPEN)
+          && operation.path().toString().endsWith(".sst");
+    }
+
     Function<Operation, Operation.Fate> fates() {
       AtomicInteger count = new AtomicInteger();
       return next -> {
@@ -70,6 +88,8 @@ class FailureTest {
     Throwable failure = catchThrowable(() -> workload.run(STEPS));
     if (fault.operation.type() == Operation.Type.DELETE) {
       assertThat(failure).as("a file that cannot be deleted only wastes space").isNull();
+    } else if (failure == null) {
+      assertThat(fault.mayGoUnnoticed()).as("the failure was swallowed").isTrue();
     } else {
       assertThat(failure).isInstanceOf(VarveException.class).hasMessageContaining("(simulated)");
       assertThat(failure)
@@ -78,11 +98,13 @@ class FailureTest {
     }
     if (failure != null && workload.isOpen) {
       // A failed read of the caller's own, as for a condition, leaves the store as good as it was.
-      if (fault.operation.type() != Operation.Type.READ) {
+      if (!fault.readsTable()) {
         assertThatThrownBy(() -> workload.db.put(Rig.key(0), Rig.value(0)))
             .hasMessageContaining("(simulated)");
       }
-      if (fault.operation.type() != Operation.Type.READ || !fault.forGood) {
+      if (!fault.forGood
+          || (fault.operation.type() != Operation.Type.READ
+              && fault.operation.type() != Operation.Type.OPEN)) {
         assertThat(Rig.everything(workload.db)).isEqualTo(workload.acknowledgedState());
       }
       assertThat(catchThrowable(workload.db::close))

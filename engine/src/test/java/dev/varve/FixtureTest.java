@@ -4,8 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.api.Entry;
 import dev.varve.api.FilterPolicy;
+import dev.varve.api.KeyRange;
 import dev.varve.api.Snapshot;
+import dev.varve.base.Deadlines;
 import dev.varve.base.Printable;
+import dev.varve.manifest.Manifest;
+import dev.varve.manifest.StoreDirectory;
+import dev.varve.task.SteppedScheduler;
+import dev.varve.testkit.SimulatedDisk;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,8 +25,11 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
@@ -29,7 +38,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FixtureTest {
   /**
    * Two levels, each kind of filter, a snapshot's old versions, tombstones, keyspaces, range
-   * deletions, far deadlines and a live log.
+   * deletions, a large value, far deadlines and a live log.
    */
   private static Model history(Rig rig) {
     Model model = new Model();
@@ -57,6 +66,11 @@ class FixtureTest {
       assertThat(Rig.entries(snapshot)).isNotEqualTo(model.entries());
     }
     write.accept(db, 40);
+    byte[] large = new byte[70_000];
+    model.set("", Rig.key(500), large, Deadlines.NEVER);
+    db.put(Rig.key(500), large);
+    db.flush();
+    write.accept(db, 40);
     return model;
   }
 
@@ -82,28 +96,107 @@ class FixtureTest {
                       lines.add(
                           Printable.of(entry.key())
                               + " "
-                              + HexFormat.of().formatHex(entry.value())));
+                              + (entry.value().length < 1000
+                                  ? HexFormat.of().formatHex(entry.value())
+                                  : entry.value().length
+                                      + " bytes with the hash "
+                                      + Arrays.hashCode(entry.value()))));
             });
     return lines;
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"format-1"})
-  void opensWhole(String fixture, @TempDir Path dir) throws IOException {
+  @CsvSource({"format-1, false", "format-1, true", "format-2, false", "format-2, true"})
+  void opensWhole(String fixture, boolean readOnly, @TempDir Path dir) throws IOException {
     for (File file : Path.of("src/test/fixtures", fixture).toFile().listFiles()) {
       Files.copy(file.toPath(), dir.resolve(file.getName()));
     }
     assertThat(dir).isDirectoryContaining("glob:**.log").isDirectoryContaining("glob:**.sst");
-    try (Varve db = SmallStore.settings().open(dir)) {
+    try (Varve db =
+        (readOnly ? SmallStore.settings().readOnly() : SmallStore.settings()).open(dir)) {
       db.verify();
       assertThat(db.stats().droppedLogBytes()).isZero();
       List<Entry> entries = Rig.entries(db);
-      assertThat(asText(Rig.everything(db)))
-          .isEqualTo(Files.readAllLines(dir.resolve("expected.txt")));
+      assertThat(asText(Rig.everything(db))).isEqualTo(expected(fixture));
       assertThat(entries)
           .allSatisfy(entry -> assertThat(db.get(entry.key())).isEqualTo(entry.value()));
-      db.compact();
-      assertThat(Rig.entries(db)).isEqualTo(entries);
+      db.checkpoint(dir.resolve("copy"));
     }
+    try (Varve copy = Varve.open(dir.resolve("copy"))) {
+      copy.compact();
+      assertThat(asText(Rig.everything(copy))).isEqualTo(expected(fixture));
+    }
+  }
+
+  private static List<String> expected(String fixture) throws IOException {
+    return Files.readAllLines(Path.of("src/test/fixtures", fixture, "expected.txt"));
+  }
+
+  private static SimulatedDisk diskWith(String fixture, SimulatedDisk.FileSystem fileSystem)
+      throws IOException {
+    SimulatedDisk disk = new SimulatedDisk(fileSystem);
+    new StoreDirectory(disk, Rig.DIR).create();
+    for (File file : Path.of("src/test/fixtures", fixture).toFile().listFiles()) {
+      disk.overwrite(Rig.DIR.resolve(file.getName()), Files.readAllBytes(file.toPath()));
+    }
+    return disk;
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void theUpgradeFromFormat1SurvivesACrashAtEveryStep(SimulatedDisk.FileSystem fileSystem)
+      throws IOException {
+    SimulatedDisk disk = diskWith("format-1", fileSystem);
+    StoreDirectory directory = new StoreDirectory(disk, Rig.DIR);
+    assertThat(Manifest.read(directory).rangeDeletions()).isNotEmpty();
+    assertThat(Manifest.read(directory).files().logs()).isNotEmpty();
+    List<SimulatedDisk> moments = new ArrayList<>();
+    disk.observe(operation -> moments.add(disk.afterKill()));
+    try (Varve db = new Rig(disk).open(Varve.builder().memtableBytes(2000))) {
+      db.awaitIdle();
+      db.compact();
+    }
+    disk.observe(operation -> {});
+    assertThat(Manifest.read(directory).format()).isEqualTo(2);
+
+    Random random = new Random(1);
+    for (SimulatedDisk moment : moments) {
+      for (SimulatedDisk crashed :
+          List.of(moment.afterPowerLoss(random), moment.afterPowerLoss(random), moment)) {
+        Varve db = new Rig(crashed).open(Varve.builder());
+        db.verify();
+        assertThat(asText(Rig.everything(db))).isEqualTo(expected("format-1"));
+      }
+    }
+    Effort.report("%s: %d crashes during the upgrade", fileSystem, 3 * moments.size());
+  }
+
+  /**
+   * Small tables and compactions of one level at a time take its range deletions down past newer
+   * entries.
+   */
+  @Test
+  void anUpgradedStoreStaysRightThroughFurtherCompactions() throws IOException {
+    for (int first = 0; first < 150; first += 10) {
+      Rig rig = new Rig(diskWith("format-1", SimulatedDisk.FileSystem.POSIX));
+      try (Varve db = rig.open(Varve.builder().memtableBytes(256))) {
+        db.compact(KeyRange.between(Rig.key(first), Rig.key(first + 20)));
+        assertThat(asText(Rig.everything(db))).isEqualTo(expected("format-1"));
+        db.awaitIdle();
+        assertThat(asText(Rig.everything(db))).isEqualTo(expected("format-1"));
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"format-1", "format-2"})
+  void salvageCopiesItWhole(String fixture) throws IOException {
+    SimulatedDisk disk = diskWith(fixture, SimulatedDisk.FileSystem.POSIX);
+    assertThat(Varve.builder().salvage(Rig.DIR, Path.of("/copy"), disk).losses()).isEmpty();
+    assertThat(
+            asText(
+                Rig.everything(
+                    Varve.builder().open(Path.of("/copy"), disk, new SteppedScheduler()))))
+        .isEqualTo(expected(fixture));
   }
 }

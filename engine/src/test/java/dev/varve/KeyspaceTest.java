@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.varve.api.Durability;
 import dev.varve.api.Entry;
+import dev.varve.api.Estimate;
 import dev.varve.api.KeyRange;
 import dev.varve.api.Keyspace;
 import dev.varve.api.SalvageReport;
@@ -210,6 +211,40 @@ class KeyspaceTest {
               "L0 000002.sst: 3 keys from \"key10000001\" to #2147483647:\"users\" in "
                   + db.tables().get(0).bytes()
                   + " B");
+    }
+  }
+
+  @Test
+  void aWholeKeyspaceIsEstimatedWellBesideOthersOfOtherSizes() {
+    try (Varve db = rig.open(settings.memtableBytes(8 << 20))) {
+      Map<String, Integer> counts = Map.of("documents", 1000, "index", 100_000, "settings", 5);
+      counts.forEach(
+          (name, count) ->
+              IntStream.range(0, count)
+                  .forEach(
+                      i ->
+                          db.keyspace(name)
+                              .put(
+                                  key(i),
+                                  Rig.randomBytes(i, name.equals("documents") ? 5000 : 0))));
+      Runnable overwrite =
+          () ->
+              IntStream.range(0, 1000)
+                  .forEach(i -> db.keyspace("documents").put(key(i), Rig.randomBytes(i, 5000)));
+      for (Runnable stage :
+          List.<Runnable>of(
+              () -> {}, db::flush, db::compact, overwrite, db::flush, db::awaitIdle)) {
+        stage.run();
+        db.awaitIdle();
+        counts.forEach(
+            (name, count) ->
+                assertThat(db.keyspace(name).estimate(KeyRange.all()).keys())
+                    .as(name)
+                    .isCloseTo(count, withinPercentage(10)));
+      }
+      assertThat(db.keyspace("documents").estimate(KeyRange.all()).bytes())
+          .isCloseTo(5_000_000, withinPercentage(10));
+      assertThat(db.estimate(KeyRange.all())).isEqualTo(new Estimate(0, 0));
     }
   }
 }

@@ -169,6 +169,8 @@ class ModelTest {
         any(List.<Runnable>of(db::flush, db::sync, db::awaitIdle)).run();
       } else if (choice == 46) {
         db.compact();
+      } else if (choice == 47) {
+        db.compact(KeyRange.from(Samples.key(random)));
       } else if (choice > 47) {
         db.close();
         snapshots.clear();

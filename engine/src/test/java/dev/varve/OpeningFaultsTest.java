@@ -7,18 +7,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.api.Durability;
+import dev.varve.api.SalvageReport;
 import dev.varve.base.FormatStamp;
 import dev.varve.error.CorruptionException;
 import dev.varve.error.StoreLockedException;
 import dev.varve.error.UnsupportedFormatException;
+import dev.varve.error.VarveException;
+import dev.varve.testkit.SimulatedDisk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Directories that must be refused, and left as they are. */
 class OpeningFaultsTest {
@@ -57,10 +64,18 @@ class OpeningFaultsTest {
           bytes,
           at,
           FormatStamp.BYTES);
-      assertRefused(
-          store.with(file, bytes),
-          UnsupportedFormatException.class,
-          file + " has format version 99");
+      if (at == 0) {
+        assertRefused(
+            store.with(file, bytes),
+            UnsupportedFormatException.class,
+            file + " has format version 99");
+      } else {
+        // Opening reads no table.
+        Varve db = store.with(file, bytes).open(SmallStore.settings());
+        assertThatThrownBy(() -> Rig.entries(db))
+            .isInstanceOf(UnsupportedFormatException.class)
+            .hasMessageContaining(file + " has format version 99");
+      }
     }
   }
 
@@ -139,5 +154,115 @@ class OpeningFaultsTest {
       assertThat(reader.stats().droppedLogBytes()).isPositive();
       reader.verify();
     }
+  }
+
+  @Test
+  void aTableOfASiblingStoreIsNotTakenForTheStoresOwn() {
+    Rig ours = new Rig();
+    Rig sibling = new Rig();
+    for (Rig rig : List.of(ours, sibling)) {
+      try (Varve db = rig.open(Varve.builder())) {
+        db.put(key(1), value(rig.equals(ours) ? 1 : 2));
+      }
+    }
+    Path table = ours.files(".sst").get(0);
+    assertThat(sibling.disk.contents(table)).hasSameSizeAs(ours.disk.contents(table));
+    ours.disk.overwrite(table, sibling.disk.contents(table));
+
+    try (Varve db = ours.open(Varve.builder().manualCompaction())) {
+      for (Runnable read :
+          List.<Runnable>of(() -> db.get(key(1)), () -> Rig.entries(db), db::verify)) {
+        assertThatThrownBy(read::run)
+            .isInstanceOf(CorruptionException.class)
+            .hasMessageContaining(table + " is damaged")
+            .hasMessageContaining("another store");
+      }
+    }
+    SalvageReport report = Varve.builder().salvage(Rig.DIR, Path.of("/copy"), ours.disk);
+    assertThat(report.entries()).isZero();
+    assertThat(report.losses()).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {".DS_Store", ".gitkeep", "Thumbs.db", "desktop.ini"})
+  void whatSystemsLeaveInAFolderDoesNotMakeItSomeoneElses(String name) throws IOException {
+    Path backup = Files.createDirectories(dir.resolve("store/backup"));
+    Files.writeString(backup.resolve(name), "theirs");
+    Path store = Files.createDirectories(dir.resolve("other"));
+    Files.writeString(store.resolve(name), "theirs");
+    try (Varve db = Varve.open(store)) {
+      db.checkpoint(backup);
+    }
+    assertThat(List.of(store.resolve(name), backup.resolve(name)))
+        .allSatisfy(file -> assertThat(file).hasContent("theirs"));
+  }
+
+  /** Some have the names that the store's next files would get. */
+  @Test
+  void strayFilesInAStoreAreNeverDeletedOrOverwritten() throws IOException {
+    Varve.open(dir).close();
+    List<String> strays =
+        List.of(
+            "20261231.log", "000001.log", "000002.sst", "000005.log", "999999.sst", "notes.txt");
+    for (String name : strays) {
+      Files.writeString(dir.resolve(name), "a line that someone else wrote\n");
+    }
+    Files.createFile(dir.resolve("20270101.log"));
+    Files.createDirectory(dir.resolve("000003.sst"));
+
+    for (int round = 0; round < 3; round++) {
+      try (Varve db = Varve.open(dir)) {
+        db.put(key(round), value(round));
+        db.compact();
+        db.verify();
+        assertThat(Rig.entries(db)).hasSize(round + 1);
+      }
+    }
+    assertThat(strays)
+        .allSatisfy(
+            name -> assertThat(dir.resolve(name)).hasContent("a line that someone else wrote"));
+    assertThat(dir.resolve("20270101.log")).exists();
+    assertThat(dir.resolve("000003.sst")).isDirectory();
+  }
+
+  @Test
+  void whatAKillLeavesUnfinishedIsDeleted() {
+    Rig rig = new Rig();
+    Varve db = rig.open(Varve.builder().durability(Durability.UNLOGGED));
+    Rig.load(db, 3000, Integer.MAX_VALUE);
+    List<SimulatedDisk> moments = new ArrayList<>();
+    rig.disk.observe(operation -> moments.add(rig.disk.afterKill()));
+    db.flush();
+
+    assertThat(moments).hasSizeGreaterThan(5);
+    for (SimulatedDisk disk : moments) {
+      Rig after = new Rig(disk);
+      assertThat(after.open(Varve.builder()).tables()).hasSameSizeAs(after.files(".sst"));
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "RocksDB, 000004.log 000008.sst CURRENT IDENTITY LOCK LOG MANIFEST-000005 OPTIONS-000007",
+    "LevelDB, 000003.log 000005.ldb CURRENT LOCK MANIFEST-000002",
+    "Pebble, 000002.log LOCK MANIFEST-000001 OPTIONS-000003 marker.manifest.000001.MANIFEST-000001",
+    "Badger, 000001.sst 000001.vlog KEYREGISTRY LOCK MANIFEST",
+    "LMDB, data.mdb lock.mdb"
+  })
+  void anotherEnginesStoreIsNamedAndLeftAlone(String engine, String files, @TempDir Path copy)
+      throws IOException {
+    for (String name : files.split(" ", -1)) {
+      Files.writeString(dir.resolve(name), "bytes in the format of another engine");
+    }
+    for (Runnable call :
+        List.<Runnable>of(
+            () -> Varve.open(dir),
+            () -> Varve.builder().readOnly().open(dir),
+            () -> Varve.salvage(dir, copy))) {
+      assertThatThrownBy(call::run)
+          .isExactlyInstanceOf(VarveException.class)
+          .hasMessageContaining("holds a " + engine);
+    }
+    assertThat(dir.toFile().list()).containsExactlyInAnyOrder(files.split(" ", -1));
   }
 }

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.varve.api.Durability;
 import dev.varve.api.Event;
 import dev.varve.error.VarveException;
-import dev.varve.task.Lane;
+import dev.varve.task.Scheduler;
 import dev.varve.testkit.Operation;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
@@ -129,8 +129,10 @@ class OperationsTest {
   void aStoreFlushesAndClosesWhileOthersCompactionsHoldTheirThreads() {
     try (SharedResources shared = SharedResources.create(1 << 20, 2)) {
       CompletableFuture<Void> longMerge = new CompletableFuture<>();
-      IntStream.range(0, 2)
-          .forEach(i -> shared.lendScheduler().execute(Lane.LONG, longMerge::join));
+      try (Scheduler others = shared.lendScheduler()) {
+        IntStream.range(0, 2)
+            .forEach(i -> others.execute(Scheduler.Lane.COMPACTION, longMerge::join));
+      }
       try (Varve db = Varve.builder().sharing(shared).open(dir)) {
         Rig.load(db, 100, 10);
         assertThat(db.stats().flushes()).isEqualTo(10);

@@ -13,6 +13,7 @@ import dev.varve.api.Step;
 import dev.varve.api.TableInfo;
 import dev.varve.api.Verdict;
 import dev.varve.api.WriteBatch;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -78,19 +79,21 @@ class RangeDeletionTest {
         db.awaitIdle();
       }
       assertThat(db.tables().stream().mapToLong(TableInfo::keys).sum()).isEqualTo(count);
-      assertThat(rig.disk.contents(Rig.DIR.resolve("MANIFEST"))).hasSizeLessThan(1000);
+      assertThat(rangeTombstonesIn(db)).isZero();
     }
   }
 
   @Test
-  void thoseThatFreeLittleDoNotPileUpInTheManifest() {
+  void thoseThatFreeLittleDoNotPileUp() {
     try (Varve db = rig.open(settings.memtableBytes(64 << 10))) {
       Rig.load(db, 20_000, 20_000);
       for (int i = 0; i < 5000; i++) {
         db.deleteRange(KeyRange.prefix(key(2 * (i * 7919 % 20_000) + 1)));
         rig.runTasks();
       }
-      assertThat(rig.disk.contents(Rig.DIR.resolve("MANIFEST"))).hasSizeLessThan(10_000);
+      assertThat(rangeTombstonesIn(db)).isLessThan(5000);
+      db.compact();
+      assertThat(rangeTombstonesIn(db)).isZero();
     }
   }
 
@@ -119,6 +122,48 @@ class RangeDeletionTest {
         db.compact();
         assertThat(then.get(key(1))).isEqualTo(value(2));
       }
+    }
+  }
+
+  private static long rangeTombstonesIn(Varve db) {
+    return new Inspector(db)
+        .tables().stream().mapToLong(table -> table.properties().rangeTombstones()).sum();
+  }
+
+  @Test
+  void theTablesOfADeletedRangeAreDroppedUnread() {
+    try (Varve db = rig.open(settings.memtableBytes(256 << 10))) {
+      Rig.load(db, 40_000, 40_000);
+      db.compact();
+      long stored = db.stats().tableBytes();
+      long readBefore = rig.disk.bytesRead();
+      db.deleteRange(KeyRange.all());
+      db.compact();
+      assertThat(db.tables()).isEmpty();
+      assertThat(rig.disk.bytesRead() - readBefore).isLessThan(stored / 50);
+    }
+  }
+
+  /** A snapshot keeps them all, in many tables and blocks, and the cache has room for few. */
+  @Test
+  void manyThatASnapshotKeepsAreReadFromTheirTables() {
+    int count = 20_000;
+    try (Varve db = rig.open(settings.memoryBudget(256 << 10))) {
+      Rig.load(db, count, count);
+      Snapshot before = db.snapshot();
+      IntStream.range(0, count / 2)
+          .map(i -> 4 * (i * 7919 % (count / 2)))
+          .forEach(i -> db.deleteRange(KeyRange.between(key(i), key(i + 1))));
+      db.compact();
+      db.verify();
+
+      assertThat(rangeTombstonesIn(db)).isEqualTo(count / 2);
+      for (int i = 0; i < 2 * count; i += 14) {
+        assertThat(db.get(key(i))).isEqualTo(i % 4 == 0 ? null : value(i));
+        assertThat(before.get(key(i))).isEqualTo(value(i));
+      }
+      assertThat(Rig.entries(db.scanReverse(KeyRange.all()))).hasSize(count / 2);
+      assertThat(db.stats().cacheBytes()).isLessThan(128 << 10);
     }
   }
 }

@@ -74,7 +74,7 @@ public final class ReaderFuzzer {
     String name = file.getFileName().toString();
     List<Consumer<byte[]>> repairs = new ArrayList<>();
     if (name.endsWith(".sst")) {
-      for (int start = 0, end = 1; end + 4 <= intact.length; end++) {
+      for (int start = 16, end = 17; end + 4 <= intact.length; end++) {
         Consumer<byte[]> repair = checksum(start, end, end, start ^ 0x56415256);
         byte[] repaired = intact.clone();
         repair.accept(repaired);
@@ -90,7 +90,10 @@ public final class ReaderFuzzer {
         repairs.add(checksum(at + 4, at + 20, at, salt ^ at));
       }
     } else {
-      repairs.add(checksum(0, intact.length - 4, intact.length - 4, 0));
+      repairs.add(checksum(16, 24, 24, 0));
+      for (int at = 28; at < intact.length; at += 8 + Bytes.getInt(intact, at)) {
+        repairs.add(checksum(at + 8, at + 8 + Bytes.getInt(intact, at), at + 4, at));
+      }
     }
     return repairs;
   }

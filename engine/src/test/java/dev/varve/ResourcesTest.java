@@ -8,8 +8,10 @@ import dev.varve.api.Durability;
 import dev.varve.api.FileAccess;
 import dev.varve.api.FilterPolicy;
 import dev.varve.api.KeyRange;
+import dev.varve.testkit.Operation;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
@@ -108,15 +110,22 @@ class ResourcesTest {
   }
 
   @Test
-  void openingReadsOnlyTheEndOfEachTable() {
+  void openingReadsNoTable() {
     Rig rig = new Rig();
     try (Varve db = rig.open(Varve.builder().manualCompaction())) {
-      Rig.load(db, 20_000, 5000);
+      Rig.load(db, 20_000, 500);
     }
-    long before = rig.disk.bytesRead();
+    Set<Path> read = new HashSet<>();
+    rig.disk.observe(
+        operation -> {
+          if (operation.type() == Operation.Type.READ) {
+            read.add(operation.path());
+          }
+        });
     try (Varve db = rig.open(Varve.builder().manualCompaction())) {
-      assertThat(db.stats().tableBytes()).isGreaterThan(1_000_000);
-      assertThat(rig.disk.bytesRead() - before).isBetween(1L, 1000L);
+      assertThat(db.tables()).hasSize(40);
+      assertThat(db.stats().filterBytes()).isPositive();
+      assertThat(read).containsOnly(Rig.DIR.resolve("MANIFEST"));
     }
   }
 

@@ -29,6 +29,10 @@ final class Rig {
       java.util.logging.Logger.getLogger("dev.varve");
 
   static {
+    silenceLog();
+  }
+
+  static void silenceLog() {
     LOG.setLevel(java.util.logging.Level.OFF);
   }
 
@@ -76,9 +80,7 @@ final class Rig {
 
   /** 60 bytes that do not compress. */
   static byte[] value(int number) {
-    byte[] value = new byte[60];
-    new SplittableRandom(number).nextBytes(value);
-    return value;
+    return randomBytes(number, 60);
   }
 
   /** Puts the even keys below {@code 2 * count}, in an order that makes runs overlap. */
@@ -107,5 +109,16 @@ final class Rig {
     Map<String, List<Entry>> all = new HashMap<>(Map.of("", entries(db)));
     db.keyspaces().forEach(name -> all.put(name, entries(db.keyspace(name))));
     return all;
+  }
+
+  /** Bytes that do not compress. */
+  static byte[] randomBytes(long seed, int length) {
+    byte[] bytes = new byte[length];
+    new SplittableRandom(seed).nextBytes(bytes);
+    return bytes;
+  }
+
+  long tableBytesOnDisk() {
+    return files(".sst").stream().mapToLong(file -> disk.contents(file).length).sum();
   }
 }

@@ -3,6 +3,7 @@ package dev.varve;
 import static dev.varve.Rig.key;
 
 import dev.varve.api.FilterPolicy;
+import dev.varve.api.KeyRange;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -32,7 +33,11 @@ final class SmallStore {
               () -> key(random.nextInt(KEYS)),
               () -> Arrays.copyOf(Rig.value(random.nextInt()), 90))
           .accept(db);
-      if (i == 50) {
+      if (i == 90) {
+        // The last table gets a block of range tombstones.
+        model.deleteIf("", KeyRange.between(key(20), key(24))::contains);
+        db.deleteRange(KeyRange.between(key(20), key(24)));
+      } else if (i == 50) {
         db.compact();
         db.close();
         db = rig.open(settings());

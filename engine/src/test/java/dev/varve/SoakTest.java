@@ -119,7 +119,9 @@ class SoakTest {
           // The cache fills as the store grows. Anything else that grows is a leak.
           memory[sample] = Usage.memory() - db.stats().cacheBytes();
           assertThat(Usage.mappingsUnder(dir)).hasSize(db.stats().tables());
-          assertThat(Usage.descriptorsUnder(dir)).hasSize(1);
+          assertThat(Usage.descriptorsUnder(dir))
+              .as("the lock, and two of the manifest")
+              .hasSize(3);
         }
         db.verify();
         long early = Arrays.stream(memory, SAMPLES / 6, SAMPLES / 3).max().orElseThrow();

@@ -6,20 +6,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.api.Durability;
+import dev.varve.api.Event;
 import dev.varve.api.FileAccess;
 import dev.varve.api.KeyRange;
 import dev.varve.api.Snapshot;
 import dev.varve.api.WriteBatch;
+import dev.varve.error.StoreLockedException;
+import dev.varve.error.VarveException;
 import dev.varve.task.ThreadScheduler;
 import dev.varve.testkit.Operation;
 import dev.varve.testkit.SimulatedDisk;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -158,5 +163,68 @@ class ThreadFaultsTest {
     assertThatThrownBy(stuck.writer::join).hasMessageContaining("is closed");
     stuck.outcome.complete(Operation.Fate.SUCCEED);
     closing.join();
+  }
+
+  @Test
+  void closeDoesNotWaitForAListenerThatWantsTheClosersLock() {
+    Object service = new Object();
+    CompletableFuture<Event> heard = new CompletableFuture<>();
+    Consumer<Event> listener =
+        event -> {
+          synchronized (service) {
+            heard.complete(event);
+          }
+        };
+    Varve db = Varve.builder().listener(listener).open(dir);
+    db.put(key(1), value(1));
+    synchronized (service) {
+      db.close();
+      assertThat(heard).isNotDone();
+    }
+    assertThat(heard.join()).isInstanceOf(Event.Flushed.class);
+  }
+
+  @Test
+  void sharedResourcesRefuseToCloseUnderAStoreThatIsBeingOpened() throws InterruptedException {
+    SharedResources shared = SharedResources.create(8 << 20, 2);
+    CompletableFuture<Varve> opened = new CompletableFuture<>();
+    Thread opener =
+        new Thread(
+            () ->
+                opened.complete(
+                    Varve.builder().sharing(shared).lockTimeout(Duration.ofMinutes(1)).open(dir)));
+    try (Varve owner = Varve.open(dir)) {
+      owner.put(key(1), value(1));
+      assertThatThrownBy(() -> Varve.builder().sharing(shared).open(dir))
+          .isInstanceOf(StoreLockedException.class);
+      opener.start();
+      while (opener.getState() != Thread.State.TIMED_WAITING) {
+        Thread.sleep(1);
+      }
+      assertThatThrownBy(shared::close).hasMessageContaining("close the 1 stores");
+    }
+    try (Varve db = opened.join()) {
+      db.put(key(2), value(2));
+      db.flush();
+    }
+    shared.close();
+    assertThatThrownBy(() -> Varve.builder().sharing(shared).open(dir))
+        .hasMessageContaining("are closed");
+  }
+
+  @Test
+  void closeSavesUnloggedWritesAfterAFailureThatHasPassed() {
+    Rig rig = new Rig();
+    Varve db = rig.open(Varve.builder().durability(Durability.UNLOGGED));
+    db.put(key(1), value(1));
+    rig.disk.decideBy(
+        operation ->
+            operation.type() == Operation.Type.OVERWRITE
+                ? Operation.Fate.LATE_ERROR
+                : Operation.Fate.SUCCEED);
+    assertThatThrownBy(db::flush).isInstanceOf(VarveException.class);
+    db.close();
+    assertThat(new Rig(rig.disk.afterPowerLoss(new Random(1))).open(Varve.builder()).get(key(1)))
+        .isEqualTo(value(1));
   }
 }

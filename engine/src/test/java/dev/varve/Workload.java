@@ -29,11 +29,16 @@ final class Workload {
   private int acknowledged;
   private int durable;
 
-  final Rig rig = new Rig();
+  final Rig rig;
   Varve db;
   boolean isOpen;
 
   Workload(long seed, Durability mode) {
+    this(seed, mode, SimulatedDisk.FileSystem.POSIX);
+  }
+
+  Workload(long seed, Durability mode, SimulatedDisk.FileSystem fileSystem) {
+    this.rig = new Rig(new SimulatedDisk(fileSystem));
     this.random = new Random(seed * 0x9E3779B97F4A7C15L);
     this.mode = mode;
     this.model = new Model(rig.scheduler::currentTimeMillis);

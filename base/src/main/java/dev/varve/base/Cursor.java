@@ -17,6 +17,10 @@ import java.util.Arrays;
  * a step, from cursors of several classes.
  */
 public abstract class Cursor {
+  /** In {@link #value}: the value is large, and {@link #loadValue} has it. */
+  @SuppressWarnings("MutablePublicArray") // It has no elements.
+  protected static final byte[] DEFERRED = new byte[0];
+
   protected byte[] key = Bytes.empty();
   protected int keyLength;
   protected long trailer;
@@ -35,6 +39,23 @@ public abstract class Cursor {
   /** Moves one entry on. */
   public abstract boolean next();
 
+  /**
+   * May jump over entries that a range tombstone deletes, to save stepping through them. The
+   * current entry must be covered by the tombstone, or lie past it. Returns whether there is a
+   * current entry.
+   */
+  public boolean skipCovered(RangeTombstone tombstone) {
+    return true;
+  }
+
+  /**
+   * The array of a {@link #DEFERRED} value. A cursor that passes on another's entries asks that
+   * one.
+   */
+  protected byte[] loadValue() {
+    throw new IllegalStateException("this cursor defers no value");
+  }
+
   /** The stored key, from index 0 up to {@link #keyLength()}. */
   public final byte[] key() {
     return key;
@@ -44,13 +65,17 @@ public abstract class Cursor {
     return keyLength;
   }
 
+  public final byte[] copyKey() {
+    return Arrays.copyOf(key, keyLength);
+  }
+
   public final long trailer() {
     return trailer;
   }
 
   /** The array that holds the value, at {@link #valueFrom()}. */
   public final byte[] value() {
-    return value;
+    return value != DEFERRED ? value : loadValue();
   }
 
   public final int valueFrom() {

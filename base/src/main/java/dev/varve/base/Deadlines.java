@@ -1,5 +1,10 @@
 package dev.varve.base;
 
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.time.Instant;
+
 /**
  * When an {@link ValueType#EXPIRING_PUT} ends: milliseconds since 1970, in the first bytes of its
  * stored value.
@@ -21,5 +26,19 @@ public final class Deadlines {
    */
   public static long after(long nowMillis, long lifeMillis) {
     return lifeMillis >= NEVER - 1 - nowMillis ? NEVER - 1 : nowMillis + lifeMillis;
+  }
+
+  /** A lifetime in milliseconds, rounded up. It must be positive. */
+  public static long millisOf(Duration lifetime) {
+    if (requireNonNull(lifetime, "lifetime").isNegative() || lifetime.isZero()) {
+      throw new IllegalArgumentException("a lifetime must be positive, not " + lifetime);
+    }
+    return lifetime.toSeconds() >= NEVER / 2000 ? NEVER : lifetime.plusNanos(999_999).toMillis();
+  }
+
+  /** An instant as a deadline, to the millisecond. Any time before 1970 is simply past. */
+  public static long at(Instant deadline) {
+    long seconds = requireNonNull(deadline, "deadline").getEpochSecond();
+    return seconds < 0 ? 0 : seconds >= NEVER / 1000 ? NEVER - 1 : deadline.toEpochMilli();
   }
 }

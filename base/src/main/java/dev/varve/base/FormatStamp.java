@@ -26,8 +26,8 @@ public record FormatStamp(String magic, int version) {
     return stamp;
   }
 
-  /** Checks the stamp that {@code file} should have at {@code offset}. */
-  public void check(ReadableFile file, long offset) {
+  /** Checks the stamp that {@code file} should have at {@code offset}, and returns its version. */
+  public int check(ReadableFile file, long offset) {
     if (file.size() < BYTES) {
       throw new CorruptionException(file.path(), 0, "it has only " + file.size() + " bytes");
     }
@@ -39,5 +39,13 @@ public record FormatStamp(String magic, int version) {
     if (found > version) {
       throw new UnsupportedFormatException(file.path(), found, version);
     }
+    return found;
+  }
+
+  /** Whether the file has this kind's eight characters at {@code offset}, whatever follows them. */
+  public boolean isAt(ReadableFile file, long offset) {
+    return offset >= 0
+        && offset + BYTES <= file.size()
+        && Arrays.equals(file.read(offset, VERSION_AT), magic.getBytes(StandardCharsets.US_ASCII));
   }
 }

@@ -22,16 +22,28 @@ public final class GetContext {
   private int keyLength;
   private long hash;
   private long sequence;
+  private boolean wantsValue;
   private long deadline;
+  private int valueLength;
   private byte @Nullable [] value;
 
-  public void ask(int keyspace, byte[] userKey, long keyHash, long readSequence) {
+  /** Starts a lookup that wants no copy of the value, of the key that a cursor is on. */
+  public void startWithoutValue(Cursor entry, long keyHash, long readSequence) {
+    key = entry.copyKey();
+    keyLength = key.length;
+    wantsValue = false;
+    hash = keyHash;
+    sequence = readSequence;
+  }
+
+  public void start(int keyspace, byte[] userKey, long keyHash, long readSequence) {
     int room = userKey.length + StoredKey.MAX_PREFIX_BYTES;
     if (room > key.length) {
       key = new byte[room];
     }
     keyLength = StoredKey.write(keyspace, userKey, key, 0);
     value = null;
+    wantsValue = true;
     hash = keyHash;
     sequence = readSequence;
   }
@@ -49,15 +61,17 @@ public final class GetContext {
     return hash;
   }
 
-  public boolean sees(long trailer) {
-    return Trailer.sequence(trailer) <= sequence;
+  /** The reader's sequence number. */
+  public long sequence() {
+    return sequence;
   }
 
   /** Takes the version that was found, copying its value if it has one, and returns its trailer. */
   public long answer(long trailer, byte[] bytes, int from, int length) {
     ValueType type = Trailer.type(trailer);
     deadline = type == ValueType.EXPIRING_PUT ? Bytes.getLong(bytes, from) : Deadlines.NEVER;
-    if (type != ValueType.DELETE) {
+    valueLength = length;
+    if (wantsValue && type != ValueType.DELETE) {
       value =
           Arrays.copyOfRange(
               bytes, type == ValueType.EXPIRING_PUT ? from + Deadlines.BYTES : from, from + length);
@@ -68,6 +82,11 @@ public final class GetContext {
   /** The deadline of the version that was found. */
   public long deadline() {
     return deadline;
+  }
+
+  /** The stored length of the value that was found. */
+  public int valueLength() {
+    return valueLength;
   }
 
   /** Hands over the value, or null if there is none, and lets go of anything large. */

@@ -76,4 +76,12 @@ public final class Keys {
   public static byte[] successor(byte[] key) {
     return Arrays.copyOf(key, key.length + 1);
   }
+
+  public static byte[] min(byte[] a, byte[] b) {
+    return compare(a, b) <= 0 ? a : b;
+  }
+
+  public static byte[] max(byte[] a, byte[] b) {
+    return compare(a, b) >= 0 ? a : b;
+  }
 }

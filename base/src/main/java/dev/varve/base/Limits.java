@@ -5,6 +5,7 @@ public final class Limits {
   public static final int KEY_BYTES = 64 << 10;
   public static final int VALUE_BYTES = 64 << 20;
   public static final int BATCH_BYTES = 256 << 20;
+  public static final int KEYSPACE_NAME_BYTES = 255;
 
   public static final int STORED_KEY_BYTES = KEY_BYTES + StoredKey.MAX_PREFIX_BYTES;
 
@@ -18,6 +19,17 @@ public final class Limits {
       String size = limit >= 1 << 20 ? (limit >> 20) + " MiB" : (limit >> 10) + " KiB";
       throw new IllegalArgumentException(
           "a " + what + " of " + bytes + " bytes is over the limit of " + size);
+    }
+  }
+
+  /** Refuses a keyspace's name, in UTF-8, that is empty or too long. */
+  public static void checkKeyspaceName(byte[] name) {
+    if (name.length == 0 || name.length > KEYSPACE_NAME_BYTES) {
+      throw new IllegalArgumentException(
+          "a keyspace's name must have from 1 to "
+              + KEYSPACE_NAME_BYTES
+              + " bytes, not "
+              + name.length);
     }
   }
 }

@@ -4,10 +4,10 @@ import java.util.Arrays;
 
 /** A copy of one version as it is stored, for showing it. Reads and merges use a {@link Cursor}. */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-public record StoredEntry(byte[] key, long sequence, ValueType kind, byte[] value) {
+public record StoredEntry(byte[] key, long sequence, ValueType type, byte[] value) {
   public static StoredEntry at(Cursor entry) {
     return new StoredEntry(
-        Arrays.copyOf(entry.key(), entry.keyLength()),
+        entry.copyKey(),
         Trailer.sequence(entry.trailer()),
         Trailer.type(entry.trailer()),
         Arrays.copyOfRange(

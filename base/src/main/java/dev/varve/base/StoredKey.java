@@ -8,6 +8,10 @@ import java.util.Arrays;
  */
 public final class StoredKey {
   public static final int DEFAULT_KEYSPACE = 0;
+
+  /** The keyspace that maps the names of the others to their ids. */
+  public static final int NAMES_KEYSPACE = Integer.MAX_VALUE;
+
   public static final int MAX_PREFIX_BYTES = 5;
 
   private StoredKey() {}

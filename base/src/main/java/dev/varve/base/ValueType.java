@@ -1,13 +1,16 @@
 package dev.varve.base;
 
-/** What an entry says about its key. The code is stored, in three bits. */
+/** What an entry says about its key. The code is stored, in three bits; 4 to 7 are free. */
 public enum ValueType {
   /** A tombstone: it hides every older version. */
   DELETE(0),
   PUT(1),
   /** A put whose stored value starts with its {@linkplain Deadlines deadline}. */
   EXPIRING_PUT(2),
-  /** Only in a batch: its key is the start and its value the end. See {@link RangeDeletions}. */
+  /**
+   * Only in a batch: its key is the start and its value the end. It becomes a {@link
+   * RangeTombstone}.
+   */
   DELETE_RANGE(3);
 
   private final int code;

@@ -22,6 +22,9 @@ public interface Disk {
 
   boolean exists(Path path);
 
+  /** Whether there is a regular file at the path. */
+  boolean isFile(Path path);
+
   /** Whether this process may create names in the directory. */
   boolean canWrite(Path directory);
 

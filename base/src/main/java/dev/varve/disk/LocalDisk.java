@@ -52,6 +52,11 @@ public final class LocalDisk implements Disk {
   }
 
   @Override
+  public boolean isFile(Path path) {
+    return Files.isRegularFile(path);
+  }
+
+  @Override
   public boolean canWrite(Path directory) {
     return Files.isWritable(directory) && Files.isReadable(directory);
   }

@@ -12,4 +12,10 @@ public final class UnsupportedFormatException extends VarveException {
         "%s has format version %s, and this Varve reads up to version %s: open it with a newer Varve"
             .formatted(file, found, supported));
   }
+
+  /** {@code file} has something that this version does not know and must not ignore. */
+  public UnsupportedFormatException(Path file, String unknown) {
+    super(
+        file + " has " + unknown + ", which this Varve does not know: open it with a newer Varve");
+  }
 }

@@ -3,7 +3,10 @@ package dev.varve.base;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.varve.error.UnsupportedFormatException;
+import java.nio.file.Path;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.LongRange;
@@ -42,5 +45,25 @@ class CodingTest {
     assertThat(Printable.percent(0.00963)).isEqualTo("0.96%");
     assertThat(Printable.percent(0.000061)).isEqualTo("0.0061%");
     assertThat(Printable.size(3 << 19)).isEqualTo("1.5 MiB");
+  }
+
+  @Test
+  void anUnknownFieldIsSkippedIfItsTagIsOddAndRefusedIfItIsEven() {
+    for (int unknown : new int[] {7, 8}) {
+      ByteWriter out = new ByteWriter(16);
+      TaggedFields.putNumber(out, unknown, 300);
+      TaggedFields.putNumber(out, 2, 42);
+      TaggedFields fields = new TaggedFields(new ByteReader(out.array(), 0, out.length()));
+      assertThat(fields.number(2)).isEqualTo(42);
+
+      Throwable refusal = catchThrowable(fields::checkRestIsOptional);
+      if (unknown == 7) {
+        assertThat(refusal).isNull();
+      } else {
+        assertThat(((MalformedException) refusal).at(Path.of("file"), 0))
+            .isInstanceOf(UnsupportedFormatException.class)
+            .hasMessageContaining("tag 8");
+      }
+    }
   }
 }

@@ -102,7 +102,7 @@ class ExplorerPageTest {
 
     page.click("#step");
     assertThat(page.text("#history li:first-child")).startsWith("merged 4 tables in L0");
-    assertThat(page.texts("#run-names span")).containsExactly("L1");
+    assertThat(page.texts("#run-names span")).containsExactly("L6");
     assertThat(page.text("#write-amplification")).isGreaterThan(writtenBefore);
     assertThat(page.text("#space-amplification")).isEqualTo("1.00×");
   }
@@ -125,7 +125,7 @@ class ExplorerPageTest {
     page.click("#fill");
     page.await(() -> page.text("#history").contains("merged"));
     page.click("#play");
-    assertThat(page.texts("#run-names span")).contains("L1");
+    assertThat(page.texts("#run-names span")).contains("L6");
   }
 
   @Test

@@ -80,7 +80,7 @@ class InspectTest {
             "a batch of 2",
             "\"d\" = \"\"");
     assertThat(Result.of("inspect", data.resolve("MANIFEST")).ok())
-        .containsSubsequence("#200", "000003.log", "L0 000002.sst", "matches");
+        .containsSubsequence("header", "#200", "adds L0 000002.sst", "000003.log");
   }
 
   @Test
@@ -95,7 +95,7 @@ class InspectTest {
             .map(TableSection.Block.class::cast)
             .toList();
     List<TableSection.Pointer> pointers =
-        ((TableSection.Index) pieces.get(blocks.size())).pointers();
+        ((TableSection.Index) pieces.get(1 + blocks.size())).pointers();
     assertThat(pointers).hasSameSizeAs(blocks).hasSizeGreaterThan(2);
     byte[] previous = {};
     for (int i = 0; i < blocks.size(); i++) {
@@ -139,7 +139,7 @@ class InspectTest {
     bytes = Files.readAllBytes(table);
     Files.write(table, Arrays.copyOf(bytes, bytes.length - 10));
     assertThat(Result.of("inspect", table).ok())
-        .containsSubsequence("data block", "\"ant-", "other frame", "DAMAGED");
+        .containsSubsequence("data block", "\"ant-", "other block", "DAMAGED");
   }
 
   @Test

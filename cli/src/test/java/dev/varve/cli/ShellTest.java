@@ -120,7 +120,7 @@ class ShellTest {
                     assertThat(probe.probed().stream().allMatch(probe.lineBits()::get))
                         .isEqualTo(traced.step().verdict() != Verdict.FILTERED);
                     seen.add(traced.step().verdict());
-                    parts.add(probe.part());
+                    parts.add(probe.partition());
                   });
         }
       }

@@ -8,4 +8,7 @@ package dev.varve.api;
 public interface Keyspace extends StoreAccess {
   /** Its name. */
   String name();
+
+  /** Its number, as {@link TableInfo} shows it. A store never gives one number to two keyspaces. */
+  int id();
 }

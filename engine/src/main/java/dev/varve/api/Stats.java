@@ -24,19 +24,21 @@ import java.util.List;
  *     written after the snapshot
  * @param blocksRead data blocks read by lookups and by finished scans
  * @param scanBlocksRead the scans' part of {@code blocksRead}
- * @param partsLoaded filter and index parts that readers had to load from a table
+ * @param partsLoaded partitions of filters and indexes that readers had to load from a table
  * @param deadEntriesSkipped tombstones and old versions that finished scans stepped over
  * @param bytesWritten the size of the batches that were written
  * @param flushes memtables flushed
  * @param bytesFlushed the size of the tables that flushes wrote
  * @param compactions compactions, including those that only moved tables
  * @param bytesCompacted the size of the tables that compactions wrote
+ * @param abandonedScans scans that became unreachable while open, and were released for that
+ * @param abandonedSnapshots snapshots that did
  * @param stallTime how long writes have been held back, a current stall included
- * @param levels the size of each level, from level 0 down
+ * @param levels the size of level 0, and of each deeper level that has tables
  * @param filterBytes the size of all tables' filters
  * @param indexBytes the size of all tables' indexes
  * @param memtableBytes the heap that memtables take
- * @param cacheBytes the heap that filter and index parts take
+ * @param cacheBytes the heap that cached filters, indexes and range deletions take
  * @param openScans scans that are neither closed nor at their end
  * @param openSnapshots snapshots that are not closed
  * @param droppedLogBytes the torn end of a log that opening the store left out
@@ -58,6 +60,8 @@ public record Stats(
     long bytesFlushed,
     long compactions,
     long bytesCompacted,
+    long abandonedScans,
+    long abandonedSnapshots,
     Duration stallTime,
     List<LevelStats> levels,
     long filterBytes,
@@ -109,6 +113,8 @@ public record Stats(
         bytesFlushed - earlier.bytesFlushed,
         compactions - earlier.compactions,
         bytesCompacted - earlier.bytesCompacted,
+        abandonedScans - earlier.abandonedScans,
+        abandonedSnapshots - earlier.abandonedSnapshots,
         stallTime.minus(earlier.stallTime),
         levels,
         filterBytes,

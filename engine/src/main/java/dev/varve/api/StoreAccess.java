@@ -59,6 +59,13 @@ public interface StoreAccess extends StoreReader {
   Estimate estimate(KeyRange range);
 
   /**
+   * Flushes, then takes the range down to the last level and rewrites it there, and waits for that.
+   * What is deleted or overwritten in it is then gone from the disk, unless a snapshot or a scan
+   * still sees it.
+   */
+  void compact(KeyRange range);
+
+  /**
    * A live view as a map, in the order of the encoded keys. It allows no nulls. Its iterators fetch
    * a few entries at a time, hold nothing in between, and may or may not show later writes. {@code
    * size()} counts every entry.

@@ -2,10 +2,18 @@ package dev.varve.api;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.batch.Draft;
-import dev.varve.batch.Guard;
-import dev.varve.batch.KeyspaceId;
+import dev.varve.base.Bytes;
+import dev.varve.base.Deadlines;
+import dev.varve.base.Limits;
+import dev.varve.base.StoredKey;
+import dev.varve.wal.BatchWriter;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes that take effect together or not at all, across keyspaces; of two on the same key, the
@@ -19,105 +27,195 @@ import java.time.Duration;
  * limit throws {@link IllegalArgumentException} and leaves the batch as it was.
  */
 public final class WriteBatch {
-  static {
-    Draft.openBatchesWith(batch -> ((WriteBatch) batch).draft);
-  }
+  /**
+   * That a key has a value, or is absent.
+   *
+   * @param keyspace null for the store's own keys
+   * @param key the key
+   * @param value null if the key must be absent
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  public record Condition(@Nullable Keyspace keyspace, byte[] key, byte @Nullable [] value) {}
 
-  private Draft draft = new Draft();
+  private BatchWriter writes = new BatchWriter();
+  private final Set<Keyspace> keyspaces = new LinkedHashSet<>();
+  private final List<Condition> conditions = new ArrayList<>();
+
+  /**
+   * Where in the encoded writes a lifetime stands in for its deadline, until the batch is written.
+   */
+  private final List<Integer> lifetimeOffsets = new ArrayList<>();
+
+  private long conditionBytes;
+  private int size;
 
   /** An empty batch. */
   public WriteBatch() {}
 
   /** Sets a value that does not expire. */
   public WriteBatch put(byte[] key, byte[] value) {
-    draft.set(KeyspaceId.DEFAULT, key, requireNonNull(value, "value"));
-    return this;
+    return set(null, key, requireNonNull(value, "value"));
   }
 
   /** Sets a value that does not expire. */
   public WriteBatch put(Keyspace keyspace, byte[] key, byte[] value) {
-    draft.set(KeyspaceId.of(keyspace), key, requireNonNull(value, "value"));
-    return this;
+    return set(named(keyspace), key, requireNonNull(value, "value"));
   }
 
   /** Sets a value that expires this long after the batch is written. */
   public WriteBatch put(byte[] key, byte[] value, Duration lifetime) {
-    draft.setFor(KeyspaceId.DEFAULT, key, value, lifetime);
-    return this;
+    return setFor(null, key, value, lifetime);
   }
 
   /** Sets a value that expires this long after the batch is written. */
   public WriteBatch put(Keyspace keyspace, byte[] key, byte[] value, Duration lifetime) {
-    draft.setFor(KeyspaceId.of(keyspace), key, value, lifetime);
-    return this;
+    return setFor(named(keyspace), key, value, lifetime);
+  }
+
+  /** Sets a value that expires at the deadline. If that has passed, the key is absent at once. */
+  public WriteBatch put(byte[] key, byte[] value, Instant deadline) {
+    return setUntil(null, key, value, deadline);
+  }
+
+  /** Sets a value that expires at the deadline. If that has passed, the key is absent at once. */
+  public WriteBatch put(Keyspace keyspace, byte[] key, byte[] value, Instant deadline) {
+    return setUntil(named(keyspace), key, value, deadline);
   }
 
   /** Removes a key. */
   public WriteBatch delete(byte[] key) {
-    draft.set(KeyspaceId.DEFAULT, key, null);
-    return this;
+    return set(null, key, null);
   }
 
   /** Removes a key. */
   public WriteBatch delete(Keyspace keyspace, byte[] key) {
-    draft.set(KeyspaceId.of(keyspace), key, null);
-    return this;
+    return set(named(keyspace), key, null);
   }
 
   /** Removes every key of a range. */
   public WriteBatch deleteRange(KeyRange range) {
-    draft.deleteRange(KeyspaceId.DEFAULT, range.start(), range.end());
-    return this;
+    writes.addRangeDeletion(idOf(null), range.start(), range.end());
+    return counted(null);
   }
 
   /** Removes every key of a range. */
   public WriteBatch deleteRange(Keyspace keyspace, KeyRange range) {
-    draft.deleteRange(KeyspaceId.of(keyspace), range.start(), range.end());
-    return this;
+    writes.addRangeDeletion(idOf(named(keyspace)), range.start(), range.end());
+    return counted(keyspace);
   }
 
   /** Requires that the key is absent. An expired key is. */
   public WriteBatch ifAbsent(byte[] key) {
-    draft.expect(KeyspaceId.DEFAULT, key, null, Guard.ANY_DEADLINE);
-    return this;
+    return expect(null, key, null);
   }
 
   /** Requires that the key is absent. An expired key is. */
   public WriteBatch ifAbsent(Keyspace keyspace, byte[] key) {
-    draft.expect(KeyspaceId.of(keyspace), key, null, Guard.ANY_DEADLINE);
-    return this;
+    return expect(named(keyspace), key, null);
   }
 
   /** Requires that the key has this value. */
   public WriteBatch ifEquals(byte[] key, byte[] value) {
-    draft.expect(KeyspaceId.DEFAULT, key, requireNonNull(value, "value"), Guard.ANY_DEADLINE);
-    return this;
+    return expect(null, key, requireNonNull(value, "value"));
   }
 
   /** Requires that the key has this value. */
   public WriteBatch ifEquals(Keyspace keyspace, byte[] key, byte[] value) {
-    draft.expect(KeyspaceId.of(keyspace), key, requireNonNull(value, "value"), Guard.ANY_DEADLINE);
-    return this;
+    return expect(named(keyspace), key, requireNonNull(value, "value"));
   }
 
   /** Empties the batch of writes and conditions. */
   public WriteBatch clear() {
-    draft = new Draft();
+    writes = new BatchWriter();
+    keyspaces.clear();
+    conditions.clear();
+    lifetimeOffsets.clear();
+    conditionBytes = 0;
+    size = 0;
     return this;
   }
 
   /** The number of writes. */
   public int size() {
-    return draft.size();
+    return size;
   }
 
   /** Whether there are no writes. */
   public boolean isEmpty() {
-    return draft.size() == 0;
+    return size == 0;
   }
 
   /** The size that counts towards the limit. */
   public int bytes() {
-    return draft.bytes();
+    return writes.bytes();
+  }
+
+  /** The named keyspaces that its writes and conditions concern. */
+  public List<Keyspace> keyspaces() {
+    return List.copyOf(keyspaces);
+  }
+
+  /** Its conditions, in the order in which they were added. Their arrays are the batch's own. */
+  public List<Condition> conditions() {
+    return List.copyOf(conditions);
+  }
+
+  /**
+   * The writes as a store would log them at that moment, which is when their lifetimes would start.
+   */
+  public byte[] toByteArray(Instant now) {
+    byte[] batch = writes.toArray();
+    for (int at : lifetimeOffsets) {
+      Bytes.putLong(batch, at, Deadlines.after(now.toEpochMilli(), Bytes.getLong(batch, at)));
+    }
+    return batch;
+  }
+
+  private WriteBatch set(@Nullable Keyspace keyspace, byte[] key, byte @Nullable [] value) {
+    writes.add(idOf(keyspace), key, value);
+    return counted(keyspace);
+  }
+
+  private WriteBatch setFor(
+      @Nullable Keyspace keyspace, byte[] key, byte[] value, Duration lifetime) {
+    lifetimeOffsets.add(
+        writes.addExpiring(
+            idOf(keyspace), key, requireNonNull(value, "value"), Deadlines.millisOf(lifetime)));
+    return counted(keyspace);
+  }
+
+  private WriteBatch setUntil(
+      @Nullable Keyspace keyspace, byte[] key, byte[] value, Instant deadline) {
+    writes.addExpiring(idOf(keyspace), key, requireNonNull(value, "value"), Deadlines.at(deadline));
+    return counted(keyspace);
+  }
+
+  private WriteBatch expect(@Nullable Keyspace keyspace, byte[] key, byte @Nullable [] value) {
+    Limits.check("key", requireNonNull(key, "key").length, Limits.KEY_BYTES);
+    long bytes = key.length + (value == null ? 0L : value.length);
+    Limits.check("batch's conditions", conditionBytes + bytes, Limits.BATCH_BYTES);
+    conditions.add(new Condition(keyspace, key.clone(), value == null ? null : value.clone()));
+    conditionBytes += bytes;
+    return using(keyspace);
+  }
+
+  private WriteBatch counted(@Nullable Keyspace keyspace) {
+    size++;
+    return using(keyspace);
+  }
+
+  private WriteBatch using(@Nullable Keyspace keyspace) {
+    if (keyspace != null) {
+      keyspaces.add(keyspace);
+    }
+    return this;
+  }
+
+  private static Keyspace named(Keyspace keyspace) {
+    return requireNonNull(keyspace, "keyspace");
+  }
+
+  private static int idOf(@Nullable Keyspace keyspace) {
+    return keyspace == null ? StoredKey.DEFAULT_KEYSPACE : keyspace.id();
   }
 }

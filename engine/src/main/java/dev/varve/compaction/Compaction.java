@@ -1,48 +1,126 @@
 package dev.varve.compaction;
 
-import dev.varve.tree.TableFile;
+import dev.varve.base.KeySpan;
+import dev.varve.version.TableFile;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
  * A plan: replace some tables by one sorted run in a level.
  *
- * @param inputs the tables, grouped by the run that they come from
- * @param level where the result goes, if there is one: a level from 1 on, or {@code
- *     Levels.NEW_LEVEL}
- * @param action what is done to them
+ * @param inputs the tables, grouped by the run that they come from, newest first
+ * @param trivialMove whether the tables go to the output level as they are, with no rewrite
+ * @param span covers all the inputs
+ * @param cuts keys at which an output table must end, in order
  */
-record Compaction(List<List<TableFile>> inputs, int level, Action action) {
-  enum Action {
-    REWRITE,
-    /** They go to the level as they are. */
-    MOVE,
-    /** Nothing in them is needed. */
-    DROP
+record Compaction(
+    Reason reason,
+    int startLevel,
+    int outputLevel,
+    List<List<TableFile>> inputs,
+    boolean trivialMove,
+    KeySpan span,
+    List<byte[]> cuts) {
+  /** Why a compaction was chosen. */
+  enum Reason {
+    /** Level 0 has too many runs. */
+    LEVEL0_RUNS,
+    /** A level is over its size. */
+    LEVEL_SIZE,
+    /** Much of a table has expired. */
+    EXPIRED,
+    /** A table of the last level has tombstones or old versions that no snapshot needs any more. */
+    BOTTOMMOST,
+    /** Writes have paused, and this merge is cheap for the runs that it saves. */
+    IDLE,
+    /** Newer writes have overwritten or deleted much of a table. */
+    DEAD_BYTES,
+    /** Scans keep stepping over the same dead entries. */
+    READ,
+    /** The user asked for it. */
+    MANUAL
+  }
+
+  Compaction(
+      Reason reason,
+      int startLevel,
+      int outputLevel,
+      List<List<TableFile>> inputs,
+      boolean trivialMove) {
+    this(
+        reason,
+        startLevel,
+        outputLevel,
+        inputs,
+        trivialMove,
+        TableFile.spanOf(flatten(inputs)),
+        List.of());
+  }
+
+  static List<TableFile> flatten(List<List<TableFile>> runs) {
+    return runs.stream().flatMap(List::stream).toList();
   }
 
   List<TableFile> tables() {
-    return inputs.stream().flatMap(List::stream).toList();
+    return flatten(inputs);
   }
 
-  /** A key that halves the work, if there is enough of it and memory allows two merges at once. */
-  Optional<byte[]> middle(Shape shape) {
+  /** The same, with the keys of {@code isolated} in output tables of their own. */
+  Compaction isolating(KeySpan isolated) {
+    return new Compaction(
+        reason,
+        startLevel,
+        outputLevel,
+        inputs,
+        trivialMove,
+        span,
+        List.of(isolated.start(), isolated.end()));
+  }
+
+  /**
+   * Two compactions may run side by side unless they have keys and a level in common. Level 0 is in
+   * order of age and not of key, so only one at a time takes from it.
+   */
+  boolean conflictsWith(Compaction other) {
+    return (startLevel == 0 && other.startLevel == 0)
+        || (startLevel <= other.outputLevel
+            && other.startLevel <= outputLevel
+            && span.overlaps(other.span));
+  }
+
+  /**
+   * Whether it needs so much memory for one value that no second such merge should run beside it.
+   */
+  boolean hasLargeValues(TargetSizes sizes) {
+    long large = Math.max(64 << 10, sizes.memtableBytes() / 16);
+    return !trivialMove
+        && tables().stream().anyMatch(table -> table.properties().largestValue() > large);
+  }
+
+  /**
+   * Splits the span into subcompactions: at the cuts, or else into up to {@code count} even parts.
+   */
+  List<KeySpan> split(int count) {
+    List<byte[]> bounds = new ArrayList<>(cuts);
     List<TableFile> longest = Collections.max(inputs, Comparator.comparingInt(List::size));
-    boolean light =
-        tables().stream()
-            .allMatch(table -> table.properties().largestValue() < shape.memtableBytes() / 16);
-    if (longest.size() < 4 || !light) {
-      return Optional.empty();
+    int parts = cuts.isEmpty() ? Math.min(count, longest.size() / 2) : 1;
+    long total = TableFile.totalBytes(longest);
+    long before = 0;
+    for (TableFile table : longest) {
+      if (bounds.size() + 1 < parts
+          && (before + table.bytes() / 2) * parts >= total * (bounds.size() + 1)) {
+        bounds.add(table.span().start());
+      }
+      before += table.bytes();
     }
-    long half = TableFile.bytes(longest) / 2;
-    int count = 1;
-    for (long before = longest.get(0).bytes();
-        count < longest.size() - 1 && before + longest.get(count).bytes() / 2 < half;
-        count++) {
-      before += longest.get(count).bytes();
-    }
-    return Optional.of(longest.get(count).smallest());
+    bounds.add(0, span.start());
+    bounds.add(span.end());
+    return IntStream.range(1, bounds.size())
+        .mapToObj(i -> new KeySpan(bounds.get(i - 1), bounds.get(i)).intersection(span))
+        .filter(part -> !part.isEmpty())
+        .toList();
   }
 }

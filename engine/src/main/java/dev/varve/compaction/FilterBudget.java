@@ -1,17 +1,20 @@
 package dev.varve.compaction;
 
 import dev.varve.api.FilterPolicy;
+import dev.varve.base.KeySpan;
 import dev.varve.filter.kernel.RibbonRows;
-import dev.varve.tree.Run;
-import dev.varve.tree.Span;
-import dev.varve.tree.TableFile;
+import dev.varve.memtable.Memtable;
+import dev.varve.version.SortedRun;
+import dev.varve.version.TableFile;
+import dev.varve.version.Version;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.LongStream;
 
 /**
  * Shares a store's filter bits between its sorted runs, as Monkey (Dayan et al., 2017) prescribes.
- * Pure.
  *
  * <p>An absent key costs the sum of the runs' false-positive rates. A bit for each key buys the
  * same factor in any run and costs least in a small one, so the sum is least when each rate is
@@ -28,6 +31,34 @@ final class FilterBudget {
 
   private FilterBudget() {}
 
+  static double forFlush(FilterPolicy policy, Memtable memtable, Version version) {
+    List<List<TableFile>> runs = version.runs().stream().map(SortedRun::tables).toList();
+    return memtable.entries() == 0
+        ? policy.bitsPerKey()
+        : bitsPerKey(policy, memtable.entries(), memtable.span(), List.of(), runs);
+  }
+
+  static double forCompaction(FilterPolicy policy, Compaction plan, Version version) {
+    long keys = keysOf(plan.tables());
+    // A manual compaction is on its way to a single run, which gets the budget as it is.
+    if (keys == 0 || plan.reason() == Compaction.Reason.MANUAL) {
+      return policy.bitsPerKey();
+    }
+    Set<TableFile> leaving = Set.copyOf(plan.tables());
+    List<TableFile> runMates = List.of();
+    List<List<TableFile>> otherRuns = new ArrayList<>();
+    for (int run = 0; run < version.runCount(); run++) {
+      List<TableFile> staying =
+          version.run(run).tables().stream().filter(table -> !leaving.contains(table)).toList();
+      if (version.levelOf(run) == plan.outputLevel()) {
+        runMates = staying;
+      } else {
+        otherRuns.add(staying);
+      }
+    }
+    return bitsPerKey(policy, keys, plan.span(), runMates, otherRuns);
+  }
+
   /**
    * The bits for each key of new tables.
    *
@@ -36,8 +67,12 @@ final class FilterBudget {
    * @param runMates the tables that stay in the run that they join
    * @param otherRuns the tables that stay in each other run
    */
-  static double bitsPerKey(
-      FilterPolicy policy, long keys, Span span, List<TableFile> runMates, List<Run> otherRuns) {
+  private static double bitsPerKey(
+      FilterPolicy policy,
+      long keys,
+      KeySpan span,
+      List<TableFile> runMates,
+      List<List<TableFile>> otherRuns) {
     double budget = policy.bitsPerKey();
     if (policy.type() == FilterPolicy.Type.NONE || policy.isUniform()) {
       return budget;
@@ -48,14 +83,15 @@ final class FilterBudget {
         LongStream.concat(
                 LongStream.of(keys + keysOf(runMates)),
                 otherRuns.stream()
-                    .filter(run -> !run.overlapping(span).isEmpty())
-                    .mapToLong(run -> keysOf(run.tables())))
+                    .filter(run -> run.stream().anyMatch(table -> table.span().overlaps(span)))
+                    .mapToLong(FilterBudget::keysOf)
+                    .filter(size -> size > 0))
             .toArray();
     double ideal = budget + extraBits(sizes) / logGainPerBit(policy.type());
 
     double overdraftLeft = OVERDRAFT * budget * keys + spareBits(runMates, budget);
-    for (Run run : otherRuns) {
-      overdraftLeft += spareBits(run.tables(), budget);
+    for (List<TableFile> run : otherRuns) {
+      overdraftLeft += spareBits(run, budget);
     }
     double affordable = budget + SHARE_OF_OVERDRAFT * Math.max(0, overdraftLeft) / keys;
     return Math.max(Math.max(1, budget / 2), Math.min(ideal, affordable));
@@ -84,7 +120,7 @@ final class FilterBudget {
         .sum();
   }
 
-  static long keysOf(List<TableFile> tables) {
+  private static long keysOf(List<TableFile> tables) {
     return tables.stream().mapToLong(table -> table.properties().keys()).sum();
   }
 }

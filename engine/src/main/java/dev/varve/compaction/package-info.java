@@ -1,6 +1,7 @@
 /**
- * Flush and compaction. {@link dev.varve.compaction.Picker} chooses the tables and {@link
- * dev.varve.compaction.Survivors} the entries, both without I/O; the rest carries that out.
+ * Flush and compaction. {@link dev.varve.compaction.CompactionPicker} chooses the tables and {@link
+ * dev.varve.compaction.CompactionIterator} the entries, both without I/O; the rest carries that
+ * out.
  */
 @NullMarked
 package dev.varve.compaction;

@@ -22,7 +22,6 @@ public final class SteppedScheduler implements Scheduler {
   private final List<Task> ready = new ArrayList<>();
   private final List<Timer> timers = new ArrayList<>();
   private long nowNanos;
-  private long wallMillis;
 
   public SteppedScheduler() {
     this(false);
@@ -42,11 +41,7 @@ public final class SteppedScheduler implements Scheduler {
 
   @Override
   public long currentTimeMillis() {
-    if (!watched) {
-      return START_MILLIS + nowNanos / 1_000_000;
-    }
-    wallMillis = Math.max(wallMillis, System.currentTimeMillis());
-    return wallMillis;
+    return watched ? System.currentTimeMillis() : START_MILLIS + nowNanos / 1_000_000;
   }
 
   /** The tasks that could run now. */
@@ -63,7 +58,7 @@ public final class SteppedScheduler implements Scheduler {
   public void step() {
     step(
         IntStream.range(0, ready.size())
-            .filter(i -> !watched || ready.get(i).lane != Lane.LONG)
+            .filter(i -> !watched || ready.get(i).lane != Lane.COMPACTION)
             .findFirst()
             .orElse(0));
   }
@@ -71,7 +66,7 @@ public final class SteppedScheduler implements Scheduler {
   /** Moves the clock on, which makes the tasks ready whose delay has passed. */
   public void advance(Duration time) {
     nowNanos += time.toNanos();
-    timers.stream().filter(this::isDue).forEach(timer -> execute(Lane.SHORT, timer.task));
+    timers.stream().filter(this::isDue).forEach(timer -> execute(Lane.FLUSH, timer.task));
     timers.removeIf(this::isDue);
   }
 

@@ -3,69 +3,75 @@ package dev.varve.task;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
-import java.util.EnumMap;
-import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Runs tasks on daemon threads, which start when they are first needed. Each {@link Lane} has its
- * own, so that a flush never queues behind a compaction, and neither behind a listener.
+ * The real scheduler. Each lane has threads of its own, so that a flush never queues behind a
+ * compaction, and neither behind a listener.
  */
 public final class ThreadScheduler implements Scheduler {
-  /** The furthest that the wall clock has ever been ahead of the monotonic one. */
-  private static final AtomicLong WALL_OFFSET_NANOS = new AtomicLong(Long.MIN_VALUE);
-
-  private final List<Thread> threads = new CopyOnWriteArrayList<>();
-  private final Map<Lane, ScheduledThreadPoolExecutor> executors = new EnumMap<>(Lane.class);
-  private final boolean ownsThreads;
-  private final ReentrantLock lock = new ReentrantLock();
-  private final Condition changed = lock.newCondition();
+  private static final int MAX_COMPACTION_THREADS = 8;
 
   /**
-   * For one store: a thread to flush, one to compact, and one to help with that when writes pause.
+   * A listener may be waiting for a lock that the closing thread holds, so closing waits only so
+   * long.
+   */
+  private static final Duration LISTENER_GRACE = Duration.ofSeconds(1);
+
+  private static final Duration POLL = Duration.ofMillis(1);
+
+  private final Map<Lane, ThreadPool> pools;
+  private final WallClock clock =
+      new WallClock(System::currentTimeMillis, () -> System.nanoTime() / 1_000_000);
+
+  /** Set if the threads are another scheduler's. */
+  private final @Nullable Runnable giveBack;
+
+  private final Object monitor = new Object();
+  private final AtomicLong signals = new AtomicLong();
+
+  /**
+   * For one store: a thread to flush, and from two to eight to compact, by the size of the machine.
    */
   public ThreadScheduler() {
-    this(3);
+    this(1, Math.max(2, Math.min(MAX_COMPACTION_THREADS, processors() / 2)));
   }
 
-  /** A third of the threads, and at least one, do the short tasks. A listener gets one more. */
-  public ThreadScheduler(int threadCount) {
-    ownsThreads = true;
-    int forShort = Math.max(1, threadCount / 3);
-    executors.put(Lane.SHORT, newExecutor(forShort));
-    executors.put(Lane.LONG, newExecutor(threadCount - forShort));
-    executors.put(Lane.LISTENER, newExecutor(1));
+  public ThreadScheduler(int flushThreads, int compactionThreads) {
+    this(
+        Map.of(
+            Lane.FLUSH,
+            new ThreadPool(flushThreads),
+            Lane.COMPACTION,
+            new ThreadPool(compactionThreads),
+            Lane.LISTENER,
+            new ThreadPool(1)),
+        null);
   }
 
-  private ThreadScheduler(ThreadScheduler lender) {
-    ownsThreads = false;
-    executors.putAll(lender.executors);
+  private ThreadScheduler(Map<Lane, ThreadPool> pools, @Nullable Runnable giveBack) {
+    this.pools = pools;
+    this.giveBack = giveBack;
   }
 
-  /** The same threads for one of several stores. Closing it leaves them running. */
-  public Scheduler lent() {
-    return new ThreadScheduler(this);
+  /**
+   * The same threads for one of several stores. Closing it leaves them running, and runs {@code
+   * onClose}.
+   */
+  public Scheduler lend(Runnable onClose) {
+    return new ThreadScheduler(pools, onClose);
   }
 
-  private ScheduledThreadPoolExecutor newExecutor(int threadCount) {
-    var executor =
-        new ScheduledThreadPoolExecutor(threadCount, this::newThread, (task, stopped) -> {});
-    executor.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
-    return executor;
+  private static int processors() {
+    return Runtime.getRuntime().availableProcessors();
   }
 
-  private Thread newThread(Runnable work) {
-    Thread thread = new Thread(work, "varve-background");
-    thread.setDaemon(true);
-    threads.add(thread);
-    return thread;
+  private ThreadPool pool(Lane lane) {
+    return requireNonNull(pools.get(lane));
   }
 
   @Override
@@ -73,65 +79,87 @@ public final class ThreadScheduler implements Scheduler {
     return System.nanoTime();
   }
 
-  /** It follows a step forward of the wall clock, and runs on as before through a step back. */
   @Override
   public long currentTimeMillis() {
-    long wallNanos = System.currentTimeMillis() * 1_000_000;
-    long nanos = System.nanoTime();
-    long offset = WALL_OFFSET_NANOS.get();
-    if (wallNanos - nanos > offset) {
-      offset = WALL_OFFSET_NANOS.accumulateAndGet(wallNanos - nanos, Math::max);
-    }
-    return (nanos + offset) / 1_000_000;
+    return clock.currentTimeMillis();
+  }
+
+  @Override
+  public long purgeTimeMillis() {
+    return clock.purgeTimeMillis();
+  }
+
+  @Override
+  public int compactionThreads(boolean besideWriters) {
+    int threads = pool(Lane.COMPACTION).maxThreads();
+    return besideWriters ? Math.max(1, Math.min(threads, processors() - 1)) : threads;
   }
 
   @Override
   public void execute(Lane lane, Runnable task) {
-    requireNonNull(executors.get(lane)).execute(task);
+    pool(lane).execute(0, task);
   }
 
   @Override
-  @SuppressWarnings("FutureReturnValueIgnored") // Tasks report their own failures.
   public void executeAfter(Duration delay, Runnable task) {
-    requireNonNull(executors.get(Lane.SHORT)).schedule(task, delay.toNanos(), TimeUnit.NANOSECONDS);
+    pool(Lane.FLUSH).execute(delay.toNanos(), task);
   }
 
+  /** The condition runs under no lock, so it may take any. */
   @Override
   public void awaitUntil(BooleanSupplier condition) {
-    lock.lock();
-    try {
-      while (!condition.getAsBoolean()) {
-        changed.awaitUninterruptibly();
-      }
-    } finally {
-      lock.unlock();
+    for (long seen = signals.get(); !condition.getAsBoolean(); seen = signals.get()) {
+      long last = seen;
+      uninterruptibly(
+          () -> {
+            synchronized (monitor) {
+              while (signals.get() == last) {
+                monitor.wait();
+              }
+            }
+          });
     }
   }
 
   @Override
+  public boolean awaitUntil(BooleanSupplier condition, Duration limit) {
+    long end = System.nanoTime() + limit.toNanos();
+    while (!condition.getAsBoolean() && System.nanoTime() - end < 0) {
+      pause(POLL);
+    }
+    return condition.getAsBoolean();
+  }
+
+  @Override
   public void signal() {
-    lock.lock();
-    try {
-      changed.signalAll();
-    } finally {
-      lock.unlock();
+    synchronized (monitor) {
+      signals.incrementAndGet();
+      monitor.notifyAll();
     }
   }
 
   @Override
   public void pause(Duration time) {
     long end = System.nanoTime() + time.toNanos();
-    despiteInterrupts(() -> TimeUnit.NANOSECONDS.sleep(end - System.nanoTime()));
+    uninterruptibly(() -> TimeUnit.NANOSECONDS.sleep(end - System.nanoTime()));
   }
 
   @Override
   public void close() {
-    if (ownsThreads) {
-      executors.values().forEach(ScheduledThreadPoolExecutor::shutdown);
-      // A listener may close the store from one of them.
-      threads.stream()
-          .filter(thread -> !thread.equals(Thread.currentThread()))
-          .forEach(thread -> despiteInterrupts(thread::join));
+    if (giveBack != null) {
+      giveBack.run();
+      return;
+    }
+    for (Lane lane : Lane.values()) {
+      long end = System.nanoTime() + LISTENER_GRACE.toNanos();
+      for (Thread thread : pool(lane).shutDown()) {
+        if (lane != Lane.LISTENER) {
+          uninterruptibly(thread::join);
+        } else if (!thread.equals(
+            Thread.currentThread())) { // The listener may be the one that closes.
+          uninterruptibly(() -> TimeUnit.NANOSECONDS.timedJoin(thread, end - System.nanoTime()));
+        }
+      }
     }
   }
 
@@ -139,7 +167,7 @@ public final class ThreadScheduler implements Scheduler {
     void run() throws InterruptedException;
   }
 
-  private static void despiteInterrupts(Wait wait) {
+  private static void uninterruptibly(Wait wait) {
     boolean interrupted = false;
     while (true) {
       try {

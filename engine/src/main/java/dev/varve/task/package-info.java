@@ -1,4 +1,7 @@
-/** Background work as tasks, and time. Nothing outside this package starts a thread or sleeps. */
+/**
+ * Threads, time and waiting, and whether the store has failed or is closing. Nothing else in the
+ * engine starts a thread or sleeps.
+ */
 @NullMarked
 package dev.varve.task;
 

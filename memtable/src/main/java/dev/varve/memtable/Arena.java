@@ -2,14 +2,20 @@ package dev.varve.memtable;
 
 import dev.varve.base.Bytes;
 import dev.varve.base.Keys;
+import dev.varve.base.Visibility;
 import java.util.Arrays;
 
 /**
  * Entries laid end to end in large arrays, so that the garbage collector sees a few objects and not
  * millions. An entry is named by its address: its chunk in the high half, its offset in the low.
  *
- * <pre>older version's address (8) | trailer (8) | key length (4) | value length (4) | key | value
- * </pre>
+ * <pre>older (8) | trailer (8) | height (1) | key length (3) | value length (4) | key | value</pre>
+ *
+ * <p>The versions of a key form a list from newest to oldest, through {@code older}. So that an old
+ * snapshot need not walk a hot key's whole list, it is a skew-binary list (Myers, 1983): an entry
+ * of height <i>h</i> can also jump 2<sup><i>h</i></sup> - 1 versions back, and a search takes a
+ * logarithmic number of steps. Above height 1, {@code older} names a pair of addresses in the
+ * arena: the next version, and the jump.
  *
  * <p>An entry never changes once its address has been published.
  */
@@ -20,6 +26,7 @@ final class Arena {
   private static final int KEY_LENGTH_AT = 16;
   private static final int VALUE_LENGTH_AT = 20;
   private static final int HEADER_BYTES = 24;
+  private static final int HEIGHT_SHIFT = 24;
 
   private static final int FIRST_CHUNK_BYTES = 16 << 10;
 
@@ -36,6 +43,7 @@ final class Arena {
   private long free;
   private int freeBytes;
   private long bytes;
+  private long overwrittenBytes;
 
   Arena(long capacityBytes) {
     maxChunkBytes = Integer.highestOneBit((int) (capacityBytes / 16));
@@ -80,8 +88,47 @@ final class Arena {
     return (long) chunkCount++ << 32;
   }
 
+  /** Puts an entry that is not yet published in front of the earlier versions of its key. */
   void setOlder(long entry, long older) {
-    Bytes.putLong(chunk(entry), (int) entry, older);
+    int height = height(older);
+    long link = older;
+    // Two jumps of one height, and the step to the first, make a jump of the next height.
+    if (height > 0 && height(jump(older)) == height) {
+      link = allocate(2 * Long.BYTES);
+      Bytes.putLong(chunk(link), (int) link, older);
+      Bytes.putLong(chunk(link), (int) link + Long.BYTES, jump(jump(older)));
+      height++;
+    } else {
+      height = 1;
+    }
+    Bytes.putLong(chunk(entry), (int) entry, link);
+    Bytes.putInt(
+        chunk(entry), (int) entry + KEY_LENGTH_AT, height << HEIGHT_SHIFT | keyLength(entry));
+    overwrittenBytes += keyLength(older) + valueLength(older);
+  }
+
+  /**
+   * The newest version from {@code entry} back that a reader at {@code sequence} sees, or {@link
+   * #NONE}.
+   */
+  long visibleVersion(long entry, long sequence) {
+    while (entry != NONE && !Visibility.isVisible(trailer(entry), sequence)) {
+      long jump = jump(entry);
+      entry = jump != NONE && !Visibility.isVisible(trailer(jump), sequence) ? jump : older(entry);
+    }
+    return entry;
+  }
+
+  private int height(long entry) {
+    return Bytes.getInt(chunk(entry), (int) entry + KEY_LENGTH_AT) >>> HEIGHT_SHIFT;
+  }
+
+  private long longAt(long address) {
+    return Bytes.getLong(chunk(address), (int) address);
+  }
+
+  private long jump(long entry) {
+    return height(entry) > 1 ? longAt(longAt(entry) + Long.BYTES) : longAt(entry);
   }
 
   byte[] chunk(long entry) {
@@ -98,7 +145,7 @@ final class Arena {
   }
 
   long older(long entry) {
-    return Bytes.getLong(chunk(entry), (int) entry);
+    return height(entry) > 1 ? longAt(longAt(entry)) : longAt(entry);
   }
 
   long trailer(long entry) {
@@ -110,7 +157,7 @@ final class Arena {
   }
 
   int keyLength(long entry) {
-    return Bytes.getInt(chunk(entry), (int) entry + KEY_LENGTH_AT);
+    return Bytes.getInt(chunk(entry), (int) entry + KEY_LENGTH_AT) & ((1 << HEIGHT_SHIFT) - 1);
   }
 
   int valueFrom(long entry) {
@@ -140,7 +187,14 @@ final class Arena {
     return Keys.sharedPrefix(chunk(a), keyFrom(a), chunk(b), keyFrom(b), limit);
   }
 
-  /** Not counting the free end of the newest chunk, or a memtable would be full as it took that. */
+  /** The size of the keys and values that have a newer version here. */
+  long overwrittenBytes() {
+    return overwrittenBytes;
+  }
+
+  /**
+   * The bytes in use. Counting the unused end of the newest chunk would fill a memtable too early.
+   */
   long bytes() {
     return bytes - freeBytes;
   }

@@ -5,18 +5,23 @@ import dev.varve.base.Cursor;
 import dev.varve.base.Deadlines;
 import dev.varve.base.Direction;
 import dev.varve.base.GetContext;
-import dev.varve.base.RangeDeletions;
+import dev.varve.base.KeySpan;
+import dev.varve.base.RangeTombstone;
 import dev.varve.base.StoredKey;
 import dev.varve.base.Trailer;
 import dev.varve.base.ValueType;
 import dev.varve.filter.kernel.BloomLines;
-import java.util.Arrays;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.concurrent.ConcurrentSkipListMap;
 
 /**
- * Every version of the keys that were written since the last flush.
+ * Every version of the keys that were written since the last flush, and the range tombstones of
+ * that time.
  *
- * <p>One thread at a time adds, in order of sequence number. Any number read meanwhile, without
- * locks or retries. A reader is sure to find what was added before it learnt its sequence number.
+ * <p>One thread at a time adds, in order of sequence number, and then calls {@link #publish}. Any
+ * number read meanwhile, without locks or retries. A reader is sure to find what was added before
+ * it learnt its sequence number.
  */
 public final class Memtable {
   /** About 10 bits a key with 100-byte values, and 4 with none. A larger filter slows every put. */
@@ -30,12 +35,14 @@ public final class Memtable {
   private final int filterLines;
 
   private volatile int entries;
-  private int deletions;
   private long lastSequence;
   private long expiringBytes;
   private long firstDeadline = Deadlines.NEVER;
-  private RangeDeletions unpublished = RangeDeletions.NONE;
-  private volatile RangeDeletions rangeDeletions = RangeDeletions.NONE;
+
+  private RangeTombstoneTree unpublishedTombstones = RangeTombstoneTree.EMPTY;
+  private volatile RangeTombstoneTree rangeTombstones = RangeTombstoneTree.EMPTY;
+  private final NavigableMap<Long, RangeTombstoneTree> tombstonesOfSnapshots =
+      new ConcurrentSkipListMap<>();
 
   /** {@code capacityBytes} sizes the parts and is not a limit: the caller decides when to stop. */
   public Memtable(long capacityBytes) {
@@ -60,38 +67,54 @@ public final class Memtable {
     BloomLines.add(filter, filterLines, FILTER_PROBES, hash);
     long entry = arena.add(trailer, bytes, keyFrom, keyLength, valueFrom, valueLength);
     tree.put(leaf, entry, bytes, keyFrom, keyLength);
-    if (Trailer.type(trailer) == ValueType.DELETE) {
-      deletions++;
-    } else if (Trailer.type(trailer) == ValueType.EXPIRING_PUT) {
+    if (Trailer.type(trailer) == ValueType.EXPIRING_PUT) {
       expiringBytes += keyLength + valueLength;
       firstDeadline = Math.min(firstDeadline, Bytes.getLong(bytes, valueFrom));
     }
-    lastSequence = Trailer.sequence(trailer);
     entries++;
   }
 
-  /** Notes a range deletion, which readers do not see until {@link #endBatch}. */
-  public void deleteRange(RangeDeletions.Range range) {
-    unpublished = unpublished.with(range);
-    lastSequence = range.sequence();
+  /** Adds a range tombstone, which readers do not see until {@link #publish}. */
+  public void add(RangeTombstone tombstone) {
+    unpublishedTombstones = unpublishedTombstones.with(tombstone);
   }
 
-  /** Shows the range deletions of the batch that has just been added, all at once. */
-  @SuppressWarnings("ReferenceEquality") // It asks whether there has been a change.
-  public void endBatch() {
-    if (unpublished != rangeDeletions) {
-      unpublished = unpublished.endingAt(lastSequence);
-      rangeDeletions = unpublished;
+  /**
+   * Declares the writes up to this sequence number complete. A flush leaves out any later ones,
+   * which a write that failed half-way may have added.
+   */
+  public void publish(long sequence) {
+    if (!unpublishedTombstones.equals(rangeTombstones)) {
+      unpublishedTombstones = unpublishedTombstones.publishedAt(sequence);
+      rangeTombstones = unpublishedTombstones;
+    }
+    lastSequence = sequence;
+  }
+
+  /** The range tombstones as they are now. */
+  public RangeTombstoneTree rangeTombstones() {
+    return rangeTombstones;
+  }
+
+  /** The range tombstones for an open snapshot, or for a reader that is newer than all of them. */
+  public RangeTombstoneTree rangeTombstonesAt(long sequence) {
+    RangeTombstoneTree newest = rangeTombstones;
+    if (newest.sequence() <= sequence) {
+      return newest;
+    }
+    Map.Entry<Long, RangeTombstoneTree> kept = tombstonesOfSnapshots.floorEntry(sequence);
+    return kept == null ? RangeTombstoneTree.EMPTY : kept.getValue();
+  }
+
+  /** Keeps the tree that a new snapshot sees, since later tombstones will replace parts of it. */
+  public void keepForSnapshot(long sequence, RangeTombstoneTree tombstones) {
+    if (!tombstones.isEmpty()) {
+      tombstonesOfSnapshots.put(sequence, tombstones);
     }
   }
 
-  public RangeDeletions rangeDeletions() {
-    return rangeDeletions;
-  }
-
-  /** An upper bound: all that expires here, once any of it has. */
-  public long expiredBytes(long nowMillis) {
-    return firstDeadline <= nowMillis ? expiringBytes : 0;
+  public void releaseSnapshot(long sequence) {
+    tombstonesOfSnapshots.remove(sequence);
   }
 
   /** False if no version of the key with this hash is here. */
@@ -99,20 +122,20 @@ public final class Memtable {
     return entries > 0 && BloomLines.mightContain(filter, filterLines, FILTER_PROBES, hash);
   }
 
-  /** Answers a get, without asking the filter. */
+  /** Looks for the key without asking the filter, and answers as {@link GetContext} describes. */
   public long find(GetContext get) {
-    long entry = tree.get(get.key(), get.keyLength());
-    if (entry == Arena.NONE) {
+    long newest = tree.get(get.key(), get.keyLength());
+    if (newest == Arena.NONE) {
       return GetContext.ABSENT;
     }
-    for (; entry != Arena.NONE; entry = arena.older(entry)) {
-      long trailer = arena.trailer(entry);
-      if (get.sees(trailer)) {
-        return get.answer(
-            trailer, arena.chunk(entry), arena.valueFrom(entry), arena.valueLength(entry));
-      }
-    }
-    return GetContext.TOO_NEW;
+    long entry = arena.visibleVersion(newest, get.sequence());
+    return entry == Arena.NONE
+        ? GetContext.TOO_NEW
+        : get.answer(
+            arena.trailer(entry),
+            arena.chunk(entry),
+            arena.valueFrom(entry),
+            arena.valueLength(entry));
   }
 
   /** Walks the one version of each key that a reader at {@code sequence} sees. */
@@ -120,30 +143,26 @@ public final class Memtable {
     return new MemtableCursor(arena, new KeyTreeCursor(tree, direction), sequence, false);
   }
 
-  /** Walks every version, forward. */
+  /** Walks every published version, forward. */
   public Cursor allVersions() {
     return new MemtableCursor(
-        arena, new KeyTreeCursor(tree, Direction.FORWARD), Trailer.MAX_SEQUENCE, true);
+        arena, new KeyTreeCursor(tree, Direction.FORWARD), lastSequence, true);
   }
 
-  /** The first stored key. There must be one. */
-  public byte[] smallestKey() {
-    return keyAt(Direction.FORWARD, Bytes.empty());
-  }
-
-  /** The last stored key. There must be one. */
-  public byte[] largestKey() {
-    return keyAt(Direction.BACKWARD, StoredKey.afterAll());
+  /** From the first key to the last, range tombstones aside. There must be an entry. */
+  public KeySpan span() {
+    return KeySpan.including(
+        keyAt(Direction.FORWARD, Bytes.empty()), keyAt(Direction.BACKWARD, StoredKey.afterAll()));
   }
 
   private byte[] keyAt(Direction direction, byte[] bound) {
     Cursor cursor = cursor(direction, Trailer.MAX_SEQUENCE);
     cursor.seek(bound);
-    return Arrays.copyOf(cursor.key(), cursor.keyLength());
+    return cursor.copyKey();
   }
 
   public boolean isEmpty() {
-    return entries == 0 && rangeDeletions.isEmpty();
+    return entries == 0 && rangeTombstones.isEmpty();
   }
 
   /** The versions that were added. Reading this first makes the other counts at least as new. */
@@ -151,21 +170,31 @@ public final class Memtable {
     return entries;
   }
 
-  public int deletions() {
-    return deletions;
-  }
-
+  /** The sequence number that was last published; 0 if none was. */
   public long lastSequence() {
     return lastSequence;
   }
 
   /** The heap that this takes, index and filter included. */
   public long bytes() {
-    return arena.bytes() + unpublished.bytes() + tree.bytes() + (long) filter.length * Long.BYTES;
+    return arena.bytes()
+        + unpublishedTombstones.bytes()
+        + tree.bytes()
+        + (long) filter.length * Long.BYTES;
   }
 
   /** The size of the entries alone. */
   public long entryBytes() {
     return arena.bytes();
+  }
+
+  /**
+   * An upper bound of the bytes that a flush would leave out: the versions that were overwritten,
+   * all that expire once any has, and everything if a range has been deleted.
+   */
+  public long deadBytes(long nowMillis) {
+    return rangeTombstones.isEmpty()
+        ? arena.overwrittenBytes() + (firstDeadline <= nowMillis ? expiringBytes : 0)
+        : arena.bytes();
   }
 }

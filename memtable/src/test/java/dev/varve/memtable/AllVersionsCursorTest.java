@@ -3,12 +3,12 @@ package dev.varve.memtable;
 import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
 import dev.varve.testkit.CursorContract;
-import dev.varve.testkit.Version;
+import dev.varve.testkit.KeyVersion;
 import java.util.List;
 
 class AllVersionsCursorTest extends CursorContract {
   @Override
-  protected Cursor cursor(List<Version> history, Direction direction) {
+  protected Cursor cursor(List<KeyVersion> history, Direction direction) {
     return Memtables.of(history).allVersions();
   }
 

@@ -3,24 +3,24 @@ package dev.varve.memtable;
 import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
 import dev.varve.testkit.CursorContract;
-import dev.varve.testkit.Version;
+import dev.varve.testkit.KeyVersion;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 class VisibleVersionsCursorTest extends CursorContract {
-  private static int readAt(List<Version> history) {
+  private static int readAt(List<KeyVersion> history) {
     return history.size() * 2 / 3;
   }
 
   @Override
-  protected Cursor cursor(List<Version> history, Direction direction) {
+  protected Cursor cursor(List<KeyVersion> history, Direction direction) {
     return Memtables.of(history).cursor(direction, readAt(history));
   }
 
   @Override
-  protected List<Version> shown(List<Version> history) {
-    Map<String, Version> newest = new HashMap<>();
+  protected List<KeyVersion> shown(List<KeyVersion> history) {
+    Map<String, KeyVersion> newest = new HashMap<>();
     history.subList(0, readAt(history)).forEach(version -> newest.put(version.keyHex(), version));
     return List.copyOf(newest.values());
   }

@@ -1,6 +1,7 @@
 package dev.varve.sstable;
 
 import dev.varve.base.Bytes;
+import dev.varve.base.FormatStamp;
 import dev.varve.base.MalformedException;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.UnsupportedFormatException;
@@ -14,16 +15,16 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the data blocks of a damaged table. It follows the index where that can be read. Elsewhere
- * it finds the end of each frame by trying the checksum at every length.
+ * it finds the end of each block by trying the checksum at every length.
  */
 final class BlockFinder {
   private static final int CHUNK_BYTES = 4096;
 
   private final ReadableFile file;
-  private final Iterator<IndexPartition> parts;
+  private final Iterator<IndexPartition> partitions;
   private final long dataEnd;
   private final boolean knowsEnd;
-  private @Nullable IndexPartition part;
+  private @Nullable IndexPartition partition;
   private int block;
   private long offset;
 
@@ -31,16 +32,25 @@ final class BlockFinder {
     this.file = file;
     Optional<TableProperties> properties = readable(() -> TableProperties.read(file));
     this.knowsEnd = properties.isPresent();
-    this.dataEnd = properties.map(TableProperties::dataBytes).orElse(file.size());
-    this.parts =
-        properties.flatMap(known -> indexPart(known.topIndex())).stream()
-            .flatMap(top -> IntStream.range(0, top.count()).mapToObj(top::extent))
-            .flatMap(extent -> indexPart(extent).stream())
+    this.dataEnd = properties.map(known -> known.data().blocksEnd()).orElse(file.size());
+    this.offset = properties.map(known -> known.data().start()).orElseGet(this::guessStart);
+    this.partitions =
+        properties.flatMap(known -> indexPartition(known.data().top())).stream()
+            .flatMap(top -> IntStream.range(0, top.count()).mapToObj(top::handle))
+            .flatMap(handle -> indexPartition(handle).stream())
             .iterator();
   }
 
-  private Optional<IndexPartition> indexPart(BlockHandle extent) {
-    return readable(() -> new BlockReader().decode(file, extent, IndexPartition::decode));
+  /** A table of format 1 starts with a block, and a later one with a stamp. */
+  private long guessStart() {
+    boolean startsWithBlock =
+        readable(() -> !TableProperties.STAMP.isAt(file, 0) && lengthOfBlock(0, file.size()) > 0)
+            .orElse(false);
+    return startsWithBlock ? 0 : Math.min(FormatStamp.BYTES, file.size());
+  }
+
+  private Optional<IndexPartition> indexPartition(BlockHandle handle) {
+    return readable(() -> new BlockReader().decode(file, handle, IndexPartition::decode));
   }
 
   /** The result of a read, or empty if it met damage or an I/O error. */
@@ -58,39 +68,45 @@ final class BlockFinder {
    * The next place that should hold a block, or null at the end. It is empty for a lost stretch.
    */
   @Nullable BlockHandle next() {
-    if (part == null || block == part.count()) {
-      part = parts.hasNext() ? parts.next() : null;
+    if (partition == null || block == partition.count()) {
+      partition = partitions.hasNext() ? partitions.next() : null;
       block = 0;
     }
-    long limit = part == null ? dataEnd : Math.min(dataEnd, part.offset(block));
+    long limit = partition == null ? dataEnd : Math.min(dataEnd, partition.offset(block));
     long start = offset;
     if (start < limit) {
-      int length = readable(() -> lengthOfFrame(start, limit)).orElse(0);
+      int length = readable(() -> lengthOfBlock(start, limit)).orElse(0);
       offset = length > 0 ? start + length : limit;
       return new BlockHandle(start, length);
-    } else if (part == null) {
+    } else if (partition == null) {
       return null;
     }
-    BlockHandle listed = part.extent(block++);
+    BlockHandle listed = partition.handle(block++);
     offset = Math.max(offset, listed.end());
     return listed;
   }
 
-  /** The length of the intact frame at {@code start}, or 0. */
-  private int lengthOfFrame(long start, long limit) {
+  /** The length of the intact block at {@code start}, or 0. */
+  private int lengthOfBlock(long start, long limit) {
     long end = Math.min(limit, start + 2L * BlockFormat.MAX_PLAIN_BYTES);
     CRC32C crc = new CRC32C();
     for (long at = start; at + Integer.BYTES < end; at += CHUNK_BYTES) {
       byte[] chunk = file.read(at, (int) Math.min(CHUNK_BYTES + Integer.BYTES, end - at));
       for (int i = 0; i + Integer.BYTES < chunk.length; i++) {
         crc.update(chunk[i]);
-        if ((chunk[i] == BlockFormat.PLAIN || chunk[i] == BlockFormat.LZ4)
-            && BlockFormat.placed((int) crc.getValue(), start) == Bytes.getInt(chunk, i + 1)) {
+        if (chunk[i] >= BlockFormat.PLAIN
+            && chunk[i] <= BlockFormat.CHUNKED
+            && BlockFormat.checksum((int) crc.getValue(), start) == Bytes.getInt(chunk, i + 1)) {
           return (int) (at - start) + i + BlockFormat.TRAILER_BYTES;
         }
       }
     }
     return 0;
+  }
+
+  /** Where the next block is expected. */
+  long offset() {
+    return offset;
   }
 
   /** Whether the properties could be read, which say where the blocks end. */

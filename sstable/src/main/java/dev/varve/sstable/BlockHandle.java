@@ -3,7 +3,7 @@ package dev.varve.sstable;
 import dev.varve.base.ByteReader;
 import dev.varve.base.ByteWriter;
 
-/** Where a frame lies in a table, its trailer included. */
+/** Where a block lies in a table, its trailer included. */
 public record BlockHandle(long offset, int length) {
   public long end() {
     return offset + length;

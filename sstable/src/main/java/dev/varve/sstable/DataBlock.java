@@ -7,6 +7,7 @@ import dev.varve.base.GetContext;
 import dev.varve.base.Keys;
 import dev.varve.base.Limits;
 import dev.varve.base.Trailer;
+import dev.varve.base.Visibility;
 
 /**
  * The entries of one data block, and the search in it. Each entry is
@@ -26,14 +27,14 @@ final class DataBlock {
 
   private DataBlock() {}
 
-  static void append(ByteWriter block, Cursor entry, int shared) {
+  /** Appends all of the entry but its value. */
+  static void appendHeader(ByteWriter block, Cursor entry, int shared) {
     int suffixLength = entry.keyLength() - shared;
     block.putVarint(shared);
     block.putVarint(suffixLength);
     block.putVarint(entry.valueLength());
     block.putVarint(entry.trailer());
     block.put(entry.key(), shared, suffixLength);
-    block.put(entry.value(), entry.valueFrom(), entry.valueLength());
   }
 
   /**
@@ -69,7 +70,7 @@ final class DataBlock {
       if (comparison > 0) {
         return seen ? GetContext.TOO_NEW : GetContext.ABSENT;
       } else if (comparison == 0) {
-        if (get.sees(trailer)) {
+        if (Visibility.isVisible(trailer, get.sequence())) {
           return get.answer(
               Trailer.checked(trailer, valueLength), bytes, suffixFrom + suffixLength, valueLength);
         }

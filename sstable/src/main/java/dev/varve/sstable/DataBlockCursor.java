@@ -1,17 +1,36 @@
 package dev.varve.sstable;
 
 import dev.varve.base.ByteReader;
+import dev.varve.base.Bytes;
 import dev.varve.base.Cursor;
 import dev.varve.base.Limits;
 import dev.varve.base.MalformedException;
 import dev.varve.base.Trailer;
+import dev.varve.disk.ReadableFile;
+import java.lang.ref.WeakReference;
+import java.util.function.Supplier;
 
-/** A cursor whose entries come from {@link DataBlock}s. */
-abstract class DataBlockCursor extends Cursor {
+/** Decodes the entries of one {@link DataBlock}. Its subclasses go on from block to block. */
+class DataBlockCursor extends Cursor {
   ByteReader block = new ByteReader();
 
   /** How much of the current key is the same as in the entry before it. */
   int shared;
+
+  private int blockStart;
+  private boolean firstInBlock;
+
+  // The block of a deferred value: kept until the collector wants the room, and then read again.
+  private WeakReference<byte[]> deferredBlock = NO_BLOCK;
+  private Supplier<byte[]> readAgain = Bytes::empty;
+
+  private static final WeakReference<byte[]> NO_BLOCK = new WeakReference<>(null);
+
+  static DataBlockCursor over(ByteReader block) {
+    DataBlockCursor cursor = new DataBlockCursor();
+    cursor.enter(block);
+    return cursor;
+  }
 
   /**
    * Steps forward to the bound, which is good for one seek. A cursor that has an index does better.
@@ -25,15 +44,26 @@ abstract class DataBlockCursor extends Cursor {
     return more;
   }
 
+  @Override
+  public boolean next() {
+    boolean more = block.hasMore();
+    if (more) {
+      decode();
+    }
+    return more;
+  }
+
   final void enter(ByteReader entries) {
     MalformedException.check(entries.hasMore(), "a block is empty");
     block = entries;
+    blockStart = entries.position();
     value = entries.array();
     keyLength = 0;
   }
 
   /** Makes the block's next entry the current one. */
   final void decode() {
+    firstInBlock = block.position() == blockStart;
     shared = block.getVarint(keyLength);
     int suffixLength = block.getVarint(Limits.STORED_KEY_BYTES - shared);
     valueLength = block.getVarint(Limits.STORED_VALUE_BYTES);
@@ -42,5 +72,31 @@ abstract class DataBlockCursor extends Cursor {
     valueFrom = suffixFrom + suffixLength;
     setKey(shared, value, suffixFrom, suffixLength);
     MalformedException.check(keyLength > 0, "a key has no keyspace");
+  }
+
+  /** Whether the current entry is a large value with a block to itself. */
+  final boolean hasLargeValue() {
+    return valueLength > BlockFormat.LARGE_VALUE_BYTES && firstInBlock && !block.hasMore();
+  }
+
+  /**
+   * Lets go of the block of a large value. A merge has a cursor on each sorted run but uses one
+   * value at a time, so this keeps it from needing a heap of one large value for each run.
+   */
+  final void deferValue(ReadableFile file, BlockHandle handle, BlockReader reader) {
+    deferredBlock = new WeakReference<>(value);
+    readAgain = () -> new BlockReader().decode(file, handle, ByteReader::array);
+    value = DEFERRED;
+    reader.trim();
+  }
+
+  @Override
+  protected final byte[] loadValue() {
+    byte[] bytes = deferredBlock.get();
+    if (bytes == null) {
+      bytes = readAgain.get();
+      deferredBlock = new WeakReference<>(bytes);
+    }
+    return bytes;
   }
 }

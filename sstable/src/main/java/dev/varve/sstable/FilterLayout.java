@@ -11,46 +11,57 @@ import java.util.Arrays;
 import java.util.BitSet;
 
 /**
- * The shape of a table's filter block: equal parts, each a filter of its own in its own frame. The
- * low half of a key's hash picks the part, so a query needs no index and reads at most one.
+ * The shape of a table's filter block: equal partitions, each a filter of its own in its own block.
+ * The low half of a key's hash picks the partition, so a query needs no index and reads at most
+ * one.
  *
- * @param offset where the first part starts
- * @param partWords the longs in each part
+ * @param offset where the first partition starts
+ * @param partitionWords the longs in each partition
  * @param probes the bits that a Bloom filter sets for each key
  * @param predictedRate the share of absent keys that it should let through
  */
 public record FilterLayout(
-    FilterKind kind, long offset, int parts, int partWords, int probes, double predictedRate) {
-  static final int MAX_PART_WORDS = 512;
+    FilterKind kind,
+    long offset,
+    int partitions,
+    int partitionWords,
+    int probes,
+    double predictedRate) {
+  static final int MAX_PARTITION_WORDS = 512;
 
-  /** The lines in each part of a Bloom filter. */
+  /** The lines in each partition of a Bloom filter. */
   public int lines() {
-    return partWords / BloomLines.LINE_WORDS;
+    return partitionWords / BloomLines.LINE_WORDS;
   }
 
-  boolean mightContain(long[] part, long hash) {
+  boolean mightContain(long[] partition, long hash) {
     return kind == FilterKind.BLOOM
-        ? BloomLines.mightContain(part, lines(), probes, hash)
-        : RibbonRows.mightContain(part, hash);
+        ? BloomLines.mightContain(partition, lines(), probes, hash)
+        : RibbonRows.mightContain(partition, hash);
   }
 
-  FilterProbe probe(int number, long[] part, long hash) {
+  FilterProbe probe(int number, long[] partition, long hash) {
     int line = BloomLines.line(lines(), hash);
     return new FilterProbe(
         number,
         line,
-        BitSet.valueOf(part).get(line * BloomLines.LINE_BITS, (line + 1) * BloomLines.LINE_BITS),
+        BitSet.valueOf(partition)
+            .get(line * BloomLines.LINE_BITS, (line + 1) * BloomLines.LINE_BITS),
         Arrays.stream(BloomLines.positions(probes, hash)).boxed().toList());
   }
 
-  BlockHandle extent(int part) {
-    int length = partWords * Long.BYTES + BlockFormat.TRAILER_BYTES;
-    return new BlockHandle(offset + (long) part * length, length);
+  BlockHandle handle(int partition) {
+    int length = partitionWords * Long.BYTES + BlockFormat.TRAILER_BYTES;
+    return new BlockHandle(offset + (long) partition * length, length);
   }
 
-  long[] decodePart(ByteReader in) {
-    long[] words = new long[partWords];
-    int length = partWords * Long.BYTES;
+  long end() {
+    return handle(partitions).offset();
+  }
+
+  long[] decodePartition(ByteReader in) {
+    long[] words = new long[partitionWords];
+    int length = partitionWords * Long.BYTES;
     ByteBuffer.wrap(in.array(), in.skip(length), length)
         .order(ByteOrder.LITTLE_ENDIAN)
         .asLongBuffer()
@@ -60,16 +71,16 @@ public record FilterLayout(
     return words;
   }
 
-  /** The size of the filter's bits, without the frames round them. */
+  /** The size of the filter's bits, without the blocks round them. */
   public long bytes() {
-    return (long) parts * partWords * Long.BYTES;
+    return (long) partitions * partitionWords * Long.BYTES;
   }
 
   void encode(ByteWriter out) {
     out.putByte(kind.code());
     out.putVarint(offset);
-    out.putVarint(parts);
-    out.putVarint(partWords);
+    out.putVarint(partitions);
+    out.putVarint(partitionWords);
     out.putVarint(probes);
     out.putLong(Double.doubleToLongBits(predictedRate));
   }
@@ -80,13 +91,13 @@ public record FilterLayout(
             FilterKind.of(in.getByte()),
             in.getVarint(),
             in.getVarint(Integer.MAX_VALUE),
-            in.getVarint(MAX_PART_WORDS),
+            in.getVarint(MAX_PARTITION_WORDS),
             in.getVarint(BloomLines.MAX_PROBES),
             Double.longBitsToDouble(in.getLong()));
     MalformedException.check(
         layout.kind == FilterKind.NONE
-            ? layout.parts == 0
-            : layout.parts > 0 && (layout.kind == FilterKind.RIBBON || layout.lines() > 0),
+            ? layout.partitions == 0
+            : layout.partitions > 0 && (layout.kind == FilterKind.RIBBON || layout.lines() > 0),
         "the filter has an impossible shape");
     return layout;
   }

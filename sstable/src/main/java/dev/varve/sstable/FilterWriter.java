@@ -26,43 +26,51 @@ final class FilterWriter {
 
   FilterLayout finish(BlockWriter out, long keys) {
     double words = keys * bitsPerKey / Long.SIZE;
-    int parts = (int) Math.ceil(words / FilterLayout.MAX_PART_WORDS);
-    return switch (kind) {
-      case NONE -> new FilterLayout(kind, out.position(), 0, 0, 0, 1);
-      case BLOOM -> bloom(out, keys, parts, words / parts);
-      case RIBBON -> ribbon(out, (int) keys, parts, words / parts);
+    int partitions = (int) Math.ceil(words / FilterLayout.MAX_PARTITION_WORDS);
+    return switch (keys == 0 ? FilterKind.NONE : kind) {
+      case NONE -> new FilterLayout(FilterKind.NONE, out.position(), 0, 0, 0, 1);
+      case BLOOM -> bloom(out, keys, partitions, words / partitions);
+      case RIBBON -> ribbon(out, (int) keys, partitions, words / partitions);
     };
   }
 
-  private FilterLayout bloom(BlockWriter out, long keys, int partCount, double partWords) {
-    int lines = (int) Math.max(1, Math.round(partWords / BloomLines.LINE_WORDS));
-    double storedBitsPerKey = (double) partCount * lines * BloomLines.LINE_BITS / keys;
+  private FilterLayout bloom(
+      BlockWriter out, long keys, int partitionCount, double partitionWords) {
+    int lines = (int) Math.max(1, Math.round(partitionWords / BloomLines.LINE_WORDS));
+    double storedBitsPerKey = (double) partitionCount * lines * BloomLines.LINE_BITS / keys;
     int probes = BloomLines.bestProbes(storedBitsPerKey);
-    long[][] parts = new long[partCount][lines * BloomLines.LINE_WORDS];
+    long[][] partitions = new long[partitionCount][lines * BloomLines.LINE_WORDS];
     hashes
         .build()
-        .forEach(hash -> BloomLines.add(parts[KeyHash.part(hash, partCount)], lines, probes, hash));
-    return write(out, parts, probes, BloomLines.rate(storedBitsPerKey, probes));
+        .forEach(
+            hash ->
+                BloomLines.add(
+                    partitions[KeyHash.part(hash, partitionCount)], lines, probes, hash));
+    return write(out, partitions, probes, BloomLines.rate(storedBitsPerKey, probes));
   }
 
-  private FilterLayout ribbon(BlockWriter out, int keys, int partCount, double partWords) {
-    int least = RibbonRows.leastWords((double) keys / partCount, bitsPerKey);
-    int length = Math.min(FilterLayout.MAX_PART_WORDS, Math.max(least, (int) partWords));
-    long[][] parts = RibbonRows.buildParts(hashes.build().toArray(), partCount, length);
+  private FilterLayout ribbon(
+      BlockWriter out, int keys, int partitionCount, double partitionWords) {
+    int least = RibbonRows.leastWords((double) keys / partitionCount, bitsPerKey);
+    int length = Math.min(FilterLayout.MAX_PARTITION_WORDS, Math.max(least, (int) partitionWords));
+    long[][] partitions = RibbonRows.buildParts(hashes.build().toArray(), partitionCount, length);
     return write(
-        out, parts, 0, Arrays.stream(parts).mapToDouble(RibbonRows::rate).average().orElseThrow());
+        out,
+        partitions,
+        0,
+        Arrays.stream(partitions).mapToDouble(RibbonRows::rate).average().orElseThrow());
   }
 
-  private FilterLayout write(BlockWriter out, long[][] parts, int probes, double rate) {
+  private FilterLayout write(BlockWriter out, long[][] partitions, int probes, double rate) {
     long offset = out.position();
-    ByteWriter encoded = new ByteWriter(parts[0].length * Long.BYTES);
-    for (long[] part : parts) {
+    ByteWriter encoded = new ByteWriter(partitions[0].length * Long.BYTES);
+    for (long[] partition : partitions) {
       encoded.truncate(0);
-      for (long word : part) {
+      for (long word : partition) {
         encoded.putLong(word);
       }
       out.plain(encoded);
     }
-    return new FilterLayout(kind, offset, parts.length, parts[0].length, probes, rate);
+    return new FilterLayout(kind, offset, partitions.length, partitions[0].length, probes, rate);
   }
 }

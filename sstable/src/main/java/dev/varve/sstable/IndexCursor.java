@@ -4,7 +4,7 @@ import dev.varve.base.ByteReader;
 import dev.varve.base.Direction;
 import dev.varve.base.MalformedException;
 import dev.varve.disk.ReadableFile;
-import dev.varve.error.CorruptionException;
+import dev.varve.error.VarveException;
 
 /** Steps through a table's index in one direction, and reads the data blocks. */
 final class IndexCursor {
@@ -14,8 +14,8 @@ final class IndexCursor {
   private final ReadPattern pattern;
   private final BlockReader reader;
   private final IndexPartition top;
-  private IndexPartition part;
-  private int partNumber;
+  private IndexPartition partition;
+  private int partitionNumber;
   private int block;
   private long offset;
   private int bytesSinceSeek;
@@ -31,40 +31,40 @@ final class IndexCursor {
     this.step = direction == Direction.FORWARD ? 1 : -1;
     this.pattern = pattern;
     this.reader = reader;
-    this.top = index.top(pattern.keepsIndex());
-    this.part = top;
+    this.top = index.top(pattern.fillCache());
+    this.partition = top;
   }
 
   /** Moves to the first block that may hold a key at or after the bound, or else to the last. */
   void seek(byte[] bound) {
-    enterPart(Math.min(top.ceiling(bound, bound.length), top.count() - 1));
-    block = Math.min(part.ceiling(bound, bound.length), part.count() - 1);
+    enterPartition(Math.min(top.ceiling(bound, bound.length), top.count() - 1));
+    block = Math.min(partition.ceiling(bound, bound.length), partition.count() - 1);
     bytesSinceSeek = 0;
   }
 
   boolean next() {
     block += step;
-    if (block >= 0 && block < part.count()) {
+    if (block >= 0 && block < partition.count()) {
       return true;
-    } else if (partNumber + step < 0 || partNumber + step >= top.count()) {
+    } else if (partitionNumber + step < 0 || partitionNumber + step >= top.count()) {
       return false;
     }
-    enterPart(partNumber + step);
-    block = step > 0 ? 0 : part.count() - 1;
+    enterPartition(partitionNumber + step);
+    block = step > 0 ? 0 : partition.count() - 1;
     return true;
   }
 
-  private void enterPart(int number) {
-    partNumber = number;
-    part = index.part(top, number, pattern.keepsIndex());
+  private void enterPartition(int number) {
+    partitionNumber = number;
+    partition = index.partition(top, number, pattern.fillCache());
   }
 
   /** Reads ahead by as much as was read so far, so a short scan wastes at most half. */
   ByteReader read() {
-    offset = part.offset(block);
-    int length = part.length(block);
+    offset = partition.offset(block);
+    int length = partition.length(block);
     int ahead = file.isMapped() ? 0 : bytesSinceSeek;
-    ByteReader entries = reader.readBlock(file, offset, length, step * ahead);
+    ByteReader entries = reader.readDataBlock(file, offset, length, step * ahead);
     bytesSinceSeek = (int) Math.min(pattern.maxAheadBytes(), (long) bytesSinceSeek + length);
 
     return entries;
@@ -75,7 +75,12 @@ final class IndexCursor {
     return offset;
   }
 
-  CorruptionException damage(MalformedException problem) {
+  /** Lets the cursor defer a large value, which lies in the block that was read last. */
+  void deferValueOf(DataBlockCursor entry) {
+    entry.deferValue(file, partition.handle(block), reader);
+  }
+
+  VarveException damage(MalformedException problem) {
     return problem.at(file.path(), offset);
   }
 }

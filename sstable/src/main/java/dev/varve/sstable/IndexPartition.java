@@ -8,18 +8,18 @@ import dev.varve.base.MalformedException;
 import java.util.Arrays;
 
 /**
- * A few KiB of index: sorted boundary keys, each with the frame that holds the keys up to it. The
- * parts of a table point to data blocks, and its top part points to the parts.
+ * A few KiB of index: sorted boundary keys, each with the block that holds the keys up to it. The
+ * partitions of a table point to data blocks, and its top partition points to the partitions.
  *
  * <p>It is searched in the form in which it is stored, so loading one is a copy and a check:
  *
  * <pre>
  * count (4) | prefix length (4) | base offset (8) | prefix that all boundaries share
- * count x [ {@linkplain Keys#word word} after the prefix (8) | end of the frame, from base (4) ]
+ * count x [ {@linkplain Keys#word word} after the prefix (8) | end of the block, from base (4) ]
  * count x end of tail (4) | tails: what is left of each boundary after its word
  * </pre>
  *
- * <p>Each frame starts where the one before it ends. Most boundaries fit in their word. If all do,
+ * <p>Each block starts where the one before it ends. Most boundaries fit in their word. If all do,
  * the last line is left out. Immutable.
  */
 final class IndexPartition {
@@ -82,7 +82,7 @@ final class IndexPartition {
     return (int) (offset(index + 1) - offset(index));
   }
 
-  BlockHandle extent(int index) {
+  BlockHandle handle(int index) {
     return new BlockHandle(offset(index), length(index));
   }
 

@@ -15,13 +15,13 @@ final class IndexPartitionBuilder {
   private long base;
   private long boundaryBytes;
 
-  /** Adds the frame that follows the last one. */
-  void add(byte[] boundary, BlockHandle frame) {
+  /** Adds the block that follows the last one. */
+  void add(byte[] boundary, BlockHandle block) {
     if (isEmpty()) {
-      base = frame.offset();
+      base = block.offset();
     }
     boundaries.add(boundary);
-    ends.add(frame.end() - base);
+    ends.add(block.end() - base);
     boundaryBytes += boundary.length;
   }
 
@@ -33,7 +33,9 @@ final class IndexPartitionBuilder {
     return boundaries.get(boundaries.size() - 1);
   }
 
-  /** Never with only a few boundaries, or long keys would make the top part as big as the rest. */
+  /**
+   * Never with only a few boundaries, or long keys would make the top partition as big as the rest.
+   */
   boolean isFull() {
     int count = boundaries.size();
     long tails = boundaryBytes - (long) count * (prefixLength() + Keys.WORD_BYTES);
@@ -46,7 +48,7 @@ final class IndexPartitionBuilder {
     return Keys.sharedPrefix(boundaries.get(0), lastBoundary());
   }
 
-  /** Encodes the part, and starts the next. */
+  /** Encodes the partition, and starts the next. */
   ByteWriter finish() {
     int prefixLength = prefixLength();
 

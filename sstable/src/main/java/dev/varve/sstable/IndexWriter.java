@@ -9,35 +9,40 @@ import java.util.List;
 /** Builds a table's two-level index as its blocks are written, and writes it after them. */
 final class IndexWriter {
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  private record Part(byte[] lastBoundary, ByteWriter encoded) {}
+  private record Partition(byte[] lastBoundary, ByteWriter encoded) {}
 
   private final IndexPartitionBuilder builder = new IndexPartitionBuilder();
-  private final List<Part> parts = new ArrayList<>();
+  private final List<Partition> partitions = new ArrayList<>();
+
+  private long start;
 
   void add(byte[] boundary, BlockHandle block) {
+    if (builder.isEmpty() && partitions.isEmpty()) {
+      start = block.offset();
+    }
     builder.add(boundary, block);
     if (builder.isFull()) {
-      finishPart();
+      finishPartition();
     }
   }
 
-  private void finishPart() {
-    parts.add(new Part(builder.lastBoundary(), builder.finish()));
+  private void finishPartition() {
+    partitions.add(new Partition(builder.lastBoundary(), builder.finish()));
   }
 
-  /** Writes the parts and then the top part, and returns where that is. */
-  BlockHandle finish(BlockWriter out) {
+  /** Writes the partitions and then the top block, right after the last block that they list. */
+  IndexLayout finish(BlockWriter out) {
     if (!builder.isEmpty()) {
-      finishPart();
+      finishPartition();
     }
-    for (Part part : parts) {
-      builder.add(part.lastBoundary(), out.plain(part.encoded()));
+    if (partitions.isEmpty()) {
+      return IndexLayout.empty(out.position());
     }
-    return out.plain(builder.finish());
-  }
-
-  int partCount() {
-    return parts.size();
+    long blockBytes = out.position() - start;
+    for (Partition partition : partitions) {
+      builder.add(partition.lastBoundary(), out.plain(partition.encoded()));
+    }
+    return new IndexLayout(start, blockBytes, partitions.size(), out.plain(builder.finish()));
   }
 
   /**

@@ -8,31 +8,53 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the filter and index parts of many tables in memory, within a budget. Takes no lock.
+ * Keeps the partitions of many tables' filters and indexes, and their blocks of range tombstones,
+ * in memory within a budget. Takes no lock.
  *
- * <p>Each table has its parts in an array, so a hit is one load. Eviction is second chance: parts
- * queue in order of arrival, and one that was used since its last turn goes to the back. An evicted
- * part is an ordinary object, so a reader that still has it is safe.
+ * <p>Each table has its partitions in an array, so a hit is one load. Eviction is by second chance:
+ * partitions queue in order of arrival, and one that was used since its last turn goes to the back.
+ * An evicted partition is an ordinary object, so a reader that still has it is safe.
  */
 public final class PartitionCache {
   /**
-   * A full cache takes one miss in this many. A hot part still gets in at once, and the rest die
-   * young, which costs the garbage collector nothing.
+   * A full cache admits one miss in this many. A hot partition still gets in soon, and the rest are
+   * dropped at once, which costs the garbage collector nothing.
    */
   private static final int ADMIT_ONE_IN = 8;
 
-  private static final int RESIDENT_BYTES = 64;
+  private static final int BYTES_PER_RESIDENT = 64;
 
   private record Resident(Slots<?> slots, int index) {}
 
-  private final long capacityBytes;
-  private final Queue<Resident> residents = new ConcurrentLinkedQueue<>();
+  /** What several stores have in common if they share a cache. */
+  private static final class Pool {
+    final Queue<Resident> residents = new ConcurrentLinkedQueue<>();
+    final AtomicLong bytes = new AtomicLong();
+    final AtomicLong droppedBytes = new AtomicLong();
+    volatile long capacityBytes;
+  }
+
+  private final Pool pool;
   private final AtomicLong bytes = new AtomicLong();
   private final AtomicLong loads = new AtomicLong();
-  private final AtomicLong droppedBytes = new AtomicLong();
 
   public PartitionCache(long capacityBytes) {
-    this.capacityBytes = capacityBytes;
+    this(new Pool());
+    pool.capacityBytes = capacityBytes;
+  }
+
+  private PartitionCache(Pool pool) {
+    this.pool = pool;
+  }
+
+  /** The same cache, with {@link #bytes} and {@link #loads} counted apart. */
+  public PartitionCache withOwnCounts() {
+    return new PartitionCache(pool);
+  }
+
+  public void resize(long capacityBytes) {
+    pool.capacityBytes = capacityBytes;
+    evict();
   }
 
   /** The heap in use. */
@@ -40,71 +62,76 @@ public final class PartitionCache {
     return bytes.get();
   }
 
-  /** The parts that readers had to load. */
+  /** The partitions that readers had to load. */
   public long loads() {
     return loads.get();
   }
 
   private void evict() {
-    // Readers may mark parts as fast as this clears them, so mercy has a limit.
+    // Caps the second chances, since busy readers could otherwise keep the loop going for ever.
     int secondChances = 64;
-    while (bytes.get() > capacityBytes) {
-      Resident oldest = residents.poll();
+    while (pool.bytes.get() > pool.capacityBytes) {
+      Resident oldest = pool.residents.poll();
       if (oldest == null) {
         return;
       } else if (oldest.slots.used[oldest.index] && secondChances-- > 0) {
         oldest.slots.used[oldest.index] = false;
-        residents.add(oldest);
+        pool.residents.add(oldest);
       } else {
         oldest.slots.remove(oldest.index);
       }
     }
   }
 
-  /** One table's parts of one type. */
+  /** One table's partitions of one type. */
   final class Slots<T> {
-    private final AtomicReferenceArray<@Nullable T> parts;
+    private final AtomicReferenceArray<@Nullable T> partitions;
     private final ToLongFunction<T> weigher;
 
-    /** Racy on purpose: a lost update only evicts the wrong part. */
+    /** Racy on purpose: a lost update only evicts the wrong partition. */
     private final boolean[] used;
 
     private volatile boolean dropped;
 
     Slots(int size, ToLongFunction<T> weigher) {
-      this.parts = new AtomicReferenceArray<>(size);
+      this.partitions = new AtomicReferenceArray<>(size);
       this.used = new boolean[size];
       this.weigher = weigher;
     }
 
     @Nullable T get(int index) {
-      T part = parts.getAcquire(index);
-      if (part != null && !used[index]) {
+      T partition = partitions.getAcquire(index);
+      if (partition != null && !used[index]) {
         used[index] = true;
       }
-      return part;
+      return partition;
     }
 
-    /** Takes a part that a reader has just loaded, if it is worth the room, and returns it. */
-    T offer(int index, T part) {
-      long weight = weigher.applyAsLong(part) + RESIDENT_BYTES;
+    /** Takes a partition that a reader has just loaded, if it is worth the room, and returns it. */
+    T offer(int index, T partition) {
+      long weight = weigher.applyAsLong(partition) + BYTES_PER_RESIDENT;
       boolean itsTurn = loads.incrementAndGet() % ADMIT_ONE_IN == 0;
-      boolean fits = bytes.get() + weight <= capacityBytes;
-      if ((fits || (itsTurn && weight <= capacityBytes))
-          && parts.compareAndSet(index, null, part)) {
-        bytes.addAndGet(weight);
-        residents.add(new Resident(this, index));
+      boolean fits = pool.bytes.get() + weight <= pool.capacityBytes;
+      if ((fits || (itsTurn && weight <= pool.capacityBytes))
+          && partitions.compareAndSet(index, null, partition)) {
+        count(weight);
+        pool.residents.add(new Resident(this, index));
         evict();
       }
-      return part;
+      return partition;
     }
 
     private long remove(int index) {
-      T part = parts.getAndSet(index, null);
-      long weight = part == null ? 0 : weigher.applyAsLong(part) + RESIDENT_BYTES;
+      T partition = partitions.getAndSet(index, null);
+      long weight = partition == null ? 0 : weigher.applyAsLong(partition) + BYTES_PER_RESIDENT;
       used[index] = false;
-      bytes.addAndGet(-weight);
+      count(-weight);
       return weight;
+    }
+
+    private void count(long weight) {
+      bytes.addAndGet(weight);
+      pool.bytes.addAndGet(weight);
     }
 
     /** Frees everything, once the table has no readers. */
@@ -115,9 +142,9 @@ public final class PartitionCache {
         freed += remove(i);
       }
       // Cleaning the queue takes a pass over it, so wait until half of it is stale.
-      if (droppedBytes.addAndGet(freed) > bytes.get()) {
-        droppedBytes.set(0);
-        residents.removeIf(resident -> resident.slots.dropped);
+      if (pool.droppedBytes.addAndGet(freed) > pool.bytes.get()) {
+        pool.droppedBytes.set(0);
+        pool.residents.removeIf(resident -> resident.slots.dropped);
       }
     }
   }

@@ -3,10 +3,10 @@ package dev.varve.sstable;
 /**
  * How a cursor uses memory.
  *
- * @param keepsIndex whether the index parts that it loads go into the cache
+ * @param fillCache whether the index partitions that it loads go into the cache
  * @param maxAheadBytes how far it may read ahead in a file that is not mapped
  */
-public record ReadPattern(boolean keepsIndex, int maxAheadBytes) {
+public record ReadPattern(boolean fillCache, int maxAheadBytes) {
   private static final int AHEAD_BYTES_OF_ALL = 1 << 20;
   private static final int AHEAD_BYTES_OF_ONE = 60 << 10;
 

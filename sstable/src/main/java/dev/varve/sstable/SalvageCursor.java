@@ -36,11 +36,14 @@ public final class SalvageCursor extends DataBlockCursor {
       return true;
     }
     boolean skipped = false;
-    for (BlockHandle extent = finder.next(); extent != null; extent = finder.next()) {
-      BlockHandle candidate = extent;
+    for (BlockHandle handle = finder.next(); handle != null; handle = finder.next()) {
+      BlockHandle candidate = handle;
       Optional<byte[]> endsWith = BlockFinder.readable(() -> enterIfSound(candidate));
       if (endsWith.isPresent()) {
         decode();
+        if (hasLargeValue()) {
+          deferValue(file, candidate, reader);
+        }
         if (skipped) {
           gaps.lost(lastKey, Arrays.copyOf(key, keyLength));
         }
@@ -56,9 +59,9 @@ public final class SalvageCursor extends DataBlockCursor {
     return false;
   }
 
-  /** Returns the block's last key. Decoding all of it first keeps out a frame that is no block. */
-  private byte[] enterIfSound(BlockHandle extent) {
-    ByteReader entries = reader.readBlock(file, extent.offset(), extent.length(), 0);
+  /** Returns the block's last key. Decoding all of it first keeps out a block that is no block. */
+  private byte[] enterIfSound(BlockHandle handle) {
+    ByteReader entries = reader.readDataBlock(file, handle.offset(), handle.length(), 0);
     int from = entries.position();
     byte[] previous = lastKey != null ? lastKey : Bytes.empty();
     for (enter(entries); entries.hasMore(); previous = Arrays.copyOf(key, keyLength)) {

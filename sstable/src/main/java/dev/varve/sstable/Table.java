@@ -1,48 +1,55 @@
 package dev.varve.sstable;
 
+import dev.varve.base.ByteReader;
 import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
 import dev.varve.base.GetContext;
+import dev.varve.base.KeySpan;
 import dev.varve.base.MalformedException;
+import dev.varve.base.MergingCursor;
+import dev.varve.base.RangeTombstones;
 import dev.varve.disk.ReadableFile;
 import dev.varve.filter.kernel.KeyHash;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import java.util.SplittableRandom;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * An open table. Only its properties stay in memory: filter and index parts come and go through the
- * {@link PartitionCache}, and a data block is read anew each time. Safe for any number of threads.
+ * An open table. Only its properties stay in memory: partitions of the filter and the index come
+ * and go through the {@link PartitionCache}, and a data block is read anew each time. Safe for any
+ * number of threads.
  */
 public final class Table implements AutoCloseable {
   private final ReadableFile file;
   private final TableProperties properties;
   private final FilterLayout filter;
-  private final PartitionCache.Slots<long[]> filterParts;
+  private final PartitionCache.Slots<long[]> filterPartitions;
   private final TableIndex index;
+  private final @Nullable TableRangeTombstones rangeTombstones;
 
   /** Reads nothing. The table now owns the file. */
-  Table(ReadableFile file, TableProperties properties, PartitionCache cache) {
+  public Table(ReadableFile file, TableProperties properties, PartitionCache cache) {
     this.file = file;
     this.properties = properties;
     this.filter = properties.filter();
-    this.filterParts = cache.new Slots<>(filter.parts(), part -> 16L + 8L * part.length);
-    this.index = new TableIndex(file, properties, cache);
-  }
-
-  /** Reads the footer and the properties. Closes the file if that fails. */
-  public static Table open(ReadableFile file, PartitionCache cache) {
-    try {
-      return new Table(file, TableProperties.read(file), cache);
-    } catch (RuntimeException e) {
-      file.close();
-      throw e;
-    }
+    this.filterPartitions =
+        cache.new Slots<>(filter.partitions(), words -> 16L + 8L * words.length);
+    this.index = new TableIndex(file, properties.data(), cache);
+    this.rangeTombstones =
+        properties.ranges().isEmpty()
+            ? null
+            : new TableRangeTombstones(file, properties.ranges(), cache);
   }
 
   public TableProperties properties() {
     return properties;
   }
 
-  public long bytes() {
-    return file.size();
+  public boolean isMapped() {
+    return file.isMapped();
   }
 
   public boolean hasFilter() {
@@ -51,37 +58,28 @@ public final class Table implements AutoCloseable {
 
   /** False if no version of the key with this hash is here. The table must have a filter. */
   public boolean mightContain(long hash, BlockReader reader) {
-    int number = KeyHash.part(hash, filter.parts());
-    long[] part = filterParts.get(number);
-    if (part == null) {
-      part = filterParts.offer(number, readFilterPart(number, reader));
+    int number = KeyHash.part(hash, filter.partitions());
+    long[] partition = filterPartitions.get(number);
+    if (partition == null) {
+      partition = filterPartitions.offer(number, readFilterPartition(number, reader));
     }
-    return filter.mightContain(part, hash);
-  }
-
-  /** What {@link #mightContain} looks at for this hash. The table must have a Bloom filter. */
-  public FilterProbe probeFilter(long hash) {
-    int number = KeyHash.part(hash, filter.parts());
-    return filter.probe(number, readFilterPart(number, new BlockReader()), hash);
-  }
-
-  long[] readFilterPart(int number, BlockReader reader) {
-    return reader.decode(file, filter.extent(number), filter::decodePart);
+    return filter.mightContain(partition, hash);
   }
 
   /**
-   * Answers the probe, without asking the filter. It reads one block, or more in the rare case that
-   * the key's too-new versions run on into the next.
+   * Looks for the key without asking the filter, and answers as {@link GetContext} describes. It
+   * reads one block, or more in the rare case that versions which are too new run on into the next.
+   * The table must have entries.
    */
-  public long find(GetContext probe, BlockReader reader) {
+  public long find(GetContext get, BlockReader reader) {
     IndexPartition top = index.top(true);
     long result = GetContext.ABSENT;
-    for (int number = top.ceiling(probe.key(), probe.keyLength()); number < top.count(); number++) {
-      IndexPartition part = index.part(top, number, true);
-      for (int block = part.ceiling(probe.key(), probe.keyLength());
-          block < part.count();
+    for (int number = top.ceiling(get.key(), get.keyLength()); number < top.count(); number++) {
+      IndexPartition partition = index.partition(top, number, true);
+      for (int block = partition.ceiling(get.key(), get.keyLength());
+          block < partition.count();
           block++) {
-        long found = searchBlock(part.offset(block), part.length(block), probe, reader);
+        long found = searchBlock(partition.offset(block), partition.length(block), get, reader);
         if (found != DataBlock.CONTINUES) {
           return found == GetContext.ABSENT ? result : found;
         }
@@ -91,40 +89,86 @@ public final class Table implements AutoCloseable {
     return result;
   }
 
-  private long searchBlock(long offset, int length, GetContext probe, BlockReader reader) {
+  private long searchBlock(long offset, int length, GetContext get, BlockReader reader) {
     try {
-      return DataBlock.search(reader.readBlock(file, offset, length, 0), probe);
+      return DataBlock.search(reader.readDataBlock(file, offset, length, 0), get);
     } catch (MalformedException e) {
       throw e.at(file.path(), offset);
     }
   }
 
-  /** About how much of the data lies from {@code start} up to {@code end}, to the nearest block. */
-  public long bytesBetween(byte[] start, byte[] end) {
-    return Math.max(0, offsetOf(end) - offsetOf(start));
-  }
-
-  /** Where the block starts that a lookup of the key would read first, or the end of the data. */
-  long offsetOf(byte[] key) {
-    IndexPartition top = index.top(true);
-    int number = top.ceiling(key, key.length);
-    if (number == top.count()) {
-      return properties.dataBytes();
-    }
-    IndexPartition part = index.part(top, number, true);
-    return part.offset(part.ceiling(key, key.length));
-  }
-
   /** Walks every version. The cursor has {@code reader} to itself while it is in use. */
   public Cursor cursor(Direction direction, ReadPattern pattern, BlockReader reader) {
-    return new TableCursor(new IndexCursor(file, index, direction, pattern, reader), direction);
+    return properties.entries() == 0
+        ? MergingCursor.of(List.of(), direction)
+        : new TableCursor(new IndexCursor(file, index, direction, pattern, reader), direction);
+  }
+
+  /** A reader of the range tombstones, for one thread at a time. */
+  public RangeTombstones rangeTombstones() {
+    return rangeTombstones == null ? RangeTombstones.NONE : rangeTombstones.newReader();
+  }
+
+  /** About how much of the data lies in the span, to the nearest block. It reads only the index. */
+  public long bytesIn(KeySpan span) {
+    return Math.max(0, index.offsetOf(span.end()) - index.offsetOf(span.start()));
+  }
+
+  /**
+   * Cuts the data into {@code count} equal stretches, and visits the entry at a random byte of
+   * each. So an entry is visited in proportion to its size, and a large one several times. The
+   * bytes are the same at each call. The cursor must not be moved.
+   */
+  public void sample(int count, Consumer<Cursor> visitor) {
+    SplittableRandom random = new SplittableRandom(count);
+    Queue<Long> offsets = new ArrayDeque<>();
+    for (int i = 0; i < count; i++) {
+      offsets.add(
+          properties.data().start()
+              + (long) ((i + random.nextDouble()) * properties.dataBytes() / count));
+    }
+    BlockReader reader = new BlockReader();
+    while (!offsets.isEmpty()) {
+      BlockHandle block = index.blockAt(offsets.element());
+      reader.decode(file, block, in -> sampleBlock(in, block, offsets, visitor));
+    }
+  }
+
+  /** Takes the offsets that lie in the block, and at least one. */
+  private static Cursor sampleBlock(
+      ByteReader in, BlockHandle block, Queue<Long> offsets, Consumer<Cursor> visitor) {
+    double plainPerStored = (double) in.remaining() / block.length();
+    int start = in.position();
+    Cursor entry = DataBlockCursor.over(in);
+    do {
+      double position = start + Math.max(0, offsets.remove() - block.offset()) * plainPerStored;
+      while (in.position() <= position && entry.next()) {
+        // Each step decodes an entry.
+      }
+      visitor.accept(entry);
+    } while (!offsets.isEmpty() && offsets.element() < block.end());
+    return entry;
+  }
+
+  /** What {@link #mightContain} looks at for this hash. The table must have a Bloom filter. */
+  public FilterProbe probeFilter(long hash) {
+    int number = KeyHash.part(hash, filter.partitions());
+    return filter.probe(number, readFilterPartition(number, new BlockReader()), hash);
+  }
+
+  long[] readFilterPartition(int number, BlockReader reader) {
+    return reader.decode(file, filter.handle(number), filter::decodePartition);
   }
 
   /** No read may be running. */
   @Override
   public void close() {
-    filterParts.drop();
-    index.drop();
-    file.close();
+    try (file) {
+      filterPartitions.drop();
+      index.drop();
+      if (rangeTombstones != null) {
+        rangeTombstones.drop();
+      }
+    }
   }
 }

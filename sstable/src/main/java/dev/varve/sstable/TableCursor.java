@@ -60,8 +60,15 @@ final class TableCursor extends DataBlockCursor {
       }
       enter(blocks.read());
     }
-    decode();
+    decodeNext();
     return true;
+  }
+
+  private void decodeNext() {
+    decode();
+    if (hasLargeValue()) {
+      blocks.deferValueOf(this);
+    }
   }
 
   private boolean stepBack() {
@@ -94,7 +101,7 @@ final class TableCursor extends DataBlockCursor {
         shareds = Arrays.copyOf(shareds, starts.length);
       }
       starts[current] = block.position();
-      decode();
+      decodeNext();
       shareds[current] = shared;
       comparison = bound == null ? -1 : compareKey(bound, bound.length);
     }

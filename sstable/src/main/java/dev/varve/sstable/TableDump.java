@@ -1,6 +1,8 @@
 package dev.varve.sstable;
 
 import dev.varve.base.ByteReader;
+import dev.varve.base.Cursor;
+import dev.varve.base.FormatStamp;
 import dev.varve.base.StoredEntry;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
@@ -12,9 +14,9 @@ import java.util.stream.IntStream;
 
 /** Accounts for every byte of a table in order, and goes on after damage. */
 public final class TableDump {
-  /** Told of each piece, which starts where the one before it ended. */
+  /** Told of each section, which starts where the one before it ended. */
   public interface Visitor {
-    void visit(long offset, long length, TableSection piece);
+    void visit(long offset, long length, TableSection section);
   }
 
   private final ReadableFile file;
@@ -28,96 +30,134 @@ public final class TableDump {
   }
 
   public static void run(ReadableFile file, Visitor visitor) {
-    TableDump survey = new TableDump(file, visitor);
+    TableDump dump = new TableDump(file, visitor);
     TableProperties properties;
     try {
       properties = TableProperties.read(file);
     } catch (CorruptionException e) {
-      survey.withoutProperties(e.problem());
+      dump.withoutProperties(e.problem());
       return;
     }
-    survey.blocks(properties);
-    survey.index(properties);
-    survey.filterAndEnd(properties);
+    dump.stamp(properties.data().start());
+    dump.blocks(properties);
+    dump.index(properties.data());
+    dump.filter(properties.filter());
+    dump.rangeTombstones(properties.ranges());
+    dump.upTo(file.size() - TableProperties.FOOTER_BYTES, new TableSection.Properties(properties));
+    dump.upTo(
+        file.size(),
+        new TableSection.Footer(
+            TableProperties.STAMP.check(file, file.size() - FormatStamp.BYTES)));
+  }
+
+  private void stamp(long end) {
+    if (end > 0) {
+      try {
+        upTo(end, new TableSection.Stamp(TableProperties.STAMP.check(file, 0)));
+      } catch (CorruptionException e) {
+        upTo(end, new TableSection.Damage("stamp", e.problem()));
+      }
+    }
   }
 
   private void blocks(TableProperties properties) {
     BlockFinder finder = new BlockFinder(file);
     for (BlockHandle next = finder.next(); next != null; next = finder.next()) {
-      BlockHandle extent = next;
-      if (extent.length() > 0) {
-        frame(extent, "data block", in -> block(in, extent));
+      BlockHandle handle = next;
+      if (handle.length() > 0) {
+        section(handle, "data block", in -> dataBlock(in, handle));
       }
     }
-    skipTo(properties.dataBytes(), "data blocks");
+    skipTo(properties.data().blocksEnd(), "data blocks");
   }
 
-  private TableSection block(ByteReader in, BlockHandle extent) {
+  private static TableSection dataBlock(ByteReader in, BlockHandle handle) {
     int plainBytes = in.remaining();
+    List<StoredEntry> entries = new ArrayList<>();
+    for (Cursor entry = DataBlockCursor.over(in); entry.next(); ) {
+      entries.add(StoredEntry.at(entry));
+    }
     return new TableSection.Block(
-        plainBytes,
-        plainBytes != extent.length() - BlockFormat.TRAILER_BYTES,
-        OneBlock.entries(in));
+        plainBytes, plainBytes > handle.length() - BlockFormat.TRAILER_BYTES, entries);
   }
 
-  private void index(TableProperties properties) {
-    BlockHandle top = properties.topIndex();
-    List<TableSection.Pointer> parts =
-        BlockFinder.readable(() -> reader.decode(file, top, TableDump::pointers)).orElse(List.of());
-    for (TableSection.Pointer part : parts) {
-      frame(part.frame(), "index part", in -> new TableSection.Index(false, pointers(in)));
+  private void index(IndexLayout layout) {
+    if (layout.isEmpty()) {
+      return;
     }
-    skipTo(top.offset(), "index parts");
-    frame(top, "top index", in -> new TableSection.Index(true, pointers(in)));
+    for (TableSection.Pointer partition : pointersIn(layout.top())) {
+      section(
+          partition.block(), "index partition", in -> new TableSection.Index(false, pointers(in)));
+    }
+    skipTo(layout.top().offset(), "index partitions");
+    section(layout.top(), "top index", in -> new TableSection.Index(true, pointers(in)));
+  }
+
+  private void rangeTombstones(IndexLayout layout) {
+    for (TableSection.Pointer partition : pointersIn(layout.top())) {
+      for (TableSection.Pointer pointer : pointersIn(partition.block())) {
+        section(
+            pointer.block(),
+            "range tombstones",
+            in -> new TableSection.RangeTombstoneList(RangeTombstoneBlock.decode(in).tombstones()));
+      }
+    }
+    skipTo(layout.blocksEnd(), "range tombstones");
+    index(layout);
+  }
+
+  /** None if the block cannot be read. */
+  private List<TableSection.Pointer> pointersIn(BlockHandle indexBlock) {
+    return BlockFinder.readable(() -> reader.decode(file, indexBlock, TableDump::pointers))
+        .orElse(List.of());
   }
 
   private static List<TableSection.Pointer> pointers(ByteReader in) {
-    IndexPartition part = IndexPartition.decode(in);
-    return IntStream.range(0, part.count())
-        .mapToObj(i -> new TableSection.Pointer(part.boundary(i), part.extent(i)))
+    IndexPartition partition = IndexPartition.decode(in);
+    return IntStream.range(0, partition.count())
+        .mapToObj(i -> new TableSection.Pointer(partition.boundary(i), partition.handle(i)))
         .toList();
   }
 
-  private void filterAndEnd(TableProperties properties) {
-    FilterLayout filter = properties.filter();
-    for (int part = 0; part < filter.parts(); part++) {
-      frame(
-          filter.extent(part),
-          "filter part",
-          in -> new TableSection.FilterPart(filter, BitSet.valueOf(filter.decodePart(in))));
+  private void filter(FilterLayout filter) {
+    for (int partition = 0; partition < filter.partitions(); partition++) {
+      section(
+          filter.handle(partition),
+          "filter partition",
+          in ->
+              new TableSection.FilterPartition(filter, BitSet.valueOf(filter.decodePartition(in))));
     }
-    upTo(file.size() - TableProperties.FOOTER_BYTES, new TableSection.Properties(properties));
-    upTo(file.size(), new TableSection.Footer(TableProperties.STAMP.version()));
   }
 
-  /** Nothing says what lies where, so the frames are found by their checksums. */
+  /** Nothing says what lies where, so the blocks are found by their checksums. */
   private void withoutProperties(String problem) {
     BlockFinder finder = new BlockFinder(file);
+    stamp(finder.offset());
     for (BlockHandle next = finder.next();
         next != null && next.length() > 0;
         next = finder.next()) {
-      BlockHandle extent = next;
+      BlockHandle handle = next;
       upTo(
-          extent.end(),
-          BlockFinder.readable(() -> reader.decode(file, extent, in -> block(in, extent)))
-              .orElseGet(TableSection.OtherFrame::new));
+          handle.end(),
+          BlockFinder.readable(() -> reader.decode(file, handle, in -> dataBlock(in, handle)))
+              .orElseGet(TableSection.OtherBlock::new));
     }
     upTo(file.size(), new TableSection.Damage("end of the table", problem));
   }
 
-  private void frame(
-      BlockHandle extent, String expected, Function<ByteReader, TableSection> decoder) {
-    if (extent.offset() < position || extent.length() < 0 || extent.end() > file.size()) {
+  private void section(
+      BlockHandle handle, String expected, Function<ByteReader, TableSection> decoder) {
+    if (handle.offset() < position || handle.length() < 0 || handle.end() > file.size()) {
       return; // A pointer that makes no sense. What it should have led to is reported as skipped.
     }
-    skipTo(extent.offset(), expected);
-    TableSection piece;
+    skipTo(handle.offset(), expected);
+    TableSection section;
     try {
-      piece = reader.decode(file, extent, decoder);
+      section = reader.decode(file, handle, decoder);
     } catch (CorruptionException e) {
-      piece = new TableSection.Damage(expected, e.problem());
+      section = new TableSection.Damage(expected, e.problem());
     }
-    upTo(extent.end(), piece);
+    upTo(handle.end(), section);
   }
 
   private void skipTo(long offset, String expected) {
@@ -126,29 +166,8 @@ public final class TableDump {
     }
   }
 
-  private void upTo(long end, TableSection piece) {
-    visitor.visit(position, end - position, piece);
+  private void upTo(long end, TableSection section) {
+    visitor.visit(position, end - position, section);
     position = end;
-  }
-
-  private static final class OneBlock extends DataBlockCursor {
-    static List<StoredEntry> entries(ByteReader block) {
-      OneBlock cursor = new OneBlock();
-      cursor.enter(block);
-      List<StoredEntry> entries = new ArrayList<>();
-      while (cursor.next()) {
-        entries.add(StoredEntry.at(cursor));
-      }
-      return entries;
-    }
-
-    @Override
-    public boolean next() {
-      boolean more = block.hasMore();
-      if (more) {
-        decode();
-      }
-      return more;
-    }
   }
 }

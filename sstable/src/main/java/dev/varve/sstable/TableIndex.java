@@ -3,39 +3,76 @@ package dev.varve.sstable;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
 
-/** Finds the parts of one table's index, in the cache or else in the file. */
+/** Finds the partitions of one index of a table, in the cache or else in the file. */
 final class TableIndex {
   private final ReadableFile file;
-  private final TableProperties properties;
+  private final IndexLayout layout;
 
-  /** The top part comes last. */
-  private final PartitionCache.Slots<IndexPartition> parts;
+  /** The top block comes last. */
+  private final PartitionCache.Slots<IndexPartition> cached;
 
-  TableIndex(ReadableFile file, TableProperties properties, PartitionCache cache) {
+  TableIndex(ReadableFile file, IndexLayout layout, PartitionCache cache) {
     this.file = file;
-    this.properties = properties;
-    this.parts = cache.new Slots<>(properties.indexParts() + 1, IndexPartition::heapBytes);
+    this.layout = layout;
+    this.cached = cache.new Slots<>(layout.partitions() + 1, IndexPartition::heapBytes);
   }
 
-  IndexPartition top(boolean keep) {
-    IndexPartition top = parts.get(properties.indexParts());
-    return top != null ? top : load(properties.indexParts(), properties.topIndex(), keep);
+  IndexPartition top(boolean fillCache) {
+    IndexPartition top = cached.get(layout.partitions());
+    return top != null ? top : load(layout.partitions(), layout.top(), fillCache);
   }
 
-  IndexPartition part(IndexPartition top, int number, boolean keep) {
-    IndexPartition part = parts.get(number);
-    return part != null ? part : load(number, top.extent(number), keep);
+  IndexPartition partition(IndexPartition top, int number, boolean fillCache) {
+    IndexPartition partition = cached.get(number);
+    return partition != null ? partition : load(number, top.handle(number), fillCache);
   }
 
-  private IndexPartition load(int number, BlockHandle extent, boolean keep) {
-    IndexPartition part = new BlockReader().decode(file, extent, IndexPartition::decode);
-    if (number == properties.indexParts() && part.count() != number) {
-      throw new CorruptionException(file.path(), extent.offset(), "the index has a wrong count");
+  private IndexPartition load(int number, BlockHandle handle, boolean fillCache) {
+    IndexPartition partition = new BlockReader().decode(file, handle, IndexPartition::decode);
+    if (number == layout.partitions() && partition.count() != number) {
+      throw new CorruptionException(file.path(), handle.offset(), "the index has a wrong count");
     }
-    return keep ? parts.offer(number, part) : part;
+    return fillCache ? cached.offer(number, partition) : partition;
+  }
+
+  /**
+   * Where the first block starts that may hold the key or a later one, or else the end of the
+   * blocks.
+   */
+  long offsetOf(byte[] key) {
+    if (layout.isEmpty()) {
+      return layout.blocksEnd();
+    }
+    IndexPartition top = top(true);
+    int number = top.ceiling(key, key.length);
+    if (number == top.count()) {
+      return layout.blocksEnd();
+    }
+    IndexPartition partition = partition(top, number, true);
+    return partition.offset(partition.ceiling(key, key.length));
+  }
+
+  /** The block that the offset lies in, or else the nearest. The cache is left alone. */
+  BlockHandle blockAt(long offset) {
+    IndexPartition top = top(false);
+    int low = 0;
+    for (int high = top.count() - 1; low < high; ) {
+      int middle = (low + high + 1) >>> 1;
+      if (partition(top, middle, false).offset(0) <= offset) {
+        low = middle;
+      } else {
+        high = middle - 1;
+      }
+    }
+    IndexPartition partition = partition(top, low, false);
+    int block = 0;
+    while (block < partition.count() - 1 && partition.offset(block + 1) <= offset) {
+      block++;
+    }
+    return partition.handle(block);
   }
 
   void drop() {
-    parts.drop();
+    cached.drop();
   }
 }

@@ -4,128 +4,254 @@ import dev.varve.base.ByteReader;
 import dev.varve.base.ByteWriter;
 import dev.varve.base.Bytes;
 import dev.varve.base.FormatStamp;
+import dev.varve.base.KeySpan;
 import dev.varve.base.Keys;
 import dev.varve.base.Limits;
 import dev.varve.base.MalformedException;
+import dev.varve.base.TaggedFields;
+import dev.varve.base.Trailer;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
+import java.util.Arrays;
+import java.util.List;
 
 /**
- * What a table says about itself, in its last frame. The arrays are never changed.
+ * What a table says about itself, in its last block. The manifest repeats it, so a store opens
+ * without reading its tables. The arrays are never changed.
  *
- * @param smallest the first stored key
- * @param largest the last stored key
+ * @param id a random number that tells this table from any other; 0 in a table of format 1
+ * @param span covers its entries and its range tombstones
  * @param entries the versions of all keys, tombstones included
  * @param keys the distinct keys
- * @param deletions the tombstones
- * @param maxSequence the newest entry's sequence number
+ * @param deletions the tombstones of single keys
+ * @param rangeTombstones the fragments of range tombstones
+ * @param deadPercent the share of its entries' bytes that tombstones and overwritten versions take
+ * @param maxSequence the newest sequence number of an entry or a range tombstone
  * @param largestValue the length of the longest value
- * @param erasedThrough it has nothing that a range deletion up to this sequence number covers
  * @param reclaimAt the time from which its expired entries make it worth rewriting
- * @param dataBytes the size of the data blocks, which start the file
- * @param indexParts the parts of the index, the top one aside
+ * @param keyspaces its share of each keyspace that it has entries of; empty if that is not known
+ * @param data the data blocks and their index
+ * @param ranges the blocks of range tombstones and their index
  */
-@SuppressWarnings("ArrayRecordComponent") // Never compared.
 public record TableProperties(
-    byte[] smallest,
-    byte[] largest,
+    long id,
+    KeySpan span,
     long entries,
     long keys,
     long deletions,
+    long rangeTombstones,
+    int deadPercent,
     long maxSequence,
     int largestValue,
-    long erasedThrough,
     long reclaimAt,
-    long dataBytes,
-    int indexParts,
-    BlockHandle topIndex,
-    FilterLayout filter) {
+    List<KeyspaceStats> keyspaces,
+    IndexLayout data,
+    FilterLayout filter,
+    IndexLayout ranges) {
+  /** It ends a table, and from format 2 on starts it too. */
+  public static final FormatStamp STAMP = new FormatStamp("VarveSST", 2);
 
-  public static final FormatStamp STAMP = new FormatStamp("VarveSST", 1);
-
-  /** The length of the properties frame, then the stamp. */
+  /** The length of the properties block, then the stamp. */
   static final int FOOTER_BYTES = Integer.BYTES + FormatStamp.BYTES;
 
-  private static final int MAX_BYTES = 2 * Limits.STORED_KEY_BYTES + 1024;
+  // The tags of the fields. See TaggedFields for why they are even or odd.
+  private static final int ID = 2;
+  private static final int SPAN = 4;
+  private static final int ENTRIES = 6;
+  private static final int KEYS = 8;
+  private static final int DELETIONS = 10;
+  private static final int RANGE_TOMBSTONES = 12;
+  private static final int MAX_SEQUENCE = 14;
+  private static final int LARGEST_VALUE = 16;
+  private static final int RECLAIM_AT = 18;
+  private static final int DATA = 20;
+  private static final int FILTER = 22;
+  private static final int RANGES = 24;
+  private static final int DEAD_PERCENT = 26;
+  private static final int KEYSPACE = 1;
 
-  public long indexBytes() {
-    return topIndex.end() - dataBytes;
+  /**
+   * One keyspace's share of a table.
+   *
+   * @param liveKeys the keys whose newest version here is a value
+   * @param deletedKeys those whose newest version here is a tombstone
+   * @param bytes about how much of the data blocks it takes
+   */
+  public record KeyspaceStats(int keyspace, long liveKeys, long deletedKeys, long bytes) {}
+
+  public byte[] smallest() {
+    return span.start();
+  }
+
+  /** The last stored key, or the end of a range tombstone that reaches further. */
+  public byte[] largest() {
+    return span.last();
+  }
+
+  public long dataBytes() {
+    return data.blockBytes();
   }
 
   public double filterBitsPerKey() {
-    return 8.0 * filter.bytes() / keys;
+    return 8.0 * filter.bytes() / Math.max(1, keys);
   }
 
-  /** Writes the properties and the footer, which end the file. */
-  void write(BlockWriter file) {
+  /** Whether the newest version of every key here is a tombstone. */
+  public boolean hasOnlyDeletedKeys() {
+    return deletions >= keys
+        && !keyspaces.isEmpty()
+        && keyspaces.stream().allMatch(stats -> stats.liveKeys == 0);
+  }
+
+  /** Whether both describe one table. Tables of format 1 have no id, so every field is compared. */
+  public boolean isSameAs(TableProperties other) {
+    return Arrays.equals(encoded().toArray(), other.encoded().toArray());
+  }
+
+  ByteWriter encoded() {
     ByteWriter out = new ByteWriter(256);
-    out.putSized(smallest);
-    out.putSized(largest);
-    out.putVarint(entries);
-    out.putVarint(keys);
-    out.putVarint(deletions);
-    out.putVarint(maxSequence);
-    out.putVarint(largestValue);
-    out.putVarint(erasedThrough);
-    out.putVarint(reclaimAt);
-    out.putVarint(dataBytes);
-    out.putVarint(indexParts);
-    topIndex.encode(out);
-    filter.encode(out);
-    ByteWriter footer = new ByteWriter(FOOTER_BYTES);
-    footer.putInt(file.plain(out).length());
-    footer.put(STAMP.encode());
-    file.finish(footer.toArray());
+    encode(out);
+    return out;
   }
 
-  static TableProperties read(ReadableFile file) {
-    STAMP.check(file, file.size() - FormatStamp.BYTES);
+  /** Reads them from the end of a table. */
+  public static TableProperties read(ReadableFile file) {
+    int version = STAMP.check(file, file.size() - FormatStamp.BYTES);
     long footerAt = file.size() - FOOTER_BYTES;
     int length = footerAt < 0 ? -1 : Bytes.getInt(file.read(footerAt, Integer.BYTES), 0);
-    if (length < 0 || length > Math.min(footerAt, MAX_BYTES)) {
+    if (length < 0 || length > Math.min(footerAt, BlockFormat.MAX_PLAIN_BYTES)) {
       throw new CorruptionException(file.path(), Math.max(0, footerAt), "the footer is wrong");
     }
-    BlockHandle extent = new BlockHandle(footerAt - length, length);
-    return new BlockReader().decode(file, extent, in -> decode(in).checked(extent.offset()));
+    BlockHandle handle = new BlockHandle(footerAt - length, length);
+    return new BlockReader()
+        .decode(
+            file,
+            handle,
+            in -> {
+              TableProperties properties = version == 1 ? decodeFormat1(in) : decode(in);
+              properties.checkConsistent(properties.ranges.top().end() == handle.offset());
+              return properties;
+            });
   }
 
-  private static TableProperties decode(ByteReader in) {
+  public void encode(ByteWriter out) {
+    TaggedFields.put(out, ID, field -> field.putLong(id));
+    TaggedFields.put(
+        out,
+        SPAN,
+        field -> {
+          field.putSized(span.start());
+          field.putSized(span.end());
+        });
+    TaggedFields.putNumber(out, ENTRIES, entries);
+    TaggedFields.putNumber(out, KEYS, keys);
+    TaggedFields.putNumber(out, DELETIONS, deletions);
+    TaggedFields.putNumber(out, RANGE_TOMBSTONES, rangeTombstones);
+    TaggedFields.putNumber(out, DEAD_PERCENT, deadPercent);
+    TaggedFields.putNumber(out, MAX_SEQUENCE, maxSequence);
+    TaggedFields.putNumber(out, LARGEST_VALUE, largestValue);
+    TaggedFields.putNumber(out, RECLAIM_AT, reclaimAt);
+    TaggedFields.put(out, DATA, data::encode);
+    TaggedFields.put(out, FILTER, filter::encode);
+    TaggedFields.put(out, RANGES, ranges::encode);
+    for (KeyspaceStats stats : keyspaces) {
+      TaggedFields.put(
+          out,
+          KEYSPACE,
+          field -> {
+            field.putVarint(stats.keyspace);
+            field.putVarint(stats.liveKeys);
+            field.putVarint(stats.deletedKeys);
+            field.putVarint(stats.bytes);
+          });
+    }
+  }
+
+  /** Decodes all the rest of {@code in}. */
+  public static TableProperties decode(ByteReader in) {
+    TaggedFields fields = new TaggedFields(in);
     TableProperties properties =
         new TableProperties(
-            in.getSized(),
-            in.getSized(),
-            in.getVarint(),
-            in.getVarint(),
-            in.getVarint(),
-            in.getVarint(),
-            in.getVarint(Limits.STORED_VALUE_BYTES),
-            in.getVarint(),
-            in.getVarint(),
-            in.getVarint(),
-            in.getVarint(Integer.MAX_VALUE),
-            BlockHandle.decode(in),
-            FilterLayout.decode(in));
-    in.expectEnd();
+            fields.one(ID, ByteReader::getLong),
+            fields.one(SPAN, field -> new KeySpan(field.getSized(), field.getSized())),
+            fields.number(ENTRIES),
+            fields.number(KEYS),
+            fields.number(DELETIONS),
+            fields.number(RANGE_TOMBSTONES),
+            fields.one(DEAD_PERCENT, field -> field.getVarint(100)),
+            fields.number(MAX_SEQUENCE),
+            fields.one(LARGEST_VALUE, field -> field.getVarint(Limits.STORED_VALUE_BYTES)),
+            fields.number(RECLAIM_AT),
+            List.copyOf(
+                fields.all(
+                    KEYSPACE,
+                    field ->
+                        new KeyspaceStats(
+                            field.getVarint(Integer.MAX_VALUE),
+                            field.getVarint(),
+                            field.getVarint(),
+                            field.getVarint()))),
+            fields.one(DATA, IndexLayout::decode),
+            fields.one(FILTER, FilterLayout::decode),
+            fields.one(RANGES, IndexLayout::decode));
+    fields.checkRestIsOptional();
+    properties.checkConsistent(true);
     return properties;
   }
 
+  /** Format 1 has these fields in a fixed order, and no range tombstones. */
+  private static TableProperties decodeFormat1(ByteReader in) {
+    byte[] smallest = in.getSized();
+    byte[] largest = in.getSized();
+    long entries = in.getVarint();
+    long keys = in.getVarint();
+    long deletions = in.getVarint();
+    long maxSequence = in.getVarint();
+    int largestValue = in.getVarint(Limits.STORED_VALUE_BYTES);
+    in.getVarint(); // Which of the manifest's range deletions had been applied: only a hint.
+    long reclaimAt = in.getVarint();
+    IndexLayout data =
+        new IndexLayout(0, in.getVarint(), in.getVarint(Integer.MAX_VALUE), BlockHandle.decode(in));
+    FilterLayout filter = FilterLayout.decode(in);
+    in.expectEnd();
+    KeySpan span = new KeySpan(smallest, Keys.successor(largest));
+    int deadPercent =
+        (int) Math.max(0, Math.min(100, 100.0 * (entries - keys + deletions) / entries));
+    return new TableProperties(
+        0,
+        span,
+        entries,
+        keys,
+        deletions,
+        0,
+        deadPercent,
+        maxSequence,
+        largestValue,
+        reclaimAt,
+        List.of(),
+        data,
+        filter,
+        IndexLayout.empty(filter.end()));
+  }
+
   /** The sections must tile the file, which also bounds every count by the file's size. */
-  private TableProperties checked(long ownOffset) {
+  private void checkConsistent(boolean endsInPlace) {
     MalformedException.check(
-        smallest.length > 0
-            && Keys.compare(smallest, largest) <= 0
-            && keys > 0
-            && dataBytes > 0
+        endsInPlace
+            && span.start().length > 0
+            && !span.isEmpty()
             && keys <= entries
             && deletions <= entries
-            && entries / BlockReader.MAX_LZ4_RATIO <= dataBytes
-            && dataBytes <= topIndex.offset()
-            && topIndex.offset() < ownOffset
-            && indexParts > 0
-            && indexParts <= indexBytes() / IndexPartition.SLOT_BYTES
-            && topIndex.end() == filter.offset()
-            && filter.extent(filter.parts()).offset() == ownOffset,
+            && entries / BlockFormat.MAX_LZ4_RATIO <= dataBytes()
+            && maxSequence < Trailer.MAX_SEQUENCE
+            && (keys == 0) == data.isEmpty()
+            && (rangeTombstones == 0) == ranges.isEmpty()
+            && (keys > 0 || rangeTombstones > 0)
+            && (data.start() == 0 || data.start() == FormatStamp.BYTES)
+            && data.isConsistent()
+            && ranges.isConsistent()
+            && data.top().end() == filter.offset()
+            && filter.end() == ranges.start(),
         "the properties contradict each other");
-    return this;
   }
 }

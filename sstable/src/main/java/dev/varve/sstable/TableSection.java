@@ -1,5 +1,6 @@
 package dev.varve.sstable;
 
+import dev.varve.base.RangeTombstone;
 import dev.varve.base.StoredEntry;
 import java.util.BitSet;
 import java.util.List;
@@ -10,15 +11,21 @@ public sealed interface TableSection {
   record Block(int plainBytes, boolean compressed, List<StoredEntry> entries)
       implements TableSection {}
 
-  /** A part of the index. The top one points to the others, and they point to blocks. */
+  /** A partition of the index. The top one points to the others, and they point to blocks. */
   record Index(boolean top, List<Pointer> pointers) implements TableSection {}
 
-  /** Says that the keys up to the boundary are in the frame. */
+  /** Says that the keys up to the boundary are in the block. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  record Pointer(byte[] boundary, BlockHandle frame) {}
+  record Pointer(byte[] boundary, BlockHandle block) {}
 
-  /** A part of the filter. */
-  record FilterPart(FilterLayout layout, BitSet bits) implements TableSection {}
+  /** A block of range tombstones. */
+  record RangeTombstoneList(List<RangeTombstone> tombstones) implements TableSection {}
+
+  /** The stamp that starts a table from format 2 on. */
+  record Stamp(int version) implements TableSection {}
+
+  /** A partition of the filter. */
+  record FilterPartition(FilterLayout layout, BitSet bits) implements TableSection {}
 
   /** The properties. */
   record Properties(TableProperties table) implements TableSection {}
@@ -26,8 +33,8 @@ public sealed interface TableSection {
   /** The length of the properties, and the stamp. */
   record Footer(int version) implements TableSection {}
 
-  /** An intact frame that is no data block, in a table whose properties are lost. */
-  record OtherFrame() implements TableSection {}
+  /** An intact block that is no data block, in a table whose properties are lost. */
+  record OtherBlock() implements TableSection {}
 
   /** Bytes that cannot be read as what should be there. */
   record Damage(String expected, String problem) implements TableSection {}

@@ -3,13 +3,18 @@ package dev.varve.sstable;
 import dev.varve.base.Bytes;
 import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
+import dev.varve.base.KeySpan;
 import dev.varve.base.Keys;
 import dev.varve.base.MalformedException;
 import dev.varve.disk.ReadableFile;
+import dev.varve.error.CorruptionException;
 import java.util.Arrays;
 
 /** Checks a whole table against itself, trusting nothing that was read or cached before. */
 public final class TableVerifier {
+  /** The cache is also large enough for the whole filter, which is asked in no order. */
+  private static final long CACHE_BYTES = 1 << 20;
+
   private TableVerifier() {}
 
   /**
@@ -18,12 +23,47 @@ public final class TableVerifier {
    */
   public static void run(ReadableFile file, Runnable checkpoint) {
     TableProperties properties = TableProperties.read(file);
-    Table table = new Table(file, properties, new PartitionCache(Long.MAX_VALUE));
-    BlockReader parts = new BlockReader();
-    for (int part = 0; part < properties.filter().parts(); part++) {
-      table.readFilterPart(part, parts);
+    if (properties.data().start() > 0) {
+      TableProperties.STAMP.check(file, 0);
     }
-    TableIndex index = new TableIndex(file, properties, new PartitionCache(Long.MAX_VALUE));
+    Table table =
+        new Table(
+            file,
+            properties,
+            new PartitionCache(Math.max(CACHE_BYTES, 2 * properties.filter().bytes())));
+    BlockReader partitions = new BlockReader();
+    for (int partition = 0; partition < properties.filter().partitions(); partition++) {
+      table.readFilterPartition(partition, partitions);
+    }
+    checkRangeTombstones(file, table, checkpoint);
+    if (properties.entries() > 0) {
+      checkEntries(file, table, checkpoint);
+    }
+  }
+
+  /** Walking from gap to tombstone to gap reads every block, by way of the index. */
+  private static void checkRangeTombstones(ReadableFile file, Table table, Runnable checkpoint) {
+    KeySpan span = table.properties().span();
+    table
+        .rangeTombstones()
+        .newestIn(KeySpan.ALL)
+        .forEach(
+            found -> {
+              checkpoint.run();
+              if (Keys.compare(found.start(), span.start()) < 0
+                  || Keys.compare(found.end(), span.end()) > 0) {
+                throw new CorruptionException(
+                    file.path(),
+                    table.properties().ranges().start(),
+                    "a range tombstone lies outside the table's bounds");
+              }
+            });
+  }
+
+  private static void checkEntries(ReadableFile file, Table table, Runnable checkpoint) {
+    TableProperties properties = table.properties();
+    BlockReader partitions = new BlockReader();
+    TableIndex index = new TableIndex(file, properties.data(), new PartitionCache(Long.MAX_VALUE));
     IndexCursor blocks =
         new IndexCursor(
             file, index, Direction.FORWARD, ReadPattern.once(1, Long.MAX_VALUE), new BlockReader());
@@ -41,18 +81,20 @@ public final class TableVerifier {
             "entries are out of order");
         if (order < 0) {
           MalformedException.check(
-              table.offsetOf(key) == blocks.offset(), "the index leads away from a key");
+              index.offsetOf(key) == blocks.offset(), "the index leads away from a key");
           MalformedException.check(
-              !table.hasFilter() || table.mightContain(StoredKeyHash.of(key, key.length), parts),
+              !table.hasFilter()
+                  || table.mightContain(StoredKeyHash.of(key, key.length), partitions),
               "the filter denies a key");
         }
         MalformedException.check(
-            entries++ > 0 || Arrays.equals(key, properties.smallest()), "the first key is wrong");
+            entries++ > 0 || Keys.compare(key, properties.smallest()) >= 0,
+            "the first key is wrong");
         previous = key;
         previousTrailer = entry.trailer();
       }
       MalformedException.check(
-          entries == properties.entries() && Arrays.equals(previous, properties.largest()),
+          entries == properties.entries() && Keys.compare(previous, properties.span().end()) < 0,
           "entries are missing");
     } catch (MalformedException e) {
       throw blocks.damage(e);

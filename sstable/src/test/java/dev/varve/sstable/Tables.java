@@ -2,10 +2,11 @@ package dev.varve.sstable;
 
 import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
+import dev.varve.disk.ReadableFile;
 import dev.varve.disk.WritableFile;
+import dev.varve.testkit.KeyVersion;
 import dev.varve.testkit.ListCursor;
 import dev.varve.testkit.SimulatedDisk;
-import dev.varve.testkit.Version;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -14,7 +15,7 @@ final class Tables {
 
   private Tables() {}
 
-  static SimulatedDisk write(List<Version> versions) {
+  static SimulatedDisk write(List<KeyVersion> versions) {
     SimulatedDisk disk = new SimulatedDisk();
     try (WritableFile file = disk.create(FILE)) {
       TableWriter writer = new TableWriter(file, FilterKind.BLOOM, 10);
@@ -22,16 +23,17 @@ final class Tables {
       for (boolean more = entries.seek(new byte[0]); more; more = entries.next()) {
         writer.add(entries);
       }
-      writer.finish(0);
+      writer.finish();
     }
     return disk;
   }
 
   static Table open(SimulatedDisk disk, PartitionCache cache) {
-    return Table.open(disk.open(FILE, false), cache);
+    ReadableFile file = disk.open(FILE, false);
+    return new Table(file, TableProperties.read(file), cache);
   }
 
-  static Table of(List<Version> versions) {
+  static Table of(List<KeyVersion> versions) {
     return open(write(versions), new PartitionCache(1 << 20));
   }
 }

@@ -17,10 +17,10 @@ public abstract class CursorContract {
   protected CursorContract() {}
 
   /** A cursor over a history, which is in the order of writing and never empty. */
-  protected abstract Cursor cursor(List<Version> history, Direction direction);
+  protected abstract Cursor cursor(List<KeyVersion> history, Direction direction);
 
   /** The versions that this kind of cursor shows. */
-  protected List<Version> shown(List<Version> history) {
+  protected List<KeyVersion> shown(List<KeyVersion> history) {
     return history;
   }
 
@@ -32,7 +32,7 @@ public abstract class CursorContract {
   public void walksFromAnyBoundAsASortedListDoes(
       @ForAll long seed, @ForAll @IntRange(min = 1, max = 1500) int length) {
     Random random = new Random(seed);
-    List<Version> history = Samples.history(random, length);
+    List<KeyVersion> history = Samples.history(random, length);
     List<byte[]> bounds = new ArrayList<>(List.of(new byte[0], new byte[] {0}, new byte[] {1}));
     for (int i = 0; i < 12; i++) {
       bounds.add(StoredKey.of(StoredKey.DEFAULT_KEYSPACE, Samples.key(random)));
@@ -42,8 +42,8 @@ public abstract class CursorContract {
       Cursor model = new ListCursor(shown(history), direction);
       Cursor cursor = cursor(history, direction);
       for (byte[] bound : bounds) {
-        assertThat(comparable(Version.drain(cursor, bound), direction))
-            .isEqualTo(comparable(Version.drain(model, bound), direction));
+        assertThat(comparable(KeyVersion.drain(cursor, bound), direction))
+            .isEqualTo(comparable(KeyVersion.drain(model, bound), direction));
         // Leave it in the middle, since a seek must work from anywhere.
         if (cursor.seek(history.get(0).key())) {
           cursor.next();
@@ -53,13 +53,13 @@ public abstract class CursorContract {
   }
 
   /** Backward, the order of one key's versions is free: sort those, and only those. */
-  private static List<Version> comparable(List<Version> versions, Direction direction) {
-    List<Version> result = new ArrayList<>(versions);
+  private static List<KeyVersion> comparable(List<KeyVersion> versions, Direction direction) {
+    List<KeyVersion> result = new ArrayList<>(versions);
     for (int from = 0, to = 0; direction == Direction.BACKWARD && from < result.size(); from = to) {
       while (to < result.size() && result.get(to).keyHex().equals(result.get(from).keyHex())) {
         to++;
       }
-      result.subList(from, to).sort(Version.ORDER);
+      result.subList(from, to).sort(KeyVersion.ORDER);
     }
     return result;
   }

@@ -7,12 +7,12 @@ import java.util.List;
 
 /** The simplest possible cursor, over a list. */
 public final class ListCursor extends Cursor {
-  private final List<Version> versions;
+  private final List<KeyVersion> versions;
   private final int step;
   private int index;
 
-  public ListCursor(List<Version> versions, Direction direction) {
-    this.versions = versions.stream().sorted(Version.ORDER).toList();
+  public ListCursor(List<KeyVersion> versions, Direction direction) {
+    this.versions = versions.stream().sorted(KeyVersion.ORDER).toList();
     this.step = direction == Direction.FORWARD ? 1 : -1;
   }
 
@@ -30,7 +30,7 @@ public final class ListCursor extends Cursor {
     if (index < 0 || index >= versions.size()) {
       return false;
     }
-    Version version = versions.get(index);
+    KeyVersion version = versions.get(index);
     key = version.key();
     keyLength = key.length;
     trailer = version.trailer();

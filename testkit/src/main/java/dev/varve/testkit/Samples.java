@@ -36,15 +36,15 @@ public final class Samples {
   }
 
   /** Puts and deletions in the order in which they were written, numbered from 1. */
-  public static List<Version> history(Random random, int length) {
-    List<Version> history = new ArrayList<>();
+  public static List<KeyVersion> history(Random random, int length) {
+    List<KeyVersion> history = new ArrayList<>();
     byte[] key = key(random);
     for (int sequence = 1; sequence <= length; sequence++) {
       key = random.nextInt(4) == 0 ? key : key(random);
       history.add(
           random.nextInt(5) == 0
-              ? Version.delete(key, sequence)
-              : Version.put(key, sequence, value(random)));
+              ? KeyVersion.delete(key, sequence)
+              : KeyVersion.put(key, sequence, value(random)));
     }
     return history;
   }

@@ -102,6 +102,9 @@ public final class SimulatedDisk implements Disk {
   public synchronized void overwrite(Path file, byte[] contents) {
     names.change(null, file, Inode.durable(contents));
     names.sync(requireNonNull(file.getParent()));
+    if (fileSystem != FileSystem.POSIX) {
+      names.syncAll();
+    }
   }
 
   public synchronized long bytesRead() {
@@ -192,6 +195,11 @@ public final class SimulatedDisk implements Disk {
   @Override
   public synchronized boolean exists(Path path) {
     return names.get(path) != null;
+  }
+
+  @Override
+  public synchronized boolean isFile(Path path) {
+    return exists(path) && !Names.DIRECTORY.equals(names.get(path));
   }
 
   @Override

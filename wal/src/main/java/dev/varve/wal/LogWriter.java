@@ -30,7 +30,7 @@ public final class LogWriter implements AutoCloseable {
       log.length = FormatStamp.BYTES;
       log.sync();
       return log;
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | Error e) {
       log.close();
       throw e;
     }

@@ -1,10 +1,10 @@
 package dev.varve.cli.experiment;
 
+import dev.varve.base.Log;
 import dev.varve.cli.layout.LogTail;
 import dev.varve.cli.layout.Section;
 import dev.varve.cli.store.Labels;
 import dev.varve.cli.store.ScratchStore;
-import dev.varve.task.Health;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 
@@ -21,7 +21,7 @@ public record CrashRecovery(LogTail log, long droppedBytes) {
             log.intact(),
             log.last().stream().filter(Section::damaged).mapToLong(Section::length).sum());
     // Recovery would warn of the torn tail, which the caller asked for and is about to show.
-    Logger logger = Logger.getLogger(Health.LOG.getName());
+    Logger logger = Logger.getLogger(Log.NAME);
     Level level = logger.getLevel();
     logger.setLevel(Level.SEVERE);
     try {

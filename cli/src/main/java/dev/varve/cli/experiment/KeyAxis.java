@@ -1,12 +1,12 @@
 package dev.varve.cli.experiment;
 
+import dev.varve.Inspector;
+import dev.varve.Inspector.PlacedTable;
 import dev.varve.base.Keys;
 import dev.varve.error.CorruptionException;
-import dev.varve.inspect.Inspector;
-import dev.varve.inspect.PlacedTable;
 import dev.varve.sstable.TableProperties;
 import java.util.List;
-import java.util.OptionalDouble;
+import java.util.Optional;
 
 /** Maps a stored key to its approximate rank from 0 to 1: the median key is at about 0.5. */
 public final class KeyAxis {
@@ -49,7 +49,7 @@ public final class KeyAxis {
     }
     try {
       return (table.dataBytes() < MIN_INDEXED_BYTES
-              ? OptionalDouble.empty()
+              ? Optional.<Double>empty()
               : inspector.shareBefore(placed, key))
           .orElseGet(() -> interpolate(table, key));
     } catch (CorruptionException e) {

@@ -2,6 +2,7 @@ package dev.varve.cli.explore;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.Inspector;
 import dev.varve.api.StoreAccess;
 import dev.varve.api.TableInfo;
 import dev.varve.base.Printable;
@@ -19,7 +20,6 @@ import dev.varve.cli.io.UserError;
 import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.ScratchStore;
 import dev.varve.cli.store.Target;
-import dev.varve.inspect.Inspector;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
@@ -104,7 +104,7 @@ final class Explorer {
         .put(
             "position",
             new KeyAxis(store().inspector())
-                .position(StoredKey.of(Inspector.idOf(keyspace(request)).number(), key)));
+                .position(StoredKey.of(Inspector.idOf(keyspace(request)), key)));
   }
 
   private JsonNode compare(JsonNode request) {

@@ -1,6 +1,9 @@
 package dev.varve.cli.explore;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.Inspector;
+import dev.varve.Inspector.MemtableContents;
+import dev.varve.Inspector.PlacedTable;
 import dev.varve.api.KeyRange;
 import dev.varve.api.Scan;
 import dev.varve.api.StoreReader;
@@ -13,9 +16,6 @@ import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.ScratchStore;
 import dev.varve.cli.store.Target;
 import dev.varve.error.CorruptionException;
-import dev.varve.inspect.Inspector;
-import dev.varve.inspect.MemtableContents;
-import dev.varve.inspect.PlacedTable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

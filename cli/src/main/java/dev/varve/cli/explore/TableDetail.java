@@ -68,17 +68,19 @@ final class TableDetail implements TableDump.Visitor {
       blocks.add(section.toJson().set("entries", Json.strings(section.contents().get())));
     } else if (piece instanceof TableSection.Index part && !part.top()) {
       part.pointers().stream()
-          .filter(to -> shownOffsets.contains(to.frame().offset()))
+          .filter(to -> shownOffsets.contains(to.block().offset()))
           .forEach(
               to ->
                   index
                       .addObject()
                       .put("boundary", labels.key(to.boundary()))
-                      .put("offset", to.frame().offset()));
-    } else if (piece instanceof TableSection.FilterPart part && partCount++ == wantedPart) {
+                      .put("offset", to.block().offset()));
+    } else if (piece instanceof TableSection.FilterPartition part && partCount++ == wantedPart) {
       json.putObject("filter")
           .put("note", section.note())
-          .put("bits", TracedLookup.bitString(part.bits(), part.layout().partWords() * Long.SIZE));
+          .put(
+              "bits",
+              TracedLookup.bitString(part.bits(), part.layout().partitionWords() * Long.SIZE));
     } else if (piece instanceof TableSection.Properties) {
       json.put("summary", section.note());
     } else if (section.damaged()) {

@@ -1,17 +1,14 @@
 package dev.varve.cli.layout;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.varve.base.FormatStamp;
 import dev.varve.cli.io.UserError;
 import dev.varve.cli.store.Labels;
 import dev.varve.disk.ReadableFile;
+import dev.varve.manifest.Manifest;
+import dev.varve.manifest.StoreDirectory;
 import dev.varve.sstable.TableDump;
 import dev.varve.sstable.TableProperties;
-import dev.varve.tree.ManifestFile;
-import dev.varve.tree.StoreDirectory;
 import dev.varve.wal.LogReader;
-import java.util.Arrays;
 import java.util.Locale;
 import java.util.function.Consumer;
 
@@ -24,12 +21,13 @@ public enum FileKind {
   /** By the stamp, or where that is damaged, by the name. */
   public static FileKind of(ReadableFile file) {
     String name = String.valueOf(file.path().getFileName());
-    if (hasMagic(file, 0, LogReader.STAMP)) {
+    if (LogReader.STAMP.isAt(file, 0)) {
       LogLayout.numberOf(file);
       return LOG;
-    } else if (hasMagic(file, 0, ManifestFile.STAMP)) {
+    } else if (Manifest.STAMP.isAt(file, 0)) {
       return MANIFEST;
-    } else if (hasMagic(file, file.size() - FormatStamp.BYTES, TableProperties.STAMP)
+    } else if (TableProperties.STAMP.isAt(file, 0)
+        || TableProperties.STAMP.isAt(file, file.size() - FormatStamp.BYTES)
         || name.contains(".sst")) {
       return TABLE;
     } else if (name.startsWith(StoreDirectory.MANIFEST)) {
@@ -39,12 +37,6 @@ public enum FileKind {
         LogLayout.NAME.matcher(name).lookingAt() && name.contains(".log"),
         file.path() + " is not a Varve table, log or manifest");
     return LOG;
-  }
-
-  private static boolean hasMagic(ReadableFile file, long offset, FormatStamp stamp) {
-    byte[] magic = stamp.magic().getBytes(UTF_8);
-    return file.size() >= FormatStamp.BYTES
-        && Arrays.equals(magic, file.read(offset, magic.length));
   }
 
   /** Hands over sections that cover the whole file, in order. */

@@ -1,14 +1,13 @@
 package dev.varve.cli.layout;
 
 import dev.varve.base.StoredEntry;
-import dev.varve.batch.BatchReader;
 import dev.varve.cli.io.Screen;
 import dev.varve.cli.io.UserError;
 import dev.varve.cli.store.Labels;
 import dev.varve.disk.ReadableFile;
+import dev.varve.wal.BatchReader;
 import dev.varve.wal.LogReader;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
@@ -69,7 +68,7 @@ final class LogLayout {
     long writes = 0;
     String first = "no writes";
     for (BatchReader write = new BatchReader(batch); write.next(); writes++) {
-      first = writes == 0 ? describe(write, batch, labels) : first;
+      first = writes == 0 ? describe(write, labels) : first;
     }
     String note =
         (writes > 1 ? Screen.format("a batch of %,d, from ", writes) : "")
@@ -82,18 +81,13 @@ final class LogLayout {
   private static List<String> describeAll(byte[] batch, Labels labels) {
     List<String> lines = new ArrayList<>();
     for (BatchReader write = new BatchReader(batch); write.next(); ) {
-      lines.add(describe(write, batch, labels));
+      lines.add(describe(write, labels));
     }
     return lines;
   }
 
-  private static String describe(BatchReader write, byte[] batch, Labels labels) {
-    return labels.entry(
-        new StoredEntry(
-            Arrays.copyOfRange(batch, write.keyFrom(), write.keyFrom() + write.keyLength()),
-            0,
-            write.kind(),
-            Arrays.copyOfRange(batch, write.valueFrom(), write.valueFrom() + write.valueLength())));
+  private static String describe(BatchReader write, Labels labels) {
+    return labels.entry(new StoredEntry(write.copyKey(), 0, write.type(), write.copyValue()));
   }
 
   static long numberOf(ReadableFile log) {

@@ -37,8 +37,8 @@ public record Section(
   /** The stamp that starts a log or a manifest. */
   static Section stamp(FormatStamp stamp, ReadableFile file) {
     try {
-      stamp.check(file, 0);
-      return of(0, FormatStamp.BYTES, "stamp", stamp.magic() + ", format " + stamp.version());
+      int version = stamp.check(file, 0);
+      return of(0, FormatStamp.BYTES, "stamp", stamp.magic() + ", format " + version);
     } catch (CorruptionException e) {
       return damage(0, Math.min(file.size(), FormatStamp.BYTES), "stamp", e.problem());
     }

@@ -10,20 +10,20 @@ import dev.varve.sstable.TableProperties;
 import dev.varve.sstable.TableSection;
 import java.util.List;
 
-/** Puts the pieces of a table into words. */
+/** Puts the sections of a table into words. */
 public final class TableLayout {
   private TableLayout() {}
 
-  public static Section describe(long offset, long length, TableSection piece, Labels labels) {
-    if (piece instanceof TableSection.Block block) {
+  public static Section describe(long offset, long length, TableSection section, Labels labels) {
+    if (section instanceof TableSection.Block block) {
       return Section.of(offset, length, "data block", note(block, labels))
           .with(() -> block.entries().stream().map(labels::version).toList());
-    } else if (piece instanceof TableSection.Index index) {
-      String target = index.top() ? "index part" : "block";
+    } else if (section instanceof TableSection.Index index) {
+      String target = index.top() ? "index partition" : "block";
       return Section.of(
               offset,
               length,
-              index.top() ? "top index" : "index part",
+              index.top() ? "top index" : "index partition",
               "points to " + Screen.count(index.pointers().size(), target))
           .with(
               () ->
@@ -32,13 +32,23 @@ public final class TableLayout {
                           to ->
                               "keys up to %s: the %s at %s"
                                   .formatted(
-                                      labels.key(to.boundary()), target, to.frame().offset()))
+                                      labels.key(to.boundary()), target, to.block().offset()))
                       .toList());
-    } else if (piece instanceof TableSection.FilterPart part) {
-      return Section.of(offset, length, "filter part", note(part));
-    } else if (piece instanceof TableSection.Properties properties) {
+    } else if (section instanceof TableSection.FilterPartition part) {
+      return Section.of(offset, length, "filter partition", note(part));
+    } else if (section instanceof TableSection.RangeTombstoneList ranges) {
+      return Section.of(
+              offset,
+              length,
+              "range tombstones",
+              Screen.count(ranges.tombstones().size(), "fragment"))
+          .with(() -> ranges.tombstones().stream().map(labels::version).toList());
+    } else if (section instanceof TableSection.Stamp stamp) {
+      return Section.of(
+          offset, length, "stamp", TableProperties.STAMP.magic() + ", format " + stamp.version());
+    } else if (section instanceof TableSection.Properties properties) {
       return Section.of(offset, length, "properties", note(properties.table(), labels));
-    } else if (piece instanceof TableSection.Footer footer) {
+    } else if (section instanceof TableSection.Footer footer) {
       return Section.of(
           offset,
           length,
@@ -47,11 +57,11 @@ public final class TableLayout {
               + TableProperties.STAMP.magic()
               + ", format "
               + footer.version());
-    } else if (piece instanceof TableSection.Damage damage) {
+    } else if (section instanceof TableSection.Damage damage) {
       return Section.damage(offset, length, damage.expected(), damage.problem());
     }
     return Section.of(
-        offset, length, "other frame", "intact, and no data block: index, filter or properties");
+        offset, length, "other block", "intact, and no data block: index, filter or properties");
   }
 
   private static String note(TableSection.Block block, Labels labels) {
@@ -64,12 +74,12 @@ public final class TableLayout {
             block.compressed() ? Screen.format(", LZ4 of %,d bytes", block.plainBytes()) : "");
   }
 
-  private static String note(TableSection.FilterPart part) {
+  private static String note(TableSection.FilterPartition part) {
     FilterLayout layout = part.layout();
     String set =
         Screen.format(
             "%,d of %,d bits set",
-            part.bits().cardinality(), (long) layout.partWords() * Long.SIZE);
+            part.bits().cardinality(), (long) layout.partitionWords() * Long.SIZE);
     return layout.kind() == FilterKind.BLOOM
         ? "Bloom, %s, %s for each key, %s"
             .formatted(

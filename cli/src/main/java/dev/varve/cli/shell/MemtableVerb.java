@@ -1,6 +1,7 @@
 package dev.varve.cli.shell;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.Inspector.MemtableContents;
 import dev.varve.base.Printable;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Program;
@@ -8,7 +9,6 @@ import dev.varve.cli.io.Screen;
 import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.Target;
 import dev.varve.cli.verbs.Verb;
-import dev.varve.inspect.MemtableContents;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.BiConsumer;

@@ -1,5 +1,6 @@
 package dev.varve.cli.shell;
 
+import dev.varve.Inspector.MemtableContents;
 import dev.varve.cli.experiment.TreeDiagram;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Program;
@@ -8,7 +9,6 @@ import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.ScratchStore;
 import dev.varve.cli.store.Target;
 import dev.varve.cli.verbs.Verb;
-import dev.varve.inspect.MemtableContents;
 import java.util.StringJoiner;
 import picocli.CommandLine.Command;
 

@@ -1,11 +1,11 @@
 package dev.varve.cli.store;
 
 import dev.varve.Varve;
+import dev.varve.api.Keyspace;
 import dev.varve.api.StoreAccess;
 import dev.varve.api.WriteBatch;
 import dev.varve.base.Deadlines;
-import dev.varve.batch.Draft;
-import dev.varve.inspect.Inspector;
+import java.time.Instant;
 
 /**
  * Gathers puts into batches of the size that suits a target. The caller ends with {@link #finish}.
@@ -27,13 +27,19 @@ public final class BulkWriter {
     }
   }
 
-  /** A put with a deadline, where the API takes only a lifetime. */
+  /**
+   * Adds a put to the keyspace, or to the store's own keys, with a deadline unless that is never.
+   */
   public static void add(
       WriteBatch batch, StoreAccess keyspace, byte[] key, byte[] value, long deadline) {
-    if (deadline == Deadlines.NEVER) {
-      Draft.of(batch).set(Inspector.idOf(keyspace), key, value);
+    if (keyspace instanceof Keyspace named && deadline == Deadlines.NEVER) {
+      batch.put(named, key, value);
+    } else if (keyspace instanceof Keyspace named) {
+      batch.put(named, key, value, Instant.ofEpochMilli(deadline));
+    } else if (deadline == Deadlines.NEVER) {
+      batch.put(key, value);
     } else {
-      Draft.of(batch).setUntil(Inspector.idOf(keyspace), key, value, deadline);
+      batch.put(key, value, Instant.ofEpochMilli(deadline));
     }
   }
 

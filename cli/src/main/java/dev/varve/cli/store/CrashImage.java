@@ -2,7 +2,7 @@ package dev.varve.cli.store;
 
 import dev.varve.cli.io.ScratchDirectory;
 import dev.varve.cli.io.UserError;
-import dev.varve.tree.StoreDirectory;
+import dev.varve.manifest.StoreDirectory;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

@@ -2,7 +2,7 @@ package dev.varve.cli.store;
 
 import dev.varve.Varve;
 import dev.varve.cli.io.UserError;
-import dev.varve.tree.StoreDirectory;
+import dev.varve.manifest.StoreDirectory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;

@@ -2,10 +2,10 @@ package dev.varve.cli.store;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.Inspector;
+import dev.varve.Inspector.MemtableContents;
+import dev.varve.Inspector.PlacedTable;
 import dev.varve.cli.io.Screen;
-import dev.varve.inspect.Inspector;
-import dev.varve.inspect.MemtableContents;
-import dev.varve.inspect.PlacedTable;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
@@ -77,33 +77,21 @@ public final class History {
           (recovering ? "recovered the log into " : "flushed the memtable into ") + describe(made),
           made);
     } else if (!gone.isEmpty()) {
-      boolean deeper =
-          tables.values().stream()
-              .anyMatch(table -> level(table) > level(before.getOrDefault(table.name(), table)));
-      add(
-          Type.COMPACT,
-          "merged "
-              + describe(gone)
-              + " into "
-              + describe(made)
-              + (deeper ? ", a new level: those below count one more" : ""),
-          made);
+
+      add(Type.COMPACT, "merged " + describe(gone) + " into " + describe(made), made);
     } else {
       noteMoves(before);
     }
     recovering = false;
   }
 
-  /** A move may start a new level, which renumbers those below it: they are not what moved. */
   private void noteMoves(Map<String, PlacedTable> before) {
     List<PlacedTable> moved =
         tables.values().stream()
             .filter(table -> level(table) != level(requireNonNull(before.get(table.name()))))
             .toList();
     if (!moved.isEmpty()) {
-      List<PlacedTable> top =
-          moved.stream().filter(table -> level(table) == level(moved.get(0))).toList();
-      add(Type.COMPACT, "moved " + describe(top) + " with no rewrite", top);
+      add(Type.COMPACT, "moved " + describe(moved) + " with no rewrite", moved);
     }
   }
 

@@ -2,13 +2,13 @@ package dev.varve.cli.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.varve.Inspector.MemtableContents;
 import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
 import dev.varve.base.Printable;
+import dev.varve.base.RangeTombstone;
 import dev.varve.base.StoredEntry;
 import dev.varve.base.StoredKey;
-import dev.varve.batch.KeyspaceId;
-import dev.varve.inspect.MemtableContents;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
@@ -35,14 +35,14 @@ public record Labels(Map<Integer, String> keyspaces) {
       return key;
     }
     String name =
-        keyspaces.getOrDefault(id, id == KeyspaceId.DIRECTORY ? "(keyspace names)" : "#" + id);
+        keyspaces.getOrDefault(id, id == StoredKey.NAMES_KEYSPACE ? "(keyspace names)" : "#" + id);
     return Printable.of(name.getBytes(UTF_8)) + ":" + key;
   }
 
   /** Such as {@code "a" = "1"} or {@code "a" deleted}. */
   public String entry(StoredEntry entry) {
     byte[] value = entry.value();
-    return switch (entry.kind()) {
+    return switch (entry.type()) {
       case PUT -> key(entry.key()) + " = " + Printable.quoted(value);
       case DELETE -> key(entry.key()) + " deleted";
       case DELETE_RANGE -> range(entry.key(), value);
@@ -64,11 +64,14 @@ public record Labels(Map<Integer, String> keyspaces) {
     return "#" + entry.sequence() + " " + entry(entry);
   }
 
+  public String version(RangeTombstone tombstone) {
+    return "#" + tombstone.sequence() + " " + range(tombstone.start(), tombstone.end());
+  }
+
   /** A memtable's range deletions, and then its first versions. */
   public List<String> contents(MemtableContents memtable) {
     return Stream.concat(
-            memtable.deletedRanges().stream()
-                .map(range -> "#" + range.sequence() + " " + range(range.start(), range.end())),
+            memtable.deletedRanges().stream().map(this::version),
             memtable.first().stream().map(this::version))
         .toList();
   }

@@ -1,12 +1,11 @@
 package dev.varve.cli.store;
 
+import dev.varve.Inspector;
+import dev.varve.Inspector.MemtableContents;
 import dev.varve.Varve;
 import dev.varve.api.StoreAccess;
 import dev.varve.cli.io.ByteEncoding;
 import dev.varve.cli.io.UserError;
-import dev.varve.inspect.Inspector;
-import dev.varve.inspect.MemtableContents;
-import dev.varve.store.Backstage;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
@@ -19,7 +18,7 @@ public final class OpenStore {
 
   public OpenStore(Varve db) {
     this.db = db;
-    this.inspector = Backstage.door().storeOf(db).newInspector();
+    this.inspector = new Inspector(db);
   }
 
   public Varve db() {
@@ -61,13 +60,11 @@ public final class OpenStore {
   public Labels labels() {
     return new Labels(
         db.keyspaces().stream()
-            .collect(
-                Collectors.toMap(
-                    name -> Inspector.idOf(db.keyspace(name)).number(), name -> name)));
+            .collect(Collectors.toMap(name -> db.keyspace(name).id(), name -> name)));
   }
 
   /** As {@link Varve#verify}, adding up the size of the tables that have passed. */
   public void verify(AtomicLong bytes) {
-    Backstage.door().storeOf(db).verify(bytes::addAndGet);
+    inspector.verify(bytes::addAndGet);
   }
 }

@@ -1,5 +1,6 @@
 package dev.varve.cli.store;
 
+import dev.varve.Inspector;
 import dev.varve.Varve;
 import dev.varve.VarveBuilder;
 import dev.varve.api.FilterPolicy;
@@ -7,10 +8,7 @@ import dev.varve.cli.io.ScratchDirectory;
 import dev.varve.cli.io.Screen;
 import dev.varve.cli.io.UserError;
 import dev.varve.disk.Disk;
-import dev.varve.inspect.Inspector;
-import dev.varve.store.Backstage;
 import dev.varve.task.SteppedScheduler;
-import dev.varve.tree.StoreDirectory;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -52,9 +50,7 @@ public final class ScratchStore implements Target {
   public OpenStore open() {
     if (store == null) {
       scheduler = SteppedScheduler.watched();
-      store =
-          new OpenStore(
-              (Varve) Backstage.door().open(settings.filter(filter), directory(), disk, scheduler));
+      store = new OpenStore(Inspector.open(settings.filter(filter), directory(), disk, scheduler));
       history.follow(store.inspector());
     }
     return store;
@@ -109,12 +105,8 @@ public final class ScratchStore implements Target {
         bitsPerKey == 0 || (bitsPerKey >= 1 && bitsPerKey <= 64),
         "the bits per key must be from 1 to 64, or 0 for no filters");
     filter = bitsPerKey == 0 ? FilterPolicy.none() : FilterPolicy.bloom(bitsPerKey).uniform();
-    open().db().flush();
+    open().inspector().copyWithFilters(directoryOf(generation + 1), filter);
     release();
-    FilterRewrite.copy(
-        new StoreDirectory(disk, directory()),
-        new StoreDirectory(disk, directoryOf(generation + 1)),
-        bitsPerKey);
     moveOn();
     history.refiltered(bitsPerKey);
   }

@@ -60,6 +60,11 @@ final class UnsyncedDisk implements Disk {
   }
 
   @Override
+  public boolean isFile(Path path) {
+    return real.isFile(path);
+  }
+
+  @Override
   public boolean canWrite(Path directory) {
     return real.canWrite(directory);
   }

@@ -9,7 +9,7 @@ import dev.varve.cli.io.Progress;
 import dev.varve.cli.io.Screen;
 import dev.varve.cli.io.TextFile;
 import dev.varve.cli.store.Target;
-import dev.varve.tree.StoreDirectory;
+import dev.varve.manifest.StoreDirectory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;

@@ -1,13 +1,13 @@
 package dev.varve.cli.transfer;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.Inspector;
 import dev.varve.api.KeyRange;
 import dev.varve.api.Scan;
 import dev.varve.api.StoreAccess;
 import dev.varve.base.Deadlines;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.store.OpenStore;
-import dev.varve.read.Current;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -20,7 +20,7 @@ public record Row(String keyspace, byte[] key, byte[] value, long deadline) {
   /** The entry with its deadline, which a scan does not give. Empty if it has expired since. */
   public static Optional<Row> of(
       OpenStore store, String keyspaceName, StoreAccess keyspace, byte[] key) {
-    Current now = store.inspector().current(keyspace, key);
+    Inspector.Found now = store.inspector().find(keyspace, key);
     return Optional.ofNullable(now.value())
         .map(value -> new Row(keyspaceName, key, value, now.deadline()));
   }

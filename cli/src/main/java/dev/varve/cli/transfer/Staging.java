@@ -75,8 +75,7 @@ final class Staging implements RowSink, AutoCloseable {
       forEachRow(
           name,
           row -> {
-            replaced.addAndGet(
-                into.inspector().current(keyspace, row.key()).value() != null ? 1 : 0);
+            replaced.addAndGet(into.inspector().find(keyspace, row.key()).value() != null ? 1 : 0);
             writer.put(keyspace, row.key(), row.value(), row.deadline());
             done.incrementAndGet();
           });

@@ -8,7 +8,7 @@ import dev.varve.cli.layout.Section;
 import dev.varve.cli.store.Labels;
 import dev.varve.disk.LocalDisk;
 import dev.varve.disk.ReadableFile;
-import dev.varve.tree.StoreDirectory;
+import dev.varve.manifest.StoreDirectory;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,7 +35,7 @@ import picocli.CommandLine.Spec;
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class InspectCommand implements Runnable {
   private static final int SHOWN_OF_A_KIND = 12;
-  private static final String ROW = "%8s %7s  %-12s %s";
+  private static final String ROW = "%8s %7s  %-16s %s";
 
   private final Supplier<Path> home;
 

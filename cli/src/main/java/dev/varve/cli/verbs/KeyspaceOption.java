@@ -1,9 +1,10 @@
 package dev.varve.cli.verbs;
 
+import dev.varve.api.Codecs;
 import dev.varve.api.StoreAccess;
+import dev.varve.base.Limits;
 import dev.varve.cli.io.Arguments;
 import dev.varve.cli.store.OpenStore;
-import dev.varve.keyspace.Keyspaces;
 import picocli.CommandLine.Option;
 
 /** Which keyspace a command is about. */
@@ -20,7 +21,7 @@ public final class KeyspaceOption {
   public String name() {
     String decoded = Arguments.parseText(name);
     if (!decoded.isEmpty()) {
-      Keyspaces.keyOf(decoded);
+      Limits.checkKeyspaceName(Codecs.STRING.encode(decoded));
     }
     return decoded;
   }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.Inspector.PlacedTable;
 import dev.varve.api.Stats;
 import dev.varve.base.Printable;
 import dev.varve.cli.io.Arguments;
@@ -12,7 +13,6 @@ import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Screen;
 import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.Target;
-import dev.varve.inspect.PlacedTable;
 import dev.varve.sstable.TableProperties;
 import java.util.List;
 import java.util.StringJoiner;

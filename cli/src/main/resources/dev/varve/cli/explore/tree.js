@@ -61,7 +61,7 @@ function place(table, level, row) {
   }
   element.title = `L${level} ${table.name}: ${count(table.keys, "key")}, ${table.first} to ${table.last}`;
   element.ariaLabel = element.title;
-  element.dataset.level = String(Math.min(level, 3));
+  element.dataset.level = String(level === 0 ? 0 : Math.min(Math.max(level - 3, 1), 3));
 
   element.style.left = `min(${100 * table.start}%, 100% - var(--least))`;
   element.style.width = `${100 * (table.end - table.start)}%`;

@@ -1,0 +1,50 @@
+package dev.varve.base;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** The stored keys from {@code start} up to {@code end}, which is not one of them. */
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+public record KeySpan(byte[] start, byte[] end) {
+  public static final KeySpan ALL = new KeySpan(Bytes.empty(), StoredKey.afterAll());
+
+  /**
+   * The keys of one keyspace from {@code start} up to {@code end}, or to its last if that is null.
+   */
+  public static KeySpan of(int keyspace, byte[] start, byte @Nullable [] end) {
+    return new KeySpan(
+        StoredKey.of(keyspace, start),
+        end == null ? StoredKey.endOf(keyspace) : StoredKey.of(keyspace, end));
+  }
+
+  /** The least span that has both keys, which may come in either order. */
+  public static KeySpan including(byte[] one, byte[] other) {
+    return new KeySpan(Keys.min(one, other), Keys.successor(Keys.max(one, other)));
+  }
+
+  /**
+   * For showing: the last key if there is one, as when the end is a key's successor, and else the
+   * end.
+   */
+  public byte[] last() {
+    return end.length > 1 && end[end.length - 1] == 0 ? Arrays.copyOf(end, end.length - 1) : end;
+  }
+
+  public boolean isEmpty() {
+    return Keys.compare(start, end) >= 0;
+  }
+
+  public boolean overlaps(KeySpan other) {
+    return Keys.compare(start, other.end) < 0 && Keys.compare(other.start, end) < 0;
+  }
+
+  /** The keys that are in both spans. The result may be empty. */
+  public KeySpan intersection(KeySpan other) {
+    return new KeySpan(Keys.max(start, other.start), Keys.min(end, other.end));
+  }
+
+  /** The least span that covers both. */
+  public KeySpan union(KeySpan other) {
+    return new KeySpan(Keys.min(start, other.start), Keys.max(end, other.end));
+  }
+}

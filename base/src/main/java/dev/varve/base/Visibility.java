@@ -1,0 +1,45 @@
+package dev.varve.base;
+
+import java.util.function.LongSupplier;
+
+/**
+ * Decides what a reader sees of a key. Gets, scans and compactions all ask here, in two steps:
+ *
+ * <ol>
+ *   <li>The reader's version of a key is the newest for which {@link #isVisible} holds.
+ *   <li>{@link #of} says whether that version is a value. If it is not, the key is absent: an older
+ *       version never shows through.
+ * </ol>
+ */
+public enum Visibility {
+  /** The version is the key's value. */
+  LIVE,
+  /** The version is a tombstone. */
+  DELETED,
+  /** A newer range tombstone covers the version. */
+  RANGE_DELETED,
+  /** The version's deadline has passed. */
+  EXPIRED;
+
+  /** Whether the version had been written by the time of the reader's sequence number. */
+  public static boolean isVisible(long trailer, long readSequence) {
+    return Trailer.sequence(trailer) <= readSequence;
+  }
+
+  /**
+   * Judges a reader's version of a key.
+   *
+   * @param rangeTombstone the sequence number of the newest range tombstone that covers the key and
+   *     that the reader sees; 0 if there is none
+   * @param clock asked only about a version that has a deadline
+   */
+  public static Visibility of(
+      long trailer, long deadline, long rangeTombstone, LongSupplier clock) {
+    if (rangeTombstone > Trailer.sequence(trailer)) {
+      return RANGE_DELETED;
+    } else if (Trailer.type(trailer) == ValueType.DELETE) {
+      return DELETED;
+    }
+    return deadline != Deadlines.NEVER && deadline <= clock.getAsLong() ? EXPIRED : LIVE;
+  }
+}

@@ -1,0 +1,231 @@
+package dev.varve;
+
+import dev.varve.api.FilterPolicy;
+import dev.varve.api.Keyspace;
+import dev.varve.api.Step;
+import dev.varve.api.StoreAccess;
+import dev.varve.api.StoreReader;
+import dev.varve.api.TableInfo;
+import dev.varve.api.Verdict;
+import dev.varve.base.Bytes;
+import dev.varve.base.Cursor;
+import dev.varve.base.KeySpan;
+import dev.varve.base.RangeTombstone;
+import dev.varve.base.StoredEntry;
+import dev.varve.base.StoredKey;
+import dev.varve.db.Db;
+import dev.varve.db.DbReader;
+import dev.varve.disk.Disk;
+import dev.varve.manifest.Manifest;
+import dev.varve.manifest.StoreDirectory;
+import dev.varve.memtable.Memtable;
+import dev.varve.sstable.FilterProbe;
+import dev.varve.sstable.StoredKeyHash;
+import dev.varve.sstable.Table;
+import dev.varve.sstable.TableProperties;
+import dev.varve.task.Scheduler;
+import dev.varve.tools.StoreCopy;
+import dev.varve.version.Version;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks into an open store, for the {@code varve} command's shell and explorer. What it shows is
+ * the engine's own state, and looking changes neither the statistics nor what compaction does.
+ *
+ * <p>It is not for applications. It speaks in the types of the storage formats, which are exported
+ * to the command alone and may change in any release.
+ */
+@SuppressWarnings("exports") // As said above.
+public final class Inspector {
+  /**
+   * A memtable at one moment.
+   *
+   * @param bytes the heap that it takes
+   * @param versions how many it holds
+   * @param first the first of them, by key and then from newest to oldest
+   * @param deletedRanges the first of its range tombstones
+   */
+  public record MemtableContents(
+      long bytes, int versions, List<StoredEntry> first, List<RangeTombstone> deletedRanges) {}
+
+  /**
+   * A table in its place in the tree.
+   *
+   * @param info what the public API says of it
+   * @param properties what it says of itself. Its keys still have their keyspace in front
+   */
+  public record PlacedTable(TableInfo info, TableProperties properties) {
+    /** The name of its file. */
+    public String name() {
+      return info.name();
+    }
+  }
+
+  /**
+   * A key's value and deadline, from one lookup.
+   *
+   * @param value null if the key is absent
+   * @param deadline in milliseconds since 1970; {@code Long.MAX_VALUE} if it has none
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  public record Found(byte @Nullable [] value, long deadline) {}
+
+  private final Db db;
+  private final IntFunction<DbReader> uncountedReaders;
+
+  /** Looks into this store. Make one inspector for a store, and keep it. */
+  public Inspector(Varve store) {
+    this.db = store.db;
+    this.uncountedReaders = db.uncountedReaders();
+  }
+
+  /**
+   * Opens a store on another disk or scheduler, such as one that runs a task only when it is told
+   * to.
+   */
+  public static Varve open(VarveBuilder settings, Path directory, Disk disk, Scheduler scheduler) {
+    return settings.open(directory, disk, scheduler);
+  }
+
+  /**
+   * Runs the observer after each switch of memtables, flush and compaction, on the thread that did
+   * it.
+   */
+  public void onChange(Runnable observer) {
+    db.versions().observe(observer);
+  }
+
+  /** The memtable that takes writes, with up to {@code limit} of its versions. */
+  public MemtableContents active(int limit) {
+    return contentsOf(db.versions().current().active(), limit);
+  }
+
+  /** The memtable that waits for its flush, if there is one. */
+  public Optional<MemtableContents> frozen(int limit) {
+    return Optional.ofNullable(db.versions().current().frozen())
+        .map(frozen -> contentsOf(frozen, limit));
+  }
+
+  private static MemtableContents contentsOf(Memtable memtable, int limit) {
+    List<StoredEntry> first = new ArrayList<>();
+    Cursor cursor = memtable.allVersions();
+    for (boolean more = cursor.seek(Bytes.empty());
+        more && first.size() < limit;
+        more = cursor.next()) {
+      first.add(StoredEntry.at(cursor));
+    }
+    List<RangeTombstone> ranges =
+        memtable.rangeTombstones().newestIn(KeySpan.ALL).limit(Math.max(0, limit)).toList();
+    return new MemtableContents(memtable.bytes(), memtable.entries(), first, ranges);
+  }
+
+  /** The logs that a recovery would replay now, oldest first. */
+  public List<Path> logs() {
+    return Manifest.read(db.directory()).files().logs().stream()
+        .map(log -> db.directory().log(log.number()))
+        .toList();
+  }
+
+  /** The tables in the order of {@link Varve#tables}. */
+  public List<PlacedTable> tables() {
+    Version version = db.versions().current().version();
+    Iterator<TableInfo> infos = version.describeTables().iterator();
+    return version.tables().stream()
+        .map(table -> new PlacedTable(infos.next(), table.properties()))
+        .toList();
+  }
+
+  /** The names of the tables that compaction would take next. */
+  public List<String> nextCompaction() {
+    return db.nextCompaction().stream()
+        .map(table -> StoreDirectory.tableName(table.number()))
+        .toList();
+  }
+
+  /** What the Bloom filter of a step's table looked at. Empty if the step asked none. */
+  public Optional<FilterProbe> probe(Step.InTable step, StoreAccess keyspace, byte[] key) {
+    return step.verdict() == Verdict.OUT_OF_RANGE
+            || step.table().filterType() != FilterPolicy.Type.BLOOM
+        ? Optional.empty()
+        : withTable(
+            step.table(), table -> table.probeFilter(StoredKeyHash.of(idOf(keyspace), key)));
+  }
+
+  /**
+   * How much of a table's data lies before the stored key, by its index. Empty if the table is
+   * gone.
+   */
+  public Optional<Double> shareBefore(PlacedTable placed, byte[] storedKey) {
+    return withTable(
+        placed.info(),
+        table ->
+            (double) table.bytesIn(new KeySpan(Bytes.empty(), storedKey))
+                / table.properties().dataBytes());
+  }
+
+  private <T> Optional<T> withTable(TableInfo info, Function<Table, T> work) {
+    long number = StoreDirectory.numberOf(info.name()).orElseThrow();
+    byte[] smallest = StoredKey.of(info.smallestKeyspace(), info.smallestKey());
+    return withVersion(
+        version ->
+            version.runs().stream()
+                .flatMap(run -> run.overlapping(KeySpan.including(smallest, smallest)).stream())
+                .filter(table -> table.number() == number)
+                .findAny()
+                .map(table -> work.apply(table.table())));
+  }
+
+  private <T> T withVersion(Function<Version, T> work) {
+    Version version = db.versions().acquire().version();
+    try {
+      return work.apply(version);
+    } finally {
+      db.versions().release(version);
+    }
+  }
+
+  /**
+   * Hands the work a reader of the keyspace whose reads leave no trace. It must close its scans.
+   */
+  public <T> T quietly(StoreAccess keyspace, Function<StoreReader, T> work) {
+    return work.apply(uncountedReaders.apply(idOf(keyspace)));
+  }
+
+  /** Looks the key up, and leaves no trace. */
+  public Found find(StoreAccess keyspace, byte[] key) {
+    DbReader.Found found = uncountedReaders.apply(idOf(keyspace)).find(key);
+    return new Found(found.value(), found.deadline());
+  }
+
+  /** The number in front of the stored keys of a keyspace, or of the store's own. */
+  public static int idOf(StoreAccess keyspace) {
+    return keyspace instanceof Keyspace named ? named.id() : StoredKey.DEFAULT_KEYSPACE;
+  }
+
+  /** As {@link Varve#verify}, and tells {@code progress} the size of each table that has passed. */
+  public void verify(LongConsumer progress) {
+    db.verify(progress);
+  }
+
+  /**
+   * Flushes, and makes a store in {@code directory} with the same tables in the same places and
+   * other filters.
+   */
+  public void copyWithFilters(Path directory, FilterPolicy filters) {
+    db.flush();
+    withVersion(
+        version -> {
+          StoreCopy.withFilters(
+              version, new StoreDirectory(db.directory().disk(), directory), filters);
+          return version;
+        });
+  }
+}

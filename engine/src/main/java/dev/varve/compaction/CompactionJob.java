@@ -1,0 +1,135 @@
+package dev.varve.compaction;
+
+import dev.varve.base.Cursor;
+import dev.varve.base.Direction;
+import dev.varve.base.KeySpan;
+import dev.varve.base.Keys;
+import dev.varve.base.MergingCursor;
+import dev.varve.base.RangeTombstone;
+import dev.varve.base.RangeTombstones;
+import dev.varve.sstable.ReadPattern;
+import dev.varve.task.StoreStatus;
+import dev.varve.version.RunCursor;
+import dev.varve.version.SortedRun;
+import dev.varve.version.TableFile;
+import dev.varve.version.Version;
+import dev.varve.version.VersionSet;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/**
+ * Carries out one {@link Compaction}. Its span is split into subcompactions, which any threads may
+ * run side by side, and their outputs are committed as one edit.
+ */
+final class CompactionJob {
+  final Compaction plan;
+
+  private final Version version;
+  private final long[] snapshots;
+  private final long nowMillis;
+  private final TargetSizes sizes;
+  private final OutputWriter writer;
+  private final StoreStatus status;
+  private final Queue<TableFile> outputs = new ConcurrentLinkedQueue<>();
+
+  /** {@code version} is the one that the plan was made for. The caller holds a reference to it. */
+  CompactionJob(
+      Compaction plan,
+      Version version,
+      long[] snapshots,
+      long nowMillis,
+      TargetSizes sizes,
+      OutputWriter writer,
+      StoreStatus status) {
+    this.plan = plan;
+    this.version = version;
+    this.snapshots = snapshots;
+    this.nowMillis = nowMillis;
+    this.sizes = sizes;
+    this.writer = writer;
+    this.status = status;
+  }
+
+  Version version() {
+    return version;
+  }
+
+  /** Merges the part of the inputs that lies in the span. */
+  void runSubcompaction(KeySpan span) {
+    if (plan.trivialMove()) {
+      return;
+    }
+    List<SortedRun> inputs = plan.inputs().stream().map(SortedRun::new).toList();
+    RangeTombstones tombstones = rangeTombstonesOf(inputs);
+    ReadPattern pattern = ReadPattern.once(inputs.size(), sizes.memtableBytes() / 8);
+    Cursor merged =
+        MergingCursor.of(
+            inputs.stream()
+                .map(
+                    run ->
+                        new RunCursor(
+                            run.overlapping(span),
+                            table -> isDeleted(table, tombstones),
+                            Direction.FORWARD,
+                            pattern))
+                .toList(),
+            Direction.FORWARD);
+    List<SortedRun> below = version.below(plan.outputLevel());
+    OlderRuns older = new OlderRuns(below, span);
+    outputs.addAll(
+        writer.write(
+            new CompactionIterator(
+                merged,
+                span.end(),
+                snapshots,
+                tombstones,
+                rangeTombstonesOf(version.runs()),
+                older::isBaseLevelForKey,
+                nowMillis),
+            span.start(),
+            new RangeTombstoneIterator(
+                    rangeTombstonesOf(inputs), span, snapshots, older::isBaseLevelForRange)
+                ::next,
+            FilterBudget.forCompaction(writer.filters(), plan, version),
+            new OutputSplitter(
+                sizes, below.isEmpty() ? List.of() : below.get(0).overlapping(span), status)));
+  }
+
+  private static RangeTombstones rangeTombstonesOf(List<SortedRun> runs) {
+    return RangeTombstones.merge(runs.stream().map(SortedRun::rangeTombstones).toList());
+  }
+
+  /**
+   * Whether range tombstones that every reader sees cover the whole table, which then need not be
+   * read.
+   */
+  private boolean isDeleted(TableFile table, RangeTombstones tombstones) {
+    long oldestReader = CompactionIterator.readerOf(0, snapshots);
+    for (byte[] key = table.span().start(); Keys.compare(key, table.span().end()) < 0; ) {
+      RangeTombstone found = tombstones.covering(key, key.length, oldestReader);
+      if (found.sequence() <= table.properties().maxSequence()) {
+        return false;
+      }
+      key = found.end();
+    }
+    return true;
+  }
+
+  /** Commits the outputs once every subcompaction has ended, and returns their size. */
+  long commit(VersionSet versions) {
+    // From here on the manifest may list them, even if the commit fails, so they must not be
+    // discarded.
+    List<TableFile> written = List.copyOf(outputs);
+    outputs.clear();
+    versions.applyCompaction(
+        plan.tables(), plan.trivialMove() ? plan.tables() : written, plan.outputLevel());
+    return TableFile.totalBytes(written);
+  }
+
+  /** Deletes what has been written and not committed. No subcompaction may be running. */
+  void discardOutputs() {
+    writer.discard(List.copyOf(outputs));
+    outputs.clear();
+  }
+}

@@ -1,0 +1,300 @@
+package dev.varve.compaction;
+
+import dev.varve.base.KeySpan;
+import dev.varve.compaction.Compaction.Reason;
+import dev.varve.version.SortedRun;
+import dev.varve.version.TableFile;
+import dev.varve.version.Version;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Chooses the next compaction of one {@link Version}, beside those that are running. It does no
+ * I/O.
+ */
+final class CompactionPicker {
+  static final int MAX_LEVEL0_INPUTS = 32;
+
+  /** A merge of level 0 is cheap if it rewrites about as much again as it brings. */
+  private static final double CHEAP_MERGE = 2.1;
+
+  /** An idle store leaves a level alone up to this many times its settled size. */
+  private static final double IDLE_TOLERANCE = 2;
+
+  private static final int DEAD_PERCENT_WORTH_REWRITING = 10;
+
+  private final Version version;
+  private final TargetSizes sizes;
+
+  /**
+   * Running compactions, and more urgent ones that wait for those. A new one must not be in their
+   * way.
+   */
+  private final List<Compaction> reserved;
+
+  private final Set<TableFile> beingCompacted;
+  private final double meanEntryBytes;
+
+  CompactionPicker(Version version, TargetSizes sizes, List<Compaction> running) {
+    this.version = version;
+    this.sizes = sizes;
+    this.reserved = new ArrayList<>(running);
+    this.beingCompacted =
+        running.stream().flatMap(plan -> plan.tables().stream()).collect(Collectors.toSet());
+    this.meanEntryBytes =
+        (double) version.bytes()
+            / Math.max(1, version.sum(table -> table.entries() - table.deletions()));
+  }
+
+  Version version() {
+    return version;
+  }
+
+  /** What must be done to keep up with writes: the level that is furthest over its limit. */
+  Optional<Compaction> overdue() {
+    double[] scores = IntStream.range(0, version.lastLevel()).mapToDouble(this::score).toArray();
+    List<Integer> levels =
+        IntStream.range(0, scores.length)
+            .filter(level -> scores[level] >= 1)
+            .boxed()
+            .sorted(Comparator.comparingDouble(level -> -scores[level]))
+            .toList();
+    for (int level : levels) {
+      Optional<Compaction> plan =
+          level == 0
+              ? startOrReserve(fromLevel0(Reason.LEVEL0_RUNS))
+              : cheapestFrom(level, Reason.LEVEL_SIZE);
+      if (plan.isPresent()) {
+        return plan;
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** From 1 on, the level needs a compaction. */
+  private double score(int level) {
+    if (level > 0) {
+      return weight(version.level(level).tables()) / sizes.maxBytes(version, level);
+    }
+    int runs = version.level0Runs();
+    if (runs < TargetSizes.LEVEL0_TRIGGER
+        || reserved.stream().anyMatch(plan -> plan.startLevel() == 0)) {
+      return 0;
+    }
+    boolean cheap =
+        TableFile.totalBytes(fromLevel0(Reason.LEVEL0_RUNS).tables())
+            <= CHEAP_MERGE * weight(version.level0());
+    return (double) runs / (cheap ? TargetSizes.LEVEL0_TRIGGER : TargetSizes.LEVEL0_LATE_TRIGGER);
+  }
+
+  /**
+   * The bytes that are not yet being compacted, with each tombstone counted as the average entry
+   * that it will free.
+   */
+  private double weight(List<TableFile> tables) {
+    return tables.stream()
+        .filter(table -> !beingCompacted.contains(table))
+        .mapToDouble(table -> table.bytes() + table.properties().deletions() * meanEntryBytes)
+        .sum();
+  }
+
+  /**
+   * Rewrites a table of which much has expired. Level 0 cannot be rewritten in place, so it is
+   * merged down.
+   */
+  Optional<Compaction> expired(long nowMillis) {
+    Predicate<TableFile> isDue = table -> table.properties().reclaimAt() <= nowMillis;
+    Stream<Compaction> level0 =
+        version.level0().stream()
+            .filter(isDue)
+            .limit(1)
+            .map(
+                table ->
+                    intoLevel(
+                        Reason.EXPIRED, 0, baseLevel(), oldestOfLevel0(MAX_LEVEL0_INPUTS), false));
+    return firstThatCanStart(level0)
+        .or(
+            () ->
+                firstThatCanStart(
+                    IntStream.rangeClosed(1, version.lastLevel())
+                        .boxed()
+                        .flatMap(level -> inPlace(Reason.EXPIRED, level, isDue))));
+  }
+
+  /**
+   * Rewrites a table of the last level that has range tombstones, or in which tombstones and old
+   * versions take a tenth of the bytes, once no snapshot needs them.
+   */
+  Optional<Compaction> bottommost(long oldestSnapshot) {
+    return firstThatCanStart(
+        inPlace(
+            Reason.BOTTOMMOST,
+            version.lastLevel(),
+            table ->
+                table.properties().maxSequence() <= oldestSnapshot
+                    && (table.properties().deadPercent() >= DEAD_PERCENT_WORTH_REWRITING
+                        || table.properties().rangeTombstones() > 0)));
+  }
+
+  private Stream<Compaction> inPlace(Reason reason, int level, Predicate<TableFile> wanted) {
+    return version.level(level).tables().stream()
+        .filter(wanted)
+        .map(table -> new Compaction(reason, level, level, List.of(List.of(table)), false));
+  }
+
+  /**
+   * What is worth doing when there are no writes: the merges that are cheap for the runs that they
+   * save.
+   */
+  Optional<Compaction> whenIdle() {
+    if (version.level0Runs() > 0) {
+      Compaction merge = fromLevel0(Reason.IDLE);
+      double affordable =
+          (1 + TargetSizes.LEVEL_RATIO / IDLE_TOLERANCE) * weight(version.level0())
+              + sizes.memtableBytes();
+      if (merge.trivialMove() || TableFile.totalBytes(merge.tables()) <= affordable) {
+        return startOrReserve(merge);
+      } else if (version.level0Runs() > 1 && baseLevel() > 1) {
+        return startOrReserve(
+            intoLevel(Reason.IDLE, 0, baseLevel() - 1, oldestOfLevel0(MAX_LEVEL0_INPUTS), true));
+      }
+    }
+    return IntStream.range(1, version.lastLevel())
+        .filter(
+            level ->
+                weight(version.level(level).tables())
+                    > IDLE_TOLERANCE * sizes.settledBytes(version, level))
+        .mapToObj(level -> cheapestFrom(level, Reason.IDLE))
+        .flatMap(Optional::stream)
+        .findFirst();
+  }
+
+  /**
+   * Where level 0 goes: the top level in use, or an empty one above it once that has grown large.
+   */
+  int baseLevel() {
+    int level =
+        version.runCount() > version.level0Runs()
+            ? version.levelOf(version.level0Runs())
+            : version.lastLevel();
+    while (level > 1 && sizes.settledBytes(version, level) > sizes.maxBaseLevelBytes()) {
+      level--;
+    }
+    return level;
+  }
+
+  private Compaction fromLevel0(Reason reason) {
+    return intoLevel(reason, 0, baseLevel(), oldestOfLevel0(MAX_LEVEL0_INPUTS), true);
+  }
+
+  /**
+   * Only the oldest may leave level 0, or a newer version of a key would sink below an older one.
+   */
+  List<List<TableFile>> oldestOfLevel0(int count) {
+    List<TableFile> tables = version.level0();
+    return tables.subList(Math.max(0, tables.size() - count), tables.size()).stream()
+        .map(List::of)
+        .toList();
+  }
+
+  /** The table that frees most of its level for the bytes that it makes the next level rewrite. */
+  private Optional<Compaction> cheapestFrom(int level, Reason reason) {
+    SortedRun next = version.level(level + 1);
+    Map<TableFile, Double> costs = new LinkedHashMap<>();
+    for (TableFile table : version.level(level).tables()) {
+      if (!beingCompacted.contains(table)) {
+        costs.put(
+            table, TableFile.totalBytes(next.overlapping(table.span())) / weight(List.of(table)));
+      }
+    }
+    return firstThatCanStart(
+        costs.entrySet().stream()
+            .sorted(Map.Entry.comparingByValue())
+            .map(
+                cost ->
+                    intoLevel(reason, level, level + 1, List.of(List.of(cost.getKey())), true)));
+  }
+
+  /**
+   * A compaction of {@code upper} into a level, with the tables of that level that are in the way.
+   */
+  Compaction intoLevel(
+      Reason reason, int startLevel, int level, List<List<TableFile>> upper, boolean mayMove) {
+    List<TableFile> descending = Compaction.flatten(upper);
+    KeySpan span = TableFile.spanOf(descending);
+    SortedRun target = version.level(level);
+    if (mayMove && target.overlapping(span).isEmpty() && canMoveTo(level, descending)) {
+      return new Compaction(reason, startLevel, level, upper, true);
+    }
+    List<List<TableFile>> inputs = new ArrayList<>(upper);
+    inputs.add(withSmallNeighbours(target, span));
+    return new Compaction(reason, startLevel, level, inputs, false);
+  }
+
+  /**
+   * The tables in the span, and a small one on either side, so that small tables do not pile up.
+   */
+  List<TableFile> withSmallNeighbours(SortedRun run, KeySpan span) {
+    int from = run.countEndingBefore(span.start());
+    int to = run.countStartingBefore(span.end());
+    from -= from > 0 && shouldAbsorb(run.table(from - 1)) ? 1 : 0;
+    to += to < run.size() && shouldAbsorb(run.table(to)) ? 1 : 0;
+    return run.tables().subList(from, to);
+  }
+
+  /** Scans skip a table of nothing but deleted keys unread, so it is worth more as it is. */
+  private boolean shouldAbsorb(TableFile table) {
+    return isSmall(table) && !table.properties().hasOnlyDeletedKeys();
+  }
+
+  private boolean isSmall(TableFile table) {
+    return table.bytes() < sizes.smallTableBytes();
+  }
+
+  private boolean canMoveTo(int level, List<TableFile> tables) {
+    SortedRun sorted = new SortedRun(tables);
+    return tables.stream()
+            .noneMatch(
+                table ->
+                    isSmall(table)
+                        || (level < version.lastLevel()
+                            && TableFile.totalBytes(
+                                    version.level(level + 1).overlapping(table.span()))
+                                > sizes.maxOverlapBytes()))
+        && IntStream.range(1, sorted.size())
+            .noneMatch(i -> sorted.table(i - 1).span().overlaps(sorted.table(i).span()));
+  }
+
+  /**
+   * The plan if it can start now. Otherwise less urgent plans keep out of its way, so that it does
+   * not starve.
+   */
+  Optional<Compaction> startOrReserve(Compaction plan) {
+    Optional<Compaction> now = Optional.of(plan).filter(this::canStart);
+    if (now.isEmpty()) {
+      reserved.add(plan);
+    }
+    return now;
+  }
+
+  private Optional<Compaction> firstThatCanStart(Stream<Compaction> plans) {
+    return plans.filter(this::canStart).findFirst();
+  }
+
+  private boolean canStart(Compaction plan) {
+    return reserved.stream()
+        .noneMatch(
+            other ->
+                plan.conflictsWith(other)
+                    || (plan.hasLargeValues(sizes) && other.hasLargeValues(sizes)));
+  }
+}

@@ -1,0 +1,309 @@
+package dev.varve.compaction;
+
+import dev.varve.api.Event;
+import dev.varve.base.KeySpan;
+import dev.varve.task.Scheduler;
+import dev.varve.task.StoreStatus;
+import dev.varve.version.TableFile;
+import dev.varve.version.Version;
+import dev.varve.version.VersionSet;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs compactions on background threads, as many side by side as have nothing in common.
+ *
+ * <p>Each task takes one subcompaction: the next of a running compaction, or else the first of a
+ * newly picked one. Whoever finishes a compaction's last commits it. So no task ever waits for
+ * another. The monitor guards the bookkeeping, and is never held during I/O.
+ */
+public final class CompactionScheduler {
+  /** A compaction that has been picked and not yet ended. Its inputs are reserved. */
+  private static final class Running {
+    final CompactionJob job;
+    final @Nullable RangeCompaction stepOf;
+    final List<KeySpan> subcompactions;
+    final long startNanos;
+    int started;
+    int active;
+    int finished;
+
+    Running(
+        CompactionJob job,
+        @Nullable RangeCompaction stepOf,
+        List<KeySpan> subcompactions,
+        long startNanos) {
+      this.job = job;
+      this.stepOf = stepOf;
+      this.subcompactions = subcompactions;
+      this.startNanos = startNanos;
+    }
+  }
+
+  private final VersionSet versions;
+  private final OutputWriter writer;
+  private final TargetSizes sizes;
+  private final Scheduler scheduler;
+  private final StoreStatus status;
+  private final boolean automatic;
+  private final CompactionStats stats = new CompactionStats();
+  private final Runnable task = this::runTask;
+
+  private final List<Running> running = new ArrayList<>();
+  private final List<RangeCompaction> ranges = new ArrayList<>();
+  private boolean taskQueued;
+  private int tasksRunning;
+
+  /** Whether there may be work that no task has looked for yet. */
+  private boolean lookAgain;
+
+  private boolean rangeWentLast;
+
+  /** The store counts as idle for as long as this is its last sequence number. */
+  private volatile long idleAt = -1;
+
+  /** Unless it is {@code automatic}, it runs only the range compactions that are added. */
+  public CompactionScheduler(
+      VersionSet versions,
+      OutputWriter writer,
+      TargetSizes sizes,
+      Scheduler scheduler,
+      StoreStatus status,
+      boolean automatic) {
+    this.versions = versions;
+    this.writer = writer;
+    this.sizes = sizes;
+    this.scheduler = scheduler;
+    this.status = status;
+    this.automatic = automatic;
+  }
+
+  /** Starts a task that looks for work, if a thread may be used. Never blocks and never throws. */
+  public synchronized void maybeSchedule() {
+    lookAgain = true;
+    try {
+      if (!taskQueued
+          && (automatic || !ranges.isEmpty())
+          && status.isRunning()
+          && tasksRunning < allowedTasks()) {
+        scheduler.execute(Scheduler.Lane.COMPACTION, task);
+        taskQueued = true;
+      }
+    } catch (RuntimeException | Error e) {
+      status.fail(e);
+    }
+  }
+
+  /** Writers that are being held back have no use for a processor. */
+  private int allowedTasks() {
+    boolean writersHeldBack =
+        versions.current().version().level0Runs() > TargetSizes.LEVEL0_SLOWDOWN;
+    return scheduler.compactionThreads(!writesHavePaused() && !writersHeldBack);
+  }
+
+  public synchronized void add(RangeCompaction range) {
+    ranges.add(range);
+    maybeSchedule();
+  }
+
+  /**
+   * Allows the work that is worth doing only while nobody writes, until a write passes this number.
+   */
+  public void notePause(long sequence) {
+    idleAt = sequence;
+    maybeSchedule();
+  }
+
+  public boolean writesHavePaused() {
+    return idleAt == versions.lastSequence();
+  }
+
+  private void runTask() {
+    synchronized (this) {
+      taskQueued = false;
+      tasksRunning++;
+    }
+    try {
+      runSubcompaction();
+    } catch (RuntimeException | Error e) {
+      status.fail(e);
+    }
+    synchronized (this) {
+      tasksRunning--;
+      if (lookAgain) {
+        maybeSchedule();
+      }
+    }
+    scheduler.signal();
+  }
+
+  private void runSubcompaction() {
+    Running compaction;
+    KeySpan span;
+    synchronized (this) {
+      lookAgain = false;
+      compaction = status.isRunning() ? unfinishedOrNew() : null;
+      if (compaction == null) {
+        return;
+      }
+      span = compaction.subcompactions.get(compaction.started++);
+      compaction.active++;
+      maybeSchedule(); // There may be work for another thread too.
+    }
+    boolean succeeded = false;
+    try {
+      compaction.job.runSubcompaction(span);
+      succeeded = true;
+    } catch (RuntimeException | Error e) {
+      status.fail(e);
+    }
+    boolean complete;
+    boolean ended;
+    synchronized (this) {
+      compaction.active--;
+      compaction.finished += succeeded ? 1 : 0;
+      complete = compaction.finished == compaction.subcompactions.size();
+      ended = complete || (compaction.active == 0 && !status.isRunning());
+      lookAgain = true;
+    }
+    if (ended) {
+      end(compaction, complete);
+    }
+  }
+
+  private void end(Running compaction, boolean commit) {
+    try {
+      if (commit) {
+        long written = compaction.job.commit(versions);
+        stats.add(written);
+        if (compaction.stepOf != null) {
+          compaction.stepOf.addBytesWritten(written);
+        }
+        List<TableFile> inputs = compaction.job.plan.tables();
+        status.report(
+            new Event.Compacted(
+                inputs.size(),
+                TableFile.totalBytes(inputs),
+                written,
+                Duration.ofNanos(scheduler.nanoTime() - compaction.startNanos)));
+      }
+    } catch (RuntimeException | Error e) {
+      status.fail(e); // Before its inputs are free, or they could be picked again.
+    } finally {
+      synchronized (this) {
+        running.remove(compaction);
+        lookAgain = true;
+      }
+      versions.release(compaction.job.version());
+    }
+    compaction.job.discardOutputs();
+  }
+
+  private @Nullable Running unfinishedOrNew() {
+    for (Running compaction : running) {
+      // Large values are merged one at a time.
+      if (compaction.started < compaction.subcompactions.size()
+          && (compaction.active == 0 || !compaction.job.plan.hasLargeValues(sizes))) {
+        return compaction;
+      }
+    }
+    Version version = versions.acquire().version();
+    Running picked = null;
+    try {
+      picked = pick(version);
+      return picked;
+    } finally {
+      if (picked == null) {
+        versions.release(version);
+      }
+    }
+  }
+
+  /** Range compactions and overdue ones take turns, so that neither starves the other. */
+  private @Nullable Running pick(Version version) {
+    CompactionPicker picker = newPicker(version);
+    Optional<Compaction> overdue = automatic && rangeWentLast ? picker.overdue() : Optional.empty();
+    for (RangeCompaction range :
+        overdue.isEmpty() ? List.copyOf(ranges) : List.<RangeCompaction>of()) {
+      if (running.stream().noneMatch(compaction -> range.equals(compaction.stepOf))) {
+        Optional<Compaction> step = range.nextStep(picker, sizes, versions);
+        if (step.isPresent()) {
+          return start(step.get(), range, version);
+        } else if (range.isDone()) {
+          ranges.remove(range);
+        }
+      }
+    }
+    return overdue
+        .or(() -> pickAutomatic(picker))
+        .map(plan -> start(plan, null, version))
+        .orElse(null);
+  }
+
+  private Optional<Compaction> pickAutomatic(CompactionPicker picker) {
+    return !automatic
+        ? Optional.empty()
+        : picker
+            .overdue()
+            .or(() -> picker.expired(scheduler.purgeTimeMillis()))
+            .or(() -> picker.bottommost(versions.snapshots().oldest()))
+            .or(() -> writesHavePaused() ? picker.whenIdle() : Optional.empty());
+  }
+
+  private CompactionPicker newPicker(Version version) {
+    return new CompactionPicker(
+        version, sizes, running.stream().map(compaction -> compaction.job.plan).toList());
+  }
+
+  private Running start(Compaction plan, @Nullable RangeCompaction stepOf, Version version) {
+    CompactionJob job =
+        new CompactionJob(
+            plan,
+            version,
+            versions.snapshots().sequences(),
+            scheduler.purgeTimeMillis(),
+            sizes,
+            writer,
+            status);
+    boolean alone = plan.trivialMove() || plan.hasLargeValues(sizes);
+    Running compaction =
+        new Running(
+            job,
+            stepOf,
+            plan.split(alone ? 1 : scheduler.compactionThreads(false)),
+            scheduler.nanoTime());
+    running.add(compaction);
+    rangeWentLast = stepOf != null;
+    return compaction;
+  }
+
+  /** The tables that the next automatic compaction would take. */
+  public synchronized List<TableFile> preview() {
+    return pickAutomatic(newPicker(versions.current().version()))
+        .map(Compaction::tables)
+        .orElse(List.of());
+  }
+
+  public synchronized boolean isIdle() {
+    return !taskQueued && tasksRunning == 0;
+  }
+
+  /** False also while a task only waits for a thread. */
+  public synchronized boolean isRunning() {
+    return tasksRunning > 0;
+  }
+
+  /** Gives up the compactions that a failure or closing has left between two subcompactions. */
+  public void abandonAll() {
+    for (Running compaction : List.copyOf(running)) {
+      end(compaction, false);
+    }
+  }
+
+  public CompactionStats stats() {
+    return stats;
+  }
+}

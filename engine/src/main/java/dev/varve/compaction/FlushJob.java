@@ -1,0 +1,87 @@
+package dev.varve.compaction;
+
+import dev.varve.api.Event;
+import dev.varve.memtable.Memtable;
+import dev.varve.task.BackgroundJob;
+import dev.varve.task.Scheduler;
+import dev.varve.task.StoreStatus;
+import dev.varve.version.ReadState;
+import dev.varve.version.TableFile;
+import dev.varve.version.VersionSet;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * Turns the frozen memtable into a table of level 0. There is one at a time, so flushes keep their
+ * order.
+ */
+public final class FlushJob {
+  private final VersionSet versions;
+  private final OutputWriter writer;
+  private final CompactionScheduler compactions;
+  private final Scheduler scheduler;
+  private final StoreStatus status;
+  private final BackgroundJob job;
+  private final CompactionStats stats = new CompactionStats();
+  private volatile long completedSequence;
+
+  public FlushJob(
+      VersionSet versions,
+      OutputWriter writer,
+      CompactionScheduler compactions,
+      Scheduler scheduler,
+      StoreStatus status) {
+    this.versions = versions;
+    this.writer = writer;
+    this.compactions = compactions;
+    this.scheduler = scheduler;
+    this.status = status;
+    this.job = new BackgroundJob(scheduler, Scheduler.Lane.FLUSH, status, this::run);
+  }
+
+  /** Flushes in the background. */
+  public void schedule() {
+    job.request();
+  }
+
+  /** Flushes on the calling thread, if a memtable is frozen. No other flush may be running. */
+  public void run() {
+    ReadState state = versions.current();
+    Memtable memtable = state.frozen();
+    if (memtable == null) {
+      return;
+    }
+    long start = scheduler.nanoTime();
+    List<TableFile> tables =
+        writer.writeMemtable(
+            memtable,
+            state.version(),
+            versions.snapshots().sequences(),
+            scheduler.purgeTimeMillis());
+    versions.applyFlush(tables);
+    if (!memtable.isEmpty()) {
+      long bytes = TableFile.totalBytes(tables);
+      stats.add(bytes);
+      status.report(
+          new Event.Flushed(
+              memtable.entries(), bytes, Duration.ofNanos(scheduler.nanoTime() - start)));
+    }
+    compactions.maybeSchedule();
+    completedSequence = versions.current().version().flushedSequence();
+  }
+
+  /**
+   * Every write up to this number is in a table, its log is gone, and the flush has been counted.
+   */
+  public long completedSequence() {
+    return completedSequence;
+  }
+
+  public BackgroundJob job() {
+    return job;
+  }
+
+  public CompactionStats stats() {
+    return stats;
+  }
+}

@@ -1,0 +1,224 @@
+package dev.varve.compaction;
+
+import dev.varve.api.FilterPolicy;
+import dev.varve.base.Bytes;
+import dev.varve.base.Cursor;
+import dev.varve.base.Direction;
+import dev.varve.base.KeySpan;
+import dev.varve.base.Keys;
+import dev.varve.base.RangeTombstone;
+import dev.varve.base.RangeTombstones;
+import dev.varve.compaction.RangeTombstoneIterator.Fragment;
+import dev.varve.disk.WritableFile;
+import dev.varve.memtable.Memtable;
+import dev.varve.sstable.BlockReader;
+import dev.varve.sstable.FilterKind;
+import dev.varve.sstable.ReadPattern;
+import dev.varve.sstable.Table;
+import dev.varve.sstable.TableProperties;
+import dev.varve.sstable.TableWriter;
+import dev.varve.version.TableCache;
+import dev.varve.version.TableFile;
+import dev.varve.version.Version;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes sorted entries and range tombstones as a run of synced tables, for a flush or a
+ * compaction.
+ */
+public final class OutputWriter {
+  /**
+   * Says where a table ends. It is asked about keys in ascending order, and may throw to stop the
+   * work.
+   */
+  public interface Splitter {
+    Splitter NEVER = (key, length, table) -> false;
+
+    boolean shouldEndBefore(byte[] key, int length, TableWriter table);
+  }
+
+  private final TableCache tables;
+  private final LongSupplier fileNumbers;
+  private final FilterPolicy filters;
+
+  public OutputWriter(TableCache tables, LongSupplier fileNumbers, FilterPolicy filters) {
+    this.tables = tables;
+    this.fileNumbers = fileNumbers;
+    this.filters = filters;
+  }
+
+  FilterPolicy filters() {
+    return filters;
+  }
+
+  /** Writes what is needed of a memtable as one table on top of {@code version}, or as none. */
+  public List<TableFile> writeMemtable(
+      Memtable memtable, Version version, long[] snapshots, long nowMillis) {
+    RangeTombstones own =
+        memtable.rangeTombstones().isEmpty()
+            ? RangeTombstones.NONE
+            : RangeTombstones.merge(
+                List.of(
+                    (key, length, reader) ->
+                        memtable.rangeTombstonesAt(reader).covering(key, length, reader)));
+    OlderRuns older = new OlderRuns(version.runs(), KeySpan.ALL);
+    return write(
+        new CompactionIterator(
+            memtable.allVersions(),
+            KeySpan.ALL.end(),
+            snapshots,
+            own,
+            own,
+            older::isBaseLevelForKey,
+            nowMillis),
+        KeySpan.ALL.start(),
+        new RangeTombstoneIterator(own, KeySpan.ALL, snapshots, older::isBaseLevelForRange)::next,
+        FilterBudget.forFlush(filters, memtable, version),
+        Splitter.NEVER);
+  }
+
+  /** The newest version of each key of {@code source} if it is a value, with expiry left aside. */
+  public static Cursor liveEntries(Cursor source, RangeTombstones tombstones) {
+    return new CompactionIterator(
+        source,
+        KeySpan.ALL.end(),
+        new long[0],
+        tombstones,
+        RangeTombstones.NONE,
+        entry -> true,
+        -1);
+  }
+
+  /** Writes entries as they are, as the only run of a new store. */
+  public List<TableFile> writeOnlyRun(Cursor entries, Splitter splitter) {
+    return write(entries, KeySpan.ALL.start(), () -> null, filters.bitsPerKey(), splitter);
+  }
+
+  /** Writes a table of another store again under the same number, with this writer's filter. */
+  public TableFile copy(TableFile original) {
+    Table table = original.table();
+    Cursor entries =
+        table.cursor(Direction.FORWARD, ReadPattern.once(1, Long.MAX_VALUE), new BlockReader());
+    RangeTombstoneIterator tombstones =
+        new RangeTombstoneIterator(
+            table.rangeTombstones(), original.span(), new long[0], span -> false);
+    return writeTable(
+        original.number(),
+        new Input(entries, entries.seek(Bytes.empty()), tombstones::next, Splitter.NEVER),
+        filters.bitsPerKey());
+  }
+
+  /** Returns the tables, which no manifest lists yet. If it throws, it leaves none behind. */
+  List<TableFile> write(
+      Cursor entries,
+      byte[] start,
+      Supplier<@Nullable Fragment> fragments,
+      double filterBitsPerKey,
+      Splitter splitter) {
+    Input input = new Input(entries, entries.seek(start), fragments, splitter);
+    List<TableFile> written = new ArrayList<>();
+    Path unfinished = null;
+    try {
+      while (input.hasEntry || input.fragment != null) {
+        long number = fileNumbers.getAsLong();
+        unfinished = tables.directory().table(number);
+        written.add(writeTable(number, input, filterBitsPerKey));
+        unfinished = null;
+        written.get(written.size() - 1).table(); // No manifest may list a table that does not open.
+      }
+      return written;
+    } catch (RuntimeException | Error e) {
+      discard(written);
+      if (unfinished != null) {
+        tables.directory().discard(unfinished);
+      }
+      throw e;
+    }
+  }
+
+  private TableFile writeTable(long number, Input input, double filterBitsPerKey) {
+    TableWriter table;
+    TableProperties properties;
+    try (WritableFile file = tables.directory().disk().create(tables.directory().table(number))) {
+      table = new TableWriter(file, FilterKind.valueOf(filters.type().name()), filterBitsPerKey);
+      input.fill(table);
+      properties = table.finish();
+      file.sync();
+    }
+    return tables.add(number, table.fileBytes(), properties);
+  }
+
+  /** Deletes tables that no manifest will ever list. */
+  void discard(List<TableFile> unlisted) {
+    unlisted.forEach(tables::delete);
+  }
+
+  /** The entries and the fragments of range tombstones, merged in order of key. */
+  private static final class Input {
+    private final Cursor entries;
+    private final Supplier<@Nullable Fragment> fragments;
+    private final Splitter splitter;
+    boolean hasEntry;
+    @Nullable Fragment fragment;
+
+    Input(
+        Cursor entries,
+        boolean hasEntry,
+        Supplier<@Nullable Fragment> fragments,
+        Splitter splitter) {
+      this.entries = entries;
+      this.hasEntry = hasEntry;
+      this.fragments = fragments;
+      this.splitter = splitter;
+      this.fragment = fragments.get();
+    }
+
+    /**
+     * Adds at least one item. A key's versions stay together, since a lookup asks one table of a
+     * run.
+     */
+    void fill(TableWriter table) {
+      for (boolean empty = true; hasEntry || fragment != null; empty = false) {
+        if (fragment != null
+            && (!hasEntry
+                || entries.compareKey(fragment.span().end(), fragment.span().end().length) >= 0)) {
+          byte[] end = fragment.span().end();
+          add(fragment, table);
+          fragment = fragments.get();
+          if (splitter.shouldEndBefore(end, end.length, table)) {
+            return;
+          }
+        } else if (splitter.shouldEndBefore(entries.key(), entries.keyLength(), table)
+            && !empty
+            && !table.continuesKey(entries)) {
+          cutFragmentAt(entries.copyKey(), table);
+          return;
+        } else {
+          table.add(entries);
+          hasEntry = entries.next();
+        }
+      }
+    }
+
+    /**
+     * Tables of a run must not overlap, so a tombstone that crosses the cut goes into both in part.
+     */
+    private void cutFragmentAt(byte[] key, TableWriter table) {
+      if (fragment != null && Keys.compare(fragment.span().start(), key) < 0) {
+        add(fragment.within(fragment.span().start(), key), table);
+        fragment = fragment.within(key, fragment.span().end());
+      }
+    }
+
+    private static void add(Fragment fragment, TableWriter table) {
+      for (long sequence : fragment.sequences()) {
+        table.add(new RangeTombstone(fragment.span().start(), fragment.span().end(), sequence));
+      }
+    }
+  }
+}

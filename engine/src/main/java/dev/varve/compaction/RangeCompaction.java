@@ -1,0 +1,187 @@
+package dev.varve.compaction;
+
+import dev.varve.base.KeySpan;
+import dev.varve.compaction.Compaction.Reason;
+import dev.varve.version.TableFile;
+import dev.varve.version.Version;
+import dev.varve.version.VersionSet;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a range of keys down to a level, and rewrites it there. It goes one level at a time and a
+ * few tables at a time, so it needs little spare space, and other compactions run in between.
+ *
+ * <p>It covers the writes up to one sequence number, and ends however much is written meanwhile.
+ * The {@link CompactionScheduler}'s monitor guards its state.
+ */
+public final class RangeCompaction {
+  /** As the target: whichever level is the last. */
+  private static final int LAST_LEVEL = Integer.MAX_VALUE;
+
+  /** A large store is done in about this many steps, since each costs a commit. */
+  private static final int STEPS_PER_STORE = 32;
+
+  private final Reason reason;
+  private final KeySpan span;
+  private final int targetLevel;
+  private final long sequence;
+  private final Runnable whenDone;
+
+  /** Tables from this number on were written after the start. 0 until then. */
+  private long firstNewFile;
+
+  // What is left: this level from this key on, and the levels below it.
+  private int level;
+  private byte[] position;
+
+  private volatile long bytesWritten;
+  private volatile boolean done;
+
+  private RangeCompaction(
+      Reason reason, KeySpan span, int targetLevel, long sequence, Runnable whenDone) {
+    this.reason = reason;
+    this.span = span;
+    this.targetLevel = targetLevel;
+    this.sequence = sequence;
+    this.whenDone = whenDone;
+    this.position = span.start();
+  }
+
+  public static RangeCompaction manual(KeySpan span, long sequence) {
+    return new RangeCompaction(Reason.MANUAL, span, LAST_LEVEL, sequence, () -> {});
+  }
+
+  /** For a stretch of dead entries that scans keep stepping over. */
+  public static RangeCompaction ofDeadStretch(KeySpan span, long sequence, Runnable whenDone) {
+    return new RangeCompaction(Reason.READ, span, LAST_LEVEL, sequence, whenDone);
+  }
+
+  /** For a table of which newer writes have overwritten or deleted much. */
+  public static RangeCompaction ofDeadTable(
+      TableFile table, int level, long sequence, Runnable whenDone) {
+    return new RangeCompaction(Reason.DEAD_BYTES, table.span(), level, sequence, whenDone);
+  }
+
+  /** It starts once the writes up to this number have been flushed. */
+  public long sequence() {
+    return sequence;
+  }
+
+  public boolean isDone() {
+    return done;
+  }
+
+  public long bytesWritten() {
+    return bytesWritten;
+  }
+
+  void addBytesWritten(long bytes) {
+    bytesWritten = Math.addExact(bytesWritten, bytes);
+  }
+
+  /**
+   * The next step, if it can start now. The caller must run it, and not ask again until it has
+   * ended.
+   */
+  Optional<Compaction> nextStep(CompactionPicker picker, TargetSizes sizes, VersionSet versions) {
+    Version version = picker.version();
+    if (version.flushedSequence() < sequence) {
+      return Optional.empty();
+    }
+    firstNewFile = firstNewFile == 0 ? versions.nextFileNumber() : firstNewFile;
+    int lastLevel = Math.min(targetLevel, version.lastLevel());
+    long stepBytes = Math.max(sizes.level0Bytes(), version.bytes() / STEPS_PER_STORE);
+    for (; level <= lastLevel; level++, position = span.start()) {
+      Compaction plan =
+          level == 0
+              ? stepOfLevel0(picker, stepBytes)
+              : stepOfLevel(picker, stepBytes, level == lastLevel, versions.snapshots().oldest());
+      if (plan != null) {
+        // A dead range gets tables of its own, so that the next time it drags no live neighbours
+        // along.
+        Optional<Compaction> step =
+            picker.startOrReserve(reason == Reason.MANUAL ? plan : plan.isolating(span));
+        if (step.isPresent() && level > 0) {
+          position = TableFile.spanOf(plan.inputs().get(0)).end();
+        }
+        return step;
+      }
+    }
+    done = true;
+    whenDone.run();
+    return Optional.empty();
+  }
+
+  private @Nullable Compaction stepOfLevel0(CompactionPicker picker, long stepBytes) {
+    Version version = picker.version();
+    int needed =
+        (int)
+            version.level0().stream()
+                .dropWhile(table -> table.number() >= firstNewFile || !table.span().overlaps(span))
+                .count();
+    if (needed == 0) {
+      return null;
+    }
+    // Very many runs, as manual compaction leaves, are shared out over the empty levels.
+    int base = picker.baseLevel();
+    List<List<TableFile>> oldest =
+        picker.oldestOfLevel0(
+            Math.min(
+                needed, Math.max(CompactionPicker.MAX_LEVEL0_INPUTS, (needed + base - 1) / base)));
+    // Level 0 may overlap a whole level. Going to an empty one first cuts it into tables that do
+    // not.
+    long overlap =
+        TableFile.totalBytes(
+            version.level(base).overlapping(TableFile.spanOf(Compaction.flatten(oldest))));
+    return picker.intoLevel(
+        reason, 0, base > 1 && overlap > stepBytes ? base - 1 : base, oldest, false);
+  }
+
+  private @Nullable Compaction stepOfLevel(
+      CompactionPicker picker, long stepBytes, boolean inPlace, long oldestSnapshot) {
+    Version version = picker.version();
+    List<TableFile> taken = new ArrayList<>();
+    long bytes = 0;
+    for (TableFile table : version.level(level).overlapping(new KeySpan(position, span.end()))) {
+      if (!inPlace || needsRewrite(table, oldestSnapshot)) {
+        bytes += table.bytes();
+        taken.add(table);
+      } else if (!taken.isEmpty()) {
+        break;
+      }
+      long overlap =
+          inPlace || taken.isEmpty()
+              ? 0
+              : TableFile.totalBytes(
+                  version.level(level + 1).overlapping(taken.get(0).span().union(table.span())));
+      if (bytes + overlap >= stepBytes) {
+        break;
+      }
+    }
+    if (taken.isEmpty()) {
+      return null;
+    }
+    return inPlace
+        ? new Compaction(
+            reason,
+            level,
+            level,
+            List.of(picker.withSmallNeighbours(version.level(level), TableFile.spanOf(taken))),
+            false)
+        : picker.intoLevel(reason, level, level + 1, List.of(taken), reason == Reason.MANUAL);
+  }
+
+  /**
+   * A scan does not read a table of deleted keys that a snapshot keeps, so it gains nothing from a
+   * rewrite.
+   */
+  private boolean needsRewrite(TableFile table, long oldestSnapshot) {
+    return table.number() < firstNewFile
+        && !(reason == Reason.READ
+            && table.properties().hasOnlyDeletedKeys()
+            && table.properties().maxSequence() > oldestSnapshot);
+  }
+}

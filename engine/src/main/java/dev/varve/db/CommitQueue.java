@@ -1,0 +1,213 @@
+package dev.varve.db;
+
+import dev.varve.memtable.Memtable;
+import dev.varve.task.Mutex;
+import dev.varve.task.StoreStatus;
+import dev.varve.version.VersionSet;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one path of a write: log, memtable, and then the sequence number that makes it visible. A
+ * reader therefore sees all of a batch or none of it, and nothing that is not as durable as
+ * promised.
+ *
+ * <p>This is group commit. Writers queue their batches and then contend for the write lock. Whoever
+ * gets it is the leader, and commits the queue with one write and one sync, so the others mostly
+ * find their work done.
+ *
+ * <p>The invariant: a write that has left the queue is done before the leader lets go of the lock,
+ * whether it was applied, turned away or failed.
+ */
+final class CommitQueue {
+  private static final int MAX_GROUP_BYTES = 1 << 20;
+
+  /** A batch on its way. Its state belongs to the holder of the write lock. */
+  private static final class Write {
+    final byte[] batch;
+    final Preconditions preconditions;
+
+    /** The next write of its group. */
+    @Nullable Write next;
+
+    boolean done;
+    boolean applied;
+    @Nullable Throwable failure;
+
+    Write(byte[] batch, Preconditions preconditions) {
+      this.batch = batch;
+      this.preconditions = preconditions;
+    }
+  }
+
+  private final VersionSet versions;
+  private final WalManager wal;
+  private final WriteController controller;
+  private final Mutex writeLock;
+  private final StoreStatus status;
+  private final Queue<Write> queue = new ConcurrentLinkedQueue<>();
+  private final AtomicLong bytesWritten = new AtomicLong();
+
+  /**
+   * The group that is being committed. It outlives a leader that the JVM unwinds: see {@link
+   * #finishGroup}.
+   */
+  private @Nullable Write group;
+
+  /** Whether the log or the memtable may have a part of that group. */
+  private boolean groupIsHalfWritten;
+
+  CommitQueue(VersionSet versions, WalManager wal, WriteController controller, StoreStatus status) {
+    this.versions = versions;
+    this.wal = wal;
+    this.controller = controller;
+    this.writeLock = controller.writeLock;
+    this.status = status;
+  }
+
+  /** Commits an encoded batch if its preconditions hold, and returns whether they did. */
+  boolean write(byte[] batch, Preconditions preconditions) {
+    status.checkWritable();
+    MemtableInserter.checkFitsHeap(batch);
+    Write mine = new Write(batch, preconditions);
+
+    // A lone writer skips the queue. With syncs that would gain nothing, and would split groups.
+    boolean queued = wal.syncsEveryWrite() || !writeLock.tryLock();
+    if (queued) {
+      queue.add(mine);
+      lockOrLeaveQueue(mine);
+    }
+    try {
+      if (group != null) {
+        finishGroup(new OutOfMemoryError("Java heap space, in the middle of a write"));
+      }
+      while (!mine.done) {
+        commitGroup(queued ? queue.remove() : mine);
+      }
+    } finally {
+      writeLock.unlock();
+    }
+
+    if (mine.failure instanceof RuntimeException e) {
+      throw e;
+    } else if (mine.failure instanceof Error e) {
+      throw e;
+    }
+    return mine.applied;
+  }
+
+  /**
+   * Waiting for a lock takes heap. A write that fails for lack of it should not be committed later.
+   */
+  private void lockOrLeaveQueue(Write mine) {
+    try {
+      writeLock.lock();
+    } catch (OutOfMemoryError e) {
+      queue.remove(mine);
+      throw e;
+    }
+  }
+
+  /** Never throws: every member of the group gets the cause. */
+  private void commitGroup(Write leader) {
+    Throwable failure = null;
+    group = leader;
+    try {
+      status.checkWritable();
+      if (checkPreconditions(leader)) {
+        long bytes =
+            addFollowers(leader, Math.min(MAX_GROUP_BYTES, controller.memtableLimit() / 8));
+        logAndApply(leader, controller.makeRoomForWrite(bytes));
+        bytesWritten.setOpaque(bytesWritten.getPlain() + bytes);
+      }
+    } catch (RuntimeException | Error e) {
+      failure = e;
+    }
+    finishGroup(failure);
+  }
+
+  /**
+   * The leader calls this, or else the next holder of the lock: when the heap is full, the JVM can
+   * drop a compiled method's frames without running its {@code catch}.
+   */
+  private void finishGroup(@Nullable Throwable failure) {
+    if (groupIsHalfWritten && failure != null) {
+      status.fail(failure); // Nothing may follow a part of a group.
+    }
+    for (Write member = group; member != null; member = member.next) {
+      member.failure = failure != null ? failure : member.failure;
+      member.done = true;
+    }
+    group = null;
+    groupIsHalfWritten = false;
+  }
+
+  /**
+   * Whether there is something to write. If not, the write is done, and the store is none the
+   * worse.
+   */
+  private static boolean checkPreconditions(Write write) {
+    try {
+      write.applied = write.preconditions.hold();
+    } catch (RuntimeException | Error e) {
+      write.failure = e;
+    }
+    write.done = !write.applied || write.batch.length == 0;
+    return !write.done;
+  }
+
+  /** Chains queued writes to the leader's, and returns the size of the group. */
+  private long addFollowers(Write leader, long limit) {
+    long bytes = leader.batch.length;
+    Write last = leader;
+    for (Write next = queue.peek();
+        next != null && bytes < limit && !dependsOn(next, leader);
+        next = queue.peek()) {
+      if (queue.remove(next) && checkPreconditions(next)) {
+        last.next = next;
+        last = next;
+        bytes += next.batch.length;
+      }
+    }
+    return bytes;
+  }
+
+  /**
+   * The group's writes cannot be read yet, so a condition on one of their keys waits for the next
+   * group.
+   */
+  private static boolean dependsOn(Write candidate, Write leader) {
+    if (!candidate.preconditions.readsKeys()) {
+      return false;
+    }
+    Predicate<byte[]> isAffectedBy = candidate.preconditions.affectedByBatch();
+    for (Write member = leader; member != null; member = member.next) {
+      if (isAffectedBy.test(member.batch)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void logAndApply(Write leader, Memtable memtable) {
+    groupIsHalfWritten = true;
+    for (Write member = leader; member != null; member = member.next) {
+      wal.append(member.batch);
+    }
+    wal.commit();
+
+    long sequence = versions.lastSequence();
+    for (Write member = leader; member != null; member = member.next) {
+      sequence = MemtableInserter.insert(member.batch, sequence, memtable);
+    }
+    memtable.publish(sequence);
+    versions.publish(sequence);
+  }
+
+  long bytesWritten() {
+    return bytesWritten.get();
+  }
+}

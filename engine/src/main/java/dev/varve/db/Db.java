@@ -1,0 +1,431 @@
+package dev.varve.db;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.api.Durability;
+import dev.varve.api.Snapshot;
+import dev.varve.api.Stats;
+import dev.varve.api.TableInfo;
+import dev.varve.api.Verdict;
+import dev.varve.base.KeySpan;
+import dev.varve.base.Log;
+import dev.varve.base.StoredKey;
+import dev.varve.compaction.CompactionScheduler;
+import dev.varve.compaction.FlushJob;
+import dev.varve.compaction.OutputWriter;
+import dev.varve.compaction.RangeCompaction;
+import dev.varve.compaction.TargetSizes;
+import dev.varve.disk.Disk;
+import dev.varve.manifest.StoreDirectory;
+import dev.varve.memtable.Memtable;
+import dev.varve.task.BackgroundJob;
+import dev.varve.task.Scheduler;
+import dev.varve.task.StoreStatus;
+import dev.varve.tools.StoreCopy;
+import dev.varve.tools.Verifier;
+import dev.varve.version.ObsoleteFiles;
+import dev.varve.version.ReadState;
+import dev.varve.version.TableCache;
+import dev.varve.version.TableFile;
+import dev.varve.version.VersionSet;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntFunction;
+import java.util.function.LongConsumer;
+import java.util.stream.Stream;
+
+/**
+ * An open store. It builds the parts, looks after them once a second, and takes them down again in
+ * the right order.
+ *
+ * <p>The parts call each other in one direction, so that each path can be read from top to bottom:
+ *
+ * <pre>
+ * KeyspaceHandle -> CommitQueue -> WriteController -> FlushJob -> CompactionScheduler -> VersionSet
+ * DbReader -> Lookup or DbIterator -> Memtable and Table
+ * </pre>
+ */
+public final class Db implements AutoCloseable {
+  private static final Duration TICK = Duration.ofSeconds(1);
+
+  /**
+   * How long closing waits for gets and steps of scans. One that takes longer has probably been
+   * unwound by an {@link OutOfMemoryError} without releasing its version, as {@code ThreadMutex}
+   * explains.
+   */
+  private static final Duration READ_PATIENCE = Duration.ofSeconds(2);
+
+  private final Options options;
+  private final Scheduler scheduler;
+  private final Disk.Lock directoryLock;
+  private final MemoryBudget.Share memory;
+  private final TableCache tables;
+  private final StoreStatus status;
+  private final VersionSet versions;
+  private final CompactionScheduler compactions;
+  private final FlushJob flushes;
+  private final WriteController controller;
+  private final DeadSpaceReclaimer reclaimer;
+  private final OpenReads reads;
+  private final CommitQueue commits;
+  private final KeyspaceHandle ownKeys;
+  private final KeyspaceRegistry keyspaces;
+  private final BackgroundJob housekeeping;
+  private final long droppedLogBytes;
+
+  private Runnable unregisterJmx = () -> {};
+  private long sequenceAtLastTick = -1;
+  private final AtomicInteger checkpoints = new AtomicInteger();
+  private final AtomicBoolean closingNow = new AtomicBoolean();
+  private volatile boolean flushedForClose;
+  private volatile boolean closed;
+
+  /** Opens or creates the store. It owns the scheduler from now on, even if this throws. */
+  public static Db open(StoreDirectory directory, Options options, Scheduler scheduler) {
+    Deque<Runnable> undo = new ArrayDeque<>(List.of(scheduler::close));
+    try {
+      Disk.Lock lock = Recovery.lock(directory, options, scheduler);
+      undo.push(lock::close);
+      MemoryBudget.Share memory =
+          options.memory().join(options, scheduler.compactionThreads(false));
+      undo.push(memory::close);
+      TableCache tables = new TableCache(directory, memory.cache, options.fileAccess());
+      undo.push(tables::close);
+      Recovery recovered = Recovery.read(tables, memory.memtableBytes());
+      Db db = new Db(options, scheduler, lock, memory, tables, recovered);
+      undo.push(db::stopBackgroundWorkAndReads);
+      db.start(recovered);
+      return db;
+    } catch (RuntimeException | Error e) {
+      for (Runnable step : undo) {
+        try {
+          step.run();
+        } catch (RuntimeException | Error alsoFailed) {
+          Log.warning("cannot clean up after failing to open " + directory.path(), alsoFailed);
+        }
+      }
+      throw e;
+    }
+  }
+
+  private Db(
+      Options options,
+      Scheduler scheduler,
+      Disk.Lock directoryLock,
+      MemoryBudget.Share memory,
+      TableCache tables,
+      Recovery recovered) {
+    this.options = options;
+    this.scheduler = scheduler;
+    this.directoryLock = directoryLock;
+    this.memory = memory;
+    this.tables = tables;
+    this.droppedLogBytes = recovered.droppedLogBytes();
+    boolean automatic = options.compactsByItself();
+    TargetSizes sizes = new TargetSizes(options.memtableBytes());
+
+    status = new StoreStatus(directory().path(), scheduler, options.listener(), options.readOnly());
+    versions =
+        new VersionSet(
+            tables,
+            recovered.version(),
+            recovered.replayed(),
+            recovered.nextFileNumber(),
+            scheduler,
+            status);
+    OutputWriter writer = new OutputWriter(tables, versions::newFileNumber, options.filter());
+    compactions = new CompactionScheduler(versions, writer, sizes, scheduler, status, automatic);
+    flushes = new FlushJob(versions, writer, compactions, scheduler, status);
+    WalManager wal = new WalManager(directory(), versions, options.durability());
+    controller = new WriteController(versions, wal, flushes, memory, scheduler, status, automatic);
+    commits = new CommitQueue(versions, wal, controller, status);
+    reclaimer = new DeadSpaceReclaimer(versions, compactions, controller, sizes, scheduler, status);
+    reads =
+        new OpenReads(
+            versions,
+            scheduler::currentTimeMillis,
+            status,
+            automatic ? reclaimer::noteSkipped : (stretch, entries) -> {});
+    ownKeys = new KeyspaceHandle(reads, commits, this::compact, StoredKey.DEFAULT_KEYSPACE, "");
+    keyspaces = new KeyspaceRegistry(ownKeys, commits, status, scheduler.newMutex(false));
+    housekeeping = new BackgroundJob(scheduler, Scheduler.Lane.FLUSH, status, this::keepHouse);
+  }
+
+  /**
+   * A reader cannot flush what the logs held, so it keeps that in memory and does no background
+   * work.
+   */
+  private void start(Recovery recovered) {
+    if (!options.readOnly()) {
+      controller.flushOnCallingThread(true);
+      recovered.leftovers().forEach(directory()::discard);
+      memory.onShrink = housekeeping::request;
+      scheduler.executeAfter(TICK, this::tick);
+    }
+    if (options.jmxName() != null) {
+      unregisterJmx = StatsBean.register(options.jmxName(), this::stats)::unregister;
+    }
+  }
+
+  private void tick() {
+    try {
+      if (status.isRunning()) {
+        long sequence = versions.lastSequence();
+        if (sequence == sequenceAtLastTick) {
+          compactions.notePause(sequence);
+        }
+        sequenceAtLastTick = sequence;
+        housekeeping.request();
+        scheduler.executeAfter(TICK, this::tick);
+      }
+    } catch (RuntimeException | Error e) {
+      status.fail(e);
+    }
+  }
+
+  /** Does what no write or read would prompt. */
+  private void keepHouse() {
+    reads.releaseAbandoned();
+    scheduler.purgeTimeMillis(); // It must be asked regularly, to know how long a jump has lasted.
+    // One large batch, or a smaller share of memory, can leave the memtable over its limit.
+    if (versions.current().active().bytes() > controller.memtableLimit()) {
+      controller.requestFlush(versions.lastSequence());
+    }
+    if (options.compactsByItself()) {
+      compactions.maybeSchedule(); // Tables expire, and snapshots close.
+      reclaimer.job().request();
+    }
+  }
+
+  /** The keyspace that the store's own methods act on. */
+  public KeyspaceHandle ownKeys() {
+    return ownKeys;
+  }
+
+  public KeyspaceRegistry keyspaces() {
+    return keyspaces;
+  }
+
+  public Snapshot snapshot() {
+    status.checkOpen();
+    return new DbSnapshot(reads);
+  }
+
+  public void sync() {
+    if (options.durability() == Durability.UNLOGGED) {
+      flush();
+    } else {
+      controller.syncLog();
+    }
+  }
+
+  public void flush() {
+    controller.flush();
+  }
+
+  /** Takes the stored keys of the span down to the last level, and waits for that. */
+  public void compact(KeySpan span) {
+    RangeCompaction range = RangeCompaction.manual(span, versions.lastSequence());
+    flush();
+    compactions.add(range);
+    status.await(range::isDone);
+    status.await(versions.obsoleteFiles().job()::isIdle);
+  }
+
+  public void awaitIdle() {
+    status.checkWritable();
+    boolean automatic = options.compactsByItself();
+    do {
+      // The reclaimer comes second, so that it samples the tree that the pause has left.
+      compactions.notePause(versions.lastSequence());
+      status.await(this::isIdle);
+      if (automatic) {
+        reclaimer.job().request();
+        status.await(this::isIdle);
+      }
+    } while (automatic && !reclaimer.hasFinished());
+  }
+
+  /**
+   * Each kind of work wakes the next before it ends, so they are asked in that order, and twice
+   * round.
+   */
+  private boolean isIdle() {
+    List<BooleanSupplier> kinds =
+        List.of(
+            reclaimer.job()::isIdle,
+            flushes.job()::isIdle,
+            compactions::isIdle,
+            versions.obsoleteFiles().job()::isIdle);
+    return Stream.concat(kinds.stream(), kinds.stream()).allMatch(BooleanSupplier::getAsBoolean);
+  }
+
+  public List<TableInfo> tables() {
+    status.checkOpen();
+    return versions.current().version().describeTables();
+  }
+
+  public Stats stats() {
+    status.checkOpen();
+    reads.releaseAbandoned();
+    ReadState state = versions.current();
+    ReaderSlots slots = reads.slots;
+    long scanBlocks = reads.scanBlocksRead.sum();
+    return new Stats(
+        slots.sum(Lookup::lookups),
+        slots.sum(Lookup::memtableHits),
+        tableVisits(Verdict.FOUND, Verdict.DELETED, Verdict.RANGE_DELETED, Verdict.EXPIRED),
+        tableVisits(Verdict.OUT_OF_RANGE),
+        tableVisits(Verdict.FILTERED),
+        tableVisits(Verdict.FALSE_POSITIVE),
+        tableVisits(Verdict.NOT_FOUND, Verdict.TOO_NEW),
+        slots.sum(Lookup::blocksRead) + scanBlocks,
+        scanBlocks,
+        memory.cache.loads(),
+        reads.deadEntriesSkipped.sum(),
+        commits.bytesWritten(),
+        flushes.stats().count(),
+        flushes.stats().bytes(),
+        compactions.stats().count(),
+        compactions.stats().bytes(),
+        reads.abandonedScans.get(),
+        reads.abandonedSnapshots.get(),
+        controller.stallTime(),
+        state.version().describeLevels(),
+        state.version().sum(table -> table.filter().bytes()),
+        state.version().sum(table -> table.data().indexBytes()),
+        state.memtables().stream().mapToLong(Memtable::bytes).sum(),
+        memory.cache.bytes(),
+        reads.openScans(),
+        versions.snapshots().count(),
+        droppedLogBytes);
+  }
+
+  private long tableVisits(Verdict... verdicts) {
+    return reads.slots.sum(lookup -> lookup.tableVisits(verdicts));
+  }
+
+  /** Tells {@code progress} the size of each table that has passed. */
+  public void verify(LongConsumer progress) {
+    new Verifier(versions, tables, status)
+        .verify(controller.liveLog(), options.readOnly(), progress);
+  }
+
+  public void checkpoint(Path path) {
+    StoreDirectory target =
+        new StoreDirectory(directory().disk(), requireNonNull(path, "directory"));
+    status.checkOpen();
+    target.checkEmpty();
+    if (!options.readOnly()) {
+      flush();
+    }
+    ReadState state = versions.acquire();
+    checkpoints.incrementAndGet();
+    try {
+      StoreCopy.checkpoint(
+          directory(),
+          state.version(),
+          options.readOnly() ? state.active() : null,
+          target,
+          options.filter());
+    } finally {
+      checkpoints.decrementAndGet();
+      versions.release(state.version());
+      scheduler.signal();
+    }
+  }
+
+  public StoreDirectory directory() {
+    return tables.directory();
+  }
+
+  public VersionSet versions() {
+    return versions;
+  }
+
+  /** The tables that the next automatic compaction would take. */
+  public List<TableFile> nextCompaction() {
+    return compactions.preview();
+  }
+
+  /** Gives readers of each keyspace id that nothing counts, and that start no compaction. */
+  public IntFunction<DbReader> uncountedReaders() {
+    OpenReads uncounted =
+        new OpenReads(versions, scheduler::currentTimeMillis, status, (stretch, entries) -> {});
+    return keyspace -> new DbReader(uncounted, keyspace);
+  }
+
+  /**
+   * A second caller waits until the directory is free, and then does nothing. If the heap is too
+   * full to finish, the next call goes on from there.
+   */
+  @Override
+  public void close() {
+    scheduler.awaitUntil(() -> closingNow.compareAndSet(false, true));
+    boolean wasClosed = closed;
+    try {
+      if (!wasClosed) {
+        flushAndRelease();
+      }
+    } finally {
+      closingNow.set(false);
+      scheduler.signal();
+      // Last, since this waits for the listener, which may be calling close too.
+      if (closed && !wasClosed) {
+        scheduler.close();
+      }
+    }
+  }
+
+  private void flushAndRelease() {
+    stopBackgroundWork();
+    try {
+      if (!options.readOnly() && !flushedForClose) {
+        flushedForClose = true;
+        controller.flushOnCallingThread(false);
+      }
+    } finally {
+      stopBackgroundWorkAndReads();
+      unregisterJmx.run();
+      memory.close();
+      closed = true;
+      directoryLock.close();
+    }
+  }
+
+  /** Work that has yet to start never will, so only what is running is waited for. */
+  private void stopBackgroundWork() {
+    status.beginClosing();
+    List<BackgroundJob> jobs =
+        List.of(housekeeping, reclaimer.job(), flushes.job(), versions.obsoleteFiles().job());
+    scheduler.awaitUntil(
+        () -> !compactions.isRunning() && jobs.stream().noneMatch(BackgroundJob::isRunning));
+  }
+
+  /** No table may be unmapped while a call is still reading it. */
+  private void stopBackgroundWorkAndReads() {
+    stopBackgroundWork();
+    compactions.abandonAll();
+    versions.close();
+    reads.closeScans();
+    scheduler.awaitUntil(() -> checkpoints.get() == 0);
+    ObsoleteFiles obsolete = versions.obsoleteFiles();
+    boolean unread = scheduler.awaitUntil(() -> !obsolete.isAnyVersionInUse(), READ_PATIENCE);
+    obsolete.deleteUnused();
+    if (unread) {
+      tables.close();
+    } else {
+      Log.warning(
+          "a read of the store in "
+              + directory().path()
+              + " did not end, so its tables stay mapped",
+          null);
+    }
+  }
+}

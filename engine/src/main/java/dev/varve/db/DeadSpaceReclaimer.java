@@ -1,0 +1,291 @@
+package dev.varve.db;
+
+import dev.varve.base.Cursor;
+import dev.varve.base.KeySpan;
+import dev.varve.base.RangeTombstones;
+import dev.varve.base.Visibility;
+import dev.varve.compaction.CompactionScheduler;
+import dev.varve.compaction.RangeCompaction;
+import dev.varve.compaction.TargetSizes;
+import dev.varve.error.VarveException;
+import dev.varve.memtable.Memtable;
+import dev.varve.task.BackgroundJob;
+import dev.varve.task.Scheduler;
+import dev.varve.task.StoreStatus;
+import dev.varve.version.ReadState;
+import dev.varve.version.ReadView;
+import dev.varve.version.SortedRun;
+import dev.varve.version.TableFile;
+import dev.varve.version.Version;
+import dev.varve.version.VersionSet;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts the compactions that the sizes of the levels would not: of tables that newer writes have
+ * mostly overwritten or deleted, and of dead entries that scans keep stepping over.
+ *
+ * <p>Counting tombstones cannot tell how much they free: one may hide 60 MiB, and a short value can
+ * hide a long one. So this samples each table at random bytes, and looks up whether a newer version
+ * hides the entry there.
+ */
+final class DeadSpaceReclaimer {
+  /**
+   * When writes have paused a table is rewritten if a tenth of it is dead, and otherwise if half
+   * is.
+   */
+  private static final int IDLE_RATIO = 10;
+
+  private static final int BUSY_RATIO = 2;
+  private static final int IDLE_SAMPLES = 40;
+  private static final int BUSY_SAMPLES = 10;
+
+  /** Bounds the reads that one pass takes. There is a pass each second, and after each success. */
+  private static final int TABLES_PER_PASS = 16;
+
+  /** Merging this many bytes takes about as long as skipping one entry in a scan. */
+  private static final int BYTES_MERGED_PER_SKIP = 8;
+
+  /** When a table was last found not worth rewriting. */
+  private record Sampled(long sequence, long oldestSnapshot, boolean idle) {}
+
+  private record Candidate(TableFile table, int run) {}
+
+  private final VersionSet versions;
+  private final CompactionScheduler compactions;
+  private final WriteController controller;
+  private final TargetSizes sizes;
+  private final Scheduler scheduler;
+  private final BackgroundJob job;
+  private final Lookup lookup;
+
+  private final AtomicLong wastedSkips = new AtomicLong();
+  private final AtomicReference<@Nullable KeySpan> deadStretch = new AtomicReference<>();
+
+  // The job's own.
+  private final Map<TableFile, Sampled> sampled = new WeakHashMap<>();
+  private @Nullable RangeCompaction stretchCompaction;
+  private @Nullable RangeCompaction tableCompaction;
+  private volatile boolean finished;
+
+  DeadSpaceReclaimer(
+      VersionSet versions,
+      CompactionScheduler compactions,
+      WriteController controller,
+      TargetSizes sizes,
+      Scheduler scheduler,
+      StoreStatus status) {
+    this.versions = versions;
+    this.compactions = compactions;
+    this.controller = controller;
+    this.sizes = sizes;
+    this.scheduler = scheduler;
+    this.job = new BackgroundJob(scheduler, Scheduler.Lane.COMPACTION, status, this::runPass);
+    this.lookup = new Lookup(scheduler::purgeTimeMillis);
+  }
+
+  BackgroundJob job() {
+    return job;
+  }
+
+  /** Whether the last pass found nothing to do and nothing left to look at. */
+  boolean hasFinished() {
+    return finished;
+  }
+
+  /**
+   * Notes what a scan skipped. The stretch is compacted once scans have wasted about as much time
+   * as the last such compaction took, which bounds both the entries in a scan's way and the time
+   * spent on them.
+   */
+  void noteSkipped(KeySpan stretch, long entries) {
+    if (wastedSkips.addAndGet(entries) >= sizes.memtableBytes() / 32
+        && deadStretch.compareAndSet(null, stretch)) {
+      job.request();
+    }
+  }
+
+  private void runPass() {
+    boolean idle = compactions.writesHavePaused();
+    boolean busy = clearDeadStretch();
+    if (tableCompaction != null && !tableCompaction.isDone()) {
+      controller.requestFlush(
+          tableCompaction.sequence()); // The first request may have come at a bad moment.
+      busy = true;
+    } else {
+      busy |= flushDeadMemtable(idle) || sampleTables(idle);
+    }
+    finished = !busy;
+  }
+
+  private boolean clearDeadStretch() {
+    if (stretchCompaction != null && stretchCompaction.isDone()) {
+      wastedSkips.set(-stretchCompaction.bytesWritten() / BYTES_MERGED_PER_SKIP);
+      stretchCompaction = null;
+      deadStretch.set(null);
+    }
+    KeySpan stretch = deadStretch.get();
+    if (stretch != null && stretchCompaction == null) {
+      stretchCompaction =
+          RangeCompaction.ofDeadStretch(stretch, versions.lastSequence(), job::request);
+      compactions.add(stretchCompaction);
+    }
+    if (stretchCompaction != null) {
+      controller.requestFlush(stretchCompaction.sequence());
+    }
+    return stretchCompaction != null;
+  }
+
+  /** What is dead in the memtable still takes space in its log. */
+  private boolean flushDeadMemtable(boolean idle) {
+    ReadState state = versions.current();
+    Memtable memtable = state.active();
+    long dead = memtable.isEmpty() ? 0 : memtable.deadBytes(scheduler.purgeTimeMillis());
+    boolean worthwhile =
+        idle && dead > 0 && IDLE_RATIO * dead >= state.version().bytes() + memtable.entryBytes();
+    if (worthwhile) {
+      controller.requestFlush(versions.lastSequence());
+    }
+    return worthwhile;
+  }
+
+  /** Returns whether it started a compaction, or left tables for the next pass. */
+  private boolean sampleTables(boolean idle) {
+    ReadState state = versions.acquire();
+    try {
+      ReadView now = ReadView.latest(state, versions.lastSequence());
+      long[] snapshots = versions.snapshots().sequences();
+      Sampled stamp =
+          new Sampled(now.sequence(), snapshots.length > 0 ? snapshots[0] : Long.MAX_VALUE, idle);
+      List<Candidate> candidates = candidates(now, stamp);
+      for (Candidate candidate :
+          candidates.subList(0, Math.min(TABLES_PER_PASS, candidates.size()))) {
+        if (isWorthRewriting(candidate, now, snapshots, idle)) {
+          int level = now.version().levelOf(candidate.run);
+          tableCompaction =
+              RangeCompaction.ofDeadTable(
+                  candidate.table, level, versions.lastSequence(), job::request);
+          compactions.add(tableCompaction);
+          controller.requestFlush(tableCompaction.sequence());
+          return true;
+        }
+        sampled.put(candidate.table, stamp);
+      }
+      return candidates.size() > TABLES_PER_PASS;
+    } finally {
+      versions.release(state.version());
+    }
+  }
+
+  /**
+   * The tables that newer writes may have killed since their last sample. Those in a deleted range
+   * come first.
+   */
+  private List<Candidate> candidates(ReadView now, Sampled stamp) {
+    Version version = now.version();
+    List<KeySpan> inMemory =
+        now.state().memtables().stream()
+            .filter(memtable -> !memtable.isEmpty())
+            .map(memtable -> memtable.rangeTombstones().isEmpty() ? memtable.span() : KeySpan.ALL)
+            .toList();
+    List<Candidate> inDeletedRange = new ArrayList<>();
+    List<Candidate> others = new ArrayList<>();
+    for (int run = 0; run < version.runCount(); run++) {
+      List<SortedRun> newer = version.runs().subList(0, run);
+      RangeTombstones newerTombstones = now.rangeTombstones(run);
+      for (TableFile table : version.run(run).tables()) {
+        if (table.properties().keys() > 0
+            && mayHaveChanged(table, stamp, now.hasRangeTombstones())
+            && (inMemory.stream().anyMatch(table.span()::overlaps)
+                || newer.stream().anyMatch(above -> !above.overlapping(table.span()).isEmpty()))) {
+          (startsInDeletedRange(table, newerTombstones, now) ? inDeletedRange : others)
+              .add(new Candidate(table, run));
+        }
+      }
+    }
+    Comparator<Candidate> leastRecentFirst =
+        Comparator.comparingLong(
+            candidate ->
+                sampled.containsKey(candidate.table) ? sampled.get(candidate.table).sequence : -1);
+    inDeletedRange.sort(leastRecentFirst);
+    others.sort(leastRecentFirst);
+    inDeletedRange.addAll(others);
+    return inDeletedRange;
+  }
+
+  /** Each write since the last sample can have killed one value, unless it deleted a range. */
+  private boolean mayHaveChanged(TableFile table, Sampled now, boolean hasRangeTombstones) {
+    Sampled last = sampled.get(table);
+    if (last == null || last.oldestSnapshot != now.oldestSnapshot || (now.idle && !last.idle)) {
+      return true;
+    }
+    double writes = (double) (now.sequence - last.sequence);
+    double largestEntry =
+        table.properties().largestValue() + (double) table.bytes() / table.properties().entries();
+    return writes > 0
+        && (hasRangeTombstones || writes * largestEntry * IDLE_SAMPLES >= table.bytes());
+  }
+
+  private static boolean startsInDeletedRange(
+      TableFile table, RangeTombstones tombstones, ReadView now) {
+    try {
+      return !tombstones
+          .covering(table.span().start(), table.span().start().length, now.sequence())
+          .isGap();
+    } catch (VarveException e) {
+      return false; // As in isWorthRewriting.
+    }
+  }
+
+  private boolean isWorthRewriting(
+      Candidate candidate, ReadView now, long[] snapshots, boolean idle) {
+    TableFile table = candidate.table;
+    int samples = idle ? IDLE_SAMPLES : BUSY_SAMPLES;
+    AtomicInteger dead = new AtomicInteger();
+    try {
+      table
+          .table()
+          .sample(
+              samples,
+              entry ->
+                  dead.addAndGet(
+                      lookup.isShadowed(
+                              viewOfFirstReader(entry, now, snapshots), entry, candidate.run)
+                          ? 1
+                          : 0));
+    } catch (VarveException e) {
+      return false; // Damage is for reads and verify to report. It must not stop writes from here.
+    }
+    // A table of level 0 cannot be rewritten without what it overlaps in the next level.
+    Version version = now.version();
+    long rewritten = table.bytes();
+    if (version.levelOf(candidate.run) == 0 && version.runCount() > version.level0Runs()) {
+      rewritten +=
+          TableFile.totalBytes(version.run(version.level0Runs()).overlapping(table.span()));
+    }
+    double deadBytes = (double) table.bytes() * dead.get() / samples;
+    // Under writes, a store this small is not worth a flush every second.
+    return deadBytes * (idle ? IDLE_RATIO : BUSY_RATIO) >= rewritten
+        && (idle || 16 * deadBytes >= sizes.memtableBytes());
+  }
+
+  /**
+   * An entry can go only if it is hidden already from the oldest reader that is new enough to see
+   * it.
+   */
+  private static ReadView viewOfFirstReader(Cursor entry, ReadView now, long[] snapshots) {
+    for (long snapshot : snapshots) {
+      if (Visibility.isVisible(entry.trailer(), snapshot)) {
+        return ReadView.at(now.state(), snapshot);
+      }
+    }
+    return now;
+  }
+}

@@ -1,0 +1,131 @@
+package dev.varve.db;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.api.Codecs;
+import dev.varve.api.KeyRange;
+import dev.varve.api.Keyspace;
+import dev.varve.api.Scan;
+import dev.varve.base.Bytes;
+import dev.varve.base.Limits;
+import dev.varve.base.StoredKey;
+import dev.varve.task.Mutex;
+import dev.varve.task.StoreStatus;
+import dev.varve.wal.BatchWriter;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+
+/**
+ * Owns the names of the keyspaces. They are ordinary entries in a keyspace of their own, so the
+ * log, checkpoints and recovery need to know nothing of them, and a drop is one batch.
+ *
+ * <p>Each name maps to its id, and the empty key to the next id to give out. No id is used twice.
+ */
+public final class KeyspaceRegistry {
+
+  private final CommitQueue commits;
+  private final StoreStatus status;
+  private final KeyspaceHandle names;
+  private final Mutex lock;
+  private final Map<String, KeyspaceHandle> handedOut = new ConcurrentHashMap<>();
+
+  KeyspaceRegistry(KeyspaceHandle ownKeys, CommitQueue commits, StoreStatus status, Mutex lock) {
+
+    this.commits = commits;
+    this.status = status;
+    this.lock = lock;
+    this.names = ownKeys.sibling(StoredKey.NAMES_KEYSPACE, "");
+  }
+
+  public Keyspace open(String name) {
+    status.checkOpen();
+    KeyspaceHandle known = handedOut.get(requireNonNull(name, "name"));
+    return known != null ? known : locked(() -> find(name).orElseGet(() -> create(name)));
+  }
+
+  private Optional<KeyspaceHandle> find(String name) {
+    return Optional.ofNullable(handedOut.get(name))
+        .or(
+            () ->
+                Optional.ofNullable(names.get(keyOf(name)))
+                    .map(id -> handOut(name, Codecs.INTEGER.decode(id))));
+  }
+
+  private KeyspaceHandle create(String name) {
+    byte[] next = names.get(Bytes.empty());
+    int id = next == null ? 1 : Codecs.INTEGER.decode(next);
+    if (id == StoredKey.NAMES_KEYSPACE) {
+      throw new IllegalStateException("the store has used up its keyspace ids");
+    }
+    commits.write(batchNaming(Map.of(name, id), id + 1), Preconditions.NONE);
+    return handOut(name, id);
+  }
+
+  /** The encoded batch that gives keyspaces their names. */
+  public static byte[] batchNaming(Map<String, Integer> ids, int nextId) {
+    BatchWriter batch = new BatchWriter();
+    batch.add(StoredKey.NAMES_KEYSPACE, Bytes.empty(), Codecs.INTEGER.encode(nextId));
+    ids.forEach(
+        (name, id) -> batch.add(StoredKey.NAMES_KEYSPACE, keyOf(name), Codecs.INTEGER.encode(id)));
+    return batch.toArray();
+  }
+
+  private KeyspaceHandle handOut(String name, int id) {
+    KeyspaceHandle keyspace = names.sibling(id, name);
+    handedOut.put(name, keyspace);
+    return keyspace;
+  }
+
+  public boolean drop(String name) {
+    status.checkWritable();
+    return locked(
+        () -> {
+          Optional<KeyspaceHandle> found = find(requireNonNull(name, "name"));
+          found.ifPresent(this::drop);
+          return found.isPresent();
+        });
+  }
+
+  /**
+   * It is marked first, so a write that still finds it unmarked is ahead of the deletion, and is
+   * deleted too.
+   */
+  private void drop(KeyspaceHandle keyspace) {
+    BatchWriter batch = new BatchWriter();
+    batch.add(StoredKey.NAMES_KEYSPACE, keyOf(keyspace.name()), null);
+    batch.addRangeDeletion(keyspace.id(), Bytes.empty(), null);
+    handedOut.remove(keyspace.name());
+    keyspace.setDropped(true);
+    try {
+      commits.write(batch.toArray(), Preconditions.NONE);
+    } catch (RuntimeException | Error e) {
+      keyspace.setDropped(false); // Its keys are still there, and reads go on.
+      handedOut.put(keyspace.name(), keyspace);
+      throw e;
+    }
+  }
+
+  public List<String> names() {
+    try (Scan scan = names.scan(KeyRange.from(new byte[1]))) {
+      return scan.stream().map(entry -> Codecs.STRING.decode(entry.key())).toList();
+    }
+  }
+
+  private static byte[] keyOf(String name) {
+    byte[] key = Codecs.STRING.encode(name);
+    Limits.checkKeyspaceName(key);
+    return key;
+  }
+
+  private <T> T locked(Supplier<T> work) {
+    lock.lock();
+    try {
+      return work.get();
+    } finally {
+      lock.unlock();
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package dev.varve.db;
+
+import dev.varve.base.Printable;
+import dev.varve.base.RangeTombstone;
+import dev.varve.base.Trailer;
+import dev.varve.base.ValueType;
+import dev.varve.memtable.Memtable;
+import dev.varve.sstable.StoredKeyHash;
+import dev.varve.wal.BatchReader;
+
+/** Puts an encoded batch into a memtable, for a live write, for recovery and for salvage alike. */
+public final class MemtableInserter {
+  /** An entry's header and index in a memtable, and its hash while that is flushed. */
+  private static final int BYTES_PER_WRITE = 72;
+
+  private static final long USABLE_HEAP = Runtime.getRuntime().maxMemory() / 4 * 3;
+
+  private MemtableInserter() {}
+
+  /**
+   * Numbers the writes on from {@code sequence}, and returns the last number. The caller publishes
+   * it.
+   */
+  public static long insert(byte[] batch, long sequence, Memtable memtable) {
+    for (BatchReader write = new BatchReader(batch); write.next(); ) {
+      sequence++;
+      if (write.type() == ValueType.DELETE_RANGE) {
+        memtable.add(new RangeTombstone(write.copyKey(), write.copyValue(), sequence));
+      } else {
+        long hash = StoredKeyHash.of(batch, write.keyFrom(), write.keyLength());
+        memtable.add(
+            Trailer.of(sequence, write.type()),
+            hash,
+            batch,
+            write.keyFrom(),
+            write.keyLength(),
+            write.valueFrom(),
+            write.valueLength());
+      }
+    }
+    return sequence;
+  }
+
+  /**
+   * Refuses a batch that, once in the log, would make every recovery or merge run out of memory.
+   */
+  static void checkFitsHeap(byte[] batch) {
+    if ((long) BYTES_PER_WRITE * batch.length < USABLE_HEAP) {
+      return;
+    }
+    long needed = 2L * batch.length;
+    long largestValue = 0;
+    for (BatchReader write = new BatchReader(batch); write.next(); needed += BYTES_PER_WRITE) {
+      needed += write.type() == ValueType.DELETE_RANGE ? 4 * BYTES_PER_WRITE : 0;
+      largestValue = Math.max(largestValue, write.valueLength());
+    }
+    // Values of this size may also be in the caller's hands, the frozen memtable, a merge and a
+    // read.
+    needed += 4 * largestValue;
+    if (needed > USABLE_HEAP) {
+      throw new IllegalArgumentException(
+          "a write of %s needs a heap limit (-Xmx) of at least %s; raise that, or write less at once"
+              .formatted(Printable.size(batch.length), Printable.size(needed / 3 * 4)));
+    }
+  }
+}

@@ -1,0 +1,170 @@
+package dev.varve.db;
+
+import dev.varve.base.KeySpan;
+import dev.varve.base.Log;
+import dev.varve.task.StoreStatus;
+import dev.varve.version.VersionSet;
+import java.lang.ref.PhantomReference;
+import java.lang.ref.Reference;
+import java.lang.ref.ReferenceQueue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The reads that are under way in one store, and what they hold: the slots of lookups, and the
+ * scans and snapshots that users have been given.
+ *
+ * <p>A user may drop a scan or a snapshot without closing it. So each is known here only by a
+ * phantom reference, through which the garbage collector reports that it has become unreachable.
+ * That reference holds no memtable, so the memory is free at once, and the files soon after.
+ */
+final class OpenReads {
+  /** Told, on the scanning thread, of a long stretch of tombstones and old versions. */
+  interface DeadStretchHandler {
+    void skipped(KeySpan stretch, long entries);
+  }
+
+  final VersionSet versions;
+  final ReaderSlots slots;
+  final LongSupplier clock;
+  final DeadStretchHandler deadStretches;
+  final LongAdder scanBlocksRead = new LongAdder();
+  final LongAdder deadEntriesSkipped = new LongAdder();
+  final AtomicLong abandonedScans = new AtomicLong();
+  final AtomicLong abandonedSnapshots = new AtomicLong();
+
+  private final StoreStatus status;
+  private final Set<Hold> scans = ConcurrentHashMap.newKeySet();
+  private final Set<Hold> snapshots = ConcurrentHashMap.newKeySet();
+  private final ReferenceQueue<Object> unreachable = new ReferenceQueue<>();
+  private volatile @Nullable String closedBecause;
+
+  OpenReads(
+      VersionSet versions,
+      LongSupplier clock,
+      StoreStatus status,
+      DeadStretchHandler deadStretches) {
+    this.versions = versions;
+    this.clock = clock;
+    this.status = status;
+    this.deadStretches = deadStretches;
+    this.slots = new ReaderSlots(versions, clock);
+    versions.observe(slots::unpinStale);
+  }
+
+  /** {@code release} must not refer to the scan. If this throws, it has not run and never will. */
+  Hold holdForScan(DbScan scan, Runnable release) {
+    return register(new Hold(scan, scans, release));
+  }
+
+  Hold holdForSnapshot(DbSnapshot snapshot, Runnable release) {
+    return register(new Hold(snapshot, snapshots, release));
+  }
+
+  private Hold register(Hold hold) {
+    try {
+      releaseAbandoned();
+      hold.kind.add(hold);
+    } catch (OutOfMemoryError e) {
+      hold.state.set(Hold.RELEASED);
+      hold.kind.remove(hold);
+      throw e;
+    }
+    String reason = closedBecause;
+    if (reason != null) {
+      hold.close(reason);
+    }
+    return hold;
+  }
+
+  /** Releases the scans and snapshots that nobody can use any more. */
+  void releaseAbandoned() {
+    for (Reference<?> found = unreachable.poll(); found != null; found = unreachable.poll()) {
+      Hold hold = (Hold) found;
+      boolean isScan = hold.kind == scans;
+      if (hold.close("it was abandoned")
+          && (isScan ? abandonedScans : abandonedSnapshots).getAndIncrement() == 0) {
+        Log.warning(
+            "a %s of the store in %s was dropped without close(), and held on to old data until the garbage collector found it; stats() counts any more"
+                .formatted(isScan ? "scan" : "snapshot", status.directory()),
+            null);
+      }
+    }
+  }
+
+  /** Ends every scan, those that are just being opened too. */
+  void closeScans() {
+    String reason = String.valueOf(status.closed().getMessage());
+    closedBecause = reason;
+    scans.forEach(scan -> scan.close(reason));
+  }
+
+  int openScans() {
+    return scans.size();
+  }
+
+  /**
+   * What one scan or snapshot holds. It is released exactly once, and never during a step of the
+   * scan: reading a table that has been unmapped would kill the JVM.
+   */
+  final class Hold extends PhantomReference<Object> {
+    private static final int IDLE = 0;
+    private static final int STEPPING = 1;
+    private static final int RELEASED = 2;
+
+    private final Set<Hold> kind;
+    private final Runnable release;
+    private final AtomicInteger state = new AtomicInteger(IDLE);
+    private volatile @Nullable String closedBecause;
+
+    private Hold(Object owner, Set<Hold> kind, Runnable release) {
+      super(owner, unreachable);
+      this.kind = kind;
+      this.release = release;
+    }
+
+    void checkOpen() {
+      String reason = closedBecause;
+      if (reason != null) {
+        throw new IllegalStateException(reason);
+      }
+    }
+
+    void beginStep() {
+      if (closedBecause != null || !state.compareAndSet(IDLE, STEPPING)) {
+        checkOpen();
+        throw new IllegalStateException("a scan is for one thread at a time");
+      }
+    }
+
+    /**
+     * Releases the hold if this was the last step, or if another thread has closed it meanwhile.
+     */
+    boolean endStep(boolean last) {
+      state.set(IDLE);
+      return (last || closedBecause != null) && tryRelease();
+    }
+
+    /**
+     * Returns whether this call released it. During a step, that is left to the end of the step.
+     */
+    boolean close(String reason) {
+      closedBecause = reason;
+      return tryRelease();
+    }
+
+    private boolean tryRelease() {
+      boolean first = state.compareAndSet(IDLE, RELEASED);
+      if (first) {
+        release.run();
+        kind.remove(this);
+      }
+      return first;
+    }
+  }
+}

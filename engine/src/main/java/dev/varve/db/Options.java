@@ -1,0 +1,34 @@
+package dev.varve.db;
+
+import dev.varve.api.Durability;
+import dev.varve.api.Event;
+import dev.varve.api.FileAccess;
+import dev.varve.api.FilterPolicy;
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a store is opened with.
+ *
+ * @param memtableBytes the largest that a memtable may be; the sizes of tables and levels follow
+ *     from it
+ * @param memtableIsFixed whether it keeps that size however many stores share the budget
+ * @param jmxName the name to publish statistics under, if any
+ */
+public record Options(
+    Durability durability,
+    FilterPolicy filter,
+    long memtableBytes,
+    boolean memtableIsFixed,
+    MemoryBudget memory,
+    FileAccess fileAccess,
+    boolean manualCompaction,
+    boolean readOnly,
+    Duration lockTimeout,
+    @Nullable Consumer<Event> listener,
+    @Nullable String jmxName) {
+  boolean compactsByItself() {
+    return !manualCompaction && !readOnly;
+  }
+}

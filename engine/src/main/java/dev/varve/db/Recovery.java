@@ -1,0 +1,185 @@
+package dev.varve.db;
+
+import dev.varve.base.FormatStamp;
+import dev.varve.base.Log;
+import dev.varve.disk.Disk;
+import dev.varve.disk.ReadableFile;
+import dev.varve.error.CorruptionException;
+import dev.varve.error.StoreLockedException;
+import dev.varve.error.VarveException;
+import dev.varve.manifest.Manifest;
+import dev.varve.manifest.StoreDirectory;
+import dev.varve.manifest.VersionEdit;
+import dev.varve.memtable.Memtable;
+import dev.varve.task.Scheduler;
+import dev.varve.version.TableCache;
+import dev.varve.version.TableFile;
+import dev.varve.version.Version;
+import dev.varve.wal.LogReader;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * What a directory holds, rebuilt in memory. Finding it out writes nothing, so a store that is
+ * refused stays as it was.
+ *
+ * <p>None of it is known to be durable, as a killed process leaves its page cache behind. The store
+ * must flush the memtable and commit a fresh manifest before it deletes or acknowledges anything.
+ * That one commit also upgrades a store of format 1.
+ *
+ * @param replayed the writes in the logs
+ * @param nextFileNumber past that of every file of the store, the leftovers included
+ * @param droppedLogBytes the torn tail that was left out
+ * @param leftovers Varve's files that the fresh manifest will not list
+ */
+record Recovery(
+    Version version,
+    Memtable replayed,
+    long nextFileNumber,
+    long droppedLogBytes,
+    List<Path> leftovers) {
+  private static final Duration LOCK_RETRY = Duration.ofMillis(20);
+
+  /**
+   * A crash leaves files numbered past the manifest's counter, but not this far past. One that is,
+   * such as {@code 20261231.log}, is someone else's.
+   */
+  private static final long MAX_UNRECORDED_FILES = 100_000;
+
+  /** Creates the directory if need be, and takes its lock. */
+  static Disk.Lock lock(StoreDirectory directory, Options options, Scheduler clock) {
+    // Before the lock, so that someone else's folder does not gain a lock file.
+    if (!directory.holdsStore()) {
+      if (options.readOnly()) {
+        throw new VarveException("there is no store in " + directory.path());
+      }
+      directory.create();
+    }
+    long start = clock.nanoTime();
+    while (true) {
+      try {
+        return directory.lock(options.readOnly());
+      } catch (StoreLockedException e) {
+        if (Duration.ofNanos(clock.nanoTime() - start).compareTo(options.lockTimeout()) >= 0) {
+          throw e;
+        }
+        clock.pause(LOCK_RETRY);
+      }
+    }
+  }
+
+  /** The caller has the lock. */
+  static Recovery read(TableCache tables, long memtableBytes) {
+    StoreDirectory directory = tables.directory();
+    Manifest manifest = directory.holdsStore() ? Manifest.read(directory) : Manifest.EMPTY;
+    VersionEdit files = manifest.files();
+    Map<Integer, List<TableFile>> levels = new HashMap<>();
+    files
+        .added()
+        .forEach(
+            entry ->
+                levels
+                    .computeIfAbsent(entry.level(), level -> new ArrayList<>())
+                    .add(tables.addListed(entry)));
+
+    // The range deletions of format 1 go the way of new ones: through the memtable into a table.
+    Memtable memtable = new Memtable(memtableBytes);
+    manifest.rangeDeletions().forEach(memtable::add);
+    memtable.publish(files.flushedSequence());
+    long dropped = replayLogs(directory, files.logs(), memtable);
+
+    List<String> leftovers = findLeftovers(directory, manifest);
+    long nextFileNumber =
+        leftovers.stream()
+            .mapToLong(name -> StoreDirectory.numberOf(name).orElseThrow() + 1)
+            .reduce(files.nextFileNumber(), Math::max);
+    return new Recovery(
+        Version.of(levels, files.flushedSequence()),
+        memtable,
+        nextFileNumber,
+        dropped,
+        leftovers.stream().map(directory::file).toList());
+  }
+
+  /** Returns how many bytes were left out. */
+  private static long replayLogs(
+      StoreDirectory directory, List<VersionEdit.LogEntry> logs, Memtable memtable) {
+    long dropped = 0;
+    for (VersionEdit.LogEntry log : logs) {
+      try (ReadableFile file = directory.openListed(directory.log(log.number()), false)) {
+        // After a lost tail the next log would leave a hole in the history, so it is only checked.
+        boolean follows = dropped == 0;
+        long intact =
+            new LogReader(file, log.number())
+                .replay(
+                    log.syncedBytes(),
+                    batch -> {
+                      if (follows) {
+                        memtable.publish(
+                            MemtableInserter.insert(batch, memtable.lastSequence(), memtable));
+                      }
+                    });
+        dropped +=
+            Math.max(file.size(), log.sealedBytes()) - (follows ? intact : FormatStamp.BYTES);
+      }
+    }
+    if (dropped > 0) {
+      Log.warning(
+          "the log in %s ended in %s bytes that are torn and not known to have been synced; they are left out"
+              .formatted(directory.path(), dropped),
+          null);
+    }
+    return dropped;
+  }
+
+  private static List<String> findLeftovers(StoreDirectory directory, Manifest manifest) {
+    VersionEdit files = manifest.files();
+    Set<String> live =
+        files.added().stream()
+            .map(table -> StoreDirectory.tableName(table.number()))
+            .collect(Collectors.toSet());
+    List<String> leftovers = new ArrayList<>();
+    for (String name : directory.disk().list(directory.path())) {
+      long number = StoreDirectory.numberOf(name).orElse(Long.MAX_VALUE);
+      if (number < files.nextFileNumber() + MAX_UNRECORDED_FILES
+          && !live.contains(name)
+          && directory.disk().isFile(directory.file(name))) {
+        if (directory.hasStamp(name)) {
+          checkManifestIsCurrent(directory, files, name, number);
+          leftovers.add(name);
+        } else if (isBlank(directory, name) || (manifest.format() == 1 && name.endsWith(".sst"))) {
+          leftovers.add(name); // An unfinished table of format 1 has no stamp yet.
+        }
+      }
+    }
+    return leftovers;
+  }
+
+  /** A loss of power can leave a new file empty, or with zeros where its stamp should be. */
+  private static boolean isBlank(StoreDirectory directory, String name) {
+    try (ReadableFile file = directory.disk().open(directory.file(name), false)) {
+      byte[] start = file.read(0, (int) Math.min(file.size(), FormatStamp.BYTES));
+      return Arrays.equals(start, new byte[start.length]);
+    }
+  }
+
+  /** A log gets records only once a manifest lists it, so no crash leaves a later one with any. */
+  private static void checkManifestIsCurrent(
+      StoreDirectory directory, VersionEdit files, String name, long number) {
+    if (number >= files.nextFileNumber() && name.equals(StoreDirectory.logName(number))) {
+      try (ReadableFile log = directory.disk().open(directory.file(name), false)) {
+        if (log.size() > FormatStamp.BYTES) {
+          throw new CorruptionException(
+              directory.file(StoreDirectory.MANIFEST), 0, "it is older than the writes in " + name);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package dev.varve.db;
+
+import dev.varve.api.Durability;
+import dev.varve.base.FormatStamp;
+import dev.varve.manifest.StoreDirectory;
+import dev.varve.manifest.VersionEdit;
+import dev.varve.version.VersionSet;
+import dev.varve.wal.LogWriter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Owns the write-ahead log of the active memtable. For the holder of the write lock.
+ *
+ * <p>A log is durable and in the manifest before its first record, so a missing one is noticed. Its
+ * length is recorded before the next one has a record, so recovery never goes on after a lost tail.
+ */
+final class WalManager implements AutoCloseable {
+  private final StoreDirectory directory;
+  private final VersionSet versions;
+  private final Durability durability;
+
+  /** Started by the first write, so that a flushed store has no log at all. */
+  private @Nullable LogWriter log;
+
+  private boolean sealedUnsynced;
+
+  WalManager(StoreDirectory directory, VersionSet versions, Durability durability) {
+    this.directory = directory;
+    this.versions = versions;
+    this.durability = durability;
+  }
+
+  boolean syncsEveryWrite() {
+    return durability == Durability.SYNCED;
+  }
+
+  void append(byte[] batch) {
+    if (durability == Durability.UNLOGGED) {
+      return;
+    }
+    if (log == null) {
+      long number = versions.newFileNumber();
+      log = LogWriter.create(directory.disk(), directory.log(number), number);
+      versions.addLog(number);
+    }
+    log.append(batch);
+  }
+
+  /** Makes the appended batches as durable as the mode promises. */
+  void commit() {
+    if (syncsEveryWrite()) {
+      sync();
+    } else if (log != null) {
+      log.flush();
+    }
+  }
+
+  void sync() {
+    if (log != null) {
+      log.sync();
+    }
+  }
+
+  /**
+   * Ends the log, and returns its final state if there was one. A log that nobody has ever synced
+   * is left so: its flush will usually delete it before it reaches the disk at all.
+   */
+  VersionEdit.@Nullable LogEntry seal() {
+    if (log != null && log.syncedBytes() > FormatStamp.BYTES) {
+      log.sync();
+    }
+    VersionEdit.LogEntry sealed = liveLog();
+    sealedUnsynced = sealed != null && sealed.syncedBytes() < sealed.sealedBytes();
+    close();
+    return sealed;
+  }
+
+  /** Whether the log before this one becomes durable only through its flush. */
+  boolean sealedUnsynced() {
+    return sealedUnsynced;
+  }
+
+  /** The log with the length that it has reached, if there is one. */
+  VersionEdit.@Nullable LogEntry liveLog() {
+    return log == null
+        ? null
+        : new VersionEdit.LogEntry(log.number(), log.length(), log.syncedBytes());
+  }
+
+  @Override
+  public void close() {
+    LogWriter last = log;
+    log = null;
+    if (last != null) {
+      last.close();
+    }
+  }
+}

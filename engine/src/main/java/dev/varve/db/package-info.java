@@ -1,0 +1,8 @@
+/**
+ * The open store. {@link dev.varve.db.Db} puts it together; a read starts at {@link
+ * dev.varve.db.DbReader}, and a write at {@link dev.varve.db.KeyspaceHandle}.
+ */
+@NullMarked
+package dev.varve.db;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,141 @@
+package dev.varve.manifest;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.base.ByteWriter;
+import dev.varve.base.FormatStamp;
+import dev.varve.base.Log;
+import dev.varve.disk.WritableFile;
+import dev.varve.error.VarveException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Commits edits to the {@link Manifest}. For one thread at a time.
+ *
+ * <p>A commit appends its edit, so it costs what changed. When more than half of the file is
+ * history, a commit writes the whole state to a new file instead and renames that into place. So
+ * does the first commit, and the first after a failure, since nothing may be built on bytes that
+ * are not known to be durable.
+ */
+public final class ManifestWriter implements AutoCloseable {
+  /** History that is always tolerated, so that a small manifest is not replaced at every commit. */
+  private static final int SLACK_BYTES = 2048;
+
+  /**
+   * Windows refuses a rename while a virus scanner has the file. These tries take about two
+   * seconds.
+   */
+  private static final int RENAME_TRIES = 11;
+
+  private final StoreDirectory directory;
+  private final Consumer<Duration> pause;
+
+  /** Null unless the file on disk is known to hold exactly the commits so far. */
+  private @Nullable WritableFile file;
+
+  private long length;
+  private long replaceNotBefore;
+
+  /** Waits for a refused rename on the calling thread. */
+  public ManifestWriter(StoreDirectory directory) {
+    this(directory, time -> LockSupport.parkNanos(time.toNanos()));
+  }
+
+  public ManifestWriter(StoreDirectory directory, Consumer<Duration> pause) {
+    this.directory = directory;
+    this.pause = pause;
+  }
+
+  /**
+   * Makes an edit durable. If this throws, the edit may or may not have been committed, and the
+   * caller must {@link #close} this writer.
+   *
+   * @param wholeState the store after the edit
+   * @param wholeBytes about the size of that
+   */
+  public void commit(VersionEdit edit, Supplier<VersionEdit> wholeState, long wholeBytes) {
+    directory.sync(); // The names of new tables and logs come before the edit that lists them.
+    if (file == null) {
+      replace(wholeState.get(), false);
+    } else if (length < Math.max(replaceNotBefore, 2 * wholeBytes + SLACK_BYTES)
+        || !replace(wholeState.get(), true)) {
+      append(edit);
+    }
+  }
+
+  private void append(VersionEdit edit) {
+    WritableFile out = requireNonNull(file);
+    byte[] record = Manifest.encodeRecord(edit, length);
+    out.append(record, 0, record.length);
+    out.sync();
+    length += record.length;
+    out.overwrite(FormatStamp.BYTES, Manifest.encodeHeader(length));
+    out.sync();
+  }
+
+  /**
+   * Returns false if the rename was refused and {@code optional}. The old file is then open again.
+   */
+  private boolean replace(VersionEdit wholeState, boolean optional) {
+    Path current = directory.file(StoreDirectory.MANIFEST);
+    Path fresh = directory.file(StoreDirectory.NEW_MANIFEST);
+    byte[] record = Manifest.encodeRecord(wholeState, Manifest.HEADER_BYTES);
+    ByteWriter header = new ByteWriter(Manifest.HEADER_BYTES);
+    header.put(Manifest.STAMP.encode());
+    header.put(Manifest.encodeHeader((long) Manifest.HEADER_BYTES + record.length));
+    try (WritableFile out = directory.disk().create(fresh)) {
+      out.append(header.array(), 0, header.length());
+      out.append(record, 0, record.length);
+      out.sync();
+    }
+
+    close(); // Windows does not replace a file that is open.
+    boolean renamed = rename(fresh, current, optional);
+    file = directory.disk().openToAppend(current);
+    if (!renamed) {
+      directory.discard(fresh);
+      replaceNotBefore = 2 * length;
+      return false;
+    }
+    length = (long) Manifest.HEADER_BYTES + record.length;
+    replaceNotBefore = 0;
+    directory.sync();
+    file.sync(); // Where a directory cannot be synced, this is what makes the rename durable.
+    return true;
+  }
+
+  private boolean rename(Path source, Path target, boolean optional) {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        directory.disk().rename(source, target);
+        return true;
+      } catch (VarveException e) {
+        if (attempt == RENAME_TRIES || !directory.disk().exists(source)) {
+          throw e;
+        } else if (optional) {
+          return false;
+        }
+        pause.accept(Duration.ofMillis(1L << attempt));
+      }
+    }
+  }
+
+  /** Every commit has been synced, so a failure to close loses nothing. */
+  @Override
+  public void close() {
+    WritableFile last = file;
+    file = null;
+    try {
+      if (last != null) {
+        last.close();
+      }
+    } catch (VarveException e) {
+      Log.warning(String.valueOf(e.getMessage()), null);
+    }
+  }
+}

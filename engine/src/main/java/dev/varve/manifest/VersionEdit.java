@@ -1,0 +1,154 @@
+package dev.varve.manifest;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.base.ByteReader;
+import dev.varve.base.ByteWriter;
+import dev.varve.base.KeySpan;
+import dev.varve.base.Keys;
+import dev.varve.base.TaggedFields;
+import dev.varve.sstable.TableProperties;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One change to the set of files that make up a store: a record of the manifest. An edit that
+ * removes nothing and adds every table describes a whole store.
+ *
+ * @param flushedSequence every write up to this sequence number is in the tables
+ * @param nextFileNumber no file of the store has this number or a higher one
+ * @param logs all the logs that hold later writes, oldest first
+ * @param removed the numbers of the tables that leave. A table that moves is removed and added
+ */
+public record VersionEdit(
+    long flushedSequence,
+    long nextFileNumber,
+    List<LogEntry> logs,
+    List<Long> removed,
+    List<TableEntry> added) {
+  public static final int MAX_LEVEL = 1000;
+
+  // The tags of the fields. See TaggedFields for why they are even.
+  private static final int FLUSHED_SEQUENCE = 2;
+  private static final int NEXT_FILE_NUMBER = 4;
+  private static final int LOG = 6;
+  private static final int REMOVED_TABLE = 8;
+  private static final int ADDED_TABLE = 10;
+
+  // Within an added table.
+  private static final int LEVEL = 2;
+  private static final int NUMBER = 4;
+  private static final int BYTES = 6;
+  private static final int PROPERTIES = 8;
+
+  /**
+   * A log.
+   *
+   * @param sealedBytes its final length; 0 while it may still grow
+   * @param syncedBytes how much of it is known to be durable
+   */
+  public record LogEntry(long number, long sealedBytes, long syncedBytes) {
+    public static LogEntry growing(long number) {
+      return new LogEntry(number, 0, 0);
+    }
+
+    public boolean isSealed() {
+      return sealedBytes > 0;
+    }
+
+    static LogEntry decode(ByteReader in) {
+      return new LogEntry(in.getVarint(), in.getVarint(), in.getVarint());
+    }
+
+    private void encode(ByteWriter out) {
+      out.putVarint(number);
+      out.putVarint(sealedBytes);
+      out.putVarint(syncedBytes);
+    }
+  }
+
+  /**
+   * A table in a level.
+   *
+   * @param properties null in a manifest of format 1, which has only the table's span
+   */
+  public record TableEntry(
+      int level, long number, long bytes, KeySpan span, @Nullable TableProperties properties) {
+    public TableEntry(int level, long number, long bytes, TableProperties properties) {
+      this(level, number, bytes, properties.span(), properties);
+    }
+
+    /** Its size in a manifest. */
+    public int encodedBytes() {
+      ByteWriter out = new ByteWriter(256);
+      encode(out);
+      return out.length();
+    }
+
+    private void encode(ByteWriter out) {
+      TaggedFields.putNumber(out, LEVEL, level);
+      TaggedFields.putNumber(out, NUMBER, number);
+      TaggedFields.putNumber(out, BYTES, bytes);
+      TaggedFields.put(out, PROPERTIES, requireNonNull(properties)::encode);
+    }
+
+    private static TableEntry decode(ByteReader in) {
+      TaggedFields fields = new TaggedFields(in);
+      TableEntry table =
+          new TableEntry(
+              fields.one(LEVEL, field -> field.getVarint(MAX_LEVEL)),
+              fields.number(NUMBER),
+              fields.number(BYTES),
+              fields.one(PROPERTIES, TableProperties::decode));
+      fields.checkRestIsOptional();
+      return table;
+    }
+  }
+
+  /**
+   * The added tables as sorted runs, from newest to oldest: each of level 0 alone, and then each
+   * level.
+   */
+  public List<List<TableEntry>> runs() {
+    Map<Integer, List<TableEntry>> levels = new TreeMap<>();
+    added.forEach(
+        table -> levels.computeIfAbsent(table.level, unused -> new ArrayList<>()).add(table));
+    List<List<TableEntry>> runs = new ArrayList<>();
+    levels.forEach(
+        (level, tables) -> {
+          if (level == 0) {
+            tables.sort(Comparator.comparingLong(TableEntry::number).reversed());
+            tables.forEach(table -> runs.add(List.of(table)));
+          } else {
+            tables.sort(Comparator.comparing(table -> table.span.start(), Keys::compare));
+            runs.add(tables);
+          }
+        });
+    return runs;
+  }
+
+  void encode(ByteWriter out) {
+    TaggedFields.putNumber(out, FLUSHED_SEQUENCE, flushedSequence);
+    TaggedFields.putNumber(out, NEXT_FILE_NUMBER, nextFileNumber);
+    logs.forEach(log -> TaggedFields.put(out, LOG, log::encode));
+    removed.forEach(number -> TaggedFields.putNumber(out, REMOVED_TABLE, number));
+    added.forEach(table -> TaggedFields.put(out, ADDED_TABLE, table::encode));
+  }
+
+  static VersionEdit decode(ByteReader in) {
+    TaggedFields fields = new TaggedFields(in);
+    VersionEdit edit =
+        new VersionEdit(
+            fields.number(FLUSHED_SEQUENCE),
+            fields.number(NEXT_FILE_NUMBER),
+            fields.all(LOG, LogEntry::decode),
+            fields.all(REMOVED_TABLE, ByteReader::getVarint),
+            fields.all(ADDED_TABLE, TableEntry::decode));
+    fields.checkRestIsOptional();
+    return edit;
+  }
+}

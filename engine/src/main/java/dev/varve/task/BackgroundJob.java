@@ -1,0 +1,79 @@
+package dev.varve.task;
+
+/**
+ * Work that runs at least once after each request and never twice at the same time; requests that
+ * pile up share a run. If it throws or cannot be scheduled, the store has failed. It does not start
+ * once the store has failed or is closing.
+ */
+public final class BackgroundJob {
+  private final Scheduler scheduler;
+  private final Scheduler.Lane lane;
+  private final StoreStatus status;
+  private final Runnable work;
+  private final Runnable task = this::run;
+
+  private boolean requested;
+  private boolean running;
+
+  public BackgroundJob(
+      Scheduler scheduler, Scheduler.Lane lane, StoreStatus status, Runnable work) {
+    this.scheduler = scheduler;
+    this.lane = lane;
+    this.status = status;
+    this.work = work;
+  }
+
+  /** Never blocks and never throws. */
+  public void request() {
+    synchronized (this) {
+      boolean alreadyOnItsWay = requested || running;
+      requested = true;
+      if (alreadyOnItsWay) {
+        return;
+      }
+    }
+    schedule();
+  }
+
+  public synchronized boolean isIdle() {
+    return !requested && !running;
+  }
+
+  /** False also while it only waits for a thread. */
+  public synchronized boolean isRunning() {
+    return running;
+  }
+
+  private void schedule() {
+    try {
+      if (status.isRunning()) {
+        scheduler.execute(lane, task);
+      }
+    } catch (RuntimeException | Error e) {
+      status.fail(e);
+    }
+  }
+
+  private void run() {
+    synchronized (this) {
+      requested = false;
+      running = true;
+    }
+    try {
+      if (status.isRunning()) {
+        work.run();
+      }
+    } catch (RuntimeException | Error e) {
+      status.fail(e);
+    }
+    boolean again;
+    synchronized (this) {
+      running = false;
+      again = requested;
+    }
+    if (again) {
+      schedule();
+    }
+    scheduler.signal();
+  }
+}

@@ -1,0 +1,64 @@
+package dev.varve.task;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.api.Event;
+import dev.varve.base.Log;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hands events to the user's listener in order, on a background task, so that it runs under no
+ * lock.
+ */
+final class EventQueue {
+  /** A listener that is this far behind misses events, failures aside. */
+  private static final int MAX_WAITING = 10_000;
+
+  private final Scheduler scheduler;
+  private final @Nullable Consumer<Event> listener;
+  private final Queue<Event> waiting = new ConcurrentLinkedQueue<>();
+  private final Runnable delivery = this::deliver;
+  private int count;
+  private boolean delivering;
+
+  EventQueue(Scheduler scheduler, @Nullable Consumer<Event> listener) {
+    this.scheduler = scheduler;
+    this.listener = listener;
+  }
+
+  synchronized void publish(Event event) {
+    if (listener == null || (count >= MAX_WAITING && !(event instanceof Event.Failed))) {
+      return;
+    }
+    try {
+      waiting.add(event);
+      count++;
+      if (!delivering) {
+        scheduler.execute(Scheduler.Lane.LISTENER, delivery);
+        delivering = true;
+      }
+    } catch (OutOfMemoryError e) {
+      // An event is not worth failing the work that it reports. It goes out with the next, if at
+      // all.
+    }
+  }
+
+  private void deliver() {
+    for (Event event = next(); event != null; event = next()) {
+      try {
+        requireNonNull(listener).accept(event);
+      } catch (Throwable e) {
+        Log.warning("the listener threw", e);
+      }
+    }
+  }
+
+  private synchronized @Nullable Event next() {
+    delivering = count > 0;
+    count -= delivering ? 1 : 0;
+    return waiting.poll();
+  }
+}

@@ -1,0 +1,135 @@
+package dev.varve.tools;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.varve.api.Codecs;
+import dev.varve.api.FilterPolicy;
+import dev.varve.api.SalvageReport;
+import dev.varve.base.Bytes;
+import dev.varve.base.Cursor;
+import dev.varve.base.StoredKey;
+import dev.varve.compaction.OutputWriter;
+import dev.varve.compaction.TargetSizes;
+import dev.varve.db.KeyspaceRegistry;
+import dev.varve.db.MemtableInserter;
+import dev.varve.disk.Disk;
+import dev.varve.error.VarveException;
+import dev.varve.manifest.StoreDirectory;
+import dev.varve.memtable.Memtable;
+import dev.varve.version.TableFile;
+import dev.varve.version.Version;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/**
+ * Copies what can still be read of a store into a new one, as one merge of all its tables and logs.
+ */
+public final class Salvage {
+  private Salvage() {}
+
+  public static SalvageReport run(
+      StoreDirectory source, StoreDirectory target, FilterPolicy filters, long memtableBytes) {
+    if (target
+        .path()
+        .toAbsolutePath()
+        .normalize()
+        .startsWith(source.path().toAbsolutePath().normalize())) {
+      throw new VarveException(
+          "cannot salvage into " + target.path() + ": it lies inside " + source.path());
+    }
+    if (!source.hasStamp(StoreDirectory.MANIFEST)) {
+      source.refuseOtherEngine();
+    }
+    TargetSizes sizes = new TargetSizes(memtableBytes);
+    Disk.Lock sourceLock = source.lock(true);
+    try (sourceLock;
+        SalvageReader damaged = new SalvageReader(source, memtableBytes);
+        StoreCopy copy = new StoreCopy(target, 1, filters)) {
+      KeyspaceCounter live =
+          new KeyspaceCounter(
+              OutputWriter.liveEntries(damaged.entries(), damaged.rangeTombstones()));
+      List<TableFile> run =
+          copy.writer.writeOnlyRun(live, (key, length, table) -> sizes.isFull(table));
+      Version empty = Version.of(Map.of(), 0);
+      Memtable names = new Memtable(0);
+      names.publish(MemtableInserter.insert(live.nameRepairs(), 0, names));
+      copy.finish(copy.withMemtable(empty.with(List.of(), run, empty.lastLevel(), 0), names));
+      return new SalvageReport(live.entries, damaged.losses(live.names));
+    }
+  }
+
+  /**
+   * Passes the live entries through, and notes which keyspaces they are in and what those are
+   * called.
+   */
+  private static final class KeyspaceCounter extends Cursor {
+    private final Cursor source;
+    private final NavigableSet<Integer> withEntries = new TreeSet<>();
+    private int nextId = 1;
+
+    /** Each keyspace's name by its id; the store's own has the empty name. */
+    final NavigableMap<Integer, String> names =
+        new TreeMap<>(Map.of(StoredKey.DEFAULT_KEYSPACE, ""));
+
+    /** The users' keys. */
+    long entries;
+
+    KeyspaceCounter(Cursor source) {
+      this.source = source;
+    }
+
+    @Override
+    public boolean seek(byte[] bound) {
+      return source.seek(bound) && count();
+    }
+
+    @Override
+    public boolean next() {
+      return source.next() && count();
+    }
+
+    @Override
+    protected byte[] loadValue() {
+      return source.value();
+    }
+
+    private boolean count() {
+      setEntry(source);
+      int keyspace = StoredKey.keyspace(key, 0, StoredKey.prefixBytes(key, 0, keyLength));
+      if (keyspace != StoredKey.NAMES_KEYSPACE) {
+        entries++;
+        withEntries.add(Math.max(0, keyspace));
+      } else if (valueLength == Integer.BYTES) {
+        String name = new String(StoredKey.userKey(copyKey()), UTF_8);
+        int id =
+            Codecs.INTEGER.decode(Arrays.copyOfRange(value, valueFrom, valueFrom + valueLength));
+        if (name.isEmpty()) {
+          nextId = id;
+        } else if (id > 0 && id < StoredKey.NAMES_KEYSPACE) {
+          names.put(id, name);
+        }
+      }
+      return true;
+    }
+
+    /**
+     * Names the keyspaces whose names were lost, and returns the batch that says so; an empty one
+     * if all is well.
+     */
+    byte[] nameRepairs() {
+      Map<String, Integer> added = new TreeMap<>();
+      withEntries.stream()
+          .filter(id -> !names.containsKey(id))
+          .forEach(id -> added.put("salvaged-" + id, id));
+      added.forEach((name, id) -> names.put(id, name));
+      return added.isEmpty() && nextId > names.lastKey()
+          ? Bytes.empty()
+          : KeyspaceRegistry.batchNaming(added, Math.max(nextId, names.lastKey() + 1));
+    }
+  }
+}

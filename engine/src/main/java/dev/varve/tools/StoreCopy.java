@@ -1,0 +1,142 @@
+package dev.varve.tools;
+
+import dev.varve.api.FileAccess;
+import dev.varve.api.FilterPolicy;
+import dev.varve.compaction.OutputWriter;
+import dev.varve.disk.Disk;
+import dev.varve.disk.ReadableFile;
+import dev.varve.disk.WritableFile;
+import dev.varve.manifest.ManifestWriter;
+import dev.varve.manifest.StoreDirectory;
+import dev.varve.manifest.VersionEdit;
+import dev.varve.memtable.Memtable;
+import dev.varve.sstable.PartitionCache;
+import dev.varve.version.TableCache;
+import dev.varve.version.TableFile;
+import dev.varve.version.Version;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A new store that is made table by table: a checkpoint, or what salvage rescues. Its manifest
+ * comes last, and until then a marker file keeps the directory from passing for an empty one.
+ */
+public final class StoreCopy implements AutoCloseable {
+  private static final String UNFINISHED = "UNFINISHED";
+  private static final int COPY_BYTES = 256 << 10;
+
+  final OutputWriter writer;
+
+  private final StoreDirectory directory;
+  private final Disk.Lock lock;
+  private final TableCache tables;
+  private final AtomicLong nextFileNumber;
+
+  StoreCopy(StoreDirectory directory, long firstFileNumber, FilterPolicy filters) {
+    directory.checkEmpty();
+    directory.create();
+    directory.disk().create(directory.file(UNFINISHED)).close();
+    directory.sync();
+    this.directory = directory;
+    this.lock = directory.lock(false);
+    this.tables = new TableCache(directory, new PartitionCache(0), FileAccess.POSITIONAL);
+    this.nextFileNumber = new AtomicLong(firstFileNumber);
+    this.writer = new OutputWriter(tables, nextFileNumber::getAndIncrement, filters);
+  }
+
+  /**
+   * Copies the tables of a version. They never change, so a hard link is as good as a copy.
+   *
+   * @param unflushed what a read-only store has from its logs; a writer has flushed
+   */
+  public static void checkpoint(
+      StoreDirectory source,
+      Version version,
+      @Nullable Memtable unflushed,
+      StoreDirectory target,
+      FilterPolicy filters) {
+    try (StoreCopy copy = new StoreCopy(target, numberAfter(version), filters)) {
+      version
+          .tables()
+          .forEach(
+              table ->
+                  linkOrCopy(
+                      target.disk(), source.table(table.number()), target.table(table.number())));
+      copy.finish(unflushed == null ? version : copy.withMemtable(version, unflushed));
+    }
+  }
+
+  /**
+   * Copies the tables of a version with other filters and otherwise as they are, so that two
+   * policies can be compared on one tree.
+   */
+  public static void withFilters(Version version, StoreDirectory target, FilterPolicy filters) {
+    try (StoreCopy copy = new StoreCopy(target, numberAfter(version), filters)) {
+      Map<Integer, List<TableFile>> levels = new HashMap<>();
+      for (int run = 0; run < version.runCount(); run++) {
+        for (TableFile table : version.run(run).tables()) {
+          levels
+              .computeIfAbsent(version.levelOf(run), level -> new ArrayList<>())
+              .add(copy.writer.copy(table));
+        }
+      }
+      copy.finish(Version.of(levels, version.flushedSequence()));
+    }
+  }
+
+  private static long numberAfter(Version version) {
+    return version.tables().stream().mapToLong(TableFile::number).max().orElse(0) + 1;
+  }
+
+  private static void linkOrCopy(Disk disk, Path from, Path to) {
+    if (disk.link(from, to)) {
+      return;
+    }
+    try (ReadableFile in = disk.open(from, false);
+        WritableFile out = disk.create(to)) {
+      byte[] chunk = new byte[COPY_BYTES];
+      for (long at = 0; at < in.size(); at += COPY_BYTES) {
+        int length = (int) Math.min(COPY_BYTES, in.size() - at);
+        in.read(at, chunk, 0, length);
+        out.append(chunk, 0, length);
+      }
+      out.sync();
+    }
+  }
+
+  /** Writes the memtable on top of the version. Expiry is left to whoever opens the copy. */
+  Version withMemtable(Version version, Memtable memtable) {
+    return version.with(
+        List.of(),
+        writer.writeMemtable(memtable, version, new long[0], 0),
+        0,
+        Math.max(version.flushedSequence(), memtable.lastSequence()));
+  }
+
+  /** Only now does the copy open as a store. */
+  void finish(Version version) {
+    VersionEdit whole =
+        new VersionEdit(
+            version.flushedSequence(),
+            nextFileNumber.get(),
+            List.of(),
+            List.of(),
+            version.entries());
+    try (ManifestWriter manifest = new ManifestWriter(directory)) {
+      manifest.commit(whole, () -> whole, 0);
+    }
+    directory.discard(directory.file(UNFINISHED));
+  }
+
+  @Override
+  public void close() {
+    try (lock) {
+      tables.close();
+    }
+  }
+}

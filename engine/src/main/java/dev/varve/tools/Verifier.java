@@ -1,0 +1,65 @@
+package dev.varve.tools;
+
+import dev.varve.disk.ReadableFile;
+import dev.varve.manifest.Manifest;
+import dev.varve.manifest.StoreDirectory;
+import dev.varve.manifest.VersionEdit;
+import dev.varve.sstable.TableVerifier;
+import dev.varve.task.StoreStatus;
+import dev.varve.version.TableCache;
+import dev.varve.version.TableFile;
+import dev.varve.version.Version;
+import dev.varve.version.VersionSet;
+import dev.varve.wal.LogReader;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Reads every byte of an open store's files from the disk again, and checks it. */
+public final class Verifier {
+  private final VersionSet versions;
+  private final TableCache tables;
+  private final StoreStatus status;
+
+  public Verifier(VersionSet versions, TableCache tables, StoreStatus status) {
+    this.versions = versions;
+    this.tables = tables;
+    this.status = status;
+  }
+
+  /**
+   * Throws at the first damage.
+   *
+   * @param liveLog the log that is being written, with a length that it has reached
+   * @param progress told the size of each table that has passed
+   */
+  public void verify(
+      VersionEdit.@Nullable LogEntry liveLog, boolean readOnly, LongConsumer progress) {
+    // The reference keeps the tables from being deleted, and the store from finishing its close.
+    Version version = versions.acquire().version();
+    try {
+      versions.withManifestLocked(() -> verifyManifestAndLogs(liveLog, readOnly));
+      for (TableFile table : version.tables()) {
+        try (ReadableFile file = tables.openChecked(table, false)) {
+          TableVerifier.run(file, status::checkOpen);
+        }
+        progress.accept(table.bytes());
+      }
+    } finally {
+      versions.release(version);
+    }
+  }
+
+  private void verifyManifestAndLogs(VersionEdit.@Nullable LogEntry liveLog, boolean readOnly) {
+    StoreDirectory directory = tables.directory();
+    for (VersionEdit.LogEntry log : Manifest.read(directory).files().logs()) {
+      VersionEdit.LogEntry known =
+          liveLog != null && liveLog.number() == log.number() && !log.isSealed() ? liveLog : log;
+      try (ReadableFile file = directory.openListed(directory.log(log.number()), false)) {
+        // All that a writer wrote must be there, synced or not. A reader's logs are from a crash.
+        new LogReader(file, log.number())
+            .replay(
+                readOnly ? known.syncedBytes() : known.sealedBytes(), batch -> status.checkOpen());
+      }
+    }
+  }
+}

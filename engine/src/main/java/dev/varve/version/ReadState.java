@@ -1,0 +1,18 @@
+package dev.varve.version;
+
+import dev.varve.memtable.Memtable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that a read needs, replaced as a whole: RocksDB's <em>SuperVersion</em>.
+ *
+ * @param active the memtable that takes writes
+ * @param frozen the memtable before that, while it is being flushed
+ */
+public record ReadState(Memtable active, @Nullable Memtable frozen, Version version) {
+  /** The memtables from newest to oldest. */
+  public List<Memtable> memtables() {
+    return frozen == null ? List.of(active) : List.of(active, frozen);
+  }
+}

@@ -1,0 +1,60 @@
+package dev.varve.version;
+
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/**
+ * The sequence numbers of the open snapshots. A snapshot holds no files: compaction asks here which
+ * old versions to keep.
+ *
+ * <p>Taking a snapshot and listing the snapshots exclude each other. So a compaction either sees a
+ * snapshot, or the snapshot is at least as new as everything that the compaction reads.
+ */
+public final class SnapshotList {
+  private final VersionSet versions;
+
+  /** How many snapshots are open at each sequence number. */
+  private final NavigableMap<Long, Integer> open = new TreeMap<>();
+
+  private int count;
+
+  SnapshotList(VersionSet versions) {
+    this.versions = versions;
+  }
+
+  /** Opens a snapshot, and returns its sequence number. */
+  public synchronized long acquire() {
+    ReadView view;
+    do {
+      view = ReadView.latest(versions.current(), versions.lastSequence());
+    } while (!view.state()
+        .equals(versions.current())); // Or the number may belong to a newer memtable.
+    view.state().active().keepForSnapshot(view.sequence(), view.activeTombstones());
+    open.merge(view.sequence(), 1, Integer::sum);
+    count++;
+    return view.sequence();
+  }
+
+  public synchronized void release(long sequence) {
+    Integer left =
+        open.computeIfPresent(sequence, (same, holders) -> holders == 1 ? null : holders - 1);
+    count--;
+    if (left == null) {
+      versions.current().memtables().forEach(memtable -> memtable.releaseSnapshot(sequence));
+    }
+  }
+
+  /** The distinct sequence numbers, oldest first. */
+  public synchronized long[] sequences() {
+    return open.keySet().stream().mapToLong(Long::longValue).toArray();
+  }
+
+  /** The oldest sequence number that any snapshot, present or future, reads at. */
+  public synchronized long oldest() {
+    return open.isEmpty() ? versions.lastSequence() : open.firstKey();
+  }
+
+  public synchronized int count() {
+    return count;
+  }
+}

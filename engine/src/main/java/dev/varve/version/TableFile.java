@@ -1,0 +1,86 @@
+package dev.varve.version;
+
+import dev.varve.api.FilterPolicy;
+import dev.varve.api.TableInfo;
+import dev.varve.base.KeySpan;
+import dev.varve.base.StoredKey;
+import dev.varve.manifest.StoreDirectory;
+import dev.varve.manifest.VersionEdit;
+import dev.varve.sstable.Table;
+import dev.varve.sstable.TableProperties;
+import java.util.Collection;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table of the store: what the manifest says of it, and the file, which is opened at its first
+ * read.
+ */
+public final class TableFile {
+  private final long number;
+  private final long bytes;
+  private final TableProperties properties;
+  private final TableCache cache;
+  final AtomicReference<@Nullable Table> opened = new AtomicReference<>();
+
+  /** The number of the first {@link Version} that had it; -1 until one has. */
+  volatile long firstVersion = -1;
+
+  TableFile(long number, long bytes, TableProperties properties, TableCache cache) {
+    this.number = number;
+    this.bytes = bytes;
+    this.properties = properties;
+    this.cache = cache;
+  }
+
+  /** The open table. The caller must hold a reference to a {@link Version} that has it. */
+  public Table table() {
+    Table table = opened.get();
+    return table != null ? table : cache.open(this);
+  }
+
+  public long number() {
+    return number;
+  }
+
+  public long bytes() {
+    return bytes;
+  }
+
+  public TableProperties properties() {
+    return properties;
+  }
+
+  public KeySpan span() {
+    return properties.span();
+  }
+
+  public static long totalBytes(Collection<TableFile> tables) {
+    return tables.stream().mapToLong(TableFile::bytes).sum();
+  }
+
+  /** The least span that covers all the tables, of which there must be one. */
+  public static KeySpan spanOf(Collection<TableFile> tables) {
+    return tables.stream().map(TableFile::span).reduce(KeySpan::union).orElseThrow();
+  }
+
+  public VersionEdit.TableEntry entry(int level) {
+    return new VersionEdit.TableEntry(level, number, bytes, properties);
+  }
+
+  public TableInfo describe(int level, int run) {
+    return new TableInfo(
+        StoreDirectory.tableName(number),
+        level,
+        run,
+        bytes,
+        properties.keys(),
+        StoredKey.keyspace(properties.smallest()),
+        StoredKey.userKey(properties.smallest()),
+        StoredKey.keyspace(properties.largest()),
+        StoredKey.userKey(properties.largest()),
+        FilterPolicy.Type.valueOf(properties.filter().kind().name()),
+        properties.filterBitsPerKey(),
+        properties.filter().predictedRate());
+  }
+}

@@ -1,0 +1,198 @@
+package dev.varve.version;
+
+import dev.varve.api.LevelStats;
+import dev.varve.api.TableInfo;
+import dev.varve.base.RangeTombstones;
+import dev.varve.manifest.VersionEdit;
+import dev.varve.sstable.TableProperties;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The tables of a store at one moment. Immutable, apart from its count of references.
+ *
+ * <p>Level 0 has a table for each flush, and they may overlap. Every deeper level is one sorted
+ * run. Data fills the levels from the bottom: a small store has only level 0 and the last level,
+ * and the ones between come into use as it grows.
+ *
+ * <p>The invariant that reads rely on: of two versions of a key, the newer is never in the later of
+ * the {@link #runs()}. A range tombstone counts as a version of each key that it covers.
+ */
+public final class Version {
+  private static final int DEFAULT_LAST_LEVEL = 6;
+
+  /** Level 0 at index 0 is a placeholder: its tables are the first of {@link #runs}. */
+  private final SortedRun[] levels;
+
+  private final SortedRun[] runs;
+  private final int[] levelOfRun;
+  private final int level0Runs;
+  private final long flushedSequence;
+  private final boolean hasRangeTombstones;
+
+  /** Counts the versions of one opening of the store. */
+  final long number;
+
+  /**
+   * Readers, and the {@link VersionSet} while this is current. Its tables stay while there are any.
+   */
+  final AtomicInteger references = new AtomicInteger(1);
+
+  private Version(long number, List<SortedRun> level0, SortedRun[] levels, long flushedSequence) {
+    this.number = number;
+    this.levels = levels;
+    this.level0Runs = level0.size();
+    this.flushedSequence = flushedSequence;
+    int[] used =
+        IntStream.range(1, levels.length).filter(level -> !levels[level].isEmpty()).toArray();
+    this.runs =
+        Stream.concat(level0.stream(), Arrays.stream(used).mapToObj(level -> levels[level]))
+            .toArray(SortedRun[]::new);
+    this.levelOfRun =
+        IntStream.concat(IntStream.generate(() -> 0).limit(level0Runs), Arrays.stream(used))
+            .toArray();
+    this.hasRangeTombstones =
+        Arrays.stream(runs).anyMatch(run -> run.rangeTombstones() != RangeTombstones.NONE);
+  }
+
+  /** A version with these tables in each level. */
+  public static Version of(Map<Integer, List<TableFile>> tables, long flushedSequence) {
+    int lastLevel = tables.keySet().stream().reduce(DEFAULT_LAST_LEVEL, Math::max);
+    SortedRun[] levels = new SortedRun[lastLevel + 1];
+    Arrays.setAll(
+        levels,
+        level ->
+            level == 0 ? SortedRun.EMPTY : new SortedRun(tables.getOrDefault(level, List.of())));
+    return new Version(
+        0, runsOfLevel0(List.of(), tables.getOrDefault(0, List.of())), levels, flushedSequence);
+  }
+
+  /** The next version: without {@code removed}, and with {@code added} in a level. */
+  public Version with(
+      Collection<TableFile> removed,
+      Collection<TableFile> added,
+      int level,
+      long newFlushedSequence) {
+    Set<TableFile> gone = Set.copyOf(removed);
+    SortedRun[] next = levels.clone();
+    for (int i = 1; i < next.length; i++) {
+      SortedRun old = levels[i];
+      if (i == level
+          || gone.stream().anyMatch(table -> old.overlapping(table.span()).contains(table))) {
+        List<TableFile> tables = new ArrayList<>(old.tables());
+        tables.removeIf(gone::contains);
+        tables.addAll(i == level ? added : List.of());
+        next[i] = new SortedRun(tables);
+      }
+    }
+    List<SortedRun> kept =
+        runs().subList(0, level0Runs).stream().filter(run -> !gone.contains(run.table(0))).toList();
+    return new Version(
+        number + 1, runsOfLevel0(kept, level == 0 ? added : List.of()), next, newFlushedSequence);
+  }
+
+  /** Flushes come one at a time, so a higher file number means newer data. */
+  private static List<SortedRun> runsOfLevel0(List<SortedRun> kept, Collection<TableFile> added) {
+    return Stream.concat(kept.stream(), added.stream().map(table -> new SortedRun(List.of(table))))
+        .sorted(Comparator.comparingLong(run -> -run.table(0).number()))
+        .toList();
+  }
+
+  /** The sorted runs from newest to oldest: the order in which a lookup visits them. */
+  public List<SortedRun> runs() {
+    return List.of(runs);
+  }
+
+  public int runCount() {
+    return runs.length;
+  }
+
+  public SortedRun run(int index) {
+    return runs[index];
+  }
+
+  public int levelOf(int runIndex) {
+    return levelOfRun[runIndex];
+  }
+
+  public int level0Runs() {
+    return level0Runs;
+  }
+
+  /** The tables of level 0, newest first. */
+  public List<TableFile> level0() {
+    return Arrays.stream(runs, 0, level0Runs).map(run -> run.table(0)).toList();
+  }
+
+  public int lastLevel() {
+    return levels.length - 1;
+  }
+
+  /** A level from 1 to the last. It may be empty. */
+  public SortedRun level(int level) {
+    return levels[level];
+  }
+
+  /** The levels that are deeper than {@code level}. */
+  public List<SortedRun> below(int level) {
+    return Arrays.asList(levels).subList(level + 1, levels.length);
+  }
+
+  public List<TableFile> tables() {
+    return Arrays.stream(runs).flatMap(run -> run.tables().stream()).toList();
+  }
+
+  public long bytes() {
+    return Arrays.stream(runs).mapToLong(SortedRun::bytes).sum();
+  }
+
+  public long sum(ToLongFunction<TableProperties> figure) {
+    return tables().stream().map(TableFile::properties).mapToLong(figure).sum();
+  }
+
+  /** Every write up to this number is in the tables. */
+  public long flushedSequence() {
+    return flushedSequence;
+  }
+
+  public boolean hasRangeTombstones() {
+    return hasRangeTombstones;
+  }
+
+  /** Applies a function to each table with its run's index, in the order of the runs. */
+  private <T> List<T> mapTables(BiFunction<TableFile, Integer, T> function) {
+    return IntStream.range(0, runs.length)
+        .boxed()
+        .flatMap(run -> runs[run].tables().stream().map(table -> function.apply(table, run)))
+        .toList();
+  }
+
+  /** Every table as the manifest lists it. */
+  public List<VersionEdit.TableEntry> entries() {
+    return mapTables((table, run) -> table.entry(levelOf(run)));
+  }
+
+  public List<TableInfo> describeTables() {
+    return mapTables((table, run) -> table.describe(levelOf(run), run));
+  }
+
+  /** Level 0, and each deeper level that is in use. */
+  public List<LevelStats> describeLevels() {
+    List<LevelStats> stats = new ArrayList<>();
+    stats.add(new LevelStats(0, level0Runs, level0Runs, TableFile.totalBytes(level0())));
+    for (int run = level0Runs; run < runs.length; run++) {
+      stats.add(new LevelStats(levelOf(run), 1, runs[run].size(), runs[run].bytes()));
+    }
+    return List.copyOf(stats);
+  }
+}

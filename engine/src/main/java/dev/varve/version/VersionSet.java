@@ -1,0 +1,262 @@
+package dev.varve.version;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.manifest.ManifestWriter;
+import dev.varve.manifest.StoreDirectory;
+import dev.varve.manifest.VersionEdit;
+import dev.varve.manifest.VersionEdit.LogEntry;
+import dev.varve.memtable.Memtable;
+import dev.varve.task.Mutex;
+import dev.varve.task.Scheduler;
+import dev.varve.task.StoreStatus;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one owner of a store's tree: its memtables, its tables and logs, and its last sequence
+ * number.
+ *
+ * <p>Every change to the set of files takes the same three steps, in this order: the edit is made
+ * durable in the manifest, the new {@link Version} is shown to readers, and the files that it
+ * replaced are deleted once nobody reads them.
+ *
+ * <p>Readers take no lock. Edits take turns under the manifest's lock, which is held during I/O.
+ * The monitor guards only the swap of the state, so switching memtables never waits for a commit.
+ */
+public final class VersionSet implements AutoCloseable {
+  private final StoreDirectory directory;
+  private final StoreStatus status;
+  private final SnapshotList snapshots = new SnapshotList(this);
+  private final ObsoleteFiles obsolete;
+  private final AtomicLong nextFileNumber;
+  private final List<Runnable> observers = new CopyOnWriteArrayList<>();
+
+  private final Mutex manifestLock;
+  private final ManifestWriter manifest;
+  private long manifestBytes;
+
+  private volatile ReadState current;
+  private volatile long lastSequence;
+  private volatile boolean closedToReaders;
+  private @Nullable LogEntry activeLog;
+  private @Nullable LogEntry frozenLog;
+
+  /** Takes over what recovery found: the tables, and the writes of the logs in a memtable. */
+  public VersionSet(
+      TableCache tables,
+      Version version,
+      Memtable replayed,
+      long nextFileNumber,
+      Scheduler scheduler,
+      StoreStatus status) {
+    this.directory = tables.directory();
+    this.status = status;
+    this.obsolete = new ObsoleteFiles(tables, scheduler, status);
+    this.nextFileNumber = new AtomicLong(nextFileNumber);
+    this.manifestLock = scheduler.newMutex(false);
+    this.manifest = new ManifestWriter(directory, scheduler::pause);
+    this.manifestBytes = manifestBytesOf(version.tables());
+    this.current = new ReadState(replayed, null, version);
+    this.lastSequence = Math.max(version.flushedSequence(), replayed.lastSequence());
+    version.tables().forEach(table -> table.firstVersion = version.number);
+    obsolete.track(version);
+  }
+
+  /** The current state with no reference to it: enough to look at, but not to read its tables. */
+  public ReadState current() {
+    return current;
+  }
+
+  /** The current state, with a reference to its version that the caller must {@link #release}. */
+  public ReadState acquire() {
+    while (!closedToReaders) {
+      ReadState state = current;
+      AtomicInteger references = state.version().references;
+      int count = references.get();
+      // A version with no references has been replaced, and its tables may be gone.
+      if (count > 0 && references.compareAndSet(count, count + 1)) {
+        return state;
+      }
+    }
+    throw status.closed();
+  }
+
+  /** Never blocks and never throws. */
+  public void release(Version version) {
+    if (version.references.decrementAndGet() == 0) {
+      obsolete.deleteSoon();
+    }
+  }
+
+  /** Writes up to this number are visible. */
+  public long lastSequence() {
+    return lastSequence;
+  }
+
+  /** Makes the writes up to this number visible, all at once. For the holder of the write lock. */
+  public void publish(long sequence) {
+    lastSequence = sequence;
+  }
+
+  public SnapshotList snapshots() {
+    return snapshots;
+  }
+
+  public ObsoleteFiles obsoleteFiles() {
+    return obsolete;
+  }
+
+  /**
+   * A number for a new table or log. It skips those of other people's files, which must not be
+   * overwritten.
+   */
+  public long newFileNumber() {
+    long number;
+    do {
+      number = nextFileNumber.getAndIncrement();
+    } while (directory.disk().exists(directory.table(number))
+        || directory.disk().exists(directory.log(number)));
+    return number;
+  }
+
+  /** Every file so far has a lower number than this. */
+  public long nextFileNumber() {
+    return nextFileNumber.get();
+  }
+
+  /** Runs the observer after each change of the current state, on the thread that made it. */
+  public void observe(Runnable observer) {
+    observers.add(observer);
+  }
+
+  /** Records the log of the active memtable, which must happen before its first record. */
+  public void addLog(long number) {
+    synchronized (this) {
+      activeLog = LogEntry.growing(number);
+    }
+    logAndApply(List.of(), List.of(), 0, false);
+  }
+
+  /**
+   * Freezes the active memtable and starts a fresh one. None may be frozen yet.
+   *
+   * @param sealed the final state of its log, if that is known. The next edit records it
+   */
+  public void switchMemtable(Memtable fresh, @Nullable LogEntry sealed) {
+    synchronized (this) {
+      current = new ReadState(fresh, current.active(), current.version());
+      frozenLog = sealed != null ? sealed : activeLog;
+      activeLog = null;
+    }
+    observers.forEach(Runnable::run);
+  }
+
+  /** Replaces the frozen memtable and its log by {@code tables} in level 0. */
+  public void applyFlush(List<TableFile> tables) {
+    LogEntry flushedLog;
+    synchronized (this) {
+      flushedLog = frozenLog;
+    }
+    logAndApply(List.of(), tables, 0, true);
+    if (flushedLog != null) {
+      directory.discard(directory.log(flushedLog.number()));
+    }
+  }
+
+  /**
+   * Replaces {@code inputs} by {@code outputs} in a level. A table that is in both has only moved.
+   */
+  public void applyCompaction(List<TableFile> inputs, List<TableFile> outputs, int level) {
+    logAndApply(inputs, outputs, level, false);
+  }
+
+  private void logAndApply(
+      List<TableFile> removed, List<TableFile> added, int level, boolean flushed) {
+    Version old;
+    manifestLock.lock();
+    try {
+      old = current.version();
+      long flushedSequence =
+          Math.max(
+              old.flushedSequence(), flushed ? requireNonNull(current.frozen()).lastSequence() : 0);
+      Version next = old.with(removed, added, level, flushedSequence);
+      List<LogEntry> logs = logs(flushed);
+      long nextBytes = manifestBytes + manifestBytesOf(added) - manifestBytesOf(removed);
+      manifest.commit(
+          new VersionEdit(
+              flushedSequence,
+              nextFileNumber.get(),
+              logs,
+              removed.stream().map(TableFile::number).toList(),
+              added.stream().map(table -> table.entry(level)).toList()),
+          () ->
+              new VersionEdit(
+                  flushedSequence, nextFileNumber.get(), logs, List.of(), next.entries()),
+          nextBytes);
+      added.stream()
+          .filter(table -> table.firstVersion < 0)
+          .forEach(table -> table.firstVersion = next.number);
+      install(next, flushed);
+      manifestBytes = nextBytes;
+    } catch (RuntimeException | Error e) {
+      // The edit is in doubt, so no file is deleted, and any later commit writes a whole new
+      // manifest.
+      status.fail(e);
+      manifest.close();
+      throw e;
+    } finally {
+      manifestLock.unlock();
+    }
+    try {
+      obsolete.add(removed, added, old.number + 1);
+    } finally {
+      release(old);
+      observers.forEach(Runnable::run);
+    }
+  }
+
+  private synchronized List<LogEntry> logs(boolean withoutFrozen) {
+    return Stream.of(withoutFrozen ? null : frozenLog, activeLog).filter(Objects::nonNull).toList();
+  }
+
+  private synchronized void install(Version next, boolean flushed) {
+    ReadState state = new ReadState(current.active(), flushed ? null : current.frozen(), next);
+    obsolete.track(next);
+    current = state;
+    frozenLog = flushed ? null : frozenLog;
+  }
+
+  private static long manifestBytesOf(List<TableFile> tables) {
+    return tables.stream().mapToLong(table -> table.entry(0).encodedBytes()).sum();
+  }
+
+  /** Runs the action while the manifest, and the logs that it lists, stay as they are. */
+  public void withManifestLocked(Runnable action) {
+    manifestLock.lock();
+    try {
+      action.run();
+    } finally {
+      manifestLock.unlock();
+    }
+  }
+
+  /** Refuses new readers and lets go of the memtables. No edit may be running, or follow. */
+  @Override
+  public void close() {
+    if (!closedToReaders) {
+      ReadState last = current;
+      ReadState none = new ReadState(new Memtable(0), null, last.version());
+      closedToReaders = true;
+      current = none;
+      release(last.version());
+    }
+    manifest.close();
+    observers.forEach(Runnable::run);
+  }
+}

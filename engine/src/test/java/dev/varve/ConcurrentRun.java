@@ -1,0 +1,240 @@
+package dev.varve;
+
+import static dev.varve.Rig.key;
+import static dev.varve.Rig.value;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.api.Codecs;
+import dev.varve.api.Durability;
+import dev.varve.api.Entry;
+import dev.varve.api.Event;
+import dev.varve.api.KeyRange;
+import dev.varve.api.Snapshot;
+import dev.varve.api.StoreReader;
+import dev.varve.api.WriteBatch;
+import dev.varve.error.VarveException;
+import dev.varve.testkit.Operation;
+import dev.varve.testkit.Samples;
+import dev.varve.testkit.SimulatedDisk;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+
+/**
+ * One seeded run of several writers, readers and maintenance calls that a {@code close()} cuts
+ * short. It checks that nothing acknowledged is lost, that only documented exceptions escape, and
+ * that every call returns.
+ */
+final class ConcurrentRun {
+  /** What goes wrong now and then. */
+  enum Fault {
+    NONE,
+    DISK,
+    /** In the disk, the scheduler, the locks and the listener. */
+    OUT_OF_MEMORY
+  }
+
+  private static final int WRITERS = 4;
+  private static final byte[] COUNTER = Samples.utf8("counter");
+
+  private final Random random;
+  private final Durability mode;
+  private final Fault fault;
+  private final SimulatedDisk disk;
+  private final SimulatedThreads threads;
+  private final int[] acknowledged = new int[WRITERS];
+  private long increments;
+  private boolean faultsOn;
+  private boolean closing;
+  private boolean closedCleanly;
+  private Varve db;
+
+  final List<Operation> trace = new ArrayList<>();
+  final List<Event> events = new ArrayList<>();
+
+  ConcurrentRun(long seed, Durability mode, Fault fault) {
+    this.random = new Random(seed * 0x9E3779B97F4A7C15L);
+    this.mode = mode;
+    this.fault = fault;
+    this.disk =
+        new SimulatedDisk(List.of(SimulatedDisk.FileSystem.values()).get(random.nextInt(3)));
+    this.threads = new SimulatedThreads(random.nextLong());
+  }
+
+  ConcurrentRun run() {
+    Rig.silenceLog();
+    disk.beforeEachOperation(threads::yieldTurn);
+    disk.decideBy(this::fateOf);
+    threads.heapIsFull = () -> strikes(Fault.OUT_OF_MEMORY, 150);
+    threads.run(this::openUseAndClose);
+
+    assertThat(disk.openHandles()).isZero();
+    if (closedCleanly || mode != Durability.UNLOGGED) {
+      assertKeeps(disk.afterKill());
+    }
+    if (closedCleanly || mode == Durability.SYNCED) {
+      assertKeeps(disk.afterPowerLoss(random));
+    }
+    return this;
+  }
+
+  private boolean strikes(Fault kind, int oneIn) {
+    return fault == kind && faultsOn && random.nextInt(oneIn) == 0;
+  }
+
+  private Operation.Fate fateOf(Operation operation) {
+    trace.add(operation);
+    if (strikes(Fault.DISK, 500)) {
+      return List.of(Operation.Fate.IO_ERROR, Operation.Fate.NO_SPACE, Operation.Fate.LATE_ERROR)
+          .get(random.nextInt(3));
+    }
+    return strikes(Fault.OUT_OF_MEMORY, 700)
+        ? Operation.Fate.OUT_OF_MEMORY
+        : Operation.Fate.SUCCEED;
+  }
+
+  private void listen(Event event) {
+    events.add(event);
+    threads.yieldTurn();
+    if (strikes(Fault.OUT_OF_MEMORY, 5)) {
+      throw new OutOfMemoryError("Java heap space (simulated)");
+    }
+  }
+
+  private void openUseAndClose() {
+    db =
+        Varve.builder()
+            .durability(mode)
+            .memtableBytes(2000)
+            .listener(this::listen)
+            .open(Rig.DIR, disk, threads);
+    faultsOn = true;
+    for (int i = 0; i < WRITERS; i++) {
+      int writer = i;
+      repeat(() -> write(writer));
+    }
+    repeat(this::read);
+    repeat(this::read);
+    repeat(this::maintain);
+    for (int turn = random.nextInt(900); turn > 0; turn--) {
+      threads.yieldTurn();
+    }
+
+    faultsOn = random.nextBoolean();
+    closing = true;
+    try {
+      db.close();
+      closedCleanly = true;
+    } catch (RuntimeException | OutOfMemoryError e) {
+      assertThat(faultsOn && fault != Fault.NONE)
+          .as("close() threw %s with no fault left", e)
+          .isTrue();
+      assertDocumented(e);
+      faultsOn = false;
+      db.close();
+    }
+  }
+
+  private void repeat(Runnable call) {
+    threads.start(
+        () -> {
+          // One call more once the store is closing, which must be refused cleanly.
+          for (boolean last = false; !last; threads.yieldTurn()) {
+            last = closing;
+            try {
+              call.run();
+            } catch (RuntimeException | OutOfMemoryError e) {
+              assertDocumented(e);
+            }
+          }
+        });
+  }
+
+  private void assertDocumented(Throwable e) {
+    String message = String.valueOf(e.getMessage());
+    boolean documented =
+        e instanceof IllegalStateException
+            ? closing && message.equals("the store in " + Rig.DIR + " is closed")
+            : (e instanceof VarveException || e instanceof OutOfMemoryError)
+                && fault != Fault.NONE
+                && message.contains("(simulated)");
+    if (!documented) {
+      throw new AssertionError("an undocumented exception: " + e, e);
+    }
+  }
+
+  /** The numbers are scattered over the key range, so that the tables of all levels overlap. */
+  private static byte[] keyOf(int writer, int number) {
+    return key(number * 7919 % 10_007 * WRITERS + writer);
+  }
+
+  private void write(int writer) {
+    int number = acknowledged[writer];
+    switch (random.nextInt(8)) {
+      case 0 -> {
+        db.compute(COUNTER, old -> Codecs.LONG.encode(count(old) + 1));
+        increments++;
+        return;
+      }
+      case 1 ->
+          db.write(
+              new WriteBatch()
+                  .deleteRange(KeyRange.prefix(keyOf(writer, number)))
+                  .put(keyOf(writer, number), value(number)));
+      default -> db.put(keyOf(writer, number), value(number));
+    }
+    acknowledged[writer]++;
+  }
+
+  private static long count(byte[] counter) {
+    return counter == null ? 0 : Codecs.LONG.decode(counter);
+  }
+
+  private void read() {
+    int[] before = acknowledged.clone();
+    int writer = random.nextInt(WRITERS);
+    int choice = random.nextInt(20);
+    if (choice == 0) {
+      assertHolds(db, before);
+    } else if (choice == 1) {
+      try (Snapshot snapshot = db.snapshot()) {
+        assertThat(Rig.entries(snapshot)).isEqualTo(assertHolds(snapshot, before));
+      }
+    } else if (before[writer] > 0) {
+      int number = random.nextInt(before[writer]);
+      assertThat(db.get(keyOf(writer, number))).isEqualTo(value(number));
+    }
+  }
+
+  private void maintain() {
+    List<Runnable> calls =
+        List.of(db::sync, db::flush, db::compact, db::awaitIdle, db::verify, db::stats, db::tables);
+    calls.get(random.nextInt(calls.size())).run();
+    for (int turn = random.nextInt(60); turn > 0 && !closing; turn--) {
+      threads.yieldTurn();
+    }
+  }
+
+  private static List<Entry> assertHolds(StoreReader reader, int[] written) {
+    List<Entry> entries = Rig.entries(reader);
+    Set<Entry> found = Set.copyOf(entries);
+    for (int writer = 0; writer < WRITERS; writer++) {
+      for (int number = 0; number < written[writer]; number++) {
+        if (!found.contains(new Entry(keyOf(writer, number), value(number)))) {
+          throw new AssertionError(
+              "acknowledged write " + number + " of writer " + writer + " is lost");
+        }
+      }
+    }
+    return entries;
+  }
+
+  private void assertKeeps(SimulatedDisk after) {
+    try (Varve reopened = new Rig(after).open(Varve.builder())) {
+      assertHolds(reopened, acknowledged);
+      assertThat(count(reopened.get(COUNTER))).isGreaterThanOrEqualTo(increments);
+      reopened.verify();
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package dev.varve;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.api.Durability;
+import dev.varve.api.Event;
+import dev.varve.testkit.Operation;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Many threads on a simulated disk, interleaved by a seed. */
+class ConcurrentSimulationTest {
+  @ParameterizedTest
+  @EnumSource
+  void nothingAcknowledgedIsLostAndEveryCallReturns(ConcurrentRun.Fault fault) {
+    int runs = Effort.of(150, 6000);
+    Set<Class<?>> seen = new HashSet<>();
+    for (int seed = 1; seed <= runs; seed++) {
+      Durability mode = List.of(Durability.values()).get(seed % 3);
+      try {
+        new ConcurrentRun(seed, mode, fault)
+            .run()
+            .events
+            .forEach(event -> seen.add(event.getClass()));
+      } catch (RuntimeException | AssertionError e) {
+        throw new AssertionError("seed " + seed + ", " + mode + ": " + e, e);
+      }
+    }
+    assertThat(seen).contains(Event.Stalled.class, Event.Compacted.class);
+    assertThat(seen.contains(Event.Failed.class)).isEqualTo(fault != ConcurrentRun.Fault.NONE);
+    Effort.report("%d interleavings with the fault %s", runs, fault);
+  }
+
+  @Test
+  void aRunIsReproducibleFromItsSeed() {
+    assertThat(trace(7)).isEqualTo(trace(7)).isNotEqualTo(trace(8));
+  }
+
+  private static List<Operation> trace(long seed) {
+    return new ConcurrentRun(seed, Durability.LOGGED, ConcurrentRun.Fault.DISK).run().trace;
+  }
+}

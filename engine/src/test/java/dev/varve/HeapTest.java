@@ -1,0 +1,276 @@
+package dev.varve;
+
+import static dev.varve.Rig.key;
+import static dev.varve.Rig.value;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.api.Codecs;
+import dev.varve.api.Durability;
+import dev.varve.api.Entry;
+import dev.varve.api.KeyRange;
+import dev.varve.api.Scan;
+import dev.varve.api.Snapshot;
+import dev.varve.api.StoreReader;
+import dev.varve.api.WriteBatch;
+import dev.varve.error.VarveException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Stores in a small heap, each in a JVM of its own. */
+class HeapTest {
+  @TempDir Path dir;
+
+  private String run(int heapMegabytes, Class<?> main, Object... more) throws Exception {
+    Object[] args = Stream.concat(Stream.of(dir), Arrays.stream(more)).toArray();
+    return ChildJvm.run(ChildJvm.command(List.of("-Xmx" + heapMegabytes + "m"), main, args));
+  }
+
+  @Test
+  void scansAndSnapshotsThatAreDroppedAreReleasedCountedAndLoggedOnce() throws Exception {
+    String output = run(48, Forgetful.class);
+    assertThat(output)
+        .contains("all released")
+        .containsOnlyOnce("a scan of the store")
+        .containsOnlyOnce("a snapshot of the store");
+  }
+
+  static final class Forgetful {
+    private Forgetful() {}
+
+    public static void main(String[] args) throws InterruptedException {
+      java.util.logging.Logger log = java.util.logging.Logger.getLogger("dev.varve");
+      try (Varve db = Varve.builder().durability(Durability.UNLOGGED).open(Path.of(args[0]))) {
+        Rig.load(db, 100, 100);
+        log.setLevel(java.util.logging.Level.ALL);
+        // These two are reachable only through what they handed out.
+        Iterator<Entry> kept = db.scan(KeyRange.all()).iterator();
+        StoreReader keptSnapshot = db.snapshot().withoutFilters();
+        for (int round = 0; round < 60; round++) {
+          IntStream.range(0, 2000).forEach(i -> db.put(key(i), new byte[1000]));
+          assertThat(db.scan(KeyRange.all()).stream().findFirst()).isPresent();
+          assertThat(db.snapshot().get(key(1))).isNotNull();
+        }
+        while (db.stats().openScans() > 1 || db.stats().openSnapshots() > 1) {
+          System.gc();
+          Thread.sleep(10);
+        }
+
+        assertThat(List.of(db.stats().abandonedScans(), db.stats().abandonedSnapshots()))
+            .containsOnly(60L);
+        assertThat(kept).toIterable().hasSize(100);
+        assertThat(keptSnapshot.get(key(2))).isEqualTo(value(2));
+        db.compact();
+        assertThat(new java.io.File(args[0]).list((parent, name) -> name.endsWith(".sst")))
+            .hasSameSizeAs(db.tables());
+      }
+      System.out.println("all released");
+    }
+  }
+
+  @Test
+  void theLargestValuesThatAreAcceptedCanBeScannedAndMergedFromManyRuns() throws Exception {
+    assertThat(run(64, LargeValues.class)).contains("all merged");
+  }
+
+  static final class LargeValues {
+    private static final int RUNS = 24;
+
+    private LargeValues() {}
+
+    public static void main(String[] args) {
+      int length = (int) (Runtime.getRuntime().maxMemory() / 8 - (64 << 10));
+      Path store = Path.of(args[0], "store");
+      try (Varve db = Varve.builder().manualCompaction().open(store)) {
+        for (int i = 0; i < RUNS; i++) {
+          db.write(new WriteBatch().put(key(RUNS + i), value(i)).put(key(-1), value(i)));
+          db.put(key(i), Rig.randomBytes(i, length));
+        }
+        db.flush();
+        check(db.scan(KeyRange.all()), length);
+        check(db.scanReverse(KeyRange.all()), length);
+      }
+      assertThat(Varve.salvage(store, Path.of(args[0], "copy")).entries()).isEqualTo(2 * RUNS + 1);
+      try (Varve db = Varve.open(store)) {
+        db.compact();
+        db.verify();
+        check(db.scan(KeyRange.all()), length);
+      }
+      System.out.println("all merged");
+    }
+
+    private static void check(Scan scan, int length) {
+      assertThat(scan.stream().filter(entry -> entry.value().length == length).count())
+          .isEqualTo(RUNS);
+    }
+  }
+
+  @Test
+  void rangeDeletionsWithoutEndStayWithinTheBudget() throws Exception {
+    Effort.report(
+        "%s",
+        run(Effort.of(24, 256), RangeDeletions.class, Effort.of(400_000, 10_000_000)).strip());
+  }
+
+  static final class RangeDeletions {
+    private static final int KEYS = 100_000;
+
+    private RangeDeletions() {}
+
+    private static byte[] key(long number) {
+      return Codecs.LONG.encode(number);
+    }
+
+    /** The snapshot keeps compaction from dropping any of them. */
+    public static void main(String[] args) {
+      int deletions = Integer.parseInt(args[1]);
+      BitSet deleted = new BitSet();
+      Random random = new Random(1);
+      VarveBuilder settings = Varve.builder().durability(Durability.UNLOGGED);
+      try (Varve db = settings.open(Path.of(args[0]))) {
+        IntStream.range(0, KEYS).forEach(i -> db.put(key(10_000L * i), value(i)));
+        Snapshot before = db.snapshot();
+        for (int i = 0; i < deletions; i++) {
+          long start = random.nextLong(10_000L * KEYS);
+          db.deleteRange(KeyRange.between(key(start), key(start + 20)));
+          if ((start + 19) % 10_000 < 20) {
+            deleted.set((int) ((start + 19) / 10_000));
+          }
+        }
+        assertThat(before.scan(KeyRange.all()).stream().count()).isEqualTo(KEYS);
+      }
+      try (Varve db = settings.open(Path.of(args[0]))) {
+        IntStream.range(0, KEYS)
+            .forEach(
+                i ->
+                    assertThat(db.get(key(10_000L * i)))
+                        .isEqualTo(deleted.get(i) ? null : value(i)));
+        db.awaitIdle();
+        assertThat(db.scan(KeyRange.all()).stream().count())
+            .isEqualTo(KEYS - deleted.get(0, KEYS).cardinality());
+      }
+      System.out.println(
+          deletions
+              + " range deletions under a snapshot in "
+              + (Runtime.getRuntime().maxMemory() >> 20)
+              + " MiB");
+    }
+  }
+
+  @Test
+  void storesWithNoBudgetOfTheirOwnShareAQuarterOfTheHeap() throws Exception {
+    assertThat(run(32, ManyStores.class)).contains("all fit");
+  }
+
+  static final class ManyStores {
+    private ManyStores() {}
+
+    public static void main(String[] args) {
+      List<Varve> stores = new ArrayList<>();
+      for (int i = 0; i < 40; i++) {
+        stores.add(
+            Varve.builder().durability(Durability.UNLOGGED).open(Path.of(args[0], "store" + i)));
+        Rig.load(stores.get(i), 4000, Integer.MAX_VALUE);
+      }
+      long used =
+          stores.stream()
+              .map(Varve::stats)
+              .mapToLong(stats -> stats.memtableBytes() + stats.cacheBytes())
+              .sum();
+      assertThat(used).isLessThan(Runtime.getRuntime().maxMemory() / 4);
+      for (Varve db : stores) {
+        assertThat(Rig.entries(db)).hasSize(4000);
+        db.close();
+      }
+      System.out.println("all fit");
+    }
+  }
+
+  @Test
+  void everyCallReturnsAfterTheApplicationHasFilledTheHeap() throws Exception {
+    assertThat(run(24, HeapFiller.class, Effort.of(4, 60))).contains("all closed");
+  }
+
+  static final class HeapFiller {
+    private static volatile Object[] ballast;
+
+    private HeapFiller() {}
+
+    public static void main(String[] args) throws Exception {
+      Rig.silenceLog();
+      for (int round = -1; round < Integer.parseInt(args[1]); round++) {
+        Path store = Path.of(args[0], "store" + round);
+        Varve db =
+            Varve.builder().durability(Durability.UNLOGGED).memtableBytes(32 << 10).open(store);
+        AtomicBoolean stop = new AtomicBoolean();
+        AtomicInteger acknowledged = new AtomicInteger();
+        Runnable write =
+            () -> {
+              db.put(key(acknowledged.get()), value(0));
+              acknowledged.incrementAndGet();
+            };
+        Runnable read =
+            () -> {
+              try (Scan scan = db.scan(KeyRange.all())) {
+                assertThat(scan.stream().limit(1).count()).isLessThan(2);
+              }
+            };
+        List<CompletableFuture<Void>> users =
+            Stream.of(write, read).map(call -> Threads.start(() -> repeat(call, stop))).toList();
+        Thread.sleep(100);
+        // The first round loads the classes: one whose initializer runs out of memory is lost for
+        // good.
+        if (round >= 0) {
+          fillHeap();
+        }
+        stop.set(true);
+        for (CompletableFuture<Void> user : users) {
+          user.get(30, TimeUnit.SECONDS);
+        }
+        Threads.start(db::close).get(30, TimeUnit.SECONDS);
+        try (Varve reopened = Varve.open(store)) {
+          assertThat(reopened.scan(KeyRange.all()).stream().count())
+              .isGreaterThanOrEqualTo(acknowledged.get());
+        }
+      }
+      System.out.println("all closed");
+    }
+
+    private static void repeat(Runnable call, AtomicBoolean stop) {
+      while (!stop.get()) {
+        try {
+          call.run();
+        } catch (VarveException | OutOfMemoryError e) {
+          LockSupport.parkNanos(1_000_000);
+        }
+      }
+    }
+
+    private static void fillHeap() {
+      for (int size = 1 << 18, failures = 0; failures < 10; ) {
+        try {
+          Object[] more = new Object[size];
+          more[0] = ballast;
+          ballast = more;
+        } catch (OutOfMemoryError e) {
+          size = Math.max(1, size / 8);
+          failures++;
+        }
+      }
+      ballast = null;
+    }
+  }
+}

@@ -1,0 +1,116 @@
+package dev.varve.sstable;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.base.Bytes;
+import dev.varve.base.Cursor;
+import dev.varve.base.KeySpan;
+import dev.varve.base.RangeTombstone;
+import dev.varve.base.StoredKey;
+import dev.varve.base.Trailer;
+import dev.varve.base.ValueType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
+
+/** Counts what goes into a table, for its {@link TableProperties}. */
+final class PropertiesCollector {
+  private final ExpirySample expiry = new ExpirySample();
+  private final List<TableProperties.KeyspaceStats> keyspaces = new ArrayList<>();
+
+  private byte[] firstKey = Bytes.empty();
+  private @Nullable KeySpan tombstoneSpan;
+  private long entries;
+  private long keys;
+  private long deletions;
+  private long rangeTombstones;
+  private long entryBytes;
+  private long deadBytes;
+  private long maxSequence;
+  private int largestValue;
+
+  // The keyspace of the last key.
+  private int keyspace;
+  private int prefixBytes = Integer.MAX_VALUE;
+  private long liveKeys;
+  private long deletedKeys;
+  private long keyspaceStart;
+
+  /**
+   * Takes the newest version of a key, which has {@code shared} bytes in common with the key
+   * before.
+   */
+  void addKey(Cursor entry, int shared, long offset) {
+    if (shared < prefixBytes) {
+      finishKeyspace(offset);
+      prefixBytes = StoredKey.prefixBytes(entry.key(), 0, entry.keyLength());
+      keyspace = StoredKey.keyspace(entry.key(), 0, prefixBytes) & Integer.MAX_VALUE;
+    }
+    if (keys++ == 0) {
+      firstKey = entry.copyKey();
+    }
+    if (Trailer.type(entry.trailer()) == ValueType.DELETE) {
+      deletedKeys++;
+    } else {
+      liveKeys++;
+    }
+  }
+
+  /** The offset counts the open block uncompressed, so it can run ahead of a later one. */
+  private void finishKeyspace(long offset) {
+    if (keys > 0) {
+      keyspaces.add(
+          new TableProperties.KeyspaceStats(
+              keyspace, liveKeys, deletedKeys, Math.max(1, offset - keyspaceStart)));
+    }
+    liveKeys = 0;
+    deletedKeys = 0;
+    keyspaceStart = offset;
+  }
+
+  void addVersion(Cursor entry, boolean newest) {
+    long bytes = (long) entry.keyLength() + entry.valueLength();
+    boolean tombstone = Trailer.type(entry.trailer()) == ValueType.DELETE;
+    entryBytes += bytes;
+    deadBytes += tombstone || !newest ? bytes : 0;
+    entries++;
+    expiry.add(entry);
+    largestValue = Math.max(largestValue, entry.valueLength());
+    deletions += tombstone ? 1 : 0;
+    maxSequence = Math.max(maxSequence, Trailer.sequence(entry.trailer()));
+  }
+
+  void add(RangeTombstone tombstone) {
+    rangeTombstones++;
+    maxSequence = Math.max(maxSequence, tombstone.sequence());
+    tombstoneSpan =
+        new KeySpan(
+            tombstoneSpan == null ? tombstone.start() : tombstoneSpan.start(), tombstone.end());
+  }
+
+  long keys() {
+    return keys;
+  }
+
+  TableProperties finish(
+      byte[] lastKey, IndexLayout data, FilterLayout filter, IndexLayout ranges) {
+    finishKeyspace(data.blocksEnd());
+    KeySpan span = keys > 0 ? KeySpan.including(firstKey, lastKey) : requireNonNull(tombstoneSpan);
+    return new TableProperties(
+        new SplittableRandom().nextLong() | 1,
+        tombstoneSpan == null ? span : span.union(tombstoneSpan),
+        entries,
+        keys,
+        deletions,
+        rangeTombstones,
+        (int) (100 * deadBytes / Math.max(1, entryBytes)),
+        maxSequence,
+        largestValue,
+        Math.max(0, expiry.reclaimAt()),
+        List.copyOf(keyspaces),
+        data,
+        filter,
+        ranges);
+  }
+}

@@ -1,0 +1,104 @@
+package dev.varve.wal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.base.ByteWriter;
+import dev.varve.base.Deadlines;
+import dev.varve.base.Limits;
+import dev.varve.base.StoredKey;
+import dev.varve.base.ValueType;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Encodes writes, one after another, as {@code type | key length | stored key} and for a put {@code
+ * value length | value}. Every write passes through here, so this is where the limits are enforced.
+ */
+public final class BatchWriter {
+  private final ByteWriter out;
+
+  public BatchWriter() {
+    this(64);
+  }
+
+  private BatchWriter(int capacity) {
+    out = new ByteWriter(capacity);
+  }
+
+  /** A batch of one write. A null value is a deletion. */
+  public static byte[] single(int keyspace, byte[] key, byte @Nullable [] value) {
+    BatchWriter batch = new BatchWriter(encodedBytes(keyspace, key, value));
+    batch.encode(keyspace, key, value);
+    return batch.out.array();
+  }
+
+  /** Adds a write, or throws and leaves the batch as it was. A null value is a deletion. */
+  public void add(int keyspace, byte[] key, byte @Nullable [] value) {
+    makeRoom(encodedBytes(keyspace, key, value));
+    encode(keyspace, key, value);
+  }
+
+  /** Adds a put whose stored value starts with the deadline, and returns where that is. */
+  public int addExpiring(int keyspace, byte[] key, byte[] value, long deadline) {
+    makeRoom(encodedBytes(keyspace, key, value) + Deadlines.BYTES + 1);
+    encodeKey(ValueType.EXPIRING_PUT, keyspace, key);
+    out.putVarint((long) Deadlines.BYTES + value.length);
+    out.putLong(deadline);
+    out.put(value);
+    return out.length() - value.length - Deadlines.BYTES;
+  }
+
+  /** Adds the start as a key and the stored end as its value. An empty range adds nothing. */
+  public void addRangeDeletion(int keyspace, byte[] start, byte @Nullable [] end) {
+    // One byte more than a key, so that a range can start or end just past the longest.
+    Limits.check(
+        "range's bound",
+        Math.max(start.length, end == null ? 0 : end.length) - 1L,
+        Limits.KEY_BYTES);
+    if (!Arrays.equals(start, end)) {
+      byte[] storedEnd = end == null ? StoredKey.endOf(keyspace) : StoredKey.of(keyspace, end);
+      makeRoom(start.length + storedEnd.length + 16);
+      encodeKey(ValueType.DELETE_RANGE, keyspace, start);
+      out.putSized(storedEnd);
+    }
+  }
+
+  private void makeRoom(int bytes) {
+    Limits.check("batch", (long) out.length() + bytes, Limits.BATCH_BYTES);
+    out.reserve(bytes);
+  }
+
+  private static int encodedBytes(int keyspace, byte[] key, byte @Nullable [] value) {
+    Limits.check("key", requireNonNull(key, "key").length, Limits.KEY_BYTES);
+    int keyLength = StoredKey.prefixBytes(keyspace) + key.length;
+    int bytes = 1 + ByteWriter.varintBytes(keyLength) + keyLength;
+    if (value == null) {
+      return bytes;
+    }
+    Limits.check("value", value.length, Limits.VALUE_BYTES);
+    return bytes + ByteWriter.varintBytes(value.length) + value.length;
+  }
+
+  private void encode(int keyspace, byte[] key, byte @Nullable [] value) {
+    encodeKey(value == null ? ValueType.DELETE : ValueType.PUT, keyspace, key);
+    if (value != null) {
+      out.putSized(value);
+    }
+  }
+
+  private void encodeKey(ValueType type, int keyspace, byte[] key) {
+    out.putByte(type.code());
+    int keyLength = StoredKey.prefixBytes(keyspace) + key.length;
+    out.putVarint(keyLength);
+    int at = out.extend(keyLength);
+    StoredKey.write(keyspace, key, out.array(), at);
+  }
+
+  public int bytes() {
+    return out.length();
+  }
+
+  public byte[] toArray() {
+    return out.toArray();
+  }
+}
