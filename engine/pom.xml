@@ -45,6 +45,78 @@
   </dependencies>
 
   <profiles>
+    <!-- Mutation testing of the write path, recovery and compaction, with the quick tests. -->
+    <profile>
+      <id>mutation</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <version>1.30.2</version>
+            <dependencies>
+              <dependency>
+                <groupId>org.pitest</groupId>
+                <artifactId>pitest-junit5-plugin</artifactId>
+                <version>1.2.3</version>
+              </dependency>
+            </dependencies>
+            <configuration>
+              <targetClasses>
+                <param>dev.varve.db.CommitQueue*</param>
+                <param>dev.varve.db.MemtableInserter</param>
+                <param>dev.varve.db.Recovery</param>
+                <param>dev.varve.db.WalManager</param>
+                <param>dev.varve.db.WriteController</param>
+                <param>dev.varve.manifest.ManifestWriter</param>
+                <param>dev.varve.version.VersionSet</param>
+                <param>dev.varve.compaction.*</param>
+              </targetClasses>
+              <excludedClasses>
+                <param>*Test</param>
+                <param>*FilterBudget</param>
+              </excludedClasses>
+              <targetTests>
+                <param>dev.varve.compaction.*Test</param>
+                <param>dev.varve.ApiTest</param>
+                <param>dev.varve.Co*Test</param>
+                <param>dev.varve.CrashTest</param>
+                <param>dev.varve.DamageTest</param>
+                <param>dev.varve.ExpiryTest</param>
+                <param>dev.varve.FailureTest</param>
+                <param>dev.varve.FixtureTest</param>
+                <param>dev.varve.ManifestTest</param>
+                <param>dev.varve.ModelTest</param>
+                <param>dev.varve.OpeningFaultsTest</param>
+                <param>dev.varve.RangeDeletionTest</param>
+              </targetTests>
+              <excludedGroups>
+                <param>slow</param>
+              </excludedGroups>
+              <jvmArgs>
+                <arg>-Dvarve.mutation=true</arg>
+                <arg>-Djqwik.database=</arg>
+                <arg>-Djqwik.shrinking.default=OFF</arg>
+              </jvmArgs>
+              <threads>2</threads>
+              <timeoutConstant>2500</timeoutConstant>
+              <outputFormats>
+                <param>HTML</param>
+                <param>CSV</param>
+              </outputFormats>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>verify</phase>
+                <goals>
+                  <goal>mutationCoverage</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <profile>
       <id>fuzz</id>
       <properties>

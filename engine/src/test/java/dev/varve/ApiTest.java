@@ -21,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -64,6 +65,7 @@ class ApiTest {
   }
 
   @Test
+  @Tag("slow")
   void aFullBatchRefusesMoreAndStaysAsItWas() {
     byte[] large = new byte[64 << 20];
     WriteBatch batch = new WriteBatch().put(key(1), large).put(key(2), large).put(key(3), large);

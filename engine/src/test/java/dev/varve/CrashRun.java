@@ -16,7 +16,7 @@ import java.util.function.Predicate;
  * Crashes one workload at every operation that changes the disk, and again during each recovery.
  */
 final class CrashRun {
-  private static final int STEPS = 70;
+  private static final int STEPS = Effort.of(35, 70, 70);
   private static final byte[] MARK = Samples.utf8("written after recovery");
 
   private record Moment(SimulatedDisk disk, Workload.Promise promise) {}

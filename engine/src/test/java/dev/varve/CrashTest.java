@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -22,11 +23,11 @@ class CrashTest {
   @EnumSource
   void whatComesBackIsAPrefixNoShorterThanPromised(Durability mode) {
     long crashes = 0;
-    for (int seed = 1; seed <= Effort.of(3, 15); seed++) {
-      FileSystem fileSystem = List.of(FileSystem.values()).get(seed % 3);
+    for (int seed = 1; seed <= Effort.of(1, 3, 15); seed++) {
+      FileSystem fileSystem = List.of(FileSystem.values()).get((seed - 1) % 3);
       crashes += new CrashRun(seed, mode, fileSystem, operation -> false).run().crashes;
     }
-    assertThat(crashes).isGreaterThan(Effort.of(5_000, 40_000));
+    assertThat(crashes).isGreaterThan(Effort.of(1000, 5_000, 40_000));
     Effort.report("%s: %d simulated crashes", mode, crashes);
   }
 
@@ -47,6 +48,7 @@ class CrashTest {
 
   /** The places are found by running, so a sync that is added later must prove its worth too. */
   @Test
+  @Tag("slow")
   void leavingOutAnyOneSyncMakesTheSuiteFail() {
     Map<String, Durability> places = new TreeMap<>();
     for (Durability mode : Durability.values()) {

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -25,6 +26,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Every byte flipped and every length cut, in each kind of file. */
 class DamageTest {
   @Test
+  @Tag("slow")
   void inAClosedStoreEachReadIsRightOrNamesFileAndOffsetAndVerifyFindsIt() {
     SmallStore store = new SmallStore(false);
     AtomicInteger cases = new AtomicInteger();

@@ -8,7 +8,14 @@ import java.util.Locale;
 final class Effort {
   private static final boolean LONG = Boolean.getBoolean("varve.long");
 
+  private static final boolean MUTATION = Boolean.getBoolean("varve.mutation");
+
   private Effort() {}
+
+  /** Mutation testing runs each test hundreds of times, so it gets the least. */
+  static int of(int least, int slice, int everything) {
+    return MUTATION ? least : of(slice, everything);
+  }
 
   static int of(int slice, int everything) {
     return LONG ? everything : slice;

@@ -33,7 +33,7 @@ class FailureTest {
       Workload healthy = new Workload(seed, mode);
       healthy.rig.disk.observe(operations::add);
       healthy.run(STEPS);
-      for (int at = 0; at < operations.size(); at++) {
+      for (int at = 0; at < operations.size(); at += Effort.of(11, 1, 1)) {
         for (var fate :
             List.of(Operation.Fate.IO_ERROR, Operation.Fate.NO_SPACE, Operation.Fate.LATE_ERROR)) {
           for (boolean forGood : new boolean[] {false, true}) {

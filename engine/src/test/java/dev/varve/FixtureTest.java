@@ -25,6 +25,7 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -144,6 +145,7 @@ class FixtureTest {
 
   @ParameterizedTest
   @EnumSource
+  @Tag("slow")
   void theUpgradeFromFormat1SurvivesACrashAtEveryStep(SimulatedDisk.FileSystem fileSystem)
       throws IOException {
     SimulatedDisk disk = diskWith("format-1", fileSystem);

@@ -26,6 +26,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -44,12 +45,14 @@ class ModelTest {
             rig.idle(3);
           }
         };
-    new History(random, rig::open, background, rig.scheduler::currentTimeMillis).run(2500);
+    new History(random, rig::open, background, rig.scheduler::currentTimeMillis)
+        .run(Effort.of(400, 2500, 10_000));
     assertThat(rig.disk.openHandles()).isZero();
   }
 
   @ParameterizedTest
   @EnumSource
+  @Tag("slow")
   void agreesWithASortedMapOnRealFilesAndThreads(FileAccess access, @TempDir Path dir) {
     new History(
             new Random(access.name().length()),

@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -105,6 +106,7 @@ class OpeningFaultsTest {
   }
 
   @Test
+  @Tag("slow")
   void aRefusedSecondOpenLeavesTheLockHeldAndAKillFreesIt() throws Exception {
     List<String> holder = ChildJvm.command(List.of(), Holder.class, dir);
     try (Varve db = Varve.open(dir)) {

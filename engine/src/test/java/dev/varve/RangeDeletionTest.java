@@ -14,6 +14,7 @@ import dev.varve.api.TableInfo;
 import dev.varve.api.Verdict;
 import dev.varve.api.WriteBatch;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -53,6 +54,7 @@ class RangeDeletionTest {
   /** Were a read or a write to visit each deletion, this would take hours. */
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
+  @Tag("slow")
   void readsStayCheapAfter100000OfThem(boolean nested) {
     int count = 100_000;
     try (Varve db = rig.open(settings)) {
@@ -98,6 +100,7 @@ class RangeDeletionTest {
   }
 
   @Test
+  @Tag("slow")
   void aQueueTrimmedByRangeStaysFast() {
     try (Varve db = rig.open(settings.memtableBytes(1 << 20))) {
       for (int head = 0; head < 20_000; head++) {

@@ -50,7 +50,6 @@ class TrimmedRuntimeTest {
     List<String> output =
         run(
             "--module-path=" + modules,
-            "--enable-native-access=" + (modules.contains("lz4") ? "org.lz4.java" : "ALL-UNNAMED"),
             "--limit-modules=dev.varve.engine",
             "--add-modules=dev.varve.engine",
             "--patch-module=dev.varve.engine=" + tests);
@@ -63,7 +62,7 @@ class TrimmedRuntimeTest {
         && (entry.endsWith(".jar") || Path.of(entry, "module-info.class").toFile().exists())
         && ModuleFinder.of(Path.of(entry)).findAll().stream()
             .map(module -> module.descriptor().name())
-            .anyMatch(name -> name.matches("dev\\.varve\\..*|.*hash4j|.*lz4.*"));
+            .anyMatch(name -> name.matches("dev\\.varve\\..*|.*hash4j"));
   }
 
   static final class Application {
