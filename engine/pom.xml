@@ -65,6 +65,7 @@
               <targetClasses>
                 <param>dev.varve.db.CommitQueue*</param>
                 <param>dev.varve.db.MemtableInserter</param>
+                <param>dev.varve.db.MemtableSwitcher</param>
                 <param>dev.varve.db.Recovery</param>
                 <param>dev.varve.db.WalManager</param>
                 <param>dev.varve.db.WriteController</param>

@@ -8,7 +8,7 @@ import dev.varve.api.StoreReader;
 import dev.varve.api.TableInfo;
 import dev.varve.api.Verdict;
 import dev.varve.base.Bytes;
-import dev.varve.base.Cursor;
+import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.StoredEntry;
@@ -116,7 +116,7 @@ public final class Inspector {
 
   private static MemtableContents contentsOf(Memtable memtable, int limit) {
     List<StoredEntry> first = new ArrayList<>();
-    Cursor cursor = memtable.allVersions();
+    InternalCursor cursor = memtable.allVersions();
     for (boolean more = cursor.seek(Bytes.empty());
         more && first.size() < limit;
         more = cursor.next()) {
@@ -180,7 +180,7 @@ public final class Inspector {
                 .flatMap(run -> run.overlapping(KeySpan.including(smallest, smallest)).stream())
                 .filter(table -> table.number() == number)
                 .findAny()
-                .map(table -> work.apply(table.table())));
+                .map(table -> work.apply(table.reader())));
   }
 
   private <T> T withVersion(Function<Version, T> work) {

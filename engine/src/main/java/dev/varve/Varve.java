@@ -50,7 +50,7 @@ public final class Varve implements StoreAccess, AutoCloseable {
 
   Varve(Db db) {
     this.db = db;
-    this.own = db.ownKeys();
+    this.own = db.defaultKeyspace();
   }
 
   /** Opens a store with the default settings: see {@link VarveBuilder#open}. */

@@ -157,7 +157,7 @@ final class SimulatedThreads implements Scheduler {
   }
 
   @Override
-  public int compactionThreads(boolean besideWriters) {
+  public int maxCompactionThreads() {
     return compactionThreads;
   }
 

@@ -15,7 +15,7 @@ public final class Deadlines {
 
   private Deadlines() {}
 
-  public static long of(Cursor entry) {
+  public static long of(InternalCursor entry) {
     return Trailer.type(entry.trailer()) == ValueType.EXPIRING_PUT
         ? Bytes.getLong(entry.value(), entry.valueFrom())
         : NEVER;

@@ -1,6 +1,6 @@
 package dev.varve.base;
 
-/** The way in which a {@link Cursor} walks. */
+/** The way in which a {@link InternalCursor} walks. */
 public enum Direction {
   FORWARD,
   BACKWARD

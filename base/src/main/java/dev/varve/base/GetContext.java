@@ -28,7 +28,7 @@ public final class GetContext {
   private byte @Nullable [] value;
 
   /** Starts a lookup that wants no copy of the value, of the key that a cursor is on. */
-  public void startWithoutValue(Cursor entry, long keyHash, long readSequence) {
+  public void startWithoutValue(InternalCursor entry, long keyHash, long readSequence) {
     key = entry.copyKey();
     keyLength = key.length;
     wantsValue = false;
@@ -67,7 +67,7 @@ public final class GetContext {
   }
 
   /** Takes the version that was found, copying its value if it has one, and returns its trailer. */
-  public long answer(long trailer, byte[] bytes, int from, int length) {
+  public long saveValue(long trailer, byte[] bytes, int from, int length) {
     ValueType type = Trailer.type(trailer);
     deadline = type == ValueType.EXPIRING_PUT ? Bytes.getLong(bytes, from) : Deadlines.NEVER;
     valueLength = length;

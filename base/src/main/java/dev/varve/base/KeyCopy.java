@@ -7,7 +7,7 @@ public final class KeyCopy {
   private byte[] bytes = new byte[32];
   private int length;
 
-  public void set(Cursor cursor) {
+  public void set(InternalCursor cursor) {
     length = cursor.keyLength();
     if (length > bytes.length) {
       bytes = new byte[length + 32];
@@ -19,11 +19,11 @@ public final class KeyCopy {
     length = 0;
   }
 
-  public boolean matches(Cursor cursor) {
+  public boolean matches(InternalCursor cursor) {
     return cursor.keyLength() == length && sharedPrefix(cursor) == length;
   }
 
-  public int sharedPrefix(Cursor cursor) {
+  public int sharedPrefix(InternalCursor cursor) {
     return Keys.sharedPrefix(bytes, 0, cursor.key(), 0, Math.min(length, cursor.keyLength()));
   }
 

@@ -41,9 +41,10 @@ public final class Keys {
   }
 
   /**
-   * The start of a key as one number, so that a search compares numbers in an array and follows no
-   * pointers. It packs seven bytes and the length, counted up to eight. Signed order of words is
-   * the order of keys, and equal words mean equal keys unless {@link #isPartial}.
+   * The start of a key as one number (Pebble and PostgreSQL call it an abbreviated key), so that a
+   * search compares numbers in an array and follows no pointers. It packs seven bytes and the
+   * length, counted up to eight. Signed order of words is the order of keys, and equal words mean
+   * equal keys unless {@link #isPartial}.
    */
   public static long word(byte[] bytes, int from, int length) {
     long word = 0;

@@ -1,5 +1,6 @@
 package dev.varve.base;
 
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The library's one logger. */
@@ -9,6 +10,12 @@ public final class Log {
   private static final System.Logger LOGGER = System.getLogger(NAME);
 
   private Log() {}
+
+  public static void debug(Supplier<String> message) {
+    if (LOGGER.isLoggable(System.Logger.Level.DEBUG)) {
+      log(System.Logger.Level.DEBUG, message.get(), null);
+    }
+  }
 
   public static void warning(String message, @Nullable Throwable cause) {
     log(System.Logger.Level.WARNING, message, cause);

@@ -3,26 +3,26 @@ package dev.varve.base;
 import java.util.List;
 
 /** Walks several cursors as one, through a binary heap with the next entry's cursor on top. */
-public final class MergingCursor extends Cursor {
-  private final List<? extends Cursor> sources;
+public final class MergingCursor extends InternalCursor {
+  private final List<? extends InternalCursor> sources;
   private final int sign;
-  private final Cursor[] heap;
+  private final InternalCursor[] heap;
   private int size;
 
-  private MergingCursor(List<? extends Cursor> sources, Direction direction) {
+  private MergingCursor(List<? extends InternalCursor> sources, Direction direction) {
     this.sources = sources;
     this.sign = direction == Direction.FORWARD ? 1 : -1;
-    this.heap = new Cursor[sources.size()];
+    this.heap = new InternalCursor[sources.size()];
   }
 
-  public static Cursor of(List<? extends Cursor> sources, Direction direction) {
+  public static InternalCursor of(List<? extends InternalCursor> sources, Direction direction) {
     return sources.size() == 1 ? sources.get(0) : new MergingCursor(sources, direction);
   }
 
   @Override
   public boolean seek(byte[] bound) {
     size = 0;
-    for (Cursor source : sources) {
+    for (InternalCursor source : sources) {
       if (source.seek(bound)) {
         heap[size++] = source;
       }
@@ -67,7 +67,7 @@ public final class MergingCursor extends Cursor {
   }
 
   private void sink(int index) {
-    Cursor sinking = heap[index];
+    InternalCursor sinking = heap[index];
     for (int child = 2 * index + 1; child < size; index = child, child = 2 * index + 1) {
       if (child + 1 < size && precedes(heap[child + 1], heap[child])) {
         child++;
@@ -80,7 +80,7 @@ public final class MergingCursor extends Cursor {
     }
   }
 
-  private boolean precedes(Cursor a, Cursor b) {
+  private boolean precedes(InternalCursor a, InternalCursor b) {
     int byKey = sign * a.compareKey(b.key(), b.keyLength());
     return byKey != 0 ? byKey < 0 : a.trailer() > b.trailer();
   }

@@ -11,6 +11,7 @@ import java.util.stream.Stream;
  * <p>They are kept <em>fragmented</em>: cut wherever one starts or ends, so that no two partly
  * overlap. Deleting {@code [a, m)} at 5 and {@code [f, z)} at 9 gives {@code [a, f)} at 5, {@code
  * [f, m)} at 9 and 5, and {@code [m, z)} at 9. One binary search then finds all that cover a key.
+ * An older one, such as the 5 in {@code [f, m)}, is kept only while a snapshot needs it.
  */
 public interface RangeTombstones {
   RangeTombstones NONE = (key, length, readSequence) -> RangeTombstone.ENDLESS_GAP;
@@ -22,7 +23,7 @@ public interface RangeTombstones {
    */
   RangeTombstone covering(byte[] key, int length, long readSequence);
 
-  default RangeTombstone covering(Cursor entry, long readSequence) {
+  default RangeTombstone covering(InternalCursor entry, long readSequence) {
     return covering(entry.key(), entry.keyLength(), readSequence);
   }
 

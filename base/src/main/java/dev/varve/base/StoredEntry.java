@@ -2,10 +2,13 @@ package dev.varve.base;
 
 import java.util.Arrays;
 
-/** A copy of one version as it is stored, for showing it. Reads and merges use a {@link Cursor}. */
+/**
+ * A copy of one version as it is stored, for showing it. Reads and merges use a {@link
+ * InternalCursor}.
+ */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
 public record StoredEntry(byte[] key, long sequence, ValueType type, byte[] value) {
-  public static StoredEntry at(Cursor entry) {
+  public static StoredEntry at(InternalCursor entry) {
     return new StoredEntry(
         entry.copyKey(),
         Trailer.sequence(entry.trailer()),

@@ -5,23 +5,23 @@ package dev.varve.base;
  * next sequence number, so of two versions of a key the newer has the greater trailer.
  */
 public final class Trailer {
-  private static final int KIND_BITS = 3;
+  private static final int TYPE_BITS = 3;
 
   /** A reader at this sequence number sees everything. */
-  public static final long MAX_SEQUENCE = Long.MAX_VALUE >> KIND_BITS;
+  public static final long MAX_SEQUENCE = Long.MAX_VALUE >> TYPE_BITS;
 
   private Trailer() {}
 
   public static long of(long sequence, ValueType type) {
-    return sequence << KIND_BITS | type.code();
+    return sequence << TYPE_BITS | type.code();
   }
 
   public static long sequence(long trailer) {
-    return trailer >>> KIND_BITS;
+    return trailer >>> TYPE_BITS;
   }
 
   public static ValueType type(long trailer) {
-    return ValueType.of((int) trailer & ((1 << KIND_BITS) - 1));
+    return ValueType.of((int) trailer & ((1 << TYPE_BITS) - 1));
   }
 
   /** Returns the trailer of an entry that was read from a table, or throws if it makes no sense. */

@@ -7,8 +7,8 @@ import java.util.function.LongSupplier;
  *
  * <ol>
  *   <li>The reader's version of a key is the newest for which {@link #isVisible} holds.
- *   <li>{@link #of} says whether that version is a value. If it is not, the key is absent: an older
- *       version never shows through.
+ *   <li>{@link #resolve} says whether that version is a value. If it is not, the key is absent: an
+ *       older version never shows through.
  * </ol>
  */
 public enum Visibility {
@@ -27,15 +27,23 @@ public enum Visibility {
   }
 
   /**
+   * Whether a range tombstone over its key deletes what was written at {@code sequence}. 0 stands
+   * for no tombstone.
+   */
+  public static boolean isCovered(long sequence, long rangeTombstone) {
+    return rangeTombstone > sequence;
+  }
+
+  /**
    * Judges a reader's version of a key.
    *
    * @param rangeTombstone the sequence number of the newest range tombstone that covers the key and
    *     that the reader sees; 0 if there is none
    * @param clock asked only about a version that has a deadline
    */
-  public static Visibility of(
+  public static Visibility resolve(
       long trailer, long deadline, long rangeTombstone, LongSupplier clock) {
-    if (rangeTombstone > Trailer.sequence(trailer)) {
+    if (isCovered(Trailer.sequence(trailer), rangeTombstone)) {
       return RANGE_DELETED;
     } else if (Trailer.type(trailer) == ValueType.DELETE) {
       return DELETED;

@@ -108,7 +108,10 @@ final class MappedFile implements ReadableFile {
     Bytes.putLong(target, at + last, source.getLong(from + last));
   }
 
-  /** The error comes when compiled code next calls into the JVM, as it must for such an array. */
+  /**
+   * Allocating an array of several dimensions makes compiled code call into the JVM, which then
+   * throws the pending error.
+   */
   @Override
   public void raiseLateFault() {
     provocation = new byte[provocation.length][0][0];

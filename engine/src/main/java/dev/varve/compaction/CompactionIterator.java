@@ -1,9 +1,10 @@
 package dev.varve.compaction;
 
 import dev.varve.base.Bytes;
-import dev.varve.base.Cursor;
 import dev.varve.base.Deadlines;
+import dev.varve.base.InternalCursor;
 import dev.varve.base.KeyCopy;
+import dev.varve.base.KeySpan;
 import dev.varve.base.RangeTombstones;
 import dev.varve.base.Trailer;
 import dev.varve.base.ValueType;
@@ -13,7 +14,7 @@ import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 
 /**
- * The entries of a forward cursor that somebody can still read. It does no I/O of its own.
+ * The entries of a forward cursor that somebody can still read.
  *
  * <p>The open snapshots cut the history into <em>stripes</em>. With snapshots at 10 and 20 these
  * are 1 to 10, 11 to 20, and 21 on. Each stripe has one reader, at its end, who sees only the
@@ -27,15 +28,15 @@ import java.util.function.Predicate;
  *       takes less space.
  * </ul>
  */
-final class CompactionIterator extends Cursor {
+public final class CompactionIterator extends InternalCursor {
   private static final long NONE = -1;
 
-  private final Cursor source;
+  private final InternalCursor source;
   private final byte[] end;
   private final long[] snapshots;
   private final RangeTombstones inputTombstones;
   private final RangeTombstones allTombstones;
-  private final Predicate<Cursor> isBaseLevel;
+  private final Predicate<InternalCursor> isBaseLevel;
   private final LongSupplier clock;
 
   private final KeyCopy lastKey = new KeyCopy();
@@ -56,12 +57,12 @@ final class CompactionIterator extends Cursor {
    * @param isBaseLevel whether no deeper level can hold the key
    */
   CompactionIterator(
-      Cursor source,
+      InternalCursor source,
       byte[] end,
       long[] snapshots,
       RangeTombstones inputTombstones,
       RangeTombstones allTombstones,
-      Predicate<Cursor> isBaseLevel,
+      Predicate<InternalCursor> isBaseLevel,
       long nowMillis) {
     this.source = source;
     this.end = end;
@@ -72,6 +73,21 @@ final class CompactionIterator extends Cursor {
     this.clock = () -> nowMillis;
   }
 
+  /**
+   * The newest version of each key of {@code source} if it is a value, whether or not it has
+   * expired.
+   */
+  public static InternalCursor liveEntries(InternalCursor source, RangeTombstones tombstones) {
+    return new CompactionIterator(
+        source,
+        KeySpan.ALL.end(),
+        new long[0],
+        tombstones,
+        RangeTombstones.NONE,
+        entry -> true,
+        -1);
+  }
+
   /** The stripe of a sequence number: how many snapshots are too old to see it. */
   static int stripeOf(long sequence, long[] snapshots) {
     int found = Arrays.binarySearch(snapshots, sequence);
@@ -79,7 +95,7 @@ final class CompactionIterator extends Cursor {
   }
 
   /** The sequence number of a stripe's reader. */
-  static long readerOf(int stripe, long[] snapshots) {
+  static long stripeUpperBound(int stripe, long[] snapshots) {
     return stripe < snapshots.length ? snapshots[stripe] : Trailer.MAX_SEQUENCE;
   }
 
@@ -124,9 +140,10 @@ final class CompactionIterator extends Cursor {
     }
     lastStripe = stripe;
 
-    long rangeTombstone = inputTombstones.covering(source, readerOf(stripe, snapshots)).sequence();
+    long rangeTombstone =
+        inputTombstones.covering(source, stripeUpperBound(stripe, snapshots)).sequence();
     Visibility visibility =
-        Visibility.of(source.trailer(), Deadlines.of(source), rangeTombstone, clock);
+        Visibility.resolve(source.trailer(), Deadlines.of(source), rangeTombstone, clock);
     if (visibility == Visibility.RANGE_DELETED) {
       return false;
     }

@@ -1,13 +1,15 @@
 package dev.varve.compaction;
 
-import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
+import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Keys;
 import dev.varve.base.MergingCursor;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.RangeTombstones;
+import dev.varve.base.Visibility;
 import dev.varve.sstable.ReadPattern;
+import dev.varve.sstable.TableWriter;
 import dev.varve.task.StoreStatus;
 import dev.varve.version.RunCursor;
 import dev.varve.version.SortedRun;
@@ -63,7 +65,7 @@ final class CompactionJob {
     List<SortedRun> inputs = plan.inputs().stream().map(SortedRun::new).toList();
     RangeTombstones tombstones = rangeTombstonesOf(inputs);
     ReadPattern pattern = ReadPattern.once(inputs.size(), sizes.memtableBytes() / 8);
-    Cursor merged =
+    InternalCursor merged =
         MergingCursor.of(
             inputs.stream()
                 .map(
@@ -105,10 +107,10 @@ final class CompactionJob {
    * read.
    */
   private boolean isDeleted(TableFile table, RangeTombstones tombstones) {
-    long oldestReader = CompactionIterator.readerOf(0, snapshots);
+    long oldestReader = CompactionIterator.stripeUpperBound(0, snapshots);
     for (byte[] key = table.span().start(); Keys.compare(key, table.span().end()) < 0; ) {
       RangeTombstone found = tombstones.covering(key, key.length, oldestReader);
-      if (found.sequence() <= table.properties().maxSequence()) {
+      if (!Visibility.isCovered(table.properties().maxSequence(), found.sequence())) {
         return false;
       }
       key = found.end();
@@ -131,5 +133,53 @@ final class CompactionJob {
   void discardOutputs() {
     writer.discard(List.copyOf(outputs));
     outputs.clear();
+  }
+
+  /**
+   * Decides where one output table of a compaction ends and the next begins: when it is full, when
+   * it would overlap too much of the level below, or at the end of a keyspace that fills a good
+   * part of it. The last lets a dropped keyspace go as whole tables.
+   */
+  private static final class OutputSplitter implements OutputWriter.Splitter {
+    private final TargetSizes sizes;
+    private final StoreStatus status;
+
+    /** The tables one level below the output. */
+    private final List<TableFile> grandparents;
+
+    private int nextGrandparent;
+    private long overlapBytes;
+    private int lastKeyspaceByte = Integer.MIN_VALUE;
+
+    OutputSplitter(TargetSizes sizes, List<TableFile> grandparents, StoreStatus status) {
+      this.sizes = sizes;
+      this.grandparents = grandparents;
+      this.status = status;
+    }
+
+    /** It is asked for every key, so it is also where a compaction notices that it must stop. */
+    @Override
+    public boolean shouldEndBefore(byte[] key, int length, TableWriter table) {
+      status.checkAcceptsWork();
+      for (;
+          nextGrandparent < grandparents.size()
+              && isPast(key, length, grandparents.get(nextGrandparent));
+          nextGrandparent++) {
+        overlapBytes += grandparents.get(nextGrandparent).bytes();
+      }
+      boolean newKeyspace = key[0] != lastKeyspaceByte;
+      lastKeyspaceByte = key[0];
+      boolean end =
+          sizes.isFull(table)
+              || overlapBytes >= sizes.maxOverlapBytes()
+              || (newKeyspace && table.bytes() >= sizes.tableBytes() / 2);
+      overlapBytes = end ? 0 : overlapBytes;
+      return end;
+    }
+
+    private static boolean isPast(byte[] key, int length, TableFile table) {
+      byte[] end = table.span().end();
+      return Keys.compare(key, 0, length, end, 0, end.length) >= 0;
+    }
   }
 }

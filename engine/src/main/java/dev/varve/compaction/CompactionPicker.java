@@ -59,8 +59,16 @@ final class CompactionPicker {
     return version;
   }
 
+  /** The most urgent compaction that can start now. */
+  Optional<Compaction> pick(long nowMillis, long oldestSnapshot, boolean idle) {
+    return pickByScore()
+        .or(() -> expired(nowMillis))
+        .or(() -> bottommost(oldestSnapshot))
+        .or(() -> idle ? whenIdle() : Optional.empty());
+  }
+
   /** What must be done to keep up with writes: the level that is furthest over its limit. */
-  Optional<Compaction> overdue() {
+  Optional<Compaction> pickByScore() {
     double[] scores = IntStream.range(0, version.lastLevel()).mapToDouble(this::score).toArray();
     List<Integer> levels =
         IntStream.range(0, scores.length)
@@ -71,7 +79,7 @@ final class CompactionPicker {
     for (int level : levels) {
       Optional<Compaction> plan =
           level == 0
-              ? startOrReserve(fromLevel0(Reason.LEVEL0_RUNS))
+              ? admitOrReserve(fromLevel0(Reason.LEVEL0_RUNS))
               : cheapestFrom(level, Reason.LEVEL_SIZE);
       if (plan.isPresent()) {
         return plan;
@@ -80,10 +88,10 @@ final class CompactionPicker {
     return Optional.empty();
   }
 
-  /** From 1 on, the level needs a compaction. */
+  /** A score of 1 or more means that the level needs a compaction. */
   private double score(int level) {
     if (level > 0) {
-      return weight(version.level(level).tables()) / sizes.maxBytes(version, level);
+      return compensatedBytes(version.level(level).tables()) / sizes.maxBytes(version, level);
     }
     int runs = version.level0Runs();
     if (runs < TargetSizes.LEVEL0_TRIGGER
@@ -92,7 +100,7 @@ final class CompactionPicker {
     }
     boolean cheap =
         TableFile.totalBytes(fromLevel0(Reason.LEVEL0_RUNS).tables())
-            <= CHEAP_MERGE * weight(version.level0());
+            <= CHEAP_MERGE * compensatedBytes(version.level0());
     return (double) runs / (cheap ? TargetSizes.LEVEL0_TRIGGER : TargetSizes.LEVEL0_LATE_TRIGGER);
   }
 
@@ -100,7 +108,7 @@ final class CompactionPicker {
    * The bytes that are not yet being compacted, with each tombstone counted as the average entry
    * that it will free.
    */
-  private double weight(List<TableFile> tables) {
+  private double compensatedBytes(List<TableFile> tables) {
     return tables.stream()
         .filter(table -> !beingCompacted.contains(table))
         .mapToDouble(table -> table.bytes() + table.properties().deletions() * meanEntryBytes)
@@ -111,7 +119,7 @@ final class CompactionPicker {
    * Rewrites a table of which much has expired. Level 0 cannot be rewritten in place, so it is
    * merged down.
    */
-  Optional<Compaction> expired(long nowMillis) {
+  private Optional<Compaction> expired(long nowMillis) {
     Predicate<TableFile> isDue = table -> table.properties().reclaimAt() <= nowMillis;
     Stream<Compaction> level0 =
         version.level0().stream()
@@ -120,7 +128,11 @@ final class CompactionPicker {
             .map(
                 table ->
                     intoLevel(
-                        Reason.EXPIRED, 0, baseLevel(), oldestOfLevel0(MAX_LEVEL0_INPUTS), false));
+                        Reason.EXPIRED,
+                        0,
+                        level0OutputLevel(),
+                        oldestOfLevel0(MAX_LEVEL0_INPUTS),
+                        false));
     return firstThatCanStart(level0)
         .or(
             () ->
@@ -134,7 +146,7 @@ final class CompactionPicker {
    * Rewrites a table of the last level that has range tombstones, or in which tombstones and old
    * versions take a tenth of the bytes, once no snapshot needs them.
    */
-  Optional<Compaction> bottommost(long oldestSnapshot) {
+  private Optional<Compaction> bottommost(long oldestSnapshot) {
     return firstThatCanStart(
         inPlace(
             Reason.BOTTOMMOST,
@@ -159,19 +171,20 @@ final class CompactionPicker {
     if (version.level0Runs() > 0) {
       Compaction merge = fromLevel0(Reason.IDLE);
       double affordable =
-          (1 + TargetSizes.LEVEL_RATIO / IDLE_TOLERANCE) * weight(version.level0())
+          (1 + TargetSizes.LEVEL_RATIO / IDLE_TOLERANCE) * compensatedBytes(version.level0())
               + sizes.memtableBytes();
       if (merge.trivialMove() || TableFile.totalBytes(merge.tables()) <= affordable) {
-        return startOrReserve(merge);
-      } else if (version.level0Runs() > 1 && baseLevel() > 1) {
-        return startOrReserve(
-            intoLevel(Reason.IDLE, 0, baseLevel() - 1, oldestOfLevel0(MAX_LEVEL0_INPUTS), true));
+        return admitOrReserve(merge);
+      } else if (version.level0Runs() > 1 && level0OutputLevel() > 1) {
+        return admitOrReserve(
+            intoLevel(
+                Reason.IDLE, 0, level0OutputLevel() - 1, oldestOfLevel0(MAX_LEVEL0_INPUTS), true));
       }
     }
     return IntStream.range(1, version.lastLevel())
         .filter(
             level ->
-                weight(version.level(level).tables())
+                compensatedBytes(version.level(level).tables())
                     > IDLE_TOLERANCE * sizes.settledBytes(version, level))
         .mapToObj(level -> cheapestFrom(level, Reason.IDLE))
         .flatMap(Optional::stream)
@@ -181,19 +194,19 @@ final class CompactionPicker {
   /**
    * Where level 0 goes: the top level in use, or an empty one above it once that has grown large.
    */
-  int baseLevel() {
+  int level0OutputLevel() {
     int level =
         version.runCount() > version.level0Runs()
             ? version.levelOf(version.level0Runs())
             : version.lastLevel();
-    while (level > 1 && sizes.settledBytes(version, level) > sizes.maxBaseLevelBytes()) {
+    while (level > 1 && sizes.settledBytes(version, level) > sizes.maxTopLevelBytes()) {
       level--;
     }
     return level;
   }
 
   private Compaction fromLevel0(Reason reason) {
-    return intoLevel(reason, 0, baseLevel(), oldestOfLevel0(MAX_LEVEL0_INPUTS), true);
+    return intoLevel(reason, 0, level0OutputLevel(), oldestOfLevel0(MAX_LEVEL0_INPUTS), true);
   }
 
   /**
@@ -213,7 +226,9 @@ final class CompactionPicker {
     for (TableFile table : version.level(level).tables()) {
       if (!beingCompacted.contains(table)) {
         costs.put(
-            table, TableFile.totalBytes(next.overlapping(table.span())) / weight(List.of(table)));
+            table,
+            TableFile.totalBytes(next.overlapping(table.span()))
+                / compensatedBytes(List.of(table)));
       }
     }
     return firstThatCanStart(
@@ -278,7 +293,7 @@ final class CompactionPicker {
    * The plan if it can start now. Otherwise less urgent plans keep out of its way, so that it does
    * not starve.
    */
-  Optional<Compaction> startOrReserve(Compaction plan) {
+  Optional<Compaction> admitOrReserve(Compaction plan) {
     Optional<Compaction> now = Optional.of(plan).filter(this::canStart);
     if (now.isEmpty()) {
       reserved.add(plan);

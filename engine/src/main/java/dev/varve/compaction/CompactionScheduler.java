@@ -2,6 +2,7 @@ package dev.varve.compaction;
 
 import dev.varve.api.Event;
 import dev.varve.base.KeySpan;
+import dev.varve.base.Log;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
 import dev.varve.version.TableFile;
@@ -87,7 +88,7 @@ public final class CompactionScheduler {
     try {
       if (!taskQueued
           && (automatic || !ranges.isEmpty())
-          && status.isRunning()
+          && status.acceptsWork()
           && tasksRunning < allowedTasks()) {
         scheduler.execute(Scheduler.Lane.COMPACTION, task);
         taskQueued = true;
@@ -97,11 +98,13 @@ public final class CompactionScheduler {
     }
   }
 
-  /** Writers that are being held back have no use for a processor. */
+  /** Every compaction thread is used while writers are idle or being held back. */
   private int allowedTasks() {
     boolean writersHeldBack =
         versions.current().version().level0Runs() > TargetSizes.LEVEL0_SLOWDOWN;
-    return scheduler.compactionThreads(!writesHavePaused() && !writersHeldBack);
+    return writesHavePaused() || writersHeldBack
+        ? scheduler.maxCompactionThreads()
+        : scheduler.compactionThreadsBesideWriters();
   }
 
   public synchronized void add(RangeCompaction range) {
@@ -145,7 +148,7 @@ public final class CompactionScheduler {
     KeySpan span;
     synchronized (this) {
       lookAgain = false;
-      compaction = status.isRunning() ? unfinishedOrNew() : null;
+      compaction = status.acceptsWork() ? unfinishedOrNew() : null;
       if (compaction == null) {
         return;
       }
@@ -166,7 +169,7 @@ public final class CompactionScheduler {
       compaction.active--;
       compaction.finished += succeeded ? 1 : 0;
       complete = compaction.finished == compaction.subcompactions.size();
-      ended = complete || (compaction.active == 0 && !status.isRunning());
+      ended = complete || (compaction.active == 0 && !status.acceptsWork());
       lookAgain = true;
     }
     if (ended) {
@@ -183,6 +186,14 @@ public final class CompactionScheduler {
           compaction.stepOf.addBytesWritten(written);
         }
         List<TableFile> inputs = compaction.job.plan.tables();
+        Log.debug(
+            () ->
+                "%s: %s compaction of %s tables into level %s"
+                    .formatted(
+                        status.directory(),
+                        compaction.job.plan.reason(),
+                        inputs.size(),
+                        compaction.job.plan.outputLevel()));
         status.report(
             new Event.Compacted(
                 inputs.size(),
@@ -222,12 +233,16 @@ public final class CompactionScheduler {
     }
   }
 
-  /** Range compactions and overdue ones take turns, so that neither starves the other. */
+  /**
+   * Range compactions and those that keep up with writes take turns, so that neither starves the
+   * other.
+   */
   private @Nullable Running pick(Version version) {
     CompactionPicker picker = newPicker(version);
-    Optional<Compaction> overdue = automatic && rangeWentLast ? picker.overdue() : Optional.empty();
+    Optional<Compaction> byScore =
+        automatic && rangeWentLast ? picker.pickByScore() : Optional.empty();
     for (RangeCompaction range :
-        overdue.isEmpty() ? List.copyOf(ranges) : List.<RangeCompaction>of()) {
+        byScore.isEmpty() ? List.copyOf(ranges) : List.<RangeCompaction>of()) {
       if (running.stream().noneMatch(compaction -> range.equals(compaction.stepOf))) {
         Optional<Compaction> step = range.nextStep(picker, sizes, versions);
         if (step.isPresent()) {
@@ -237,20 +252,17 @@ public final class CompactionScheduler {
         }
       }
     }
-    return overdue
+    return byScore
         .or(() -> pickAutomatic(picker))
         .map(plan -> start(plan, null, version))
         .orElse(null);
   }
 
   private Optional<Compaction> pickAutomatic(CompactionPicker picker) {
-    return !automatic
-        ? Optional.empty()
-        : picker
-            .overdue()
-            .or(() -> picker.expired(scheduler.purgeTimeMillis()))
-            .or(() -> picker.bottommost(versions.snapshots().oldest()))
-            .or(() -> writesHavePaused() ? picker.whenIdle() : Optional.empty());
+    return automatic
+        ? picker.pick(
+            scheduler.purgeTimeMillis(), versions.snapshots().oldest(), writesHavePaused())
+        : Optional.empty();
   }
 
   private CompactionPicker newPicker(Version version) {
@@ -273,7 +285,7 @@ public final class CompactionScheduler {
         new Running(
             job,
             stepOf,
-            plan.split(alone ? 1 : scheduler.compactionThreads(false)),
+            plan.split(alone ? 1 : scheduler.maxCompactionThreads()),
             scheduler.nanoTime());
     running.add(compaction);
     rangeWentLast = stepOf != null;

@@ -1,6 +1,6 @@
 package dev.varve.compaction;
 
-import dev.varve.base.Cursor;
+import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Keys;
 import dev.varve.version.SortedRun;
@@ -29,7 +29,7 @@ final class OlderRuns {
   }
 
   /** Keys must be asked about in ascending order, which makes each answer take constant time. */
-  boolean isBaseLevelForKey(Cursor entry) {
+  boolean isBaseLevelForKey(InternalCursor entry) {
     // The first span that has not ended is also the first of the remaining ones to begin.
     for (; next < spans.size(); next++) {
       KeySpan span = spans.get(next);

@@ -2,15 +2,13 @@ package dev.varve.compaction;
 
 import dev.varve.api.FilterPolicy;
 import dev.varve.base.Bytes;
-import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
+import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Keys;
 import dev.varve.base.RangeTombstone;
-import dev.varve.base.RangeTombstones;
 import dev.varve.compaction.RangeTombstoneIterator.Fragment;
 import dev.varve.disk.WritableFile;
-import dev.varve.memtable.Memtable;
 import dev.varve.sstable.BlockReader;
 import dev.varve.sstable.FilterKind;
 import dev.varve.sstable.ReadPattern;
@@ -19,7 +17,6 @@ import dev.varve.sstable.TableProperties;
 import dev.varve.sstable.TableWriter;
 import dev.varve.version.TableCache;
 import dev.varve.version.TableFile;
-import dev.varve.version.Version;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,53 +53,15 @@ public final class OutputWriter {
     return filters;
   }
 
-  /** Writes what is needed of a memtable as one table on top of {@code version}, or as none. */
-  public List<TableFile> writeMemtable(
-      Memtable memtable, Version version, long[] snapshots, long nowMillis) {
-    RangeTombstones own =
-        memtable.rangeTombstones().isEmpty()
-            ? RangeTombstones.NONE
-            : RangeTombstones.merge(
-                List.of(
-                    (key, length, reader) ->
-                        memtable.rangeTombstonesAt(reader).covering(key, length, reader)));
-    OlderRuns older = new OlderRuns(version.runs(), KeySpan.ALL);
-    return write(
-        new CompactionIterator(
-            memtable.allVersions(),
-            KeySpan.ALL.end(),
-            snapshots,
-            own,
-            own,
-            older::isBaseLevelForKey,
-            nowMillis),
-        KeySpan.ALL.start(),
-        new RangeTombstoneIterator(own, KeySpan.ALL, snapshots, older::isBaseLevelForRange)::next,
-        FilterBudget.forFlush(filters, memtable, version),
-        Splitter.NEVER);
-  }
-
-  /** The newest version of each key of {@code source} if it is a value, with expiry left aside. */
-  public static Cursor liveEntries(Cursor source, RangeTombstones tombstones) {
-    return new CompactionIterator(
-        source,
-        KeySpan.ALL.end(),
-        new long[0],
-        tombstones,
-        RangeTombstones.NONE,
-        entry -> true,
-        -1);
-  }
-
   /** Writes entries as they are, as the only run of a new store. */
-  public List<TableFile> writeOnlyRun(Cursor entries, Splitter splitter) {
+  public List<TableFile> writeOnlyRun(InternalCursor entries, Splitter splitter) {
     return write(entries, KeySpan.ALL.start(), () -> null, filters.bitsPerKey(), splitter);
   }
 
   /** Writes a table of another store again under the same number, with this writer's filter. */
   public TableFile copy(TableFile original) {
-    Table table = original.table();
-    Cursor entries =
+    Table table = original.reader();
+    InternalCursor entries =
         table.cursor(Direction.FORWARD, ReadPattern.once(1, Long.MAX_VALUE), new BlockReader());
     RangeTombstoneIterator tombstones =
         new RangeTombstoneIterator(
@@ -115,7 +74,7 @@ public final class OutputWriter {
 
   /** Returns the tables, which no manifest lists yet. If it throws, it leaves none behind. */
   List<TableFile> write(
-      Cursor entries,
+      InternalCursor entries,
       byte[] start,
       Supplier<@Nullable Fragment> fragments,
       double filterBitsPerKey,
@@ -129,7 +88,8 @@ public final class OutputWriter {
         unfinished = tables.directory().table(number);
         written.add(writeTable(number, input, filterBitsPerKey));
         unfinished = null;
-        written.get(written.size() - 1).table(); // No manifest may list a table that does not open.
+        tables.open(
+            written.get(written.size() - 1)); // No manifest may list a table that does not open.
       }
       return written;
     } catch (RuntimeException | Error e) {
@@ -160,14 +120,14 @@ public final class OutputWriter {
 
   /** The entries and the fragments of range tombstones, merged in order of key. */
   private static final class Input {
-    private final Cursor entries;
+    private final InternalCursor entries;
     private final Supplier<@Nullable Fragment> fragments;
     private final Splitter splitter;
     boolean hasEntry;
     @Nullable Fragment fragment;
 
     Input(
-        Cursor entries,
+        InternalCursor entries,
         boolean hasEntry,
         Supplier<@Nullable Fragment> fragments,
         Splitter splitter) {

@@ -28,7 +28,7 @@ public final class RangeCompaction {
   private final KeySpan span;
   private final int targetLevel;
   private final long sequence;
-  private final Runnable whenDone;
+  private final Runnable wakeRequester;
 
   /** Tables from this number on were written after the start. 0 until then. */
   private long firstNewFile;
@@ -41,12 +41,12 @@ public final class RangeCompaction {
   private volatile boolean done;
 
   private RangeCompaction(
-      Reason reason, KeySpan span, int targetLevel, long sequence, Runnable whenDone) {
+      Reason reason, KeySpan span, int targetLevel, long sequence, Runnable wakeRequester) {
     this.reason = reason;
     this.span = span;
     this.targetLevel = targetLevel;
     this.sequence = sequence;
-    this.whenDone = whenDone;
+    this.wakeRequester = wakeRequester;
     this.position = span.start();
   }
 
@@ -54,15 +54,16 @@ public final class RangeCompaction {
     return new RangeCompaction(Reason.MANUAL, span, LAST_LEVEL, sequence, () -> {});
   }
 
-  /** For a stretch of dead entries that scans keep stepping over. */
-  public static RangeCompaction ofDeadStretch(KeySpan span, long sequence, Runnable whenDone) {
-    return new RangeCompaction(Reason.READ, span, LAST_LEVEL, sequence, whenDone);
+  /** For a range of dead entries that scans keep stepping over. */
+  public static RangeCompaction ofSkippedRange(
+      KeySpan span, long sequence, Runnable wakeRequester) {
+    return new RangeCompaction(Reason.READ, span, LAST_LEVEL, sequence, wakeRequester);
   }
 
   /** For a table of which newer writes have overwritten or deleted much. */
   public static RangeCompaction ofDeadTable(
-      TableFile table, int level, long sequence, Runnable whenDone) {
-    return new RangeCompaction(Reason.DEAD_BYTES, table.span(), level, sequence, whenDone);
+      TableFile table, int level, long sequence, Runnable wakeRequester) {
+    return new RangeCompaction(Reason.DEAD_BYTES, table.span(), level, sequence, wakeRequester);
   }
 
   /** It starts once the writes up to this number have been flushed. */
@@ -103,7 +104,7 @@ public final class RangeCompaction {
         // A dead range gets tables of its own, so that the next time it drags no live neighbours
         // along.
         Optional<Compaction> step =
-            picker.startOrReserve(reason == Reason.MANUAL ? plan : plan.isolating(span));
+            picker.admitOrReserve(reason == Reason.MANUAL ? plan : plan.isolating(span));
         if (step.isPresent() && level > 0) {
           position = TableFile.spanOf(plan.inputs().get(0)).end();
         }
@@ -111,7 +112,7 @@ public final class RangeCompaction {
       }
     }
     done = true;
-    whenDone.run();
+    wakeRequester.run();
     return Optional.empty();
   }
 
@@ -125,8 +126,9 @@ public final class RangeCompaction {
     if (needed == 0) {
       return null;
     }
-    // Very many runs, as manual compaction leaves, are shared out over the empty levels.
-    int base = picker.baseLevel();
+    // With automatic compaction off, level 0 can have any number of tables. They are spread over
+    // the empty levels.
+    int base = picker.level0OutputLevel();
     List<List<TableFile>> oldest =
         picker.oldestOfLevel0(
             Math.min(

@@ -62,7 +62,7 @@ final class RangeTombstoneIterator {
       for (int stripe = snapshots.length; stripe >= 0; stripe--) {
         RangeTombstone found =
             source.covering(
-                position, position.length, CompactionIterator.readerOf(stripe, snapshots));
+                position, position.length, CompactionIterator.stripeUpperBound(stripe, snapshots));
         span = new KeySpan(position, Keys.min(span.end(), found.end()));
         stripe = found.isGap() ? 0 : CompactionIterator.stripeOf(found.sequence(), snapshots);
         if (!found.isGap() && (stripe > 0 || !isBaseLevel.test(span))) {

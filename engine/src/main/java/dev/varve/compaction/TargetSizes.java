@@ -54,7 +54,7 @@ public record TargetSizes(long memtableBytes) {
   }
 
   /** Until the top level is this large, another level above it would only add a rewrite. */
-  long maxBaseLevelBytes() {
+  long maxTopLevelBytes() {
     return 4 * level0Bytes();
   }
 
@@ -65,8 +65,8 @@ public record TargetSizes(long memtableBytes) {
   }
 
   /**
-   * What it may hold while writes go on. Rewriting costs least when the steps above and below a
-   * level are equal, so a top level gets more than its tenth.
+   * What it may hold while writes go on: at least the geometric mean of level 0's size and the next
+   * level's, since that makes the least rewriting.
    */
   double maxBytes(Version version, int level) {
     double evenSteps = Math.sqrt((double) level0Bytes() * version.level(level + 1).bytes());

@@ -1,7 +1,7 @@
 /**
  * Flush and compaction. {@link dev.varve.compaction.CompactionPicker} chooses the tables and {@link
- * dev.varve.compaction.CompactionIterator} the entries, both without I/O; the rest carries that
- * out.
+ * dev.varve.compaction.CompactionIterator} the entries, and neither opens a file itself; the rest
+ * carries that out.
  */
 @NullMarked
 package dev.varve.compaction;

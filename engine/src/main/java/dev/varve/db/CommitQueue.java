@@ -1,5 +1,6 @@
 package dev.varve.db;
 
+import dev.varve.manifest.VersionEdit;
 import dev.varve.memtable.Memtable;
 import dev.varve.task.Mutex;
 import dev.varve.task.StoreStatus;
@@ -45,7 +46,7 @@ final class CommitQueue {
 
   private final VersionSet versions;
   private final WalManager wal;
-  private final WriteController controller;
+  private final MemtableSwitcher switcher;
   private final Mutex writeLock;
   private final StoreStatus status;
   private final Queue<Write> queue = new ConcurrentLinkedQueue<>();
@@ -60,11 +61,16 @@ final class CommitQueue {
   /** Whether the log or the memtable may have a part of that group. */
   private boolean groupIsHalfWritten;
 
-  CommitQueue(VersionSet versions, WalManager wal, WriteController controller, StoreStatus status) {
+  CommitQueue(
+      Mutex writeLock,
+      VersionSet versions,
+      WalManager wal,
+      MemtableSwitcher switcher,
+      StoreStatus status) {
     this.versions = versions;
     this.wal = wal;
-    this.controller = controller;
-    this.writeLock = controller.writeLock;
+    this.switcher = switcher;
+    this.writeLock = writeLock;
     this.status = status;
   }
 
@@ -82,6 +88,7 @@ final class CommitQueue {
     }
     try {
       if (group != null) {
+        // The previous leader was unwound by an OutOfMemoryError, so its group has failed.
         finishGroup(new OutOfMemoryError("Java heap space, in the middle of a write"));
       }
       while (!mine.done) {
@@ -118,9 +125,8 @@ final class CommitQueue {
     try {
       status.checkWritable();
       if (checkPreconditions(leader)) {
-        long bytes =
-            addFollowers(leader, Math.min(MAX_GROUP_BYTES, controller.memtableLimit() / 8));
-        logAndApply(leader, controller.makeRoomForWrite(bytes));
+        long bytes = addFollowers(leader, Math.min(MAX_GROUP_BYTES, switcher.memtableLimit() / 8));
+        writeToLogAndMemtable(leader, switcher.makeRoomForWrite(bytes));
         bytesWritten.setOpaque(bytesWritten.getPlain() + bytes);
       }
     } catch (RuntimeException | Error e) {
@@ -192,7 +198,7 @@ final class CommitQueue {
     return false;
   }
 
-  private void logAndApply(Write leader, Memtable memtable) {
+  private void writeToLogAndMemtable(Write leader, Memtable memtable) {
     groupIsHalfWritten = true;
     for (Write member = leader; member != null; member = member.next) {
       wal.append(member.batch);
@@ -205,6 +211,36 @@ final class CommitQueue {
     }
     memtable.publish(sequence);
     versions.publish(sequence);
+  }
+
+  /** Makes every acknowledged write durable. */
+  void syncLog() {
+    writeLock.lock();
+    try {
+      status.checkWritable();
+      switcher.awaitSealedLog();
+      try {
+        wal.sync();
+      } catch (RuntimeException | Error e) {
+        status.fail(e);
+        throw e;
+      }
+    } finally {
+      writeLock.unlock();
+    }
+  }
+
+  /**
+   * The live log, and how much of it acknowledged writes fill. Null after a failure, when that is
+   * unknown.
+   */
+  VersionEdit.@Nullable LogEntry liveLog() {
+    writeLock.lock();
+    try {
+      return status.hasFailed() ? null : wal.liveLog();
+    } finally {
+      writeLock.unlock();
+    }
   }
 
   long bytesWritten() {

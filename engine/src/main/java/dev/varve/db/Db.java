@@ -11,7 +11,7 @@ import dev.varve.base.KeySpan;
 import dev.varve.base.Log;
 import dev.varve.base.StoredKey;
 import dev.varve.compaction.CompactionScheduler;
-import dev.varve.compaction.FlushJob;
+import dev.varve.compaction.Flusher;
 import dev.varve.compaction.OutputWriter;
 import dev.varve.compaction.RangeCompaction;
 import dev.varve.compaction.TargetSizes;
@@ -19,6 +19,7 @@ import dev.varve.disk.Disk;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.memtable.Memtable;
 import dev.varve.task.BackgroundJob;
+import dev.varve.task.Mutex;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
 import dev.varve.tools.StoreCopy;
@@ -44,12 +45,10 @@ import java.util.stream.Stream;
  * An open store. It builds the parts, looks after them once a second, and takes them down again in
  * the right order.
  *
- * <p>The parts call each other in one direction, so that each path can be read from top to bottom:
- *
- * <pre>
- * KeyspaceHandle -> CommitQueue -> WriteController -> FlushJob -> CompactionScheduler -> VersionSet
- * DbReader -> Lookup or DbIterator -> Memtable and Table
- * </pre>
+ * <p>A put goes from {@link KeyspaceHandle} to {@link CommitQueue}, and from there to {@link
+ * WalManager} and the memtable. A full memtable goes from {@link MemtableSwitcher} to {@link
+ * Flusher}, which commits its table through {@link VersionSet} and wakes the {@link
+ * CompactionScheduler}. A read goes from {@link DbReader} to {@link Lookup} or {@link DbIterator}.
  */
 public final class Db implements AutoCloseable {
   private static final Duration TICK = Duration.ofSeconds(1);
@@ -69,12 +68,14 @@ public final class Db implements AutoCloseable {
   private final StoreStatus status;
   private final VersionSet versions;
   private final CompactionScheduler compactions;
-  private final FlushJob flushes;
+  private final Flusher flusher;
   private final WriteController controller;
+  private final MemtableSwitcher switcher;
   private final DeadSpaceReclaimer reclaimer;
+  private final ReadTriggeredCompaction readTriggered;
   private final OpenReads reads;
   private final CommitQueue commits;
-  private final KeyspaceHandle ownKeys;
+  private final KeyspaceHandle defaultKeyspace;
   private final KeyspaceRegistry keyspaces;
   private final BackgroundJob housekeeping;
   private final long droppedLogBytes;
@@ -92,8 +93,7 @@ public final class Db implements AutoCloseable {
     try {
       Disk.Lock lock = Recovery.lock(directory, options, scheduler);
       undo.push(lock::close);
-      MemoryBudget.Share memory =
-          options.memory().join(options, scheduler.compactionThreads(false));
+      MemoryBudget.Share memory = options.memory().join(options, scheduler.maxCompactionThreads());
       undo.push(memory::close);
       TableCache tables = new TableCache(directory, memory.cache, options.fileAccess());
       undo.push(tables::close);
@@ -141,29 +141,34 @@ public final class Db implements AutoCloseable {
             status);
     OutputWriter writer = new OutputWriter(tables, versions::newFileNumber, options.filter());
     compactions = new CompactionScheduler(versions, writer, sizes, scheduler, status, automatic);
-    flushes = new FlushJob(versions, writer, compactions, scheduler, status);
+    flusher = new Flusher(versions, writer, compactions, scheduler, status);
     WalManager wal = new WalManager(directory(), versions, options.durability());
-    controller = new WriteController(versions, wal, flushes, memory, scheduler, status, automatic);
-    commits = new CommitQueue(versions, wal, controller, status);
-    reclaimer = new DeadSpaceReclaimer(versions, compactions, controller, sizes, scheduler, status);
+    // Synced writes use a fair lock, so that followers have time to queue and share one sync.
+    Mutex writeLock = scheduler.newMutex(wal.syncsEveryWrite());
+    controller = new WriteController(versions, scheduler, status, automatic);
+    switcher =
+        new MemtableSwitcher(
+            writeLock, versions, wal, controller, flusher, memory::memtableBytes, status);
+    commits = new CommitQueue(writeLock, versions, wal, switcher, status);
+    reclaimer = new DeadSpaceReclaimer(versions, compactions, switcher, sizes, scheduler, status);
+    readTriggered =
+        new ReadTriggeredCompaction(versions, compactions, switcher, sizes, scheduler, status);
     reads =
         new OpenReads(
             versions,
             scheduler::currentTimeMillis,
             status,
-            automatic ? reclaimer::noteSkipped : (stretch, entries) -> {});
-    ownKeys = new KeyspaceHandle(reads, commits, this::compact, StoredKey.DEFAULT_KEYSPACE, "");
-    keyspaces = new KeyspaceRegistry(ownKeys, commits, status, scheduler.newMutex(false));
+            automatic ? readTriggered::noteSkipped : (stretch, entries) -> {});
+    defaultKeyspace =
+        new KeyspaceHandle(reads, commits, this::compact, StoredKey.DEFAULT_KEYSPACE, "");
+    keyspaces = new KeyspaceRegistry(defaultKeyspace, commits, status, scheduler.newMutex(false));
     housekeeping = new BackgroundJob(scheduler, Scheduler.Lane.FLUSH, status, this::keepHouse);
   }
 
-  /**
-   * A reader cannot flush what the logs held, so it keeps that in memory and does no background
-   * work.
-   */
+  /** A read-only store keeps what the logs held in its memtable, and starts no background work. */
   private void start(Recovery recovered) {
     if (!options.readOnly()) {
-      controller.flushOnCallingThread(true);
+      switcher.flushAfterRecovery();
       recovered.leftovers().forEach(directory()::discard);
       memory.onShrink = housekeeping::request;
       scheduler.executeAfter(TICK, this::tick);
@@ -175,7 +180,7 @@ public final class Db implements AutoCloseable {
 
   private void tick() {
     try {
-      if (status.isRunning()) {
+      if (status.acceptsWork()) {
         long sequence = versions.lastSequence();
         if (sequence == sequenceAtLastTick) {
           compactions.notePause(sequence);
@@ -192,20 +197,21 @@ public final class Db implements AutoCloseable {
   /** Does what no write or read would prompt. */
   private void keepHouse() {
     reads.releaseAbandoned();
-    scheduler.purgeTimeMillis(); // It must be asked regularly, to know how long a jump has lasted.
+    scheduler.sampleClock();
     // One large batch, or a smaller share of memory, can leave the memtable over its limit.
-    if (versions.current().active().bytes() > controller.memtableLimit()) {
-      controller.requestFlush(versions.lastSequence());
+    if (versions.current().active().bytes() > switcher.memtableLimit()) {
+      switcher.requestFlush(versions.lastSequence());
     }
     if (options.compactsByItself()) {
       compactions.maybeSchedule(); // Tables expire, and snapshots close.
       reclaimer.job().request();
+      readTriggered.job().request();
     }
   }
 
   /** The keyspace that the store's own methods act on. */
-  public KeyspaceHandle ownKeys() {
-    return ownKeys;
+  public KeyspaceHandle defaultKeyspace() {
+    return defaultKeyspace;
   }
 
   public KeyspaceRegistry keyspaces() {
@@ -221,12 +227,12 @@ public final class Db implements AutoCloseable {
     if (options.durability() == Durability.UNLOGGED) {
       flush();
     } else {
-      controller.syncLog();
+      commits.syncLog();
     }
   }
 
   public void flush() {
-    controller.flush();
+    switcher.flush();
   }
 
   /** Takes the stored keys of the span down to the last level, and waits for that. */
@@ -246,21 +252,20 @@ public final class Db implements AutoCloseable {
       compactions.notePause(versions.lastSequence());
       status.await(this::isIdle);
       if (automatic) {
+        readTriggered.job().request();
         reclaimer.job().request();
         status.await(this::isIdle);
       }
-    } while (automatic && !reclaimer.hasFinished());
+    } while (automatic && (!reclaimer.hasFinished() || readTriggered.hasWork()));
   }
 
-  /**
-   * Each kind of work wakes the next before it ends, so they are asked in that order, and twice
-   * round.
-   */
+  /** One job can wake another while they are being checked, so each is checked twice. */
   private boolean isIdle() {
     List<BooleanSupplier> kinds =
         List.of(
+            readTriggered.job()::isIdle,
             reclaimer.job()::isIdle,
-            flushes.job()::isIdle,
+            flusher.job()::isIdle,
             compactions::isIdle,
             versions.obsoleteFiles().job()::isIdle);
     return Stream.concat(kinds.stream(), kinds.stream()).allMatch(BooleanSupplier::getAsBoolean);
@@ -290,8 +295,8 @@ public final class Db implements AutoCloseable {
         memory.cache.loads(),
         reads.deadEntriesSkipped.sum(),
         commits.bytesWritten(),
-        flushes.stats().count(),
-        flushes.stats().bytes(),
+        flusher.stats().count(),
+        flusher.stats().bytes(),
         compactions.stats().count(),
         compactions.stats().bytes(),
         reads.abandonedScans.get(),
@@ -299,7 +304,7 @@ public final class Db implements AutoCloseable {
         controller.stallTime(),
         state.version().describeLevels(),
         state.version().sum(table -> table.filter().bytes()),
-        state.version().sum(table -> table.data().indexBytes()),
+        state.version().sum(table -> table.dataIndex().indexBytes()),
         state.memtables().stream().mapToLong(Memtable::bytes).sum(),
         memory.cache.bytes(),
         reads.openScans(),
@@ -313,8 +318,7 @@ public final class Db implements AutoCloseable {
 
   /** Tells {@code progress} the size of each table that has passed. */
   public void verify(LongConsumer progress) {
-    new Verifier(versions, tables, status)
-        .verify(controller.liveLog(), options.readOnly(), progress);
+    new Verifier(versions, tables, status).verify(commits.liveLog(), options.readOnly(), progress);
   }
 
   public void checkpoint(Path path) {
@@ -388,7 +392,7 @@ public final class Db implements AutoCloseable {
     try {
       if (!options.readOnly() && !flushedForClose) {
         flushedForClose = true;
-        controller.flushOnCallingThread(false);
+        switcher.flushForClose(scheduler::pause);
       }
     } finally {
       stopBackgroundWorkAndReads();
@@ -403,7 +407,12 @@ public final class Db implements AutoCloseable {
   private void stopBackgroundWork() {
     status.beginClosing();
     List<BackgroundJob> jobs =
-        List.of(housekeeping, reclaimer.job(), flushes.job(), versions.obsoleteFiles().job());
+        List.of(
+            housekeeping,
+            readTriggered.job(),
+            reclaimer.job(),
+            flusher.job(),
+            versions.obsoleteFiles().job());
     scheduler.awaitUntil(
         () -> !compactions.isRunning() && jobs.stream().noneMatch(BackgroundJob::isRunning));
   }

@@ -1,9 +1,9 @@
 package dev.varve.db;
 
 import dev.varve.api.Entry;
-import dev.varve.base.Cursor;
 import dev.varve.base.Deadlines;
 import dev.varve.base.Direction;
+import dev.varve.base.InternalCursor;
 import dev.varve.base.KeyCopy;
 import dev.varve.base.KeySpan;
 import dev.varve.base.MergingCursor;
@@ -43,7 +43,7 @@ final class DbIterator {
   private final LongSupplier clock;
   private final int prefixBytes;
   private final List<RunCursor> runs = new ArrayList<>();
-  private final Cursor cursor;
+  private final InternalCursor cursor;
   private final RangeTombstones tombstones;
   private final KeyCopy lastKey = new KeyCopy();
   private boolean started;
@@ -76,7 +76,7 @@ final class DbIterator {
     this.deadStretches = deadStretches;
     this.stretchStart = forward ? start : end;
 
-    List<Cursor> sources = new ArrayList<>();
+    List<InternalCursor> sources = new ArrayList<>();
     for (Memtable memtable : view.state().memtables()) {
       if (memtable.entries() > 0) {
         sources.add(memtable.cursor(direction, sequence));
@@ -172,7 +172,7 @@ final class DbIterator {
   private boolean isLive() {
     RangeTombstone tombstone = tombstones.covering(cursor, sequence);
     Visibility visibility =
-        Visibility.of(cursor.trailer(), Deadlines.of(cursor), tombstone.sequence(), clock);
+        Visibility.resolve(cursor.trailer(), Deadlines.of(cursor), tombstone.sequence(), clock);
     if (visibility == Visibility.RANGE_DELETED && ++covered % STEPS_BEFORE_SEEK == 0) {
       toSkip = tombstone;
     }

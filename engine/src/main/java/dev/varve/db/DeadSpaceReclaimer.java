@@ -1,6 +1,6 @@
 package dev.varve.db;
 
-import dev.varve.base.Cursor;
+import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
 import dev.varve.base.RangeTombstones;
 import dev.varve.base.Visibility;
@@ -24,13 +24,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Starts the compactions that the sizes of the levels would not: of tables that newer writes have
- * mostly overwritten or deleted, and of dead entries that scans keep stepping over.
+ * Finds tables that newer writes have largely overwritten or deleted, and has them compacted. The
+ * sizes of the levels would not bring that about.
  *
  * <p>Counting tombstones cannot tell how much they free: one may hide 60 MiB, and a short value can
  * hide a long one. So this samples each table at random bytes, and looks up whether a newer version
@@ -50,9 +48,6 @@ final class DeadSpaceReclaimer {
   /** Bounds the reads that one pass takes. There is a pass each second, and after each success. */
   private static final int TABLES_PER_PASS = 16;
 
-  /** Merging this many bytes takes about as long as skipping one entry in a scan. */
-  private static final int BYTES_MERGED_PER_SKIP = 8;
-
   /** When a table was last found not worth rewriting. */
   private record Sampled(long sequence, long oldestSnapshot, boolean idle) {}
 
@@ -60,31 +55,28 @@ final class DeadSpaceReclaimer {
 
   private final VersionSet versions;
   private final CompactionScheduler compactions;
-  private final WriteController controller;
+  private final MemtableSwitcher switcher;
   private final TargetSizes sizes;
   private final Scheduler scheduler;
   private final BackgroundJob job;
   private final Lookup lookup;
 
-  private final AtomicLong wastedSkips = new AtomicLong();
-  private final AtomicReference<@Nullable KeySpan> deadStretch = new AtomicReference<>();
-
   // The job's own.
   private final Map<TableFile, Sampled> sampled = new WeakHashMap<>();
-  private @Nullable RangeCompaction stretchCompaction;
-  private @Nullable RangeCompaction tableCompaction;
+
+  private @Nullable RangeCompaction running;
   private volatile boolean finished;
 
   DeadSpaceReclaimer(
       VersionSet versions,
       CompactionScheduler compactions,
-      WriteController controller,
+      MemtableSwitcher switcher,
       TargetSizes sizes,
       Scheduler scheduler,
       StoreStatus status) {
     this.versions = versions;
     this.compactions = compactions;
-    this.controller = controller;
+    this.switcher = switcher;
     this.sizes = sizes;
     this.scheduler = scheduler;
     this.job = new BackgroundJob(scheduler, Scheduler.Lane.COMPACTION, status, this::runPass);
@@ -100,47 +92,14 @@ final class DeadSpaceReclaimer {
     return finished;
   }
 
-  /**
-   * Notes what a scan skipped. The stretch is compacted once scans have wasted about as much time
-   * as the last such compaction took, which bounds both the entries in a scan's way and the time
-   * spent on them.
-   */
-  void noteSkipped(KeySpan stretch, long entries) {
-    if (wastedSkips.addAndGet(entries) >= sizes.memtableBytes() / 32
-        && deadStretch.compareAndSet(null, stretch)) {
-      job.request();
-    }
-  }
-
   private void runPass() {
     boolean idle = compactions.writesHavePaused();
-    boolean busy = clearDeadStretch();
-    if (tableCompaction != null && !tableCompaction.isDone()) {
-      controller.requestFlush(
-          tableCompaction.sequence()); // The first request may have come at a bad moment.
-      busy = true;
+    if (running != null && !running.isDone()) {
+      switcher.requestFlush(running.sequence()); // The first request may have come at a bad moment.
+      finished = false;
     } else {
-      busy |= flushDeadMemtable(idle) || sampleTables(idle);
+      finished = !flushDeadMemtable(idle) && !sampleTables(idle);
     }
-    finished = !busy;
-  }
-
-  private boolean clearDeadStretch() {
-    if (stretchCompaction != null && stretchCompaction.isDone()) {
-      wastedSkips.set(-stretchCompaction.bytesWritten() / BYTES_MERGED_PER_SKIP);
-      stretchCompaction = null;
-      deadStretch.set(null);
-    }
-    KeySpan stretch = deadStretch.get();
-    if (stretch != null && stretchCompaction == null) {
-      stretchCompaction =
-          RangeCompaction.ofDeadStretch(stretch, versions.lastSequence(), job::request);
-      compactions.add(stretchCompaction);
-    }
-    if (stretchCompaction != null) {
-      controller.requestFlush(stretchCompaction.sequence());
-    }
-    return stretchCompaction != null;
   }
 
   /** What is dead in the memtable still takes space in its log. */
@@ -151,7 +110,7 @@ final class DeadSpaceReclaimer {
     boolean worthwhile =
         idle && dead > 0 && IDLE_RATIO * dead >= state.version().bytes() + memtable.entryBytes();
     if (worthwhile) {
-      controller.requestFlush(versions.lastSequence());
+      switcher.requestFlush(versions.lastSequence());
     }
     return worthwhile;
   }
@@ -169,11 +128,11 @@ final class DeadSpaceReclaimer {
           candidates.subList(0, Math.min(TABLES_PER_PASS, candidates.size()))) {
         if (isWorthRewriting(candidate, now, snapshots, idle)) {
           int level = now.version().levelOf(candidate.run);
-          tableCompaction =
+          running =
               RangeCompaction.ofDeadTable(
                   candidate.table, level, versions.lastSequence(), job::request);
-          compactions.add(tableCompaction);
-          controller.requestFlush(tableCompaction.sequence());
+          compactions.add(running);
+          switcher.requestFlush(running.sequence());
           return true;
         }
         sampled.put(candidate.table, stamp);
@@ -251,7 +210,7 @@ final class DeadSpaceReclaimer {
     AtomicInteger dead = new AtomicInteger();
     try {
       table
-          .table()
+          .reader()
           .sample(
               samples,
               entry ->
@@ -280,7 +239,7 @@ final class DeadSpaceReclaimer {
    * An entry can go only if it is hidden already from the oldest reader that is new enough to see
    * it.
    */
-  private static ReadView viewOfFirstReader(Cursor entry, ReadView now, long[] snapshots) {
+  private static ReadView viewOfFirstReader(InternalCursor entry, ReadView now, long[] snapshots) {
     for (long snapshot : snapshots) {
       if (Visibility.isVisible(entry.trailer(), snapshot)) {
         return ReadView.at(now.state(), snapshot);

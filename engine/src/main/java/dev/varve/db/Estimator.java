@@ -2,9 +2,9 @@ package dev.varve.db;
 
 import dev.varve.api.Estimate;
 import dev.varve.base.Bytes;
-import dev.varve.base.Cursor;
 import dev.varve.base.Deadlines;
 import dev.varve.base.Direction;
+import dev.varve.base.InternalCursor;
 import dev.varve.base.KeyCopy;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Keys;
@@ -56,7 +56,7 @@ final class Estimator {
    * The tables' filters tell a new key from an overwritten one, which is counted with its table.
    */
   private void addMemtables() {
-    Cursor entry =
+    InternalCursor entry =
         MergingCursor.of(
             view.state().memtables().stream()
                 .map(memtable -> memtable.cursor(Direction.FORWARD, view.sequence()))
@@ -71,7 +71,7 @@ final class Estimator {
         lastKey.set(entry);
         long rangeTombstone = inMemory.covering(entry, view.sequence()).sequence();
         boolean live =
-            Visibility.of(entry.trailer(), Deadlines.NEVER, rangeTombstone, () -> 0)
+            Visibility.resolve(entry.trailer(), Deadlines.NEVER, rangeTombstone, () -> 0)
                 == Visibility.LIVE;
         keys += (live ? 1 : 0) - (rangeTombstone == 0 && isInTables(entry, !live) ? 1 : 0);
         bytes += live ? entry.keyLength() + (long) entry.valueLength() : 0;
@@ -79,13 +79,13 @@ final class Estimator {
     }
   }
 
-  private boolean isInTables(Cursor entry, boolean guessWithoutFilter) {
+  private boolean isInTables(InternalCursor entry, boolean guessWithoutFilter) {
     long hash = StoredKeyHash.of(entry.key(), 0, entry.keyLength());
     for (int index = 0; index < view.version().runCount(); index++) {
       SortedRun run = view.version().run(index);
       int found = run.search(entry.key(), entry.keyLength());
       if (found >= 0 && run.table(found).properties().keys() > 0) {
-        Table table = run.table(found).table();
+        Table table = run.table(found).reader();
         if (table.hasFilter() ? table.mightContain(hash, reader) : guessWithoutFilter) {
           return view.newestRangeTombstone(entry.key(), entry.keyLength(), index) == 0;
         }
@@ -116,7 +116,7 @@ final class Estimator {
           .findAny()
           .orElse(new TableProperties.KeyspaceStats(keyspace, 0, 0, 0));
     }
-    double share = (double) table.table().bytesIn(whole) / properties.dataBytes();
+    double share = (double) table.reader().bytesIn(whole) / properties.dataBytes();
     return new TableProperties.KeyspaceStats(
         keyspace,
         Math.round(share * (properties.keys() - properties.deletions())),
@@ -137,12 +137,12 @@ final class Estimator {
           && Arrays.equals(part.end(), whole.end())) {
         return 1;
       } else if (found.isGap()) {
-        liveBytes += table.table().bytesIn(part);
+        liveBytes += table.reader().bytesIn(part);
         anyLive = true;
       }
       key = part.end();
     }
-    long wholeBytes = anyLive ? table.table().bytesIn(whole) : 1;
+    long wholeBytes = anyLive ? table.reader().bytesIn(whole) : 1;
     // The index cannot see within one block.
     return wholeBytes == 0 ? 0.5 : (double) liveBytes / wholeBytes;
   }

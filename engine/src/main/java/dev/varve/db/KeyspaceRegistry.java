@@ -32,12 +32,13 @@ public final class KeyspaceRegistry {
   private final Mutex lock;
   private final Map<String, KeyspaceHandle> handedOut = new ConcurrentHashMap<>();
 
-  KeyspaceRegistry(KeyspaceHandle ownKeys, CommitQueue commits, StoreStatus status, Mutex lock) {
+  KeyspaceRegistry(
+      KeyspaceHandle defaultKeyspace, CommitQueue commits, StoreStatus status, Mutex lock) {
 
     this.commits = commits;
     this.status = status;
     this.lock = lock;
-    this.names = ownKeys.sibling(StoredKey.NAMES_KEYSPACE, "");
+    this.names = defaultKeyspace.sibling(StoredKey.NAMES_KEYSPACE, "");
   }
 
   public Keyspace open(String name) {

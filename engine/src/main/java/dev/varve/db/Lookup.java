@@ -2,9 +2,9 @@ package dev.varve.db;
 
 import dev.varve.api.Step;
 import dev.varve.api.Verdict;
-import dev.varve.base.Cursor;
 import dev.varve.base.Deadlines;
 import dev.varve.base.GetContext;
+import dev.varve.base.InternalCursor;
 import dev.varve.base.Trailer;
 import dev.varve.base.Visibility;
 import dev.varve.memtable.Memtable;
@@ -85,10 +85,11 @@ final class Lookup {
 
   private Verdict searchMemtable(
       ReadView view, Memtable memtable, boolean useFilters, @Nullable List<Step> steps) {
-    Verdict verdict =
-        useFilters && !memtable.mightContain(context.hash())
-            ? Verdict.FILTERED
-            : judge(memtable.find(context), useFilters, view, 0);
+    Verdict verdict = Verdict.FILTERED;
+    if (!useFilters || memtable.mightContain(context.hash())) {
+      long answer = memtable.find(context);
+      verdict = toVerdict(answer, useFilters, view, 0);
+    }
     memtableHits += verdict.endsLookup() ? 1 : 0;
     if (steps != null) {
       steps.add(new Step.InMemtable(!memtable.equals(view.state().active()), verdict));
@@ -104,12 +105,13 @@ final class Lookup {
     Verdict verdict = Verdict.OUT_OF_RANGE;
     // A table of nothing but range tombstones has no key in its range.
     if (found >= 0 && run.table(found).properties().keys() > 0) {
-      Table table = run.table(found).table();
+      Table table = run.table(found).reader();
       boolean askFilter = useFilters && table.hasFilter();
-      verdict =
-          askFilter && !table.mightContain(context.hash(), blocks)
-              ? Verdict.FILTERED
-              : judge(table.find(context, blocks), askFilter, view, index + 1);
+      verdict = Verdict.FILTERED;
+      if (!askFilter || table.mightContain(context.hash(), blocks)) {
+        long answer = table.find(context, blocks);
+        verdict = toVerdict(answer, askFilter, view, index + 1);
+      }
     }
     tableVerdicts[verdict.ordinal()]++;
     if (steps != null) {
@@ -124,10 +126,10 @@ final class Lookup {
   }
 
   /**
-   * Turns a memtable's or a table's answer into a verdict. Only the runs visited so far can cover
-   * it.
+   * Turns a memtable's or a table's answer into a verdict. A range tombstone that is newer than the
+   * version found must lie in the memtables or the runs visited so far.
    */
-  private Verdict judge(long answer, boolean filterSaidMaybe, ReadView view, int runsVisited) {
+  private Verdict toVerdict(long answer, boolean filterSaidMaybe, ReadView view, int runsVisited) {
     if (answer == GetContext.ABSENT) {
       return filterSaidMaybe ? Verdict.FALSE_POSITIVE : Verdict.NOT_FOUND;
     } else if (answer == GetContext.TOO_NEW) {
@@ -135,7 +137,7 @@ final class Lookup {
     }
     long rangeTombstone =
         view.newestRangeTombstone(context.key(), context.keyLength(), runsVisited);
-    return switch (Visibility.of(answer, context.deadline(), rangeTombstone, clock)) {
+    return switch (Visibility.resolve(answer, context.deadline(), rangeTombstone, clock)) {
       case LIVE -> Verdict.FOUND;
       case DELETED -> Verdict.DELETED;
       case RANGE_DELETED -> Verdict.RANGE_DELETED;
@@ -148,7 +150,7 @@ final class Lookup {
    * in a memtable counts only if it has at most half the size: flushing for it would otherwise free
    * nothing.
    */
-  boolean isShadowed(ReadView view, Cursor entry, int entryRun) {
+  boolean isShadowed(ReadView view, InternalCursor entry, int entryRun) {
     context.startWithoutValue(
         entry, StoredKeyHash.of(entry.key(), 0, entry.keyLength()), view.sequence());
     Verdict verdict = searchMemtables(view, true, null);
@@ -160,8 +162,9 @@ final class Lookup {
     }
     blocks.trim();
     return shadowed
-        || view.newestRangeTombstone(entry.key(), entry.keyLength(), entryRun)
-            > Trailer.sequence(entry.trailer());
+        || Visibility.isCovered(
+            Trailer.sequence(entry.trailer()),
+            view.newestRangeTombstone(entry.key(), entry.keyLength(), entryRun));
   }
 
   long lookups() {

@@ -9,7 +9,6 @@ import dev.varve.disk.WritableFile;
 import dev.varve.error.VarveException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -40,11 +39,6 @@ public final class ManifestWriter implements AutoCloseable {
 
   private long length;
   private long replaceNotBefore;
-
-  /** Waits for a refused rename on the calling thread. */
-  public ManifestWriter(StoreDirectory directory) {
-    this(directory, time -> LockSupport.parkNanos(time.toNanos()));
-  }
 
   public ManifestWriter(StoreDirectory directory, Consumer<Duration> pause) {
     this.directory = directory;

@@ -46,7 +46,7 @@ public final class BackgroundJob {
 
   private void schedule() {
     try {
-      if (status.isRunning()) {
+      if (status.acceptsWork()) {
         scheduler.execute(lane, task);
       }
     } catch (RuntimeException | Error e) {
@@ -60,7 +60,7 @@ public final class BackgroundJob {
       running = true;
     }
     try {
-      if (status.isRunning()) {
+      if (status.acceptsWork()) {
         work.run();
       }
     } catch (RuntimeException | Error e) {

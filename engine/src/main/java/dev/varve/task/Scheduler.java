@@ -33,12 +33,22 @@ public interface Scheduler extends AutoCloseable {
     return currentTimeMillis();
   }
 
-  /**
-   * How many compaction tasks should run at once; fewer if they compete with writers for
-   * processors.
-   */
-  default int compactionThreads(boolean besideWriters) {
+  /** How many compaction tasks may run at once. */
+  default int maxCompactionThreads() {
     return 1;
+  }
+
+  /** How many should while writers need a processor too. */
+  default int compactionThreadsBesideWriters() {
+    return maxCompactionThreads();
+  }
+
+  /**
+   * Must be called every few seconds, so that {@link #purgeTimeMillis} knows how long a jump has
+   * lasted.
+   */
+  default void sampleClock() {
+    purgeTimeMillis();
   }
 
   /** Runs the task later. If this throws, as when the heap is full, the task never runs. */

@@ -69,7 +69,7 @@ public final class StoreStatus {
   }
 
   /** False once the store has failed or is closing. Background work then no longer starts. */
-  public boolean isRunning() {
+  public boolean acceptsWork() {
     return !closing && error == null;
   }
 
@@ -83,8 +83,8 @@ public final class StoreStatus {
     return new ClosedException(directory);
   }
 
-  /** Throws unless the store {@link #isRunning}. */
-  public void checkRunning() {
+  /** Throws unless the store {@link #acceptsWork}. */
+  public void checkAcceptsWork() {
     checkOpen();
     Throwable cause = error;
     if (cause != null) {
@@ -96,7 +96,7 @@ public final class StoreStatus {
   }
 
   public void checkWritable() {
-    checkRunning();
+    checkAcceptsWork();
     if (readOnly) {
       throw new UnsupportedOperationException("the store in " + directory + " is open read-only");
     }
@@ -104,7 +104,7 @@ public final class StoreStatus {
 
   /** Waits for background work to make the condition true, or throws why it never will. */
   public void await(BooleanSupplier condition) {
-    scheduler.awaitUntil(() -> !isRunning() || condition.getAsBoolean());
+    scheduler.awaitUntil(() -> !acceptsWork() || condition.getAsBoolean());
     checkWritable();
   }
 

@@ -90,9 +90,13 @@ public final class ThreadScheduler implements Scheduler {
   }
 
   @Override
-  public int compactionThreads(boolean besideWriters) {
-    int threads = pool(Lane.COMPACTION).maxThreads();
-    return besideWriters ? Math.max(1, Math.min(threads, processors() - 1)) : threads;
+  public int maxCompactionThreads() {
+    return pool(Lane.COMPACTION).maxThreads();
+  }
+
+  @Override
+  public int compactionThreadsBesideWriters() {
+    return Math.max(1, Math.min(maxCompactionThreads(), processors() - 1));
   }
 
   @Override

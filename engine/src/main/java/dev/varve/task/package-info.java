@@ -1,6 +1,6 @@
 /**
  * Threads, time and waiting, and whether the store has failed or is closing. Nothing else in the
- * engine starts a thread or sleeps.
+ * engine starts a thread.
  */
 @NullMarked
 package dev.varve.task;

@@ -6,9 +6,9 @@ import dev.varve.api.Codecs;
 import dev.varve.api.FilterPolicy;
 import dev.varve.api.SalvageReport;
 import dev.varve.base.Bytes;
-import dev.varve.base.Cursor;
+import dev.varve.base.InternalCursor;
 import dev.varve.base.StoredKey;
-import dev.varve.compaction.OutputWriter;
+import dev.varve.compaction.CompactionIterator;
 import dev.varve.compaction.TargetSizes;
 import dev.varve.db.KeyspaceRegistry;
 import dev.varve.db.MemtableInserter;
@@ -52,7 +52,7 @@ public final class Salvage {
         StoreCopy copy = new StoreCopy(target, 1, filters)) {
       KeyspaceCounter live =
           new KeyspaceCounter(
-              OutputWriter.liveEntries(damaged.entries(), damaged.rangeTombstones()));
+              CompactionIterator.liveEntries(damaged.entries(), damaged.rangeTombstones()));
       List<TableFile> run =
           copy.writer.writeOnlyRun(live, (key, length, table) -> sizes.isFull(table));
       Version empty = Version.of(Map.of(), 0);
@@ -67,8 +67,8 @@ public final class Salvage {
    * Passes the live entries through, and notes which keyspaces they are in and what those are
    * called.
    */
-  private static final class KeyspaceCounter extends Cursor {
-    private final Cursor source;
+  private static final class KeyspaceCounter extends InternalCursor {
+    private final InternalCursor source;
     private final NavigableSet<Integer> withEntries = new TreeSet<>();
     private int nextId = 1;
 
@@ -79,7 +79,7 @@ public final class Salvage {
     /** The users' keys. */
     long entries;
 
-    KeyspaceCounter(Cursor source) {
+    KeyspaceCounter(InternalCursor source) {
       this.source = source;
     }
 

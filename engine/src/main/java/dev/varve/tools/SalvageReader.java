@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.api.KeyRange;
 import dev.varve.api.SalvageReport;
 import dev.varve.base.Bytes;
-import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
 import dev.varve.base.FormatStamp;
+import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Keys;
 import dev.varve.base.MergingCursor;
@@ -125,8 +125,8 @@ final class SalvageReader implements AutoCloseable {
   }
 
   /** Every readable version, for one forward pass. */
-  Cursor entries() {
-    List<Cursor> sources = new ArrayList<>(List.of(logged.allVersions()));
+  InternalCursor entries() {
+    List<InternalCursor> sources = new ArrayList<>(List.of(logged.allVersions()));
     IntStream.range(0, runs.size()).forEach(run -> sources.add(new RunEntries(run)));
     return MergingCursor.of(sources, Direction.FORWARD);
   }
@@ -223,10 +223,10 @@ final class SalvageReader implements AutoCloseable {
   }
 
   /** The entries of a run's tables, one table after another. */
-  private final class RunEntries extends Cursor {
+  private final class RunEntries extends InternalCursor {
     private final int run;
     private final Iterator<TableEntry> tables;
-    private @Nullable Cursor table;
+    private @Nullable InternalCursor table;
 
     RunEntries(int run) {
       this.run = run;

@@ -2,6 +2,7 @@ package dev.varve.tools;
 
 import dev.varve.api.FileAccess;
 import dev.varve.api.FilterPolicy;
+import dev.varve.compaction.Flusher;
 import dev.varve.compaction.OutputWriter;
 import dev.varve.disk.Disk;
 import dev.varve.disk.ReadableFile;
@@ -20,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -113,7 +115,7 @@ public final class StoreCopy implements AutoCloseable {
   Version withMemtable(Version version, Memtable memtable) {
     return version.with(
         List.of(),
-        writer.writeMemtable(memtable, version, new long[0], 0),
+        Flusher.buildTable(writer, memtable, version, new long[0], 0),
         0,
         Math.max(version.flushedSequence(), memtable.lastSequence()));
   }
@@ -127,7 +129,8 @@ public final class StoreCopy implements AutoCloseable {
             List.of(),
             List.of(),
             version.entries());
-    try (ManifestWriter manifest = new ManifestWriter(directory)) {
+    try (ManifestWriter manifest =
+        new ManifestWriter(directory, time -> LockSupport.parkNanos(time.toNanos()))) {
       manifest.commit(whole, () -> whole, 0);
     }
     directory.discard(directory.file(UNFINISHED));

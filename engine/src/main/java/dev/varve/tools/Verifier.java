@@ -55,7 +55,8 @@ public final class Verifier {
       VersionEdit.LogEntry known =
           liveLog != null && liveLog.number() == log.number() && !log.isSealed() ? liveLog : log;
       try (ReadableFile file = directory.openListed(directory.log(log.number()), false)) {
-        // All that a writer wrote must be there, synced or not. A reader's logs are from a crash.
+        // All that a writer wrote must be there, synced or not. A read-only store's logs are from a
+        // crash.
         new LogReader(file, log.number())
             .replay(
                 readOnly ? known.syncedBytes() : known.sealedBytes(), batch -> status.checkOpen());

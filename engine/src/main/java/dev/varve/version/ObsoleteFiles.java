@@ -15,7 +15,10 @@ import java.util.concurrent.ConcurrentLinkedQueue;
  * that had it has lost its last reference.
  */
 public final class ObsoleteFiles {
-  /** A table that the versions from its first up to {@code replacedIn}, excluded, have. */
+  /**
+   * The versions numbered from its {@code firstVersion} to just before {@code replacedIn} have this
+   * table.
+   */
   private record Obsolete(TableFile table, long replacedIn) {}
 
   private final TableCache tables;

@@ -22,9 +22,9 @@ public record ReadView(
     RangeTombstoneTree activeTombstones,
     @Nullable RangeTombstoneTree frozenTombstones) {
   /**
-   * The newest view of the state. A write publishes its range tombstones just before its sequence
-   * number, when all of it is in the memtable, so a reader that finds them ahead of {@code
-   * lastSequence} moves up to them.
+   * The newest view of the state. A batch publishes its range tombstones just before its sequence
+   * number. Reading at the greater of the two numbers makes sure that the reader sees the whole
+   * batch.
    */
   public static ReadView latest(ReadState state, long lastSequence) {
     RangeTombstoneTree tombstones = state.active().rangeTombstones();

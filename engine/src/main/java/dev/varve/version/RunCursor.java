@@ -2,11 +2,12 @@ package dev.varve.version;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
+import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Keys;
 import dev.varve.base.RangeTombstone;
+import dev.varve.base.Visibility;
 import dev.varve.sstable.BlockReader;
 import dev.varve.sstable.ReadPattern;
 import java.util.List;
@@ -14,7 +15,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Walks the tables of a sorted run as one, opening each only when it gets there. */
-public final class RunCursor extends Cursor {
+public final class RunCursor extends InternalCursor {
   private final List<TableFile> tables;
   private final Predicate<TableFile> skipped;
   private final Direction direction;
@@ -22,7 +23,7 @@ public final class RunCursor extends Cursor {
   private final ReadPattern pattern;
   private final BlockReader blocks = new BlockReader();
   private int index;
-  private @Nullable Cursor table;
+  private @Nullable InternalCursor table;
 
   /**
    * Walks {@code tables}, which are in order of key and do not overlap.
@@ -49,7 +50,7 @@ public final class RunCursor extends Cursor {
 
   @Override
   public boolean next() {
-    Cursor current = requireNonNull(table);
+    InternalCursor current = requireNonNull(table);
     return current.next() ? setEntry(current) : enterNextTable();
   }
 
@@ -95,7 +96,7 @@ public final class RunCursor extends Cursor {
     if (skipped.test(tables.get(index))) {
       return false;
     }
-    table = tables.get(index).table().cursor(direction, pattern, blocks);
+    table = tables.get(index).reader().cursor(direction, pattern, blocks);
     return table.seek(bound) && setEntry(table);
   }
 
@@ -106,7 +107,7 @@ public final class RunCursor extends Cursor {
   }
 
   private boolean isOlder(int at, RangeTombstone tombstone) {
-    return tables.get(at).properties().maxSequence() < tombstone.sequence();
+    return Visibility.isCovered(tables.get(at).properties().maxSequence(), tombstone.sequence());
   }
 
   private boolean hasTable(int at) {

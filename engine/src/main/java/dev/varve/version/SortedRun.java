@@ -144,7 +144,7 @@ public final class SortedRun {
             next == tables.length ? StoredKey.afterAll() : tables[next].span().start());
       }
       if (found != current) {
-        ofCurrent = tables[found].table().rangeTombstones();
+        ofCurrent = tables[found].reader().rangeTombstones();
         current = found;
       }
       KeySpan span = tables[found].span();

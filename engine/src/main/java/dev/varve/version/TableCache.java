@@ -20,7 +20,7 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Opens a store's tables when they are first read, checks that they are the right ones, and closes
- * them.
+ * them. Nothing is evicted: a table stays open until it is deleted or the store closes.
  */
 public final class TableCache implements AutoCloseable {
   private final StoreDirectory directory;
@@ -66,7 +66,7 @@ public final class TableCache implements AutoCloseable {
   /**
    * Two readers may do this at once, since no read takes a lock. The slower one closes its copy.
    */
-  Table open(TableFile listed) {
+  public Table open(TableFile listed) {
     ReadableFile file = openChecked(listed, shouldMap());
     boolean kept = false;
     try {

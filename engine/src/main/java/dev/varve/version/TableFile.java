@@ -34,7 +34,7 @@ public final class TableFile {
   }
 
   /** The open table. The caller must hold a reference to a {@link Version} that has it. */
-  public Table table() {
+  public Table reader() {
     Table table = opened.get();
     return table != null ? table : cache.open(this);
   }

@@ -44,7 +44,8 @@ public final class Version {
   final long number;
 
   /**
-   * Readers, and the {@link VersionSet} while this is current. Its tables stay while there are any.
+   * One reference for each reader, and one while it is current. Its tables are kept until this is
+   * 0.
    */
   final AtomicInteger references = new AtomicInteger(1);
 

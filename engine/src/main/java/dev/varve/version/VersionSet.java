@@ -130,9 +130,24 @@ public final class VersionSet implements AutoCloseable {
     return nextFileNumber.get();
   }
 
-  /** Runs the observer after each change of the current state, on the thread that made it. */
+  /**
+   * Runs the observer after each change of the current state, on the thread that made it. Idle
+   * reader slots unpin the old state so, and the explorer keeps its history.
+   */
   public void observe(Runnable observer) {
     observers.add(observer);
+  }
+
+  /**
+   * One step from a version to the next. The manifest stores it as a {@link VersionEdit}, together
+   * with the logs as they then are.
+   *
+   * @param level where the added tables go
+   * @param flushesMemtable whether they replace the frozen memtable and its log
+   */
+  private record Change(
+      List<TableFile> removed, List<TableFile> added, int level, boolean flushesMemtable) {
+    static final Change LOGS_ONLY = new Change(List.of(), List.of(), 0, false);
   }
 
   /** Records the log of the active memtable, which must happen before its first record. */
@@ -140,7 +155,7 @@ public final class VersionSet implements AutoCloseable {
     synchronized (this) {
       activeLog = LogEntry.growing(number);
     }
-    logAndApply(List.of(), List.of(), 0, false);
+    logAndApply(Change.LOGS_ONLY);
   }
 
   /**
@@ -163,7 +178,7 @@ public final class VersionSet implements AutoCloseable {
     synchronized (this) {
       flushedLog = frozenLog;
     }
-    logAndApply(List.of(), tables, 0, true);
+    logAndApply(new Change(List.of(), tables, 0, true));
     if (flushedLog != null) {
       directory.discard(directory.log(flushedLog.number()));
     }
@@ -173,37 +188,20 @@ public final class VersionSet implements AutoCloseable {
    * Replaces {@code inputs} by {@code outputs} in a level. A table that is in both has only moved.
    */
   public void applyCompaction(List<TableFile> inputs, List<TableFile> outputs, int level) {
-    logAndApply(inputs, outputs, level, false);
+    logAndApply(new Change(inputs, outputs, level, false));
   }
 
-  private void logAndApply(
-      List<TableFile> removed, List<TableFile> added, int level, boolean flushed) {
+  private void logAndApply(Change change) {
     Version old;
     manifestLock.lock();
     try {
       old = current.version();
-      long flushedSequence =
-          Math.max(
-              old.flushedSequence(), flushed ? requireNonNull(current.frozen()).lastSequence() : 0);
-      Version next = old.with(removed, added, level, flushedSequence);
-      List<LogEntry> logs = logs(flushed);
-      long nextBytes = manifestBytes + manifestBytesOf(added) - manifestBytesOf(removed);
-      manifest.commit(
-          new VersionEdit(
-              flushedSequence,
-              nextFileNumber.get(),
-              logs,
-              removed.stream().map(TableFile::number).toList(),
-              added.stream().map(table -> table.entry(level)).toList()),
-          () ->
-              new VersionEdit(
-                  flushedSequence, nextFileNumber.get(), logs, List.of(), next.entries()),
-          nextBytes);
-      added.stream()
-          .filter(table -> table.firstVersion < 0)
-          .forEach(table -> table.firstVersion = next.number);
-      install(next, flushed);
-      manifestBytes = nextBytes;
+      long flushed = change.flushesMemtable ? requireNonNull(current.frozen()).lastSequence() : 0;
+      Version next =
+          old.with(
+              change.removed, change.added, change.level, Math.max(old.flushedSequence(), flushed));
+      log(change, next);
+      install(change, next);
     } catch (RuntimeException | Error e) {
       // The edit is in doubt, so no file is deleted, and any later commit writes a whole new
       // manifest.
@@ -214,18 +212,38 @@ public final class VersionSet implements AutoCloseable {
       manifestLock.unlock();
     }
     try {
-      obsolete.add(removed, added, old.number + 1);
+      obsolete.add(change.removed, change.added, old.number + 1);
     } finally {
       release(old);
       observers.forEach(Runnable::run);
     }
   }
 
+  private void log(Change change, Version next) {
+    List<LogEntry> logs = logs(change.flushesMemtable);
+    List<Long> removed = change.removed.stream().map(TableFile::number).toList();
+    List<VersionEdit.TableEntry> added =
+        change.added.stream().map(table -> table.entry(change.level)).toList();
+    long nextBytes =
+        manifestBytes + manifestBytesOf(change.added) - manifestBytesOf(change.removed);
+    manifest.commit(
+        new VersionEdit(next.flushedSequence(), nextFileNumber.get(), logs, removed, added),
+        () ->
+            new VersionEdit(
+                next.flushedSequence(), nextFileNumber.get(), logs, List.of(), next.entries()),
+        nextBytes);
+    manifestBytes = nextBytes;
+  }
+
   private synchronized List<LogEntry> logs(boolean withoutFrozen) {
     return Stream.of(withoutFrozen ? null : frozenLog, activeLog).filter(Objects::nonNull).toList();
   }
 
-  private synchronized void install(Version next, boolean flushed) {
+  private synchronized void install(Change change, Version next) {
+    boolean flushed = change.flushesMemtable;
+    change.added.stream()
+        .filter(table -> table.firstVersion < 0)
+        .forEach(table -> table.firstVersion = next.number);
     ReadState state = new ReadState(current.active(), flushed ? null : current.frozen(), next);
     obsolete.track(next);
     current = state;

@@ -28,11 +28,13 @@ class CompactionPickerTest {
   void level0WaitsForFourRunsUnlessTheStoreIsIdle() {
     List<TableFile> last = each(2000, "a-c", "d-m", "x-z");
     List<TableFile> three = each(1000, "e-k", "e-k", "e-k");
-    assertThat(picker(Map.of(0, three, 6, last)).overdue()).isEmpty();
+    assertThat(picker(Map.of(0, three, 6, last)).pickByScore()).isEmpty();
     assertThat(picker(Map.of(0, three, 6, last)).whenIdle()).isPresent();
 
     Compaction plan =
-        picker(Map.of(0, each(1000, "e-k", "e-k", "e-k", "e-p"), 6, last)).overdue().orElseThrow();
+        picker(Map.of(0, each(1000, "e-k", "e-k", "e-k", "e-p"), 6, last))
+            .pickByScore()
+            .orElseThrow();
     assertThat(plan.reason()).isEqualTo(Compaction.Reason.LEVEL0_RUNS);
     assertThat(plan.outputLevel()).isEqualTo(6);
     assertThat(plan.tables()).hasSize(5).contains(last.get(1));
@@ -42,14 +44,15 @@ class CompactionPickerTest {
   void aDearMergeOfLevel0WaitsForEightRuns() {
     List<TableFile> last = each(30_000, "a-z");
     String[] ranges = Collections.nCopies(8, "a-z").toArray(String[]::new);
-    assertThat(picker(Map.of(0, each(1000, ranges).subList(0, 7), 6, last)).overdue()).isEmpty();
-    assertThat(picker(Map.of(0, each(1000, ranges), 6, last)).overdue()).isPresent();
+    assertThat(picker(Map.of(0, each(1000, ranges).subList(0, 7), 6, last)).pickByScore())
+        .isEmpty();
+    assertThat(picker(Map.of(0, each(1000, ranges), 6, last)).pickByScore()).isPresent();
   }
 
   @Test
   void aFullBaseLevelGetsALevelAboveIt() {
     List<TableFile> level0 = each(1000, "a-z", "a-z", "a-z", "a-z");
-    Compaction plan = picker(Map.of(0, level0, 6, each(70_000, "a-z"))).overdue().orElseThrow();
+    Compaction plan = picker(Map.of(0, level0, 6, each(70_000, "a-z"))).pickByScore().orElseThrow();
     assertThat(plan.outputLevel()).isEqualTo(5);
     assertThat(plan.tables()).containsExactlyInAnyOrderElementsOf(level0);
   }
@@ -58,7 +61,7 @@ class CompactionPickerTest {
   void aLevelOverItsSizeGivesUpTheTableWithLeastBelowIt() {
     List<TableFile> upper = each(11_000, "a-f", "p-r");
     List<TableFile> last = each(9000, "a-b", "c-f", "q-z");
-    assertThat(picker(Map.of(5, upper, 6, last)).overdue().orElseThrow().tables())
+    assertThat(picker(Map.of(5, upper, 6, last)).pickByScore().orElseThrow().tables())
         .containsExactly(upper.get(1), last.get(2));
   }
 
@@ -68,25 +71,25 @@ class CompactionPickerTest {
     List<TableFile> last = each(9000, "a-b", "c-f", "q-z");
     Map<Integer, List<TableFile>> levels = Map.of(5, upper, 6, last);
 
-    Compaction first = picker(levels).overdue().orElseThrow();
-    Compaction second = picker(levels, first).overdue().orElseThrow();
+    Compaction first = picker(levels).pickByScore().orElseThrow();
+    Compaction second = picker(levels, first).pickByScore().orElseThrow();
 
     assertThat(first.tables()).contains(last.get(2));
     assertThat(second.tables()).containsExactly(upper.get(0), last.get(0), last.get(1));
-    assertThat(picker(levels, first, second).overdue()).isEmpty();
+    assertThat(picker(levels, first, second).pickByScore()).isEmpty();
   }
 
   @Test
   void tablesMoveOnlyIfNothingOverlaps() {
     assertThat(
             picker(Map.of(0, each(1000, "a-b", "c-d", "e-f", "g-h")))
-                .overdue()
+                .pickByScore()
                 .orElseThrow()
                 .trivialMove())
         .isTrue();
     assertThat(
             picker(Map.of(0, each(1000, "a-b", "c-d", "d-f", "g-h")))
-                .overdue()
+                .pickByScore()
                 .orElseThrow()
                 .trivialMove())
         .isFalse();

@@ -1,7 +1,7 @@
 package dev.varve.version;
 
-import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
+import dev.varve.base.InternalCursor;
 import dev.varve.base.MergingCursor;
 import dev.varve.testkit.CursorContract;
 import dev.varve.testkit.KeyVersion;
@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
 
 class MergingCursorTest extends CursorContract {
   @Override
-  protected Cursor cursor(List<KeyVersion> history, Direction direction) {
+  protected InternalCursor cursor(List<KeyVersion> history, Direction direction) {
     int count = 2 + history.size() % 9;
     List<ListCursor> sources =
         IntStream.range(0, count)

@@ -1,8 +1,8 @@
 package dev.varve.version;
 
 import dev.varve.api.FileAccess;
-import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
+import dev.varve.base.InternalCursor;
 import dev.varve.disk.WritableFile;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.sstable.FilterKind;
@@ -27,7 +27,7 @@ public final class TestTables {
   public TableFile of(List<KeyVersion> versions) {
     try (WritableFile file = directory.disk().create(directory.table(++number))) {
       TableWriter writer = new TableWriter(file, FilterKind.BLOOM, 10);
-      Cursor entries = new ListCursor(versions, Direction.FORWARD);
+      InternalCursor entries = new ListCursor(versions, Direction.FORWARD);
       for (boolean more = entries.seek(new byte[0]); more; more = entries.next()) {
         writer.add(entries);
       }

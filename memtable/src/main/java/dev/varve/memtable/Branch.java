@@ -88,7 +88,8 @@ final class Branch {
     }
     long word = Keys.word(key, from + skip, length - skip);
     int index = 0;
-    // One word of each cache line first: those loads miss side by side, where a halving's cannot.
+    // A linear scan of one word in each cache line. Its misses overlap, where a binary search would
+    // wait for each.
     // No child is null, but asking fetches the children along with the words.
     for (int i = 7; i < words.length; i += 8) {
       index += (words[i] < word) & (children[i] != null) ? 8 : 0;

@@ -28,7 +28,7 @@ final class KeyTreeCursor {
     this.step = direction == Direction.FORWARD ? 1 : -1;
   }
 
-  /** As {@link dev.varve.base.Cursor#seek}, but returns the entry or {@link Arena#NONE}. */
+  /** As {@link dev.varve.base.InternalCursor#seek}, but returns the entry or {@link Arena#NONE}. */
   long seek(byte[] bound) {
     depth = 0;
     Object node = tree.root();

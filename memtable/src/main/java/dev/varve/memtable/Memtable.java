@@ -1,16 +1,18 @@
 package dev.varve.memtable;
 
 import dev.varve.base.Bytes;
-import dev.varve.base.Cursor;
 import dev.varve.base.Deadlines;
 import dev.varve.base.Direction;
 import dev.varve.base.GetContext;
+import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
 import dev.varve.base.RangeTombstone;
+import dev.varve.base.RangeTombstones;
 import dev.varve.base.StoredKey;
 import dev.varve.base.Trailer;
 import dev.varve.base.ValueType;
 import dev.varve.filter.kernel.BloomLines;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -106,6 +108,15 @@ public final class Memtable {
     return kept == null ? RangeTombstoneTree.EMPTY : kept.getValue();
   }
 
+  /** The range tombstones that the newest reader and each open snapshot see, for a flush. */
+  public RangeTombstones allRangeTombstones() {
+    RangeTombstones byReader =
+        (key, length, sequence) -> rangeTombstonesAt(sequence).covering(key, length, sequence);
+    return rangeTombstones.isEmpty()
+        ? RangeTombstones.NONE
+        : RangeTombstones.merge(List.of(byReader));
+  }
+
   /** Keeps the tree that a new snapshot sees, since later tombstones will replace parts of it. */
   public void keepForSnapshot(long sequence, RangeTombstoneTree tombstones) {
     if (!tombstones.isEmpty()) {
@@ -131,7 +142,7 @@ public final class Memtable {
     long entry = arena.visibleVersion(newest, get.sequence());
     return entry == Arena.NONE
         ? GetContext.TOO_NEW
-        : get.answer(
+        : get.saveValue(
             arena.trailer(entry),
             arena.chunk(entry),
             arena.valueFrom(entry),
@@ -139,12 +150,12 @@ public final class Memtable {
   }
 
   /** Walks the one version of each key that a reader at {@code sequence} sees. */
-  public Cursor cursor(Direction direction, long sequence) {
+  public InternalCursor cursor(Direction direction, long sequence) {
     return new MemtableCursor(arena, new KeyTreeCursor(tree, direction), sequence, false);
   }
 
   /** Walks every published version, forward. */
-  public Cursor allVersions() {
+  public InternalCursor allVersions() {
     return new MemtableCursor(
         arena, new KeyTreeCursor(tree, Direction.FORWARD), lastSequence, true);
   }
@@ -156,7 +167,7 @@ public final class Memtable {
   }
 
   private byte[] keyAt(Direction direction, byte[] bound) {
-    Cursor cursor = cursor(direction, Trailer.MAX_SEQUENCE);
+    InternalCursor cursor = cursor(direction, Trailer.MAX_SEQUENCE);
     cursor.seek(bound);
     return cursor.copyKey();
   }

@@ -1,9 +1,9 @@
 package dev.varve.memtable;
 
-import dev.varve.base.Cursor;
+import dev.varve.base.InternalCursor;
 
 /** Turns a walk over keys into a cursor over their versions at or below a sequence number. */
-final class MemtableCursor extends Cursor {
+final class MemtableCursor extends InternalCursor {
   private final Arena arena;
   private final KeyTreeCursor keys;
   private final long sequence;

@@ -72,6 +72,10 @@ public final class RangeTombstoneTree implements RangeTombstones {
     return bytes;
   }
 
+  /**
+   * Every reader that may use this tree sees all of it, so {@code readSequence} makes no
+   * difference.
+   */
   @Override
   public RangeTombstone covering(byte[] key, int length, long readSequence) {
     long firstWord = Keys.word(key, 0, length);

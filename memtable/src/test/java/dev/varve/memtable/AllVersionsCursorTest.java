@@ -1,14 +1,14 @@
 package dev.varve.memtable;
 
-import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
+import dev.varve.base.InternalCursor;
 import dev.varve.testkit.CursorContract;
 import dev.varve.testkit.KeyVersion;
 import java.util.List;
 
 class AllVersionsCursorTest extends CursorContract {
   @Override
-  protected Cursor cursor(List<KeyVersion> history, Direction direction) {
+  protected InternalCursor cursor(List<KeyVersion> history, Direction direction) {
     return Memtables.of(history).allVersions();
   }
 

@@ -1,7 +1,7 @@
 package dev.varve.memtable;
 
-import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
+import dev.varve.base.InternalCursor;
 import dev.varve.testkit.CursorContract;
 import dev.varve.testkit.KeyVersion;
 import java.util.HashMap;
@@ -14,7 +14,7 @@ class VisibleVersionsCursorTest extends CursorContract {
   }
 
   @Override
-  protected Cursor cursor(List<KeyVersion> history, Direction direction) {
+  protected InternalCursor cursor(List<KeyVersion> history, Direction direction) {
     return Memtables.of(history).cursor(direction, readAt(history));
   }
 

@@ -32,10 +32,10 @@ final class BlockFinder {
     this.file = file;
     Optional<TableProperties> properties = readable(() -> TableProperties.read(file));
     this.knowsEnd = properties.isPresent();
-    this.dataEnd = properties.map(known -> known.data().blocksEnd()).orElse(file.size());
-    this.offset = properties.map(known -> known.data().start()).orElseGet(this::guessStart);
+    this.dataEnd = properties.map(known -> known.dataIndex().blocksEnd()).orElse(file.size());
+    this.offset = properties.map(known -> known.dataIndex().start()).orElseGet(this::guessStart);
     this.partitions =
-        properties.flatMap(known -> indexPartition(known.data().top())).stream()
+        properties.flatMap(known -> indexPartition(known.dataIndex().top())).stream()
             .flatMap(top -> IntStream.range(0, top.count()).mapToObj(top::handle))
             .flatMap(handle -> indexPartition(handle).stream())
             .iterator();

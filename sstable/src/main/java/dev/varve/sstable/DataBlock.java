@@ -2,8 +2,8 @@ package dev.varve.sstable;
 
 import dev.varve.base.ByteReader;
 import dev.varve.base.ByteWriter;
-import dev.varve.base.Cursor;
 import dev.varve.base.GetContext;
+import dev.varve.base.InternalCursor;
 import dev.varve.base.Keys;
 import dev.varve.base.Limits;
 import dev.varve.base.Trailer;
@@ -28,7 +28,7 @@ final class DataBlock {
   private DataBlock() {}
 
   /** Appends all of the entry but its value. */
-  static void appendHeader(ByteWriter block, Cursor entry, int shared) {
+  static void appendHeader(ByteWriter block, InternalCursor entry, int shared) {
     int suffixLength = entry.keyLength() - shared;
     block.putVarint(shared);
     block.putVarint(suffixLength);
@@ -71,7 +71,7 @@ final class DataBlock {
         return seen ? GetContext.TOO_NEW : GetContext.ABSENT;
       } else if (comparison == 0) {
         if (Visibility.isVisible(trailer, get.sequence())) {
-          return get.answer(
+          return get.saveValue(
               Trailer.checked(trailer, valueLength), bytes, suffixFrom + suffixLength, valueLength);
         }
         seen = true;

@@ -2,7 +2,7 @@ package dev.varve.sstable;
 
 import dev.varve.base.ByteReader;
 import dev.varve.base.Bytes;
-import dev.varve.base.Cursor;
+import dev.varve.base.InternalCursor;
 import dev.varve.base.Limits;
 import dev.varve.base.MalformedException;
 import dev.varve.base.Trailer;
@@ -11,7 +11,7 @@ import java.lang.ref.WeakReference;
 import java.util.function.Supplier;
 
 /** Decodes the entries of one {@link DataBlock}. Its subclasses go on from block to block. */
-class DataBlockCursor extends Cursor {
+class DataBlockCursor extends InternalCursor {
   ByteReader block = new ByteReader();
 
   /** How much of the current key is the same as in the entry before it. */

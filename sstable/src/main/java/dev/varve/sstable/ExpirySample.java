@@ -1,7 +1,7 @@
 package dev.varve.sstable;
 
-import dev.varve.base.Cursor;
 import dev.varve.base.Deadlines;
+import dev.varve.base.InternalCursor;
 import java.util.Arrays;
 
 /** Works out when a table will be worth rewriting for its expired entries, in bounded memory. */
@@ -17,7 +17,7 @@ final class ExpirySample {
   private long expiringBytes;
   private long allBytes;
 
-  void add(Cursor entry) {
+  void add(InternalCursor entry) {
     long bytes = entry.keyLength() + (long) entry.valueLength();
     allBytes += bytes;
     long deadline = Deadlines.of(entry);
@@ -44,7 +44,8 @@ final class ExpirySample {
   }
 
   /**
-   * When a quarter of the table has expired, or half of what expires if that is a twentieth of it.
+   * When a quarter of the table or half of its expiring bytes have expired, whichever comes first.
+   * Never, if less than a tenth of it can expire.
    */
   long reclaimAt() {
     if (10 * expiringBytes < allBytes || count == 0) {

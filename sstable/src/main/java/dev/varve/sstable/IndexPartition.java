@@ -86,7 +86,7 @@ final class IndexPartition {
     return new BlockHandle(offset(index), length(index));
   }
 
-  /** The boundary put together again, for showing it. A search never needs it whole. */
+  /** Rebuilds the whole boundary key. */
   byte[] boundary(int index) {
     long word = word(index) ^ Long.MIN_VALUE;
     ByteWriter key = new ByteWriter(prefixLength + Long.BYTES);
@@ -106,7 +106,8 @@ final class IndexPartition {
       return byPrefix < 0 ? 0 : count;
     }
     long word = Keys.word(key, prefixLength, length - prefixLength);
-    // Two rounds of counting. The loads of a round miss the cache side by side; a halving's cannot.
+    // Two linear scans, of the samples and then of one stride. Their cache misses overlap, where a
+    // binary search would wait for each.
     int index = 0;
     for (long sample : samples) {
       index += sample < word ? STRIDE : 0;

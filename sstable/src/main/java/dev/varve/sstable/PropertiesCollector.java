@@ -3,7 +3,7 @@ package dev.varve.sstable;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.base.Bytes;
-import dev.varve.base.Cursor;
+import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.StoredKey;
@@ -41,7 +41,7 @@ final class PropertiesCollector {
    * Takes the newest version of a key, which has {@code shared} bytes in common with the key
    * before.
    */
-  void addKey(Cursor entry, int shared, long offset) {
+  void addKey(InternalCursor entry, int shared, long offset) {
     if (shared < prefixBytes) {
       finishKeyspace(offset);
       prefixBytes = StoredKey.prefixBytes(entry.key(), 0, entry.keyLength());
@@ -69,7 +69,7 @@ final class PropertiesCollector {
     keyspaceStart = offset;
   }
 
-  void addVersion(Cursor entry, boolean newest) {
+  void addVersion(InternalCursor entry, boolean newest) {
     long bytes = (long) entry.keyLength() + entry.valueLength();
     boolean tombstone = Trailer.type(entry.trailer()) == ValueType.DELETE;
     entryBytes += bytes;

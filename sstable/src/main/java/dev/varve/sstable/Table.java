@@ -1,9 +1,9 @@
 package dev.varve.sstable;
 
 import dev.varve.base.ByteReader;
-import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
 import dev.varve.base.GetContext;
+import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
 import dev.varve.base.MalformedException;
 import dev.varve.base.MergingCursor;
@@ -37,11 +37,11 @@ public final class Table implements AutoCloseable {
     this.filter = properties.filter();
     this.filterPartitions =
         cache.new Slots<>(filter.partitions(), words -> 16L + 8L * words.length);
-    this.index = new TableIndex(file, properties.data(), cache);
+    this.index = new TableIndex(file, properties.dataIndex(), cache);
     this.rangeTombstones =
-        properties.ranges().isEmpty()
+        properties.rangeTombstoneIndex().isEmpty()
             ? null
-            : new TableRangeTombstones(file, properties.ranges(), cache);
+            : new TableRangeTombstones(file, properties.rangeTombstoneIndex(), cache);
   }
 
   public TableProperties properties() {
@@ -98,7 +98,7 @@ public final class Table implements AutoCloseable {
   }
 
   /** Walks every version. The cursor has {@code reader} to itself while it is in use. */
-  public Cursor cursor(Direction direction, ReadPattern pattern, BlockReader reader) {
+  public InternalCursor cursor(Direction direction, ReadPattern pattern, BlockReader reader) {
     return properties.entries() == 0
         ? MergingCursor.of(List.of(), direction)
         : new TableCursor(new IndexCursor(file, index, direction, pattern, reader), direction);
@@ -119,12 +119,12 @@ public final class Table implements AutoCloseable {
    * each. So an entry is visited in proportion to its size, and a large one several times. The
    * bytes are the same at each call. The cursor must not be moved.
    */
-  public void sample(int count, Consumer<Cursor> visitor) {
+  public void sample(int count, Consumer<InternalCursor> visitor) {
     SplittableRandom random = new SplittableRandom(count);
     Queue<Long> offsets = new ArrayDeque<>();
     for (int i = 0; i < count; i++) {
       offsets.add(
-          properties.data().start()
+          properties.dataIndex().start()
               + (long) ((i + random.nextDouble()) * properties.dataBytes() / count));
     }
     BlockReader reader = new BlockReader();
@@ -135,11 +135,11 @@ public final class Table implements AutoCloseable {
   }
 
   /** Takes the offsets that lie in the block, and at least one. */
-  private static Cursor sampleBlock(
-      ByteReader in, BlockHandle block, Queue<Long> offsets, Consumer<Cursor> visitor) {
+  private static InternalCursor sampleBlock(
+      ByteReader in, BlockHandle block, Queue<Long> offsets, Consumer<InternalCursor> visitor) {
     double plainPerStored = (double) in.remaining() / block.length();
     int start = in.position();
-    Cursor entry = DataBlockCursor.over(in);
+    InternalCursor entry = DataBlockCursor.over(in);
     do {
       double position = start + Math.max(0, offsets.remove() - block.offset()) * plainPerStored;
       while (in.position() <= position && entry.next()) {

@@ -1,8 +1,8 @@
 package dev.varve.sstable;
 
 import dev.varve.base.ByteReader;
-import dev.varve.base.Cursor;
 import dev.varve.base.FormatStamp;
+import dev.varve.base.InternalCursor;
 import dev.varve.base.StoredEntry;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
@@ -38,11 +38,11 @@ public final class TableDump {
       dump.withoutProperties(e.problem());
       return;
     }
-    dump.stamp(properties.data().start());
+    dump.stamp(properties.dataIndex().start());
     dump.blocks(properties);
-    dump.index(properties.data());
+    dump.index(properties.dataIndex());
     dump.filter(properties.filter());
-    dump.rangeTombstones(properties.ranges());
+    dump.rangeTombstones(properties.rangeTombstoneIndex());
     dump.upTo(file.size() - TableProperties.FOOTER_BYTES, new TableSection.Properties(properties));
     dump.upTo(
         file.size(),
@@ -68,13 +68,13 @@ public final class TableDump {
         section(handle, "data block", in -> dataBlock(in, handle));
       }
     }
-    skipTo(properties.data().blocksEnd(), "data blocks");
+    skipTo(properties.dataIndex().blocksEnd(), "data blocks");
   }
 
   private static TableSection dataBlock(ByteReader in, BlockHandle handle) {
     int plainBytes = in.remaining();
     List<StoredEntry> entries = new ArrayList<>();
-    for (Cursor entry = DataBlockCursor.over(in); entry.next(); ) {
+    for (InternalCursor entry = DataBlockCursor.over(in); entry.next(); ) {
       entries.add(StoredEntry.at(entry));
     }
     return new TableSection.Block(

@@ -30,8 +30,8 @@ import java.util.List;
  * @param largestValue the length of the longest value
  * @param reclaimAt the time from which its expired entries make it worth rewriting
  * @param keyspaces its share of each keyspace that it has entries of; empty if that is not known
- * @param data the data blocks and their index
- * @param ranges the blocks of range tombstones and their index
+ * @param dataIndex the data blocks and their index
+ * @param rangeTombstoneIndex the blocks of range tombstones and their index
  */
 public record TableProperties(
     long id,
@@ -45,9 +45,9 @@ public record TableProperties(
     int largestValue,
     long reclaimAt,
     List<KeyspaceStats> keyspaces,
-    IndexLayout data,
+    IndexLayout dataIndex,
     FilterLayout filter,
-    IndexLayout ranges) {
+    IndexLayout rangeTombstoneIndex) {
   /** It ends a table, and from format 2 on starts it too. */
   public static final FormatStamp STAMP = new FormatStamp("VarveSST", 2);
 
@@ -89,7 +89,7 @@ public record TableProperties(
   }
 
   public long dataBytes() {
-    return data.blockBytes();
+    return dataIndex.blockBytes();
   }
 
   public double filterBitsPerKey() {
@@ -129,7 +129,8 @@ public record TableProperties(
             handle,
             in -> {
               TableProperties properties = version == 1 ? decodeFormat1(in) : decode(in);
-              properties.checkConsistent(properties.ranges.top().end() == handle.offset());
+              properties.checkConsistent(
+                  properties.rangeTombstoneIndex.top().end() == handle.offset());
               return properties;
             });
   }
@@ -151,9 +152,9 @@ public record TableProperties(
     TaggedFields.putNumber(out, MAX_SEQUENCE, maxSequence);
     TaggedFields.putNumber(out, LARGEST_VALUE, largestValue);
     TaggedFields.putNumber(out, RECLAIM_AT, reclaimAt);
-    TaggedFields.put(out, DATA, data::encode);
+    TaggedFields.put(out, DATA, dataIndex::encode);
     TaggedFields.put(out, FILTER, filter::encode);
-    TaggedFields.put(out, RANGES, ranges::encode);
+    TaggedFields.put(out, RANGES, rangeTombstoneIndex::encode);
     for (KeyspaceStats stats : keyspaces) {
       TaggedFields.put(
           out,
@@ -210,7 +211,7 @@ public record TableProperties(
     int largestValue = in.getVarint(Limits.STORED_VALUE_BYTES);
     in.getVarint(); // Which of the manifest's range deletions had been applied: only a hint.
     long reclaimAt = in.getVarint();
-    IndexLayout data =
+    IndexLayout dataIndex =
         new IndexLayout(0, in.getVarint(), in.getVarint(Integer.MAX_VALUE), BlockHandle.decode(in));
     FilterLayout filter = FilterLayout.decode(in);
     in.expectEnd();
@@ -229,7 +230,7 @@ public record TableProperties(
         largestValue,
         reclaimAt,
         List.of(),
-        data,
+        dataIndex,
         filter,
         IndexLayout.empty(filter.end()));
   }
@@ -244,14 +245,14 @@ public record TableProperties(
             && deletions <= entries
             && entries / BlockFormat.MAX_LZ4_RATIO <= dataBytes()
             && maxSequence < Trailer.MAX_SEQUENCE
-            && (keys == 0) == data.isEmpty()
-            && (rangeTombstones == 0) == ranges.isEmpty()
+            && (keys == 0) == dataIndex.isEmpty()
+            && (rangeTombstones == 0) == rangeTombstoneIndex.isEmpty()
             && (keys > 0 || rangeTombstones > 0)
-            && (data.start() == 0 || data.start() == FormatStamp.BYTES)
-            && data.isConsistent()
-            && ranges.isConsistent()
-            && data.top().end() == filter.offset()
-            && filter.end() == ranges.start(),
+            && (dataIndex.start() == 0 || dataIndex.start() == FormatStamp.BYTES)
+            && dataIndex.isConsistent()
+            && rangeTombstoneIndex.isConsistent()
+            && dataIndex.top().end() == filter.offset()
+            && filter.end() == rangeTombstoneIndex.start(),
         "the properties contradict each other");
   }
 }

@@ -1,8 +1,8 @@
 package dev.varve.sstable;
 
 import dev.varve.base.Bytes;
-import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
+import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Keys;
 import dev.varve.base.MalformedException;
@@ -23,7 +23,7 @@ public final class TableVerifier {
    */
   public static void run(ReadableFile file, Runnable checkpoint) {
     TableProperties properties = TableProperties.read(file);
-    if (properties.data().start() > 0) {
+    if (properties.dataIndex().start() > 0) {
       TableProperties.STAMP.check(file, 0);
     }
     Table table =
@@ -54,7 +54,7 @@ public final class TableVerifier {
                   || Keys.compare(found.end(), span.end()) > 0) {
                 throw new CorruptionException(
                     file.path(),
-                    table.properties().ranges().start(),
+                    table.properties().rangeTombstoneIndex().start(),
                     "a range tombstone lies outside the table's bounds");
               }
             });
@@ -63,11 +63,12 @@ public final class TableVerifier {
   private static void checkEntries(ReadableFile file, Table table, Runnable checkpoint) {
     TableProperties properties = table.properties();
     BlockReader partitions = new BlockReader();
-    TableIndex index = new TableIndex(file, properties.data(), new PartitionCache(Long.MAX_VALUE));
+    TableIndex index =
+        new TableIndex(file, properties.dataIndex(), new PartitionCache(Long.MAX_VALUE));
     IndexCursor blocks =
         new IndexCursor(
             file, index, Direction.FORWARD, ReadPattern.once(1, Long.MAX_VALUE), new BlockReader());
-    Cursor entry = new TableCursor(blocks, Direction.FORWARD);
+    InternalCursor entry = new TableCursor(blocks, Direction.FORWARD);
     byte[] previous = Bytes.empty();
     long previousTrailer = 0;
     long entries = 0;

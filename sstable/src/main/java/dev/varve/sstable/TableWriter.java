@@ -2,7 +2,7 @@ package dev.varve.sstable;
 
 import dev.varve.base.ByteWriter;
 import dev.varve.base.Bytes;
-import dev.varve.base.Cursor;
+import dev.varve.base.InternalCursor;
 import dev.varve.base.KeyCopy;
 import dev.varve.base.RangeTombstone;
 import dev.varve.disk.WritableFile;
@@ -25,7 +25,7 @@ public final class TableWriter {
   private final KeyCopy lastKey = new KeyCopy();
 
   /** The block that was written last, until the next key gives it its boundary in the index. */
-  private @Nullable BlockHandle unlisted;
+  private @Nullable BlockHandle pendingHandle;
 
   /** A block of range tombstones, and where its last one ends. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
@@ -42,7 +42,7 @@ public final class TableWriter {
   }
 
   /** Adds the cursor's current entry. */
-  public void add(Cursor entry) {
+  public void add(InternalCursor entry) {
     int shared = lastKey.sharedPrefix(entry);
     boolean newKey = shared < entry.keyLength();
     // A long value starts a new block, so that reading its short neighbours does not read it.
@@ -50,10 +50,11 @@ public final class TableWriter {
         || (block.length() > 0 && entry.valueLength() > 8 * DataBlock.TARGET_BYTES)) {
       finishBlock();
     }
-    if (unlisted != null) {
+    if (pendingHandle != null) {
       index.add(
-          IndexWriter.boundaryBetween(lastKey.toArray(), entry.key(), entry.keyLength()), unlisted);
-      unlisted = null;
+          IndexWriter.boundaryBetween(lastKey.toArray(), entry.key(), entry.keyLength()),
+          pendingHandle);
+      pendingHandle = null;
     }
     if (newKey) {
       filter.add(entry.key(), entry.keyLength());
@@ -64,14 +65,14 @@ public final class TableWriter {
     if (entry.valueLength() <= BlockFormat.LARGE_VALUE_BYTES) {
       block.put(entry.value(), entry.valueFrom(), entry.valueLength());
     } else {
-      unlisted = out.chunked(block, entry.value(), entry.valueFrom(), entry.valueLength());
+      pendingHandle = out.chunked(block, entry.value(), entry.valueFrom(), entry.valueLength());
       block.truncate(0);
     }
     lastKey.set(entry);
   }
 
   private void finishBlock() {
-    unlisted = out.compressed(block);
+    pendingHandle = out.compressed(block);
     block.clear(64 * DataBlock.TARGET_BYTES);
   }
 
@@ -94,7 +95,7 @@ public final class TableWriter {
   }
 
   /** Whether the entry is another version of the key that was added last. */
-  public boolean continuesKey(Cursor entry) {
+  public boolean continuesKey(InternalCursor entry) {
     return lastKey.matches(entry);
   }
 
@@ -113,8 +114,8 @@ public final class TableWriter {
     if (block.length() > 0) {
       finishBlock();
     }
-    if (unlisted != null) {
-      index.add(lastKey.toArray(), unlisted);
+    if (pendingHandle != null) {
+      index.add(lastKey.toArray(), pendingHandle);
     }
     IndexLayout data = index.finish(out);
     FilterLayout filterLayout = filter.finish(out, collector.keys());

@@ -3,9 +3,9 @@ package dev.varve.sstable;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
 import dev.varve.base.GetContext;
+import dev.varve.base.InternalCursor;
 import dev.varve.base.Keys;
 import dev.varve.base.Trailer;
 import dev.varve.base.ValueType;
@@ -78,7 +78,7 @@ class TableTest {
             IntStream.rangeClosed(1, 900)
                 .mapToObj(i -> KeyVersion.put(key, i, new byte[1100]))
                 .toList());
-    assertThat(table.properties().data().partitions()).isGreaterThan(1);
+    assertThat(table.properties().dataIndex().partitions()).isGreaterThan(1);
     assertThat(find(table, key, 1)).isEqualTo(Trailer.of(1, ValueType.PUT));
     assertThat(find(table, key, 0)).isEqualTo(GetContext.TOO_NEW);
   }
@@ -87,7 +87,7 @@ class TableTest {
   void everyLookupReadsOneBlockAndBothDirectionsCrossIndexParts() {
     List<KeyVersion> versions = numbered("key", 20_000, 100);
     Table table = Tables.of(versions);
-    assertThat(table.properties().data().partitions()).isGreaterThan(3);
+    assertThat(table.properties().dataIndex().partitions()).isGreaterThan(3);
     for (int i = 0; i < 39_998; i++) {
       long expected = i % 2 == 0 ? Trailer.of(1, ValueType.PUT) : GetContext.ABSENT;
       assertThat(find(table, Samples.utf8("key" + i), 1)).isEqualTo(expected);
@@ -160,7 +160,7 @@ class TableTest {
 
     for (Direction direction : Direction.values()) {
       byte[] bound = {(byte) (direction == Direction.FORWARD ? 0 : 1)};
-      Cursor cursor = table.cursor(direction, ReadPattern.scan(1), reader);
+      InternalCursor cursor = table.cursor(direction, ReadPattern.scan(1), reader);
       List<KeyVersion> found = new ArrayList<>();
       for (boolean more = cursor.seek(bound); more; more = cursor.next()) {
         if (random.nextInt(8) == 0) {
@@ -179,7 +179,7 @@ class TableTest {
     Arrays.fill(value, 0, 70_000, (byte) 'v');
     SimulatedDisk disk = Tables.write(List.of(KeyVersion.put(Samples.utf8("k"), 1, value)));
     byte[] intact = disk.contents(Tables.FILE);
-    long end = Tables.open(disk, new PartitionCache(0)).properties().data().blocksEnd();
+    long end = Tables.open(disk, new PartitionCache(0)).properties().dataIndex().blocksEnd();
     for (int at = 16; at < end; at += at < 700 || at > end - 100 ? 1 : 89) {
       byte[] damaged = intact.clone();
       damaged[at] ^= (byte) (1 << (at % 8));

@@ -1,7 +1,7 @@
 package dev.varve.sstable;
 
-import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
+import dev.varve.base.InternalCursor;
 import dev.varve.disk.ReadableFile;
 import dev.varve.disk.WritableFile;
 import dev.varve.testkit.KeyVersion;
@@ -19,7 +19,7 @@ final class Tables {
     SimulatedDisk disk = new SimulatedDisk();
     try (WritableFile file = disk.create(FILE)) {
       TableWriter writer = new TableWriter(file, FilterKind.BLOOM, 10);
-      Cursor entries = new ListCursor(versions, Direction.FORWARD);
+      InternalCursor entries = new ListCursor(versions, Direction.FORWARD);
       for (boolean more = entries.seek(new byte[0]); more; more = entries.next()) {
         writer.add(entries);
       }

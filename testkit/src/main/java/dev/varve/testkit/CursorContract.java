@@ -2,8 +2,8 @@ package dev.varve.testkit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
+import dev.varve.base.InternalCursor;
 import dev.varve.base.StoredKey;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,12 +12,12 @@ import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 
-/** What every {@link Cursor} must do. The test of each kind of cursor extends this. */
+/** What every {@link InternalCursor} must do. The test of each kind of cursor extends this. */
 public abstract class CursorContract {
   protected CursorContract() {}
 
   /** A cursor over a history, which is in the order of writing and never empty. */
-  protected abstract Cursor cursor(List<KeyVersion> history, Direction direction);
+  protected abstract InternalCursor cursor(List<KeyVersion> history, Direction direction);
 
   /** The versions that this kind of cursor shows. */
   protected List<KeyVersion> shown(List<KeyVersion> history) {
@@ -39,8 +39,8 @@ public abstract class CursorContract {
       bounds.add(history.get(random.nextInt(length)).key());
     }
     for (Direction direction : directions()) {
-      Cursor model = new ListCursor(shown(history), direction);
-      Cursor cursor = cursor(history, direction);
+      InternalCursor model = new ListCursor(shown(history), direction);
+      InternalCursor cursor = cursor(history, direction);
       for (byte[] bound : bounds) {
         assertThat(comparable(KeyVersion.drain(cursor, bound), direction))
             .isEqualTo(comparable(KeyVersion.drain(model, bound), direction));

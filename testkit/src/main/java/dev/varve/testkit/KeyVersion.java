@@ -1,6 +1,6 @@
 package dev.varve.testkit;
 
-import dev.varve.base.Cursor;
+import dev.varve.base.InternalCursor;
 import dev.varve.base.StoredKey;
 import dev.varve.base.Trailer;
 import dev.varve.base.ValueType;
@@ -30,7 +30,7 @@ public record KeyVersion(String keyHex, long sequence, ValueType kind, String va
     return HEX.formatHex(StoredKey.of(StoredKey.DEFAULT_KEYSPACE, userKey));
   }
 
-  public static KeyVersion at(Cursor cursor) {
+  public static KeyVersion at(InternalCursor cursor) {
     return new KeyVersion(
         HEX.formatHex(cursor.key(), 0, cursor.keyLength()),
         Trailer.sequence(cursor.trailer()),
@@ -40,7 +40,7 @@ public record KeyVersion(String keyHex, long sequence, ValueType kind, String va
   }
 
   /** Everything that the cursor yields from the bound on. */
-  public static List<KeyVersion> drain(Cursor cursor, byte[] bound) {
+  public static List<KeyVersion> drain(InternalCursor cursor, byte[] bound) {
     List<KeyVersion> versions = new ArrayList<>();
     for (boolean more = cursor.seek(bound); more; more = cursor.next()) {
       versions.add(at(cursor));

@@ -1,12 +1,12 @@
 package dev.varve.testkit;
 
-import dev.varve.base.Cursor;
 import dev.varve.base.Direction;
+import dev.varve.base.InternalCursor;
 import java.util.HexFormat;
 import java.util.List;
 
 /** The simplest possible cursor, over a list. */
-public final class ListCursor extends Cursor {
+public final class ListCursor extends InternalCursor {
   private final List<KeyVersion> versions;
   private final int step;
   private int index;

@@ -1,4 +1,7 @@
-/** Checksummed opaque records in a file, and how to tell a torn tail from damage. */
+/**
+ * The encoding of write batches, the log of checksummed records that holds them, and how to tell
+ * its torn tail from damage.
+ */
 @NullMarked
 package dev.varve.wal;
 

@@ -16,7 +16,7 @@ import java.util.Arrays;
  * <p>The current entry is a set of fields and not abstract methods: a merge reads it several times
  * a step, from cursors of several classes.
  */
-public abstract class Cursor {
+public abstract class InternalCursor {
   /** In {@link #value}: the value is large, and {@link #loadValue} has it. */
   @SuppressWarnings("MutablePublicArray") // It has no elements.
   protected static final byte[] DEFERRED = new byte[0];
@@ -28,7 +28,7 @@ public abstract class Cursor {
   protected int valueFrom;
   protected int valueLength;
 
-  protected Cursor() {}
+  protected InternalCursor() {}
 
   /**
    * Forward, moves to the first entry whose key is at least {@code bound}. Backward, moves to the
@@ -91,7 +91,7 @@ public abstract class Cursor {
   }
 
   /** Makes the current entry of {@code source} this cursor's too, without copying it. */
-  protected final boolean setEntry(Cursor source) {
+  protected final boolean setEntry(InternalCursor source) {
     // Storing a reference costs a GC barrier, and these two seldom change.
     if (key != source.key) {
       key = source.key;

@@ -1,12 +1,15 @@
 package dev.varve.compaction;
 
 import dev.varve.api.Event;
+import dev.varve.base.KeySpan;
+import dev.varve.base.RangeTombstones;
 import dev.varve.memtable.Memtable;
 import dev.varve.task.BackgroundJob;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
 import dev.varve.version.ReadState;
 import dev.varve.version.TableFile;
+import dev.varve.version.Version;
 import dev.varve.version.VersionSet;
 import java.time.Duration;
 import java.util.List;
@@ -15,7 +18,7 @@ import java.util.List;
  * Turns the frozen memtable into a table of level 0. There is one at a time, so flushes keep their
  * order.
  */
-public final class FlushJob {
+public final class Flusher {
   private final VersionSet versions;
   private final OutputWriter writer;
   private final CompactionScheduler compactions;
@@ -25,7 +28,7 @@ public final class FlushJob {
   private final CompactionStats stats = new CompactionStats();
   private volatile long completedSequence;
 
-  public FlushJob(
+  public Flusher(
       VersionSet versions,
       OutputWriter writer,
       CompactionScheduler compactions,
@@ -53,7 +56,8 @@ public final class FlushJob {
     }
     long start = scheduler.nanoTime();
     List<TableFile> tables =
-        writer.writeMemtable(
+        buildTable(
+            writer,
             memtable,
             state.version(),
             versions.snapshots().sequences(),
@@ -68,6 +72,27 @@ public final class FlushJob {
     }
     compactions.maybeSchedule();
     completedSequence = versions.current().version().flushedSequence();
+  }
+
+  /** Writes what is needed of a memtable as one table on top of {@code version}, or as none. */
+  public static List<TableFile> buildTable(
+      OutputWriter writer, Memtable memtable, Version version, long[] snapshots, long nowMillis) {
+    RangeTombstones tombstones = memtable.allRangeTombstones();
+    OlderRuns older = new OlderRuns(version.runs(), KeySpan.ALL);
+    return writer.write(
+        new CompactionIterator(
+            memtable.allVersions(),
+            KeySpan.ALL.end(),
+            snapshots,
+            tombstones,
+            tombstones,
+            older::isBaseLevelForKey,
+            nowMillis),
+        KeySpan.ALL.start(),
+        new RangeTombstoneIterator(tombstones, KeySpan.ALL, snapshots, older::isBaseLevelForRange)
+            ::next,
+        FilterBudget.forFlush(writer.filters(), memtable, version),
+        OutputWriter.Splitter.NEVER);
   }
 
   /**
