@@ -208,6 +208,26 @@ class ExplorerPageTest {
   }
 
   @Test
+  void aTableShowsItsRangeTombstones() throws IOException {
+    exploreAfter(
+        "fill 1000\ncompact\ndelete c --prefix\nput dog 1\nflush\ndelete m --prefix\nflush\n");
+    page.click(".table[title*='0 keys, 1 range tombstone']");
+    assertThat(page.text("#table-blocks")).contains("\"m\" up to \"n\" deleted");
+    assertThat(page.count("#table-filter canvas")).isZero();
+    page.click("#table-close");
+
+    page.click(".table[title*='1 key, 1 range tombstone']");
+    assertThat(page.texts("#table-sizes span"))
+        .map(share -> share.replaceFirst("\\s*\\d+ B$", ""))
+        .containsExactly(
+            "stamp", "data blocks", "index", "filter", "range tombstones", "properties", "footer");
+    assertThat(page.count("#table-index li"))
+        .isEqualTo(page.count("#table-blocks details"))
+        .isEqualTo(2);
+    page.screenshot("range-tombstones");
+  }
+
+  @Test
   void keysAndValuesStayText() throws IOException {
     String markup = "<img src=x onerror=alert(1)><u>";
     exploreAfter("put k v -k '" + markup + "'\n");

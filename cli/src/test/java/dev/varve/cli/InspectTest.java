@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -71,7 +72,13 @@ class InspectTest {
   void namesWhatIsInEachFile() {
     assertThat(Result.of("inspect", data.resolve("000002.sst")).ok())
         .containsSubsequence(
-            "a table of", "data block", "index part", "top index", "Bloom", "200 keys", "VarveSST");
+            "a table of",
+            "data block",
+            "index partition",
+            "top index",
+            "Bloom",
+            "200 keys",
+            "VarveSST");
     assertThat(Result.of("inspect", data.resolve("000003.log"), "--entries").ok())
         .containsSubsequence(
             "VarveLog",
@@ -80,7 +87,71 @@ class InspectTest {
             "a batch of 2",
             "\"d\" = \"\"");
     assertThat(Result.of("inspect", data.resolve("MANIFEST")).ok())
-        .containsSubsequence("header", "#200", "adds L0 000002.sst", "000003.log");
+        .containsSubsequence(
+            "header",
+            "an empty store",
+            "adds L0 000002.sst",
+            "#200",
+            "removes 000001.log",
+            "new writes go to 000003.log");
+  }
+
+  @Test
+  void showsRangeTombstonesWithAndWithoutEntries() {
+    Path store = temp.resolve("ranges");
+    List<Path> tables;
+    try (Varve db = Varve.builder().manualCompaction().open(store)) {
+      Stream.of("a1", "m1").forEach(key -> db.put(key.getBytes(UTF_8), new byte[0]));
+      db.flush();
+      db.deleteRange(KeyRange.prefix("a".getBytes(UTF_8)));
+      db.put("d".getBytes(UTF_8), new byte[0]);
+      db.flush();
+      db.deleteRange(KeyRange.prefix("m".getBytes(UTF_8)));
+      db.flush();
+      tables = db.tables().stream().map(table -> store.resolve(table.name())).toList();
+    }
+    assertThat(sections(tables.get(0)))
+        .extracting(Section::name)
+        .containsExactly(
+            "stamp", "range tombstones", "index partition", "top index", "properties", "footer");
+    assertThat(Result.of("inspect", tables.get(1), "--entries").ok())
+        .containsSubsequence(
+            "points to 1 block\n",
+            "1 deleted range",
+            "#3 \"a\" up to \"b\" deleted",
+            "points to 1 block of range tombstones",
+            "1 key, 0 tombstones, 1 range tombstone");
+  }
+
+  @Test
+  void sumsUpALargeEditAndListsItOnRequest() {
+    Path store = temp.resolve("merged");
+    try (Varve db = Varve.open(store)) {
+      for (String key : List.of("a", "b")) {
+        db.put(key.getBytes(UTF_8), new byte[0]);
+        db.flush();
+      }
+      db.compact();
+    }
+    assertThat(Result.of("inspect", store.resolve("MANIFEST")).ok())
+        .contains("removes 2 tables; adds L6")
+        .doesNotContain("removes 000002.sst");
+    assertThat(Result.of("inspect", store.resolve("MANIFEST"), "--entries").ok())
+        .contains("removes 000002.sst", "removes 000004.sst");
+  }
+
+  @Test
+  void readsTheFilesOfFormat1() {
+    Path old = Path.of("../engine/src/test/fixtures/format-1");
+    for (String name : List.of("000003.sst", "000008.log", "MANIFEST")) {
+      assertThat(sections(old.resolve(name))).noneMatch(Section::damaged);
+    }
+    assertThat(Result.of("inspect", old.resolve("000003.sst")).ok())
+        .contains("VarveSST, format 1")
+        .doesNotContain("stamp");
+    assertThat(Result.of("inspect", old.resolve("MANIFEST"), "--entries").ok())
+        .containsSubsequence(
+            "format 1", "3 tables", "range tombstones", "000008.log", "L6 000003.sst", " deleted");
   }
 
   @Test
@@ -133,7 +204,7 @@ class InspectTest {
     Files.write(log, Arrays.copyOf(bytes, bytes.length - 1));
     assertThat(Result.of("inspect", log).ok())
         .containsSubsequence(
-            "DAMAGED", "was synced", "not replayed", "torn tail", "2 parts could not be read");
+            "DAMAGED", "was synced", "not replayed", "torn tail", "2 sections could not be read");
 
     Path table = data.resolve("000002.sst");
     bytes = Files.readAllBytes(table);

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -71,8 +72,29 @@ class ShellTest {
     assertThat(Contents.asText(data)).hasSize(500).containsEntry(KeyGenerator.key(0), "v501");
     Map<String, String> before = Contents.ofFiles(data);
     assertThat(Child.run(Child.of("128m", "shell", data), "tree\ncompare\ninspect MANIFEST\n").ok())
-        .contains("500 keys", "absent keys", "2 sorted runs");
+        .contains("500 keys", "absent keys", "adds L0 000002.sst", "adds L0 000004.sst");
     assertThat(Contents.ofFiles(data)).isEqualTo(before);
+  }
+
+  @Test
+  void rangeTombstonesAreCountedWhereTheyLie() throws IOException {
+    Path script = script("put a 1\nflush\ndelete a --prefix\ntree\nflush\ntree\nstats\n");
+    assertThat(Result.transcript("shell", "--script", script))
+        .containsSubsequence(
+            "memtable: 0 entries, and range tombstones",
+            "into 000004.sst in L0 (0 entries, 1 range tombstone)",
+            "000004.sst, 0 keys, 1 range tombstone",
+            "1 in tables (0 tombstones, 1 range tombstone)");
+  }
+
+  @Test
+  void aMoveNamesBothLevels() throws IOException {
+    String puts =
+        IntStream.range(0, 600)
+            .mapToObj(i -> "put %05d %s\n".formatted(i, KeyGenerator.key(i)))
+            .collect(Collectors.joining());
+    assertThat(Result.transcript("shell", "--script", script(puts + "step --all\n")))
+        .containsPattern("moved .* in L0 \\(\\d+ entries\\) to L6 with no rewrite");
   }
 
   @Test
@@ -104,7 +126,7 @@ class ShellTest {
       new KeyGenerator().fill(scratch, "other", 9000, new AtomicLong());
       scratch.refilter(12);
       Set<Verdict> seen = EnumSet.noneOf(Verdict.class);
-      Set<Integer> parts = new HashSet<>();
+      Set<Integer> partitions = new HashSet<>();
       for (int i = 8000; i < 11_000; i++) {
         for (TracedLookup.TracedStep traced :
             TracedLookup.of(
@@ -120,13 +142,13 @@ class ShellTest {
                     assertThat(probe.probed().stream().allMatch(probe.lineBits()::get))
                         .isEqualTo(traced.step().verdict() != Verdict.FILTERED);
                     seen.add(traced.step().verdict());
-                    parts.add(probe.partition());
+                    partitions.add(probe.partition());
                   });
         }
       }
       assertThat(seen)
           .containsExactlyInAnyOrder(Verdict.FILTERED, Verdict.FALSE_POSITIVE, Verdict.FOUND);
-      assertThat(parts).hasSizeGreaterThan(1);
+      assertThat(partitions).hasSizeGreaterThan(1);
     }
   }
 

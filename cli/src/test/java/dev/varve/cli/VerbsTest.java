@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.Varve;
+import dev.varve.base.FormatStamp;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -194,12 +195,36 @@ class VerbsTest {
     assertThat(Contents.asText(temp.resolve("copy"))).containsOnlyKeys("a", "b", "c");
 
     byte[] table = Files.readAllBytes(data.resolve("000004.sst"));
-    table[5] ^= 1;
+    table[FormatStamp.BYTES + 5] ^= 1; // In the first data block.
     Files.write(data.resolve("000004.sst"), table);
-    Result.of("verify", data).assertRefused("000004.sst is damaged at offset 0", "varve salvage");
+    Result.of("verify", data).assertRefused("000004.sst is damaged at offset 16", "varve salvage");
     assertThat(Result.of("salvage", data, temp.resolve("rescued")).ok())
         .contains("copied 2 entries", "000004.sst");
     assertThat(Contents.asText(temp.resolve("rescued"))).containsOnlyKeys("a", "c");
+  }
+
+  @Test
+  void compactsOnlyTheRangeOrKeyspaceThatIsNamed() throws IOException {
+    Result.of("put", data, "a/1", "v").ok();
+    Result.of("put", data, "b", "v").ok();
+    Result.of("put", data, "a/1", "v", "-k", "other").ok();
+    assertThat(tablesInLevel0()).isEqualTo(3);
+
+    Result.of("compact", data, "--prefix", "a/").ok();
+    assertThat(tablesInLevel0()).isEqualTo(2);
+    Result.of("compact", data, "--hex", "--from", "62", "--until", "63").ok();
+    assertThat(tablesInLevel0()).isEqualTo(1);
+    Result.of("compact", data, "-k", "other").ok();
+    assertThat(tablesInLevel0()).isZero();
+    assertThat(Result.of("scan", data).ok()).isEqualTo("a/1\tv\nb\tv\n");
+    assertThat(Result.of("scan", data, "-k", "other").ok()).isEqualTo("a/1\tv\n");
+
+    Result.of("compact", data, "--prefix", "a", "--from", "a").assertRefused("not both");
+    Result.of("compact", data, "-k", "ohter").assertRefused("no keyspace");
+  }
+
+  private int tablesInLevel0() throws IOException {
+    return Result.of("stats", data, "--json").json().at("/levels/0/tables").asInt();
   }
 
   @Test

@@ -100,7 +100,7 @@ public record TracedLookup(Explanation lookup, List<TracedStep> steps) {
     traced.probe.ifPresent(
         probe ->
             json.putObject("probe")
-                .put("part", probe.partition())
+                .put("partition", probe.partition())
                 .put("line", probe.line())
                 .put("bits", bitString(probe.lineBits(), BloomLines.LINE_BITS))
                 .set("positions", Json.numbers(probe.probed())));

@@ -54,6 +54,7 @@ public final class TreeDiagram {
                             Json.object()
                                 .put("name", table.name())
                                 .put("keys", table.info().keys())
+                                .put("rangeTombstones", table.properties().rangeTombstones())
                                 .put("bytes", table.info().bytes())
                                 .put("first", labels.key(table.properties().smallest()))
                                 .put("last", labels.key(table.properties().largest()))
@@ -83,7 +84,9 @@ public final class TreeDiagram {
         run.get(0).info().level(),
         new String(bar),
         run.size() == 1 ? run.get(0).name() : run.size() + " tables",
-        Screen.count(run.stream().mapToLong(table -> table.info().keys()).sum(), "key"),
+        Screen.count(run.stream().mapToLong(table -> table.info().keys()).sum(), "key")
+            + Labels.andRangeTombstones(
+                run.stream().mapToLong(table -> table.properties().rangeTombstones()).sum()),
         Printable.size(run.stream().mapToLong(table -> table.info().bytes()).sum()));
   }
 }

@@ -57,7 +57,7 @@ final class Explorer {
               target.directory(),
               request.path("name").asText(),
               request.path("page").asInt(),
-              request.path("part").asInt());
+              request.path("partition").asInt());
       case "bloom" -> bloom(request);
       default -> change(action, request);
     };

@@ -42,11 +42,12 @@ public enum FileKind {
   /** Hands over sections that cover the whole file, in order. */
   public void describe(ReadableFile file, Labels labels, Consumer<Section> sections) {
     switch (this) {
-      case TABLE ->
-          TableDump.run(
-              file,
-              (offset, length, piece) ->
-                  sections.accept(TableLayout.describe(offset, length, piece, labels)));
+      case TABLE -> {
+        TableLayout layout = new TableLayout(labels);
+        TableDump.run(
+            file,
+            (offset, length, piece) -> sections.accept(layout.describe(offset, length, piece)));
+      }
       case LOG -> LogLayout.describe(file, labels, sections);
       case MANIFEST -> new ManifestLayout(file, labels, sections).describe();
     }

@@ -10,17 +10,20 @@ import dev.varve.manifest.StoreDirectory;
 import dev.varve.manifest.VersionEdit;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.StringJoiner;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Puts the records of a manifest into words, as far as they can be read. */
+/**
+ * Puts the records of a manifest into words, as far as they can be read. Every edit repeats the
+ * logs and the flushed sequence number, so those are shown only where they change.
+ */
 final class ManifestLayout {
-  private static final int CHANGES_IN_NOTE = 2;
-
   private final ReadableFile file;
   private final Labels labels;
   private final Consumer<Section> sections;
   private long described = FormatStamp.BYTES;
+  private VersionEdit previous = Manifest.EMPTY.files();
 
   ManifestLayout(ReadableFile file, Labels labels, Consumer<Section> sections) {
     this.file = file;
@@ -32,7 +35,11 @@ final class ManifestLayout {
     Section stamp = Section.stamp(Manifest.STAMP, file);
     sections.accept(stamp);
     try {
-      Manifest.read(file, this::describeEdit);
+      if (Manifest.STAMP.check(file, 0) == 1) {
+        describeFormat1(Manifest.read(file, (offset, length, edit) -> {}));
+      } else {
+        Manifest.read(file, this::describeEdit);
+      }
       if (described < file.size()) {
         sections.accept(
             Section.damage(
@@ -57,42 +64,90 @@ final class ManifestLayout {
     }
   }
 
+  /** Format 1 has no edits. It is one list of the whole store, with its range tombstones. */
+  private void describeFormat1(Manifest manifest) {
+    VersionEdit files = manifest.files();
+    String note =
+        Screen.count(files.added().size(), "table")
+            + Labels.andRangeTombstones(manifest.rangeDeletions().size());
+    List<String> contents =
+        Stream.concat(
+                files.added().stream().map(this::table),
+                manifest.rangeDeletions().stream().map(labels::version))
+            .toList();
+    sections.accept(
+        Section.of(
+                described,
+                file.size() - described,
+                "whole store",
+                withOtherChanges(List.of(note), files))
+            .with(() -> contents));
+    described = file.size();
+  }
+
   private void describeEdit(long offset, long length, VersionEdit edit) {
     describeHeaderUpTo(offset);
+    List<String> removed =
+        edit.removed().stream()
+            .map(number -> "removes " + StoreDirectory.tableName(number))
+            .toList();
+    List<String> added = edit.added().stream().map(table -> "adds " + table(table)).toList();
     List<String> changes = new ArrayList<>();
-    edit.removed().forEach(number -> changes.add("removes " + StoreDirectory.tableName(number)));
-    for (VersionEdit.TableEntry table : edit.added()) {
-      changes.add(
-          Screen.format(
-              "adds L%d %s, %,d bytes, %s to %s",
-              table.level(),
-              StoreDirectory.tableName(table.number()),
-              table.bytes(),
-              labels.key(table.span().start()),
-              labels.key(table.span().last())));
+    changes.addAll(
+        removed.size() > 1 ? List.of("removes " + Screen.count(removed.size(), "table")) : removed);
+    changes.addAll(added.size() > 1 ? List.of("adds " + summary(edit.added())) : added);
+    List<String> contents =
+        removed.size() > 1 || added.size() > 1
+            ? Stream.concat(removed.stream(), added.stream()).toList()
+            : List.of();
+    String note = withOtherChanges(changes, edit);
+    if (note.isEmpty()) {
+      note = offset == Manifest.HEADER_BYTES ? "an empty store" : "no change";
     }
-    for (VersionEdit.LogEntry log : edit.logs()) {
-      changes.add(
-          "log "
-              + StoreDirectory.logName(log.number())
-              + (log.isSealed()
-                  ? Screen.format(
-                      ", sealed at %,d bytes, %,d synced", log.sealedBytes(), log.syncedBytes())
-                  : ", may still grow"));
-    }
-    StringJoiner note =
-        new StringJoiner("; ").add("writes up to #" + edit.flushedSequence() + " are in tables");
-    changes.stream().limit(CHANGES_IN_NOTE).forEach(note::add);
-    Section section =
-        Section.of(
-            offset,
-            length,
-            "edit",
-            note
-                + (changes.size() > CHANGES_IN_NOTE
-                    ? Screen.format("; and %,d more", changes.size() - CHANGES_IN_NOTE)
-                    : ""));
-    sections.accept(changes.size() > CHANGES_IN_NOTE ? section.with(() -> changes) : section);
+    sections.accept(Section.of(offset, length, "edit", note).with(() -> contents));
     described = offset + length;
+    previous = edit;
+  }
+
+  /** The changes to the tables, followed by those to the flushed sequence number and the logs. */
+  private String withOtherChanges(List<String> tableChanges, VersionEdit edit) {
+    List<String> changes = new ArrayList<>(tableChanges);
+    if (edit.flushedSequence() != previous.flushedSequence()) {
+      changes.add("writes up to #" + edit.flushedSequence() + " are in tables");
+    }
+    previous.logs().stream()
+        .filter(log -> edit.logs().stream().noneMatch(kept -> kept.number() == log.number()))
+        .forEach(log -> changes.add("removes " + StoreDirectory.logName(log.number())));
+    edit.logs().stream()
+        .filter(log -> !previous.logs().contains(log))
+        .forEach(log -> changes.add(log(log)));
+    return String.join("; ", changes);
+  }
+
+  private String table(VersionEdit.TableEntry table) {
+    return Screen.format(
+        "L%d %s, %,d bytes, %s to %s",
+        table.level(),
+        StoreDirectory.tableName(table.number()),
+        table.bytes(),
+        labels.key(table.span().start()),
+        labels.key(table.span().last()));
+  }
+
+  private static String summary(List<VersionEdit.TableEntry> tables) {
+    return Screen.count(tables.size(), "table")
+        + " in "
+        + tables.stream()
+            .map(table -> "L" + table.level())
+            .distinct()
+            .collect(Collectors.joining(", "));
+  }
+
+  private static String log(VersionEdit.LogEntry log) {
+    String name = StoreDirectory.logName(log.number());
+    return log.isSealed()
+        ? Screen.format(
+            "%s is sealed at %,d bytes, %,d synced", name, log.sealedBytes(), log.syncedBytes())
+        : "new writes go to " + name;
   }
 }

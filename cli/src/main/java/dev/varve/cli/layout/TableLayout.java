@@ -1,6 +1,7 @@
 package dev.varve.cli.layout;
 
 import dev.varve.base.Printable;
+import dev.varve.base.RangeTombstone;
 import dev.varve.base.StoredEntry;
 import dev.varve.cli.io.Screen;
 import dev.varve.cli.store.Labels;
@@ -10,13 +11,33 @@ import dev.varve.sstable.TableProperties;
 import dev.varve.sstable.TableSection;
 import java.util.List;
 
-/** Puts the sections of a table into words. */
+/** Puts the sections of one table into words. They must come in the order of the file. */
 public final class TableLayout {
-  private TableLayout() {}
+  public static final String RANGE_TOMBSTONES = "range tombstones";
 
-  public static Section describe(long offset, long length, TableSection section, Labels labels) {
+  private final Labels labels;
+
+  /** Range tombstones have an index of their own, which only its place tells from the data's. */
+  private boolean afterRangeTombstones;
+
+  public TableLayout(Labels labels) {
+    this.labels = labels;
+  }
+
+  public Section describe(long offset, long length, TableSection section) {
+    Section described = inWords(offset, length, section);
+    afterRangeTombstones |= described.name().equals(RANGE_TOMBSTONES);
+    return described;
+  }
+
+  /** Whether an index that comes now leads to range tombstones, and not to data blocks. */
+  public boolean isAfterRangeTombstones() {
+    return afterRangeTombstones;
+  }
+
+  private Section inWords(long offset, long length, TableSection section) {
     if (section instanceof TableSection.Block block) {
-      return Section.of(offset, length, "data block", note(block, labels))
+      return Section.of(offset, length, "data block", note(block))
           .with(() -> block.entries().stream().map(labels::version).toList());
     } else if (section instanceof TableSection.Index index) {
       String target = index.top() ? "index partition" : "block";
@@ -24,7 +45,9 @@ public final class TableLayout {
               offset,
               length,
               index.top() ? "top index" : "index partition",
-              "points to " + Screen.count(index.pointers().size(), target))
+              "points to "
+                  + Screen.count(index.pointers().size(), target)
+                  + (afterRangeTombstones ? " of range tombstones" : ""))
           .with(
               () ->
                   index.pointers().stream()
@@ -34,20 +57,16 @@ public final class TableLayout {
                                   .formatted(
                                       labels.key(to.boundary()), target, to.block().offset()))
                       .toList());
-    } else if (section instanceof TableSection.FilterPartition part) {
-      return Section.of(offset, length, "filter partition", note(part));
+    } else if (section instanceof TableSection.FilterPartition partition) {
+      return Section.of(offset, length, "filter partition", note(partition));
     } else if (section instanceof TableSection.RangeTombstoneList ranges) {
-      return Section.of(
-              offset,
-              length,
-              "range tombstones",
-              Screen.count(ranges.tombstones().size(), "fragment"))
+      return Section.of(offset, length, RANGE_TOMBSTONES, note(ranges))
           .with(() -> ranges.tombstones().stream().map(labels::version).toList());
     } else if (section instanceof TableSection.Stamp stamp) {
       return Section.of(
           offset, length, "stamp", TableProperties.STAMP.magic() + ", format " + stamp.version());
     } else if (section instanceof TableSection.Properties properties) {
-      return Section.of(offset, length, "properties", note(properties.table(), labels));
+      return Section.of(offset, length, "properties", note(properties.table()));
     } else if (section instanceof TableSection.Footer footer) {
       return Section.of(
           offset,
@@ -61,10 +80,13 @@ public final class TableLayout {
       return Section.damage(offset, length, damage.expected(), damage.problem());
     }
     return Section.of(
-        offset, length, "other block", "intact, and no data block: index, filter or properties");
+        offset,
+        length,
+        "other block",
+        "intact, and no data block: index, filter, range tombstones or properties");
   }
 
-  private static String note(TableSection.Block block, Labels labels) {
+  private String note(TableSection.Block block) {
     List<StoredEntry> entries = block.entries();
     return "%s, %s to %s%s"
         .formatted(
@@ -74,12 +96,21 @@ public final class TableLayout {
             block.compressed() ? Screen.format(", LZ4 of %,d bytes", block.plainBytes()) : "");
   }
 
-  private static String note(TableSection.FilterPartition part) {
-    FilterLayout layout = part.layout();
+  private String note(TableSection.RangeTombstoneList block) {
+    List<RangeTombstone> tombstones = block.tombstones();
+    return "%s, %s up to %s"
+        .formatted(
+            Screen.count(tombstones.size(), "deleted range"),
+            labels.key(tombstones.get(0).start()),
+            labels.key(tombstones.get(tombstones.size() - 1).end()));
+  }
+
+  private static String note(TableSection.FilterPartition partition) {
+    FilterLayout layout = partition.layout();
     String set =
         Screen.format(
             "%,d of %,d bits set",
-            part.bits().cardinality(), (long) layout.partitionWords() * Long.SIZE);
+            partition.bits().cardinality(), (long) layout.partitionWords() * Long.SIZE);
     return layout.kind() == FilterKind.BLOOM
         ? "Bloom, %s, %s for each key, %s"
             .formatted(
@@ -87,12 +118,13 @@ public final class TableLayout {
         : "Ribbon, " + set;
   }
 
-  private static String note(TableProperties table, Labels labels) {
+  private String note(TableProperties table) {
     return "%s, %s, %s, %s to %s; %s"
         .formatted(
             Screen.count(table.entries(), "entry"),
             Screen.count(table.keys(), "key"),
-            Screen.count(table.deletions(), "tombstone"),
+            Screen.count(table.deletions(), "tombstone")
+                + Labels.andRangeTombstones(table.rangeTombstones()),
             labels.key(table.smallest()),
             labels.key(table.largest()),
             table.filter().kind() == FilterKind.NONE

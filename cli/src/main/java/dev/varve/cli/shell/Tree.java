@@ -9,6 +9,7 @@ import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.ScratchStore;
 import dev.varve.cli.store.Target;
 import dev.varve.cli.verbs.Verb;
+import java.util.Optional;
 import java.util.StringJoiner;
 import picocli.CommandLine.Command;
 
@@ -17,13 +18,11 @@ final class Tree implements Verb {
   @Override
   public int run(Target target, Screen screen) {
     OpenStore store = target.open(Target.Intent.READ);
-    int inMemtable = store.inspector().active(0).versions();
-    int frozen = store.inspector().frozen(0).map(MemtableContents::versions).orElse(0);
+    MemtableContents active = store.inspector().active(1);
+    Optional<MemtableContents> frozen = store.inspector().frozen(1);
     StringJoiner text = new StringJoiner("\n");
     text.add(
-        "  memtable: "
-            + Screen.count(inMemtable, "entry")
-            + (frozen > 0 ? "; frozen: " + Screen.count(frozen, "entry") : ""));
+        "  memtable: " + size(active) + frozen.map(each -> "; frozen: " + size(each)).orElse(""));
     text.add(TreeDiagram.draw(store));
     if (target instanceof ScratchStore scratch) {
       scratch.nextStep().ifPresent(step -> text.add("  next step: " + step));
@@ -31,9 +30,14 @@ final class Tree implements Verb {
     screen.show(
         text.toString(),
         Json.object()
-            .put("memtable", inMemtable)
-            .put("frozen", frozen)
+            .put("memtable", active.versions())
+            .put("frozen", frozen.map(MemtableContents::versions).orElse(0))
             .set("runs", TreeDiagram.toJson(store)));
     return Program.OK;
+  }
+
+  private static String size(MemtableContents memtable) {
+    return Screen.count(memtable.versions(), "entry")
+        + (memtable.deletedRanges().isEmpty() ? "" : ", and range tombstones");
   }
 }

@@ -77,7 +77,6 @@ public final class History {
           (recovering ? "recovered the log into " : "flushed the memtable into ") + describe(made),
           made);
     } else if (!gone.isEmpty()) {
-
       add(Type.COMPACT, "merged " + describe(gone) + " into " + describe(made), made);
     } else {
       noteMoves(before);
@@ -87,12 +86,17 @@ public final class History {
 
   private void noteMoves(Map<String, PlacedTable> before) {
     List<PlacedTable> moved =
-        tables.values().stream()
-            .filter(table -> level(table) != level(requireNonNull(before.get(table.name()))))
-            .toList();
+        before.values().stream().filter(table -> level(table) != levelNow(table)).toList();
     if (!moved.isEmpty()) {
-      add(Type.COMPACT, "moved " + describe(moved) + " with no rewrite", moved);
+      add(
+          Type.COMPACT,
+          "moved " + describe(moved) + " to L" + levelNow(moved.get(0)) + " with no rewrite",
+          moved);
     }
+  }
+
+  private int levelNow(PlacedTable table) {
+    return level(requireNonNull(tables.get(table.name())));
   }
 
   private static int level(PlacedTable table) {
@@ -118,7 +122,9 @@ public final class History {
                 .distinct()
                 .collect(Collectors.joining(", ")),
             Screen.count(
-                group.stream().mapToLong(table -> table.properties().entries()).sum(), "entry"));
+                    group.stream().mapToLong(table -> table.properties().entries()).sum(), "entry")
+                + Labels.andRangeTombstones(
+                    group.stream().mapToLong(table -> table.properties().rangeTombstones()).sum()));
   }
 
   void crashed(boolean torn) {

@@ -9,6 +9,7 @@ import dev.varve.base.Printable;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.StoredEntry;
 import dev.varve.base.StoredKey;
+import dev.varve.cli.io.Screen;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
@@ -68,7 +69,12 @@ public record Labels(Map<Integer, String> keyspaces) {
     return "#" + tombstone.sequence() + " " + range(tombstone.start(), tombstone.end());
   }
 
-  /** A memtable's range deletions, and then its first versions. */
+  /** To follow a count of entries or keys: {@code ", 2 range tombstones"}, or nothing for none. */
+  public static String andRangeTombstones(long count) {
+    return count == 0 ? "" : ", " + Screen.count(count, "range tombstone");
+  }
+
+  /** A memtable's range tombstones, and then its first versions. */
   public List<String> contents(MemtableContents memtable) {
     return Stream.concat(
             memtable.deletedRanges().stream().map(this::version),

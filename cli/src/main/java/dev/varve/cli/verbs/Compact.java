@@ -1,22 +1,41 @@
 package dev.varve.cli.verbs;
 
 import dev.varve.Varve;
+import dev.varve.api.KeyRange;
 import dev.varve.api.Stats;
+import dev.varve.api.StoreAccess;
 import dev.varve.base.Printable;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Screen;
+import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.Target;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 
 @Command(
     name = "compact",
     description = "Rewrite all tables as one sorted run, without what is dead.",
-    footer = {"%nExample:", "  varve compact data"})
+    footer = {
+      "%nWith a range or a keyspace, it compacts those keys and leaves most other",
+      "tables as they are. The sizes shown are the whole store's.",
+      "%nExamples:",
+      "  varve compact data",
+      "  varve compact data --prefix 2025/"
+    })
+@SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class Compact implements Verb {
+  @Mixin private RangeOptions keys;
+  @Mixin private KeyspaceOption keyspace;
+  @Mixin private EncodingOptions encoding;
+
   @Override
   public int run(Target target, Screen screen) {
-    Varve db = target.open(Target.Intent.CHANGE).db();
+    KeyRange range = keys.range(encoding);
+    boolean wholeStore = !keys.isGiven() && keyspace.name().isEmpty();
+    OpenStore store = target.open(Target.Intent.CHANGE);
+    StoreAccess chosen = keyspace.in(store);
+    Varve db = store.db();
     db.flush();
     Stats before = db.stats();
     Stats after =
@@ -26,7 +45,11 @@ final class Compact implements Verb {
             target.directory(),
             target.directory(),
             () -> {
-              db.compact();
+              if (wholeStore) {
+                db.compact();
+              } else {
+                chosen.compact(range);
+              }
               return db.stats();
             });
     screen.report(

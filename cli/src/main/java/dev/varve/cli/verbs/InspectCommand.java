@@ -35,7 +35,7 @@ import picocli.CommandLine.Spec;
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class InspectCommand implements Runnable {
   private static final int SHOWN_OF_A_KIND = 12;
-  private static final String ROW = "%8s %7s  %-16s %s";
+  private static final String ROW = "%8s %7s  %-16s  %s";
 
   private final Supplier<Path> home;
 
@@ -44,7 +44,7 @@ public final class InspectCommand implements Runnable {
   @Parameters(paramLabel = "FILE")
   private Path file;
 
-  @Option(names = "--entries", description = "List what each block, index and batch holds.")
+  @Option(names = "--entries", description = "List what each block, index, batch and edit holds.")
   private boolean entries;
 
   @Option(
@@ -99,11 +99,11 @@ public final class InspectCommand implements Runnable {
               Screen.count(opened.size(), "byte"),
               "offset",
               "bytes",
-              "part",
+              "section",
               "contents"));
       kind.describe(opened, Labels.NAMELESS, section -> print(section, out));
       endSeries(out);
-      out.print(damaged == 0 ? "" : Screen.count(damaged, "part") + " could not be read\n");
+      out.print(damaged == 0 ? "" : Screen.count(damaged, "section") + " could not be read\n");
       screen.checkOutput();
     }
   }

@@ -5,7 +5,6 @@ import dev.varve.api.Entry;
 import dev.varve.api.KeyRange;
 import dev.varve.api.Scan;
 import dev.varve.api.StoreAccess;
-import dev.varve.base.Bytes;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Screen;
@@ -15,7 +14,6 @@ import dev.varve.cli.store.Target;
 import dev.varve.cli.transfer.Row;
 import java.util.Iterator;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -31,15 +29,7 @@ import picocli.CommandLine.Option;
     })
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class ScanVerb implements Verb {
-
-  @Option(names = "--prefix", paramLabel = "KEY", description = "Only keys that start so.")
-  private @Nullable String prefix;
-
-  @Option(names = "--from", paramLabel = "KEY", description = "The first key.")
-  private @Nullable String from;
-
-  @Option(names = "--until", paramLabel = "KEY", description = "The key to stop before.")
-  private @Nullable String until;
+  @Mixin private RangeOptions keys;
 
   @Option(names = "--reverse", description = "From the last key to the first.")
   private boolean reverse;
@@ -56,7 +46,7 @@ final class ScanVerb implements Verb {
   @Override
   public int run(Target target, Screen screen) {
     UserError.check(limit >= 0, "--limit must not be negative");
-    KeyRange range = range();
+    KeyRange range = keys.range(encoding);
     OpenStore store = target.open(Target.Intent.READ);
     StoreAccess source = keyspace.in(store);
     String name = keyspace.name();
@@ -75,16 +65,6 @@ final class ScanVerb implements Verb {
     }
     screen.checkOutput();
     return Program.OK;
-  }
-
-  private KeyRange range() {
-    if (prefix != null) {
-      UserError.check(
-          from == null && until == null, "give --prefix, or --from and --until, but not both");
-      return KeyRange.prefix(encoding.parse(prefix));
-    }
-    byte[] start = from == null ? Bytes.empty() : encoding.parse(from);
-    return until == null ? KeyRange.from(start) : KeyRange.between(start, encoding.parse(until));
   }
 
   private String text(Entry entry) {

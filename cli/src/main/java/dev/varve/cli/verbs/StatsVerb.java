@@ -11,6 +11,7 @@ import dev.varve.cli.io.Arguments;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Screen;
+import dev.varve.cli.store.Labels;
 import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.Target;
 import dev.varve.sstable.TableProperties;
@@ -31,6 +32,7 @@ final class StatsVerb implements Verb {
         store.inspector().tables().stream().map(PlacedTable::properties).toList();
     long versions = tables.stream().mapToLong(TableProperties::entries).sum();
     long tombstones = tables.stream().mapToLong(TableProperties::deletions).sum();
+    long rangeTombstones = tables.stream().mapToLong(TableProperties::rangeTombstones).sum();
     int unflushed = store.versionsInMemory();
     List<String> keyspaces = store.db().keyspaces();
 
@@ -59,7 +61,9 @@ final class StatsVerb implements Verb {
             "entries",
             Screen.format(
                 "%,d in tables (%s), %,d in memory",
-                versions, Screen.count(tombstones, "tombstone"), unflushed)));
+                versions,
+                Screen.count(tombstones, "tombstone") + Labels.andRangeTombstones(rangeTombstones),
+                unflushed)));
     text.add(row("keyspaces", keyspaces.isEmpty() ? "none" : quoteAll(keyspaces)));
     ObjectNode json =
         Json.object()
@@ -70,6 +74,7 @@ final class StatsVerb implements Verb {
             .put("indexBytes", stats.indexBytes())
             .put("entriesInTables", versions)
             .put("tombstones", tombstones)
+            .put("rangeTombstones", rangeTombstones)
             .put("entriesInMemory", unflushed);
     json.set(
         "levels",

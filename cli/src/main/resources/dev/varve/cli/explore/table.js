@@ -13,7 +13,7 @@ let shown = "";
 export function openTable(name) {
   enqueue(async () => {
     shown = name;
-    input("#table-page").value = input("#table-part").value = "1";
+    input("#table-page").value = input("#table-partition").value = "1";
     await load();
     dialog.showModal();
   });
@@ -23,18 +23,18 @@ async function load() {
   const table = await ask("table", {
     name: shown,
     page: input("#table-page").valueAsNumber - 1,
-    part: input("#table-part").valueAsNumber - 1,
+    partition: input("#table-partition").valueAsNumber - 1,
   });
   find("#table-name").textContent = shown;
   find("#table-summary").textContent = table.summary ?? "";
   find("#table-sizes").replaceChildren(...Object.entries(table.sizes).map(share));
   find("#table-damage").replaceChildren(
-    ...table.damage.map((part) =>
-      make("li", "", `Damaged ${part.name} at ${number(part.offset)}: ${part.note}`),
+    ...table.damage.map((section) =>
+      make("li", "", `Damaged ${section.name} at ${number(section.offset)}: ${section.note}`),
     ),
   );
   limit("#table-pager", table.pages);
-  limit("#table-parter", table.parts);
+  limit("#table-partitions", table.partitions);
   find("#table-blocks").replaceChildren(...table.blocks.map(block));
   find("#table-blocks").firstElementChild?.setAttribute("open", "");
   find("#table-index").replaceChildren(
@@ -56,7 +56,7 @@ function limit(label, most) {
   find(`${label} span`).textContent = `of ${number(most)}`;
 }
 
-/** @param {[string, number]} part */
+/** @param {[string, number]} section */
 function share([name, bytes]) {
   const element = make("span", name.split(" ")[0], name, make("b", "", size(bytes)));
   element.style.flexGrow = String(bytes);
@@ -74,7 +74,7 @@ function block(data) {
 }
 
 /**
- * A canvas with a pixel for each bit: a part has up to 32,768.
+ * A canvas with a pixel for each bit: a partition has up to 32,768.
  * @param {string} bits
  */
 function line(bits) {
@@ -90,4 +90,4 @@ function line(bits) {
 }
 
 on("#table-page", "change", load);
-on("#table-part", "change", load);
+on("#table-partition", "change", load);

@@ -5,6 +5,7 @@ import { openTable } from "./table.js";
 
 const STRIPES = 150;
 const FADE_MILLIS = 500;
+const DARKEST_LEVEL = 6;
 
 /** @type {Map<string, HTMLElement>} */
 const elements = new Map();
@@ -59,10 +60,12 @@ function place(table, level, row) {
     elements.set(table.name, element);
     find("#tree").append(element);
   }
-  element.title = `L${level} ${table.name}: ${count(table.keys, "key")}, ${table.first} to ${table.last}`;
+  const ranges = table.rangeTombstones
+    ? `, ${count(table.rangeTombstones, "range tombstone")}`
+    : "";
+  element.title = `L${level} ${table.name}: ${count(table.keys, "key")}${ranges}, ${table.first} to ${table.last}`;
   element.ariaLabel = element.title;
-  element.dataset.level = String(level === 0 ? 0 : Math.min(Math.max(level - 3, 1), 3));
-
+  element.dataset.level = String(Math.min(level, DARKEST_LEVEL));
   element.style.left = `min(${100 * table.start}%, 100% - var(--least))`;
   element.style.width = `${100 * (table.end - table.start)}%`;
   element.style.setProperty("--at", String(row));

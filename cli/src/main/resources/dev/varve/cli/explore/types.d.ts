@@ -20,6 +20,7 @@ interface Memtable {
 interface Table {
   name: string;
   keys: number;
+  rangeTombstones: number;
   bytes: number;
   first: string;
   last: string;
@@ -61,7 +62,7 @@ interface State {
 }
 
 interface Probe {
-  part: number;
+  partition: number;
   line: number;
   bits: string;
   positions: number[];
@@ -99,7 +100,7 @@ interface TableDetail {
   damage: Section[];
   blocks: (Section & { entries: string[] })[];
   pages: number;
-  parts: number;
+  partitions: number;
   index: { boundary: string; offset: number }[];
   filter?: { note: string; bits: string };
 }
