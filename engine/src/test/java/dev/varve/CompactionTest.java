@@ -14,6 +14,7 @@ import dev.varve.api.Snapshot;
 import dev.varve.api.Stats;
 import dev.varve.api.TableInfo;
 import dev.varve.api.WriteBatch;
+import dev.varve.testkit.Operation;
 import dev.varve.testkit.Samples;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -291,6 +292,36 @@ class CompactionTest {
       Rig.load(db, 5000, Integer.MAX_VALUE);
       rig.idle(4);
       assertThat(db.stats().flushes()).isEqualTo(1);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void compactNeedsLittleSpareSpaceForAWideLevel0OrAWideRangeTombstone(boolean tombstone) {
+    Rig wide = new Rig();
+    try (Varve db = wide.open(Varve.builder().manualCompaction().memtableBytes(256 << 10))) {
+      for (int i = 0; i < 7_000; i++) {
+        db.put(Rig.key(i), Rig.randomBytes(i, 1000));
+      }
+      db.flush();
+      if (tombstone) {
+        db.compact();
+      }
+      Snapshot snapshot = db.snapshot();
+      if (tombstone) {
+        db.deleteRange(KeyRange.all());
+      }
+      long before = wide.tableBytesOnDisk();
+      AtomicLong peak = new AtomicLong();
+      wide.disk.observe(
+          operation -> {
+            if (operation.type() == Operation.Type.DELETE) {
+              peak.accumulateAndGet(wide.tableBytesOnDisk(), Math::max);
+            }
+          });
+      db.compact();
+      assertThat(peak.get()).isBetween(before, before * 3 / 2);
+      assertThat(Rig.entries(snapshot)).hasSize(7_000);
     }
   }
 }

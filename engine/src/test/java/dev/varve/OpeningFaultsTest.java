@@ -210,6 +210,8 @@ class OpeningFaultsTest {
       Files.writeString(dir.resolve(name), "a line that someone else wrote\n");
     }
     Files.createFile(dir.resolve("20270101.log"));
+    Path empty = Files.createFile(dir.resolve("010125.log"));
+    Path zeros = Files.write(dir.resolve("000777.sst"), new byte[100]);
     Files.createDirectory(dir.resolve("000003.sst"));
 
     for (int round = 0; round < 3; round++) {
@@ -217,6 +219,7 @@ class OpeningFaultsTest {
         db.put(key(round), value(round));
         db.compact();
         db.verify();
+        assertThat(List.of(empty, zeros)).allSatisfy(file -> assertThat(file).exists());
         assertThat(Rig.entries(db)).hasSize(round + 1);
       }
     }

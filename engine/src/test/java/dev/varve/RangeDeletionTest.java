@@ -13,6 +13,7 @@ import dev.varve.api.Step;
 import dev.varve.api.TableInfo;
 import dev.varve.api.Verdict;
 import dev.varve.api.WriteBatch;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -167,6 +168,45 @@ class RangeDeletionTest {
       }
       assertThat(Rig.entries(db.scanReverse(KeyRange.all()))).hasSize(count / 2);
       assertThat(db.stats().cacheBytes()).isLessThan(128 << 10);
+    }
+  }
+
+  /** The snapshot closes before each of the flush's disk operations in turn. */
+  @Test
+  void aSnapshotThatClosesDuringAFlushBringsNothingBack() {
+    for (int closeAt = 0; closeAt < 20; closeAt++) {
+      Rig each = new Rig();
+      try (Varve db = each.open(settings.manualCompaction().memtableBytes(8 << 20))) {
+        Rig.load(db, 5_000, 10_000);
+        db.deleteRange(KeyRange.between(key(8_000), key(9_000)));
+        Snapshot snapshot = db.snapshot();
+        db.deleteRange(KeyRange.from(key(9_998)));
+        AtomicInteger left = new AtomicInteger(closeAt);
+        each.disk.beforeEachOperation(
+            () -> {
+              if (left.getAndDecrement() == 0) {
+                snapshot.close();
+              }
+            });
+        db.flush();
+        assertThat(Rig.entries(db).size()).as("closed at %d", closeAt).isEqualTo(4_499);
+      }
+    }
+  }
+
+  @Test
+  void keysThatOnlyASnapshotSeesAreNeitherScannedNorEstimated() {
+    try (Varve db = rig.open(settings)) {
+      Rig.load(db, 20_000, 20_000);
+      try (Snapshot snapshot = db.snapshot()) {
+        db.deleteRange(KeyRange.all());
+        db.compact();
+        long blocks = db.stats().blocksRead();
+        assertThat(Rig.entries(db)).isEmpty();
+        assertThat(db.stats().blocksRead()).isEqualTo(blocks);
+        assertThat(db.estimate(KeyRange.all()).keys()).isZero();
+        assertThat(Rig.entries(snapshot)).hasSize(20_000);
+      }
     }
   }
 }

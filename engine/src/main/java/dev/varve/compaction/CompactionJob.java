@@ -8,6 +8,7 @@ import dev.varve.base.MergingCursor;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.RangeTombstones;
 import dev.varve.base.Visibility;
+import dev.varve.compaction.RangeTombstoneIterator.Fragment;
 import dev.varve.sstable.ReadPattern;
 import dev.varve.sstable.TableWriter;
 import dev.varve.task.StoreStatus;
@@ -19,6 +20,7 @@ import dev.varve.version.VersionSet;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Carries out one {@link Compaction}. Its span is split into subcompactions, which any threads may
@@ -79,6 +81,12 @@ final class CompactionJob {
             Direction.FORWARD);
     List<SortedRun> below = version.below(plan.outputLevel());
     OlderRuns older = new OlderRuns(below, span);
+    OutputSplitter splitter =
+        new OutputSplitter(
+            sizes, below.isEmpty() ? List.of() : below.get(0).overlapping(span), status);
+    RangeTombstoneIterator fragments =
+        new RangeTombstoneIterator(
+            rangeTombstonesOf(inputs), span, snapshots, older::isBaseLevelForRange);
     outputs.addAll(
         writer.write(
             new CompactionIterator(
@@ -90,12 +98,9 @@ final class CompactionJob {
                 older::isBaseLevelForKey,
                 nowMillis),
             span.start(),
-            new RangeTombstoneIterator(
-                    rangeTombstonesOf(inputs), span, snapshots, older::isBaseLevelForRange)
-                ::next,
+            () -> splitter.nextFragment(fragments),
             FilterBudget.forCompaction(writer.filters(), plan, version),
-            new OutputSplitter(
-                sizes, below.isEmpty() ? List.of() : below.get(0).overlapping(span), status)));
+            splitter));
   }
 
   private static RangeTombstones rangeTombstonesOf(List<SortedRun> runs) {
@@ -151,6 +156,9 @@ final class CompactionJob {
     private long overlapBytes;
     private int lastKeyspaceByte = Integer.MIN_VALUE;
 
+    /** What is left of a fragment that has been cut. */
+    private @Nullable Fragment rest;
+
     OutputSplitter(TargetSizes sizes, List<TableFile> grandparents, StoreStatus status) {
       this.sizes = sizes;
       this.grandparents = grandparents;
@@ -175,6 +183,29 @@ final class CompactionJob {
               || (newKeyspace && table.bytes() >= sizes.tableBytes() / 2);
       overlapBytes = end ? 0 : overlapBytes;
       return end;
+    }
+
+    /**
+     * A table can end only at an entry or at the end of a fragment. So a fragment that alone
+     * overlaps too much of the level below is handed out in pieces.
+     */
+    @Nullable Fragment nextFragment(RangeTombstoneIterator fragments) {
+      Fragment fragment = rest != null ? rest : fragments.next();
+      rest = null;
+      long overlap = 0;
+      for (int i = nextGrandparent; fragment != null && i < grandparents.size(); i++) {
+        KeySpan span = fragment.span();
+        byte[] cut = grandparents.get(i).span().end();
+        if (Keys.compare(cut, span.end()) >= 0) {
+          break;
+        }
+        overlap += Keys.compare(cut, span.start()) > 0 ? grandparents.get(i).bytes() : 0;
+        if (overlap >= sizes.maxOverlapBytes()) {
+          rest = fragment.within(cut, span.end());
+          return fragment.within(span.start(), cut);
+        }
+      }
+      return fragment;
     }
 
     private static boolean isPast(byte[] key, int length, TableFile table) {

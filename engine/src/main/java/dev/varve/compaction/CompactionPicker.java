@@ -157,10 +157,26 @@ final class CompactionPicker {
                         || table.properties().rangeTombstones() > 0)));
   }
 
+  /** Neighbouring tables go together, since each compaction costs a pick and a commit. */
   private Stream<Compaction> inPlace(Reason reason, int level, Predicate<TableFile> wanted) {
-    return version.level(level).tables().stream()
-        .filter(wanted)
-        .map(table -> new Compaction(reason, level, level, List.of(List.of(table)), false));
+    List<Compaction> plans = new ArrayList<>();
+    List<TableFile> tables = version.level(level).tables();
+    for (int from = 0; from < tables.size(); ) {
+      int to = from;
+      for (long bytes = 0;
+          to < tables.size()
+              && bytes < sizes.level0Bytes()
+              && !beingCompacted.contains(tables.get(to))
+              && wanted.test(tables.get(to));
+          to++) {
+        bytes += tables.get(to).bytes();
+      }
+      if (to > from) {
+        plans.add(new Compaction(reason, level, level, List.of(tables.subList(from, to)), false));
+      }
+      from = Math.max(to, from + 1);
+    }
+    return plans.stream();
   }
 
   /**

@@ -7,6 +7,8 @@ import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Keys;
 import dev.varve.base.RangeTombstone;
+import dev.varve.base.Trailer;
+import dev.varve.base.Visibility;
 import dev.varve.compaction.RangeTombstoneIterator.Fragment;
 import dev.varve.disk.WritableFile;
 import dev.varve.sstable.BlockReader;
@@ -159,10 +161,17 @@ public final class OutputWriter {
           cutFragmentAt(entries.copyKey(), table);
           return;
         } else {
-          table.add(entries);
+          table.add(entries, isRangeDeleted());
           hasEntry = entries.next();
         }
       }
+    }
+
+    /** Whether the current entry is here only for a snapshot from before a range tombstone. */
+    private boolean isRangeDeleted() {
+      return fragment != null
+          && entries.compareKey(fragment.span().start(), fragment.span().start().length) >= 0
+          && Visibility.isCovered(Trailer.sequence(entries.trailer()), fragment.sequences().get(0));
     }
 
     /**

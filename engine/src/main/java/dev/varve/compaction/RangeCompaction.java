@@ -138,8 +138,13 @@ public final class RangeCompaction {
     long overlap =
         TableFile.totalBytes(
             version.level(base).overlapping(TableFile.spanOf(Compaction.flatten(oldest))));
+    // Tables that can be moved are rewritten later, a few at a time.
     return picker.intoLevel(
-        reason, 0, base > 1 && overlap > stepBytes ? base - 1 : base, oldest, false);
+        reason,
+        0,
+        base > 1 && overlap > stepBytes ? base - 1 : base,
+        oldest,
+        reason == Reason.MANUAL && TableFile.totalBytes(Compaction.flatten(oldest)) > stepBytes);
   }
 
   private @Nullable Compaction stepOfLevel(

@@ -49,7 +49,12 @@ final class DeadSpaceReclaimer {
   private static final int TABLES_PER_PASS = 16;
 
   /** When a table was last found not worth rewriting. */
-  private record Sampled(long sequence, long oldestSnapshot, boolean idle) {}
+  private record Sampled(long sequence, long oldestSnapshot, boolean idle) {
+    /** Whether a snapshot has closed that kept old versions alive at the time of this sample. */
+    boolean hasLostSnapshotBy(Sampled now) {
+      return oldestSnapshot < sequence && oldestSnapshot < now.oldestSnapshot;
+    }
+  }
 
   private record Candidate(TableFile table, int run) {}
 
@@ -121,8 +126,7 @@ final class DeadSpaceReclaimer {
     try {
       ReadView now = ReadView.latest(state, versions.lastSequence());
       long[] snapshots = versions.snapshots().sequences();
-      Sampled stamp =
-          new Sampled(now.sequence(), snapshots.length > 0 ? snapshots[0] : Long.MAX_VALUE, idle);
+      Sampled stamp = new Sampled(now.sequence(), versions.snapshots().oldest(), idle);
       List<Candidate> candidates = candidates(now, stamp);
       for (Candidate candidate :
           candidates.subList(0, Math.min(TABLES_PER_PASS, candidates.size()))) {
@@ -182,7 +186,7 @@ final class DeadSpaceReclaimer {
   /** Each write since the last sample can have killed one value, unless it deleted a range. */
   private boolean mayHaveChanged(TableFile table, Sampled now, boolean hasRangeTombstones) {
     Sampled last = sampled.get(table);
-    if (last == null || last.oldestSnapshot != now.oldestSnapshot || (now.idle && !last.idle)) {
+    if (last == null || last.hasLostSnapshotBy(now) || (now.idle && !last.idle)) {
       return true;
     }
     double writes = (double) (now.sequence - last.sequence);

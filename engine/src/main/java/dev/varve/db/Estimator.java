@@ -132,11 +132,13 @@ final class Estimator {
     for (byte[] key = wanted.start(); Keys.compare(key, wanted.end()) < 0; ) {
       RangeTombstone found = newer.covering(key, key.length, view.sequence());
       KeySpan part = new KeySpan(key, Keys.min(found.end(), wanted.end()));
-      if (found.isGap()
+      // A tombstone from a manifest of format 1 lies above all tables, also those written after it.
+      boolean live = !Visibility.isCovered(table.properties().maxSequence(), found.sequence());
+      if (live
           && Arrays.equals(part.start(), whole.start())
           && Arrays.equals(part.end(), whole.end())) {
         return 1;
-      } else if (found.isGap()) {
+      } else if (live) {
         liveBytes += table.reader().bytesIn(part);
         anyLive = true;
       }

@@ -53,6 +53,12 @@ record Recovery(
    */
   private static final long MAX_UNRECORDED_FILES = 100_000;
 
+  /**
+   * A file without a stamp is known to be the store's only by its number, so that must be this near
+   * to the counter. The files that a crash leaves unfinished are among the newest.
+   */
+  private static final long UNSTAMPED_WINDOW = 100;
+
   /** Creates the directory if need be, and takes its lock. */
   static Disk.Lock lock(StoreDirectory directory, Options options, Scheduler clock) {
     // Before the lock, so that someone else's folder does not gain a lock file.
@@ -154,7 +160,8 @@ record Recovery(
         if (directory.hasStamp(name)) {
           checkManifestIsCurrent(directory, files, name, number);
           leftovers.add(name);
-        } else if (isBlank(directory, name) || (manifest.format() == 1 && name.endsWith(".sst"))) {
+        } else if (Math.abs(number - files.nextFileNumber()) <= UNSTAMPED_WINDOW
+            && (isBlank(directory, name) || (manifest.format() == 1 && name.endsWith(".sst")))) {
           leftovers.add(name); // An unfinished table of format 1 has no stamp yet.
         }
       }

@@ -40,7 +40,9 @@ public final class SnapshotList {
         open.computeIfPresent(sequence, (same, holders) -> holders == 1 ? null : holders - 1);
     count--;
     if (left == null) {
-      versions.current().memtables().forEach(memtable -> memtable.releaseSnapshot(sequence));
+      // Not the frozen memtable: its flush may still be writing for this snapshot, and would keep
+      // deleted values if the snapshot's range tombstones went away under it.
+      versions.current().active().releaseSnapshot(sequence);
     }
   }
 

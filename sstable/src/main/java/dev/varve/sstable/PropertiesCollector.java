@@ -41,7 +41,7 @@ final class PropertiesCollector {
    * Takes the newest version of a key, which has {@code shared} bytes in common with the key
    * before.
    */
-  void addKey(InternalCursor entry, int shared, long offset) {
+  void addKey(InternalCursor entry, boolean rangeDeleted, int shared, long offset) {
     if (shared < prefixBytes) {
       finishKeyspace(offset);
       prefixBytes = StoredKey.prefixBytes(entry.key(), 0, entry.keyLength());
@@ -50,7 +50,9 @@ final class PropertiesCollector {
     if (keys++ == 0) {
       firstKey = entry.copyKey();
     }
-    if (Trailer.type(entry.trailer()) == ValueType.DELETE) {
+    if (rangeDeleted) {
+      return; // It is not live, and what lies below it is hidden by the range tombstone already.
+    } else if (Trailer.type(entry.trailer()) == ValueType.DELETE) {
       deletedKeys++;
     } else {
       liveKeys++;

@@ -71,7 +71,8 @@ public record TableProperties(
   private static final int KEYSPACE = 1;
 
   /**
-   * One keyspace's share of a table.
+   * One keyspace's share of a table. A key that a range tombstone of the same table deletes is in
+   * neither count.
    *
    * @param liveKeys the keys whose newest version here is a value
    * @param deletedKeys those whose newest version here is a tombstone
@@ -96,11 +97,9 @@ public record TableProperties(
     return 8.0 * filter.bytes() / Math.max(1, keys);
   }
 
-  /** Whether the newest version of every key here is a tombstone. */
+  /** Whether a tombstone or a range tombstone of this table deletes every key in it. */
   public boolean hasOnlyDeletedKeys() {
-    return deletions >= keys
-        && !keyspaces.isEmpty()
-        && keyspaces.stream().allMatch(stats -> stats.liveKeys == 0);
+    return !keyspaces.isEmpty() && keyspaces.stream().allMatch(stats -> stats.liveKeys == 0);
   }
 
   /** Whether both describe one table. Tables of format 1 have no id, so every field is compared. */

@@ -43,6 +43,11 @@ public final class TableWriter {
 
   /** Adds the cursor's current entry. */
   public void add(InternalCursor entry) {
+    add(entry, false);
+  }
+
+  /** Adds an entry, and says whether a range tombstone of this same table deletes it. */
+  public void add(InternalCursor entry, boolean rangeDeleted) {
     int shared = lastKey.sharedPrefix(entry);
     boolean newKey = shared < entry.keyLength();
     // A long value starts a new block, so that reading its short neighbours does not read it.
@@ -58,7 +63,7 @@ public final class TableWriter {
     }
     if (newKey) {
       filter.add(entry.key(), entry.keyLength());
-      collector.addKey(entry, shared, out.position() + block.length());
+      collector.addKey(entry, rangeDeleted, shared, out.position() + block.length());
     }
     collector.addVersion(entry, newKey);
     DataBlock.appendHeader(block, entry, block.length() == 0 ? 0 : shared);
