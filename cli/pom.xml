@@ -39,7 +39,6 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
-      <version>2.21.9</version>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>

@@ -20,5 +20,9 @@
       <groupId>dev.varve</groupId>
       <artifactId>varve-engine</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
   </dependencies>
 </project>

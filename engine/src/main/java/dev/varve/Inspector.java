@@ -1,6 +1,7 @@
 package dev.varve;
 
 import dev.varve.api.FilterPolicy;
+import dev.varve.api.Ingestion;
 import dev.varve.api.Keyspace;
 import dev.varve.api.Step;
 import dev.varve.api.StoreAccess;
@@ -14,6 +15,7 @@ import dev.varve.base.RangeTombstone;
 import dev.varve.base.StoredEntry;
 import dev.varve.base.StoredKey;
 import dev.varve.db.Db;
+import dev.varve.db.DbIngestion;
 import dev.varve.db.DbReader;
 import dev.varve.disk.Disk;
 import dev.varve.manifest.Manifest;
@@ -77,6 +79,15 @@ public final class Inspector {
    */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
   public record Found(byte @Nullable [] value, long deadline) {}
+
+  /**
+   * What the commit of an ingestion will do.
+   *
+   * @param replaced how many of its keys the store has already
+   * @param duplicateKey a key that was put more than once, if there is one
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  public record IngestionSummary(long replaced, byte @Nullable [] duplicateKey) {}
 
   private final Db db;
   private final IntFunction<DbReader> uncountedReaders;
@@ -203,6 +214,11 @@ public final class Inspector {
   public Found find(StoreAccess keyspace, byte[] key) {
     DbReader.Found found = uncountedReaders.apply(idOf(keyspace)).find(key);
     return new Found(found.value(), found.deadline());
+  }
+
+  /** Sorts what has been put, and looks each key up in the store. */
+  public static IngestionSummary summarize(Ingestion ingestion) {
+    return ((DbIngestion) ingestion).summarize();
   }
 
   /** The number in front of the stored keys of a keyspace, or of the store's own. */

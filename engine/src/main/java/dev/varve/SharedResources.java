@@ -1,7 +1,6 @@
 package dev.varve;
 
 import dev.varve.db.MemoryBudget;
-import dev.varve.task.Scheduler;
 import dev.varve.task.ThreadScheduler;
 
 /**
@@ -40,11 +39,11 @@ public final class SharedResources implements AutoCloseable {
   }
 
   /** The threads stay until the scheduler is closed. */
-  synchronized Scheduler lendScheduler() {
+  synchronized ThreadScheduler lendScheduler() {
     if (closed) {
       throw new IllegalStateException("the shared resources are closed");
     }
-    Scheduler lent = threads.lend(this::giveBack);
+    ThreadScheduler lent = threads.lend(this::giveBack);
     users++;
     return lent;
   }

@@ -1,8 +1,12 @@
 package dev.varve;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.api.Codec;
+import dev.varve.api.Cursor;
 import dev.varve.api.Estimate;
 import dev.varve.api.Explanation;
+import dev.varve.api.Ingestion;
 import dev.varve.api.KeyRange;
 import dev.varve.api.Keyspace;
 import dev.varve.api.SalvageReport;
@@ -12,6 +16,8 @@ import dev.varve.api.Stats;
 import dev.varve.api.StoreAccess;
 import dev.varve.api.StoreReader;
 import dev.varve.api.TableInfo;
+import dev.varve.api.Transaction;
+import dev.varve.api.TypedKeyspace;
 import dev.varve.api.WriteBatch;
 import dev.varve.base.KeySpan;
 import dev.varve.db.Db;
@@ -23,6 +29,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentNavigableMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,6 +92,31 @@ public final class Varve implements StoreAccess, AutoCloseable {
   }
 
   @Override
+  public void put(byte[] key, byte[] value, Instant deadline) {
+    own.put(key, value, deadline);
+  }
+
+  @Override
+  public void add(byte[] key, long amount) {
+    own.add(key, amount);
+  }
+
+  @Override
+  public void add(byte[] key, long amount, Duration lifetime) {
+    own.add(key, amount, lifetime);
+  }
+
+  @Override
+  public void append(byte[] key, byte[] suffix) {
+    own.append(key, suffix);
+  }
+
+  @Override
+  public void append(byte[] key, byte[] suffix, Duration lifetime) {
+    own.append(key, suffix, lifetime);
+  }
+
+  @Override
   public void delete(byte[] key) {
     own.delete(key);
   }
@@ -110,18 +142,64 @@ public final class Varve implements StoreAccess, AutoCloseable {
     return own.compute(key, function);
   }
 
+  @Override
+  public byte @Nullable [] compute(byte[] key, Remapping function, Duration lifetime) {
+    return own.compute(key, function, lifetime);
+  }
+
   /**
    * Applies all of the batch or none of it. No reader, and no crash, ever shows a part.
    *
    * @return false if one of its conditions did not hold, so that nothing was written
    */
   public boolean write(WriteBatch batch) {
+    return tryWrite(batch).isEmpty();
+  }
+
+  /**
+   * The same, but returns the first condition that did not hold. Empty means that it was written.
+   */
+  public Optional<WriteBatch.Condition> tryWrite(WriteBatch batch) {
     return own.write(batch);
+  }
+
+  /**
+   * Runs the function in a transaction, commits that, and returns the function's result. After a
+   * conflict it runs the function again, so that should do nothing outside the transaction, and
+   * must not commit or close it. If the function throws, nothing is written.
+   *
+   * <p>It cannot starve: after three conflicts, the writes that would cause another wait for it.
+   *
+   * @throws dev.varve.error.ConflictException only if the function keeps causing the conflict
+   *     itself, as by writing what it reads straight to the store
+   */
+  public <T extends @Nullable Object> T transact(Function<Transaction, T> function) {
+    return db.transact(requireNonNull(function, "function"));
+  }
+
+  /** Starts a transaction that the caller commits or closes, and runs again after a conflict. */
+  public Transaction begin() {
+    return db.begin();
+  }
+
+  /** Starts a bulk load. Nothing of it is visible until it commits. */
+  public Ingestion ingest() {
+    return db.ingest();
+  }
+
+  /** The store's own keys with codecs for keys and values. */
+  public <K, V> TypedKeyspace<K, V> typed(Codec<K> keys, Codec<V> values) {
+    return own.typed(keys, values);
   }
 
   /** The keyspace of this name, created if need be. A name has from 1 to 255 bytes in UTF-8. */
   public Keyspace keyspace(String name) {
     return db.keyspaces().open(name);
+  }
+
+  /** The keyspace of this name, if there is one. */
+  public Optional<Keyspace> findKeyspace(String name) {
+    return db.keyspaces().find(name);
   }
 
   /** The names of the keyspaces, sorted. The store's own keys are in none of them. */
@@ -156,11 +234,6 @@ public final class Varve implements StoreAccess, AutoCloseable {
   }
 
   @Override
-  public void compact(KeyRange range) {
-    own.compact(range);
-  }
-
-  @Override
   public <K, V> ConcurrentNavigableMap<K, V> asMap(Codec<K> keys, Codec<V> values) {
     return own.asMap(keys, values);
   }
@@ -168,6 +241,21 @@ public final class Varve implements StoreAccess, AutoCloseable {
   @Override
   public byte @Nullable [] get(byte[] key) {
     return own.get(key);
+  }
+
+  @Override
+  public int get(byte[] key, byte[] buffer) {
+    return own.get(key, buffer);
+  }
+
+  @Override
+  public List<byte @Nullable []> getAll(List<byte[]> keys) {
+    return own.getAll(keys);
+  }
+
+  @Override
+  public Cursor cursor(KeyRange range) {
+    return own.cursor(range);
   }
 
   @Override
@@ -215,6 +303,11 @@ public final class Varve implements StoreAccess, AutoCloseable {
    */
   public void compact() {
     db.compact(KeySpan.ALL);
+  }
+
+  /** As {@link Keyspace#compact}, for a range of the store's own keys. */
+  public void compact(KeyRange range) {
+    own.compact(range);
   }
 
   /**

@@ -13,12 +13,14 @@ import dev.varve.db.MemoryBudget;
 import dev.varve.db.Options;
 import dev.varve.disk.Disk;
 import dev.varve.disk.LocalDisk;
+import dev.varve.disk.MemoryDisk;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.task.Scheduler;
 import dev.varve.task.ThreadScheduler;
 import dev.varve.tools.Salvage;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +46,7 @@ public final class VarveBuilder {
   private @Nullable String jmxName;
   private @Nullable SharedResources shared;
   private Duration lockTimeout = Duration.ZERO;
+  private @Nullable InstantSource clock;
 
   VarveBuilder() {}
 
@@ -157,6 +160,15 @@ public final class VarveBuilder {
   }
 
   /**
+   * The clock that lifetimes go by, in place of the system's. It is for tests, and is followed
+   * exactly: the guards against a system clock that jumps do not apply. Any thread may ask it.
+   */
+  public VarveBuilder clock(InstantSource source) {
+    clock = requireNonNull(source, "clock");
+    return this;
+  }
+
+  /**
    * Opens the store in {@code directory}, recovering it if it was not closed. Creates it if the
    * directory is absent or empty.
    *
@@ -166,11 +178,23 @@ public final class VarveBuilder {
    * @throws dev.varve.error.VarveException if the directory holds something else, or I/O fails
    */
   public Varve open(Path directory) {
-    StoreDirectory files =
-        new StoreDirectory(new LocalDisk(), requireNonNull(directory, "directory"));
+    return open(new StoreDirectory(new LocalDisk(), requireNonNull(directory, "directory")));
+  }
+
+  /**
+   * Opens an empty store whose files are in the heap, beside its memory budget, and are gone once
+   * it closes. It is the same engine, so it suits unit tests. A {@link Varve#checkpoint} of it goes
+   * to the real disk.
+   */
+  public Varve openInMemory() {
+    Path name = Path.of("memory");
+    return open(new StoreDirectory(new MemoryDisk(name), name));
+  }
+
+  private Varve open(StoreDirectory files) {
     Options options = options(MemoryBudget.DEFAULT);
-    return new Varve(
-        Db.open(files, options, shared != null ? shared.lendScheduler() : new ThreadScheduler()));
+    ThreadScheduler threads = shared != null ? shared.lendScheduler() : new ThreadScheduler();
+    return new Varve(Db.open(files, options, clock != null ? threads.withClock(clock) : threads));
   }
 
   /** For a run that must be reproducible, so it shares no memory with the JVM's other stores. */

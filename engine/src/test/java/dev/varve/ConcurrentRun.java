@@ -8,6 +8,7 @@ import dev.varve.api.Codecs;
 import dev.varve.api.Durability;
 import dev.varve.api.Entry;
 import dev.varve.api.Event;
+import dev.varve.api.Ingestion;
 import dev.varve.api.KeyRange;
 import dev.varve.api.Snapshot;
 import dev.varve.api.StoreReader;
@@ -171,7 +172,7 @@ final class ConcurrentRun {
 
   private void write(int writer) {
     int number = acknowledged[writer];
-    switch (random.nextInt(8)) {
+    switch (random.nextInt(12)) {
       case 0 -> {
         db.compute(COUNTER, old -> Codecs.LONG.encode(count(old) + 1));
         increments++;
@@ -182,6 +183,31 @@ final class ConcurrentRun {
               new WriteBatch()
                   .deleteRange(KeyRange.prefix(keyOf(writer, number)))
                   .put(keyOf(writer, number), value(number)));
+      case 2 -> {
+        db.add(COUNTER, 1);
+        increments++;
+        return;
+      }
+      case 3 -> {
+        db.transact(
+            tx -> {
+              long count = count(tx.get(COUNTER));
+              threads.yieldTurn();
+              tx.put(COUNTER, Codecs.LONG.encode(count + 1));
+              tx.put(keyOf(writer, number), value(number));
+              return count;
+            });
+        increments++;
+      }
+      case 4 -> {
+        try (Ingestion load = db.ingest()) {
+          // With earlier keys again, so that it has tables to merge.
+          for (int i = number; i >= Math.max(0, number - 40); i--) {
+            load.put(keyOf(writer, i), value(i));
+          }
+          load.commit();
+        }
+      }
       default -> db.put(keyOf(writer, number), value(number));
     }
     acknowledged[writer]++;

@@ -10,6 +10,7 @@ import dev.varve.error.VarveException;
 import dev.varve.testkit.Operation;
 import dev.varve.testkit.SimulatedDisk;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -98,7 +99,11 @@ class FailureTest {
     }
     if (failure != null && workload.isOpen) {
       // A failed read of the caller's own, as for a condition, leaves the store as good as it was.
-      if (!fault.readsTable()) {
+      // So does an ingestion that fails before its commit.
+      boolean sorting =
+          Arrays.stream(failure.getStackTrace())
+              .anyMatch(frame -> frame.getClassName().endsWith("ExternalSorter"));
+      if (!fault.readsTable() && !sorting) {
         assertThatThrownBy(() -> workload.db.put(Rig.key(0), Rig.value(0)))
             .hasMessageContaining("(simulated)");
       }

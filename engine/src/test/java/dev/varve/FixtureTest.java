@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.api.Entry;
 import dev.varve.api.FilterPolicy;
+import dev.varve.api.Ingestion;
 import dev.varve.api.KeyRange;
 import dev.varve.api.Snapshot;
+import dev.varve.api.WriteBatch;
 import dev.varve.base.Deadlines;
 import dev.varve.base.Printable;
 import dev.varve.manifest.Manifest;
@@ -39,7 +41,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FixtureTest {
   /**
    * Two levels, each kind of filter, a snapshot's old versions, tombstones, keyspaces, range
-   * deletions, a large value, far deadlines and a live log.
+   * deletions, a large value, far deadlines, merge operands, an ingested table and a live log.
    */
   private static Model history(Rig rig) {
     Model model = new Model();
@@ -70,8 +72,18 @@ class FixtureTest {
     byte[] large = new byte[70_000];
     model.set("", Rig.key(500), large, Deadlines.NEVER);
     db.put(Rig.key(500), large);
+    model.add("", Rig.key(501), 1, 0);
+    db.add(Rig.key(501), 1);
     db.flush();
+    try (Ingestion load = db.ingest()) {
+      model.set("", Rig.key(500), Arrays.copyOf(large, 69_000), Deadlines.NEVER);
+      load.put(Rig.key(500), Arrays.copyOf(large, 69_000));
+      load.commit();
+    }
     write.accept(db, 40);
+    model.add("", Rig.key(501), 2, 0);
+    model.append("", Rig.key(500), Rig.key(1), 0);
+    db.write(new WriteBatch().add(Rig.key(501), 2).append(Rig.key(500), Rig.key(1)));
     return model;
   }
 

@@ -44,8 +44,8 @@ class HeapTest {
     String output = run(48, Forgetful.class);
     assertThat(output)
         .contains("all released")
-        .containsOnlyOnce("a scan of the store")
-        .containsOnlyOnce("a snapshot of the store");
+        .containsOnlyOnce("a scan or cursor of the store")
+        .containsOnlyOnce("a snapshot or transaction of the store");
   }
 
   static final class Forgetful {

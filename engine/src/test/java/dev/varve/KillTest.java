@@ -3,9 +3,11 @@ package dev.varve;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.api.Codecs;
 import dev.varve.api.Durability;
 import dev.varve.api.Entry;
 import dev.varve.api.KeyRange;
+import dev.varve.api.TypedKeyspace;
 import dev.varve.api.WriteBatch;
 import dev.varve.testkit.Samples;
 import java.io.BufferedReader;
@@ -45,6 +47,16 @@ class KillTest {
     return count == null ? 0 : Long.parseLong(new String(count, UTF_8));
   }
 
+  /** All threads share the accounts, whose sum stays 0. */
+  private static void transfer(Varve db, long number) {
+    TypedKeyspace<Long, Long> accounts = db.keyspace("accounts").typed(Codecs.LONG, Codecs.LONG);
+    db.transact(
+        tx -> {
+          accounts.in(tx).add(number % 7, number);
+          return accounts.in(tx).compute(number % 5, old -> (old == null ? 0 : old) - number);
+        });
+  }
+
   static final class Writer {
     private Writer() {}
 
@@ -61,6 +73,7 @@ class KillTest {
             // Ends by itself if the test has gone and nobody reads.
             for (long number = count(db, thread) + 1; !System.out.checkError(); number++) {
               db.write(batch(thread, number));
+              transfer(db, number);
               System.out.print("ack " + thread + " " + number + ".\n");
             }
           });
@@ -113,6 +126,11 @@ class KillTest {
   private static void check(Path dir, long[] acknowledged) {
     try (Varve db = Varve.open(dir)) {
       db.verify();
+      assertThat(
+              Rig.entries(db.keyspace("accounts")).stream()
+                  .mapToLong(entry -> Codecs.LONG.decode(entry.value()))
+                  .sum())
+          .isZero();
       for (int i = 0; i < THREADS; i++) {
         int thread = i;
         long count = count(db, thread);

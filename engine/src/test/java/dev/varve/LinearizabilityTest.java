@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Linearizability.Call;
 import dev.varve.api.Durability;
+import dev.varve.api.Entry;
+import dev.varve.api.Ingestion;
 import dev.varve.api.KeyRange;
 import dev.varve.api.Scan;
 import dev.varve.api.Snapshot;
@@ -68,7 +70,7 @@ class LinearizabilityTest {
     int other = (key + 1 + random.nextInt(KEYS - 1)) % KEYS;
     int value = values.incrementAndGet();
     long start = clock.incrementAndGet();
-    switch (random.nextInt(10)) {
+    switch (random.nextInt(14)) {
       case 0 -> {
         db.put(Rig.key(key), encode(value));
         return new Call(start, clock.incrementAndGet(), Map.of(), Map.of(key, value));
@@ -81,10 +83,7 @@ class LinearizabilityTest {
         Scan scan = random.nextBoolean() ? db.scan(KeyRange.all()) : db.scanReverse(KeyRange.all());
         long end = clock.incrementAndGet();
         Map<Integer, Integer> seen = everyKey(unused -> 0);
-        Rig.entries(scan)
-            .forEach(
-                entry ->
-                    seen.put(entry.key()[entry.key().length - 1] - '0', decode(entry.value())));
+        Rig.entries(scan).forEach(entry -> seen.put(numberOf(entry), decode(entry.value())));
         return new Call(start, end, seen, Map.of());
       }
       case 3 -> {
@@ -114,6 +113,44 @@ class LinearizabilityTest {
             });
         return new Call(start, clock.incrementAndGet(), Map.of(key, old[0]), Map.of(key, value));
       }
+      case 6, 7 -> {
+        Map<Integer, Integer> seen =
+            db.transact(
+                tx -> {
+                  Map<Integer, Integer> read = everyKey(k -> 0);
+                  read.keySet().removeIf(each -> each < key);
+                  Rig.entries(tx.scan(KeyRange.from(Rig.key(key))))
+                      .forEach(entry -> read.put(numberOf(entry), decode(entry.value())));
+                  tx.put(Rig.key(other), encode(value));
+                  return read;
+                });
+        return new Call(start, clock.incrementAndGet(), seen, Map.of(other, value));
+      }
+      case 8 -> {
+        List<byte[]> found = db.getAll(List.of(Rig.key(key), Rig.key(other)));
+        return new Call(
+            start,
+            clock.incrementAndGet(),
+            Map.of(key, decode(found.get(0)), other, decode(found.get(1))),
+            Map.of());
+      }
+      case 9 -> {
+        if (random.nextInt(10) > 0) {
+          // Deleting and appending is a put by way of a merge operand.
+          db.write(
+              new WriteBatch()
+                  .delete(Rig.key(key))
+                  .append(Rig.key(key), encode(value))
+                  .add(Rig.key(key), 1));
+          return new Call(start, clock.incrementAndGet(), Map.of(), Map.of(key, value));
+        }
+        try (Ingestion load = db.ingest()) {
+          load.put(Rig.key(key), encode(value));
+          load.put(Rig.key(other), encode(value));
+          load.commit();
+        }
+        return new Call(start, clock.incrementAndGet(), Map.of(), Map.of(key, value, other, value));
+      }
       default -> {
         int found = decode(db.get(Rig.key(key)));
         return new Call(start, clock.incrementAndGet(), Map.of(key, found), Map.of());
@@ -123,6 +160,10 @@ class LinearizabilityTest {
 
   private static Map<Integer, Integer> everyKey(UnaryOperator<Integer> value) {
     return IntStream.range(0, KEYS).boxed().collect(Collectors.toMap(key -> key, value));
+  }
+
+  private static int numberOf(Entry entry) {
+    return entry.key()[entry.key().length - 1] - '0';
   }
 
   private static byte[] encode(int value) {

@@ -1,8 +1,10 @@
 package dev.varve;
 
+import dev.varve.api.Codecs;
 import dev.varve.api.Entry;
 import dev.varve.api.WriteBatch;
 import dev.varve.base.Deadlines;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +15,7 @@ import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /** What a store should hold: a sorted map for each keyspace. The store's own has the empty name. */
@@ -55,6 +58,38 @@ final class Model {
     spaces.get(name).compute(key, (same, old) -> value == null ? null : new Value(value, deadline));
   }
 
+  /** A lifetime of 0 is none. */
+  void merge(String name, byte[] key, UnaryOperator<byte[]> operand, long lifetimeMillis) {
+    byte[] old = get(name, key);
+    set(
+        name,
+        key,
+        operand.apply(old),
+        old == null && lifetimeMillis > 0 ? now() + lifetimeMillis : deadline(name, key));
+  }
+
+  void add(String name, byte[] key, long amount, long lifetimeMillis) {
+    merge(
+        name,
+        key,
+        old ->
+            old != null && old.length != 8
+                ? old
+                : Codecs.LONG.encode(amount + (old == null ? 0 : Codecs.LONG.decode(old))),
+        lifetimeMillis);
+  }
+
+  void append(String name, byte[] key, byte[] suffix, long lifetimeMillis) {
+    merge(
+        name,
+        key,
+        old ->
+            old == null
+                ? suffix
+                : ByteBuffer.allocate(old.length + suffix.length).put(old).put(suffix).array(),
+        lifetimeMillis);
+  }
+
   void deleteIf(String name, Predicate<byte[]> keys) {
     spaces.get(name).keySet().removeIf(keys);
   }
@@ -82,7 +117,12 @@ final class Model {
   List<Entry> entries(String name, Predicate<byte[]> keys) {
     return spaces.get(name).entrySet().stream()
         .filter(entry -> keys.test(entry.getKey()) && entry.getValue().deadline > now())
-        .map(entry -> new Entry(entry.getKey(), entry.getValue().bytes))
+        .map(
+            entry ->
+                new Entry(
+                    entry.getKey(),
+                    entry.getValue().bytes,
+                    Deadlines.toInstant(entry.getValue().deadline)))
         .toList();
   }
 

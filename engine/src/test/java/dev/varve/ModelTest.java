@@ -2,6 +2,7 @@ package dev.varve;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.api.Cursor;
 import dev.varve.api.Durability;
 import dev.varve.api.Entry;
 import dev.varve.api.FileAccess;
@@ -17,6 +18,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -183,7 +185,7 @@ class ModelTest {
     }
 
     private void check(StoreReader reader, Model expected, String name) {
-      byte[] key = Samples.key(random);
+      byte[] key = random.nextInt(4) == 0 ? writes.anyKey(10) : Samples.key(random);
       if (knowsTime) {
         assertThat(reader.expiresAt(key).map(Instant::toEpochMilli).orElse(Deadlines.NEVER))
             .isEqualTo(expected.deadline(name, key));
@@ -192,6 +194,8 @@ class ModelTest {
       assertThat(reader.withoutFilters().get(key)).isEqualTo(expected.get(name, key));
       assertThat(reader.explain(key).value()).isEqualTo(expected.get(name, key));
       byte[] other = Samples.key(random);
+      assertThat(reader.getAll(List.of(other, key)))
+          .containsExactly(expected.get(name, other), expected.get(name, key));
       Predicate<byte[]> fromKey = k -> Arrays.compareUnsigned(k, key) >= 0;
       switch (random.nextInt(12)) {
         case 0 -> check(reader, KeyRange.from(key), expected.entries(name, fromKey));
@@ -211,7 +215,63 @@ class ModelTest {
                 expected.entries(name, fromKey.and(k -> Arrays.compareUnsigned(k, other) < 0)));
           }
         }
+        case 6, 7 ->
+            checkCursor(
+                reader,
+                fromKey.test(other) ? KeyRange.between(key, other).includingEnd() : KeyRange.all(),
+                expected,
+                name);
         default -> {}
+      }
+    }
+
+    /** Random moves, against an index into the expected entries. */
+    private void checkCursor(StoreReader reader, KeyRange range, Model expected, String name) {
+      List<Entry> entries = expected.entries(name, range::contains);
+      try (Cursor cursor = reader.cursor(range)) {
+        for (int moves = 0, at = -1; moves < 25; moves++) {
+          byte[] key =
+              entries.isEmpty() || random.nextBoolean() ? Samples.key(random) : any(entries).key();
+          int found =
+              Collections.binarySearch(
+                  entries,
+                  new Entry(key, key),
+                  Comparator.comparing(Entry::key, Arrays::compareUnsigned));
+          boolean valid;
+          switch (random.nextInt(cursor.isValid() ? 12 : 6)) {
+            case 0 -> {
+              valid = cursor.seekFirst();
+              at = 0;
+            }
+            case 1 -> {
+              valid = cursor.seekLast();
+              at = entries.size() - 1;
+            }
+            case 2, 3 -> {
+              valid = cursor.seek(key);
+              at = found >= 0 ? found : ~found;
+            }
+            case 4, 5 -> {
+              valid = cursor.seekFloor(key);
+              at = found >= 0 ? found : ~found - 1;
+            }
+            case 6, 7, 8 -> {
+              valid = cursor.next();
+              at++;
+            }
+            default -> {
+              valid = cursor.previous();
+              at--;
+            }
+          }
+          assertThat(valid).isEqualTo(at >= 0 && at < entries.size());
+          if (valid && random.nextInt(4) > 0) {
+            assertThat(new Entry(cursor.key(), cursor.value())).isEqualTo(entries.get(at));
+            if (knowsTime) {
+              assertThat(cursor.expiresAt()).isEqualTo(entries.get(at).expiresAt());
+            }
+          }
+        }
       }
     }
 

@@ -44,7 +44,7 @@ class OpeningFaultsTest {
   @Test
   void aMissingOrEmptyManifestTableOrLogIsNamedAndNothingChanges() {
     SmallStore store = new SmallStore(true);
-    assertThat(store.dataFiles()).hasSize(4);
+    assertThat(store.dataFiles()).hasSize(6);
     for (Path file : store.dataFiles()) {
       assertRefused(store.with(file, new byte[0]), CorruptionException.class, file + " is damaged");
       Rig without = new Rig(store.rig.disk.afterKill());

@@ -2,13 +2,20 @@ package dev.varve;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.api.Codecs;
+import dev.varve.api.Entry;
+import dev.varve.api.Ingestion;
 import dev.varve.api.KeyRange;
+import dev.varve.api.KeyspaceLoader;
 import dev.varve.api.StoreAccess;
+import dev.varve.api.Transaction;
 import dev.varve.api.WriteBatch;
 import dev.varve.base.Deadlines;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.function.BiConsumer;
@@ -27,6 +34,9 @@ final class RandomWrites {
   private final Supplier<byte[]> values;
   private final int shortestLifeSeconds;
 
+  /** A few keys get most of the adds, so that those pile up. */
+  private final List<byte[]> counters;
+
   RandomWrites(
       Model model,
       Random random,
@@ -38,6 +48,7 @@ final class RandomWrites {
     this.keys = keys;
     this.values = values;
     this.shortestLifeSeconds = shortestLifeSeconds;
+    this.counters = Stream.generate(keys).limit(4).toList();
   }
 
   private static StoreAccess in(Varve db, String name) {
@@ -53,37 +64,136 @@ final class RandomWrites {
   }
 
   Consumer<Varve> next() {
-    String name = anyKeyspace();
-    byte[] key = keys.get();
-    byte[] value = values.get();
     int choice = random.nextInt(100);
-    if (choice < 35) {
+    if (choice < 25) {
       return model.randomWrite(random, keys, values);
-    } else if (choice < 55) {
-      model.set(name, key, value, Deadlines.NEVER);
-      return db -> in(db, name).put(key, value);
-    } else if (choice < 67) {
-      Duration life = anyLife();
-      model.set(name, key, value, model.now() + life.toMillis());
-      return db -> in(db, name).put(key, value, life);
-    } else if (choice < 72) {
-      KeyRange range = deleteAnyRange(name);
-      return db -> in(db, name).deleteRange(range);
     } else if (choice < 78) {
+      String name = anyKeyspace();
+      Consumer<StoreAccess> write = single(name);
+      return db -> write.accept(in(db, name));
+    } else if (choice < 83) {
+      return transaction();
+    } else if (choice < 85) {
+      return ingestion();
+    } else if (choice < 88) {
+      return rowOfAdds();
+    }
+    return choice < 97 ? batch() : createOrDrop("space " + random.nextInt(3), choice < 99);
+  }
+
+  byte[] anyKey(int countersInTen) {
+    return random.nextInt(10) < countersInTen
+        ? counters.get(random.nextInt(counters.size()))
+        : keys.get();
+  }
+
+  private Consumer<StoreAccess> single(String name) {
+    int choice = random.nextInt(100);
+    byte[] key = anyKey(choice >= 65 ? 8 : 1);
+    byte[] value = random.nextInt(8) == 0 ? Codecs.LONG.encode(random.nextLong()) : values.get();
+    Duration life = anyLife();
+    boolean expires = random.nextBoolean();
+    long lifeMillis = expires ? life.toMillis() : 0;
+    if (choice < 25) {
+      model.set(name, key, value, Deadlines.NEVER);
+      return store -> store.put(key, value);
+    } else if (choice < 28) {
+      model.set(name, key, null, Deadlines.NEVER);
+      return store -> store.delete(key);
+    } else if (choice < 43) {
+      model.set(name, key, value, model.now() + life.toMillis());
+      return store -> store.put(key, value, life);
+    } else if (choice < 50) {
+      KeyRange range = deleteAnyRange(name);
+      return store -> store.deleteRange(range);
+    } else if (choice < 58) {
       byte[] expected = random.nextBoolean() ? model.get(name, key) : null;
       boolean holds = Arrays.equals(expected, model.get(name, key));
       if (holds) {
         model.set(name, key, value, Deadlines.NEVER);
       }
-      return db -> assertThat(in(db, name).compareAndSet(key, expected, value)).isEqualTo(holds);
-    } else if (choice < 83) {
+      return store -> assertThat(store.compareAndSet(key, expected, value)).isEqualTo(holds);
+    } else if (choice < 65) {
       StoreAccess.Remapping function =
           old ->
               old == null ? value : old.length % 3 == 0 ? null : Arrays.copyOf(old, old.length + 1);
-      model.set(name, key, function.apply(model.get(name, key)), model.deadline(name, key));
-      return db -> in(db, name).compute(key, function);
+      model.merge(name, key, function::apply, lifeMillis);
+      return expires
+          ? store -> store.compute(key, function, life)
+          : store -> store.compute(key, function);
+    } else if (choice < 93) {
+      long amount = random.nextLong();
+      model.add(name, key, amount, lifeMillis);
+      return expires ? store -> store.add(key, amount, life) : store -> store.add(key, amount);
     }
-    return choice < 96 ? batch() : createOrDrop("space " + random.nextInt(3), choice < 99);
+    byte[] suffix = Rig.randomBytes(random.nextInt(), 4 * random.nextInt(3));
+    model.append(name, key, suffix, lifeMillis);
+    return expires ? store -> store.append(key, suffix, life) : store -> store.append(key, suffix);
+  }
+
+  private Consumer<Varve> rowOfAdds() {
+    byte[] key = anyKey(10);
+    WriteBatch batch = new WriteBatch();
+    for (int i = random.nextInt(24); i > 0; i--) {
+      model.add("", key, i, 0);
+      batch.add(key, i);
+    }
+    return db -> db.write(batch);
+  }
+
+  /** After each write it must see everything as the model does. One in four is abandoned. */
+  private Consumer<Varve> transaction() {
+    boolean commits = random.nextInt(4) > 0;
+    RandomWrites target =
+        commits ? this : new RandomWrites(model.copy(), random, keys, values, shortestLifeSeconds);
+    List<BiConsumer<Varve, Transaction>> steps = new ArrayList<>();
+    for (int i = random.nextInt(7); i > 0; i--) {
+      String name = anyKeyspace();
+      Consumer<StoreAccess> write = target.single(name);
+      List<Entry> expected = target.model.entries(name, key -> true);
+      byte[] key = target.anyKey(5);
+      byte[] value = target.model.get(name, key);
+      steps.add(
+          (db, tx) -> {
+            StoreAccess keyspace = name.isEmpty() ? tx : tx.keyspace(db.keyspace(name));
+            write.accept(keyspace);
+            assertThat(keyspace.get(key)).isEqualTo(value);
+            assertThat(Rig.entries(keyspace)).isEqualTo(expected);
+            List<Entry> backward =
+                new ArrayList<>(Rig.entries(keyspace.scanReverse(KeyRange.all())));
+            Collections.reverse(backward);
+            assertThat(backward).isEqualTo(expected);
+          });
+    }
+    return db -> {
+      try (Transaction tx = db.begin()) {
+        steps.forEach(step -> step.accept(db, tx));
+        if (commits) {
+          tx.commit();
+        }
+      }
+    };
+  }
+
+  /** Sorted or not, and sometimes into a keyspace that it creates. */
+  private Consumer<Varve> ingestion() {
+    String name = random.nextInt(4) == 0 ? "space " + random.nextInt(3) : anyKeyspace();
+    model.create(name);
+    Stream<byte[]> chosen = Stream.generate(keys).limit(random.nextInt(30));
+    List<Entry> entries =
+        (random.nextBoolean() ? chosen.sorted(Arrays::compareUnsigned) : chosen)
+            .map(key -> new Entry(key, values.get()))
+            .toList();
+    entries.forEach(entry -> model.set(name, entry.key(), entry.value(), Deadlines.NEVER));
+    return db -> {
+      try (Ingestion load = db.ingest()) {
+        KeyspaceLoader keyspace = name.isEmpty() ? load : load.keyspace(name);
+        entries.forEach(entry -> keyspace.put(entry.key(), entry.value()));
+        assertThat(load.commit())
+            .isEqualTo(
+                entries.stream().map(entry -> ByteBuffer.wrap(entry.key())).distinct().count());
+      }
+    };
   }
 
   private Consumer<Varve> createOrDrop(String name, boolean create) {

@@ -22,6 +22,9 @@ public final class ReaderFuzzer {
   private static final List<List<Consumer<byte[]>>> REPAIRS =
       FILES.stream().map(ReaderFuzzer::repairsOf).toList();
 
+  /** The first byte that picks the manifest. */
+  static final byte MANIFEST = (byte) FILES.indexOf(Rig.DIR.resolve("MANIFEST"));
+
   private ReaderFuzzer() {}
 
   /** The entry point for Jazzer. */

@@ -17,6 +17,7 @@ class ReaderFuzzerTest {
     for (int i = 0; i < Effort.of(4000, 20_000); i++) {
       byte[] input = new byte[1 + 3 * random.nextInt(1, 4)];
       random.nextBytes(input);
+      input[0] = i % 4 == 0 ? ReaderFuzzer.MANIFEST : input[0];
       input[1] &= (byte) (random.nextBoolean() ? 0 : 0xFF);
       for (String error : ReaderFuzzer.exercise(input)) {
         assertThat(error).containsPattern("/(data/store|copy)/");

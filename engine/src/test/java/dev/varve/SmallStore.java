@@ -3,7 +3,10 @@ package dev.varve;
 import static dev.varve.Rig.key;
 
 import dev.varve.api.FilterPolicy;
+import dev.varve.api.Ingestion;
 import dev.varve.api.KeyRange;
+import dev.varve.api.WriteBatch;
+import dev.varve.base.Deadlines;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -33,7 +36,20 @@ final class SmallStore {
               () -> key(random.nextInt(KEYS)),
               () -> Arrays.copyOf(Rig.value(random.nextInt()), 90))
           .accept(db);
-      if (i == 90) {
+      if (i % 10 == 5) {
+        // Operands in each table and in the log, over values and over nothing.
+        model.append("", key(i % 3), key(i), 0);
+        model.add("", key(KEYS - 1), i, 0);
+        db.write(new WriteBatch().append(key(i % 3), key(i)).add(key(KEYS - 1), i));
+      } else if (i == 70) {
+        try (Ingestion load = db.ingest()) {
+          for (int number = 30; number < 34; number++) {
+            model.set("", key(number), key(i), Deadlines.NEVER);
+            load.put(key(number), key(i));
+          }
+          load.commit();
+        }
+      } else if (i == 90) {
         // The last table gets a block of range tombstones.
         model.deleteIf("", KeyRange.between(key(20), key(24))::contains);
         db.deleteRange(KeyRange.between(key(20), key(24)));

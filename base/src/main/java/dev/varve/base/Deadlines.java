@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 
 /**
  * When an {@link ValueType#EXPIRING_PUT} ends: milliseconds since 1970, in the first bytes of its
@@ -40,5 +41,9 @@ public final class Deadlines {
   public static long at(Instant deadline) {
     long seconds = requireNonNull(deadline, "deadline").getEpochSecond();
     return seconds < 0 ? 0 : seconds >= NEVER / 1000 ? NEVER - 1 : deadline.toEpochMilli();
+  }
+
+  public static Optional<Instant> toInstant(long deadline) {
+    return deadline == NEVER ? Optional.empty() : Optional.of(Instant.ofEpochMilli(deadline));
   }
 }

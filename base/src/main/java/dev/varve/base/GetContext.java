@@ -1,40 +1,36 @@
 package dev.varve.base;
 
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /**
- * One point lookup on its way through memtables and tables: the question, and the value once it is
- * found. Reused, so that a lookup allocates nothing else. For one thread at a time.
+ * One point lookup on its way through memtables and tables: the question, the merge operands met so
+ * far, and the value once it is found. Reused, so that a lookup allocates nothing. For one thread
+ * at a time.
  *
- * <p>Each source answers with the {@link Trailer} of the newest version that the reader may see, or
- * with one of the two negative constants.
+ * <p>Each source {@linkplain #offer offers} the versions that the reader may see, newest first. It
+ * answers with the {@link Trailer} of the one that ends the search, or else with one of the two
+ * negative constants.
  */
 public final class GetContext {
   /** The source has no version of the key. */
   public static final long ABSENT = -1;
 
-  /** The source has only versions that were written after the reader's sequence number. */
+  /** The source has only merge operands, or versions that are newer than the reader. */
   public static final long TOO_NEW = -2;
 
   private final byte[] usualKey = new byte[256];
+  private final MergeContext operands = new MergeContext();
   private byte[] key = usualKey;
   private int keyLength;
   private long hash;
   private long sequence;
-  private boolean wantsValue;
-  private long deadline;
-  private int valueLength;
-  private byte @Nullable [] value;
+  private boolean gathersAppends;
 
-  /** Starts a lookup that wants no copy of the value, of the key that a cursor is on. */
-  public void startWithoutValue(InternalCursor entry, long keyHash, long readSequence) {
-    key = entry.copyKey();
-    keyLength = key.length;
-    wantsValue = false;
-    hash = keyHash;
-    sequence = readSequence;
-  }
+  private long newestTrailer;
+  private long deadline;
+  private byte[] value = Bytes.empty();
+  private int valueFrom;
+  private int valueLength;
 
   public void start(int keyspace, byte[] userKey, long keyHash, long readSequence) {
     int room = userKey.length + StoredKey.MAX_PREFIX_BYTES;
@@ -42,10 +38,26 @@ public final class GetContext {
       key = new byte[room];
     }
     keyLength = StoredKey.write(keyspace, userKey, key, 0);
-    value = null;
-    wantsValue = true;
+    reset(keyHash, readSequence, true);
+  }
+
+  /**
+   * Starts a lookup of a stored key for the store's own purposes. An append ends it as a value
+   * would, so it takes little memory however long the key's value has grown.
+   */
+  public void startInternal(byte[] storedKey, long keyHash, long readSequence) {
+    key = storedKey;
+    keyLength = storedKey.length;
+    reset(keyHash, readSequence, false);
+  }
+
+  private void reset(long keyHash, long readSequence, boolean appends) {
     hash = keyHash;
     sequence = readSequence;
+    gathersAppends = appends;
+    newestTrailer = ABSENT;
+    deadline = Deadlines.NEVER;
+    operands.clear();
   }
 
   /** The stored key, valid up to {@link #keyLength()}. */
@@ -66,36 +78,75 @@ public final class GetContext {
     return sequence;
   }
 
-  /** Takes the version that was found, copying its value if it has one, and returns its trailer. */
-  public long saveValue(long trailer, byte[] bytes, int from, int length) {
-    ValueType type = Trailer.type(trailer);
-    deadline = type == ValueType.EXPIRING_PUT ? Bytes.getLong(bytes, from) : Deadlines.NEVER;
-    valueLength = length;
-    if (wantsValue && type != ValueType.DELETE) {
-      value =
-          Arrays.copyOfRange(
-              bytes, type == ValueType.EXPIRING_PUT ? from + Deadlines.BYTES : from, from + length);
-    }
-    return trailer;
+  public void setSequence(long readSequence) {
+    sequence = readSequence;
   }
 
-  /** The deadline of the version that was found. */
+  /**
+   * Takes a version, and returns whether it ends the search. A value is not copied, so the source
+   * must leave its array alone until {@link #finish}.
+   */
+  public boolean offer(long trailer, byte[] bytes, int from, int length) {
+    ValueType type = Trailer.type(trailer);
+    newestTrailer = newestTrailer == ABSENT ? trailer : newestTrailer;
+    if (type == ValueType.ADD || (type == ValueType.APPEND && gathersAppends)) {
+      operands.add(trailer, bytes, from, length);
+      return false;
+    }
+    int skip = type == ValueType.EXPIRING_PUT ? Deadlines.BYTES : 0;
+    deadline = skip > 0 ? Bytes.getLong(bytes, from) : Deadlines.NEVER;
+    value = bytes;
+    valueFrom = from + skip;
+    valueLength = length - skip;
+    return true;
+  }
+
+  public MergeContext operands() {
+    return operands;
+  }
+
+  /**
+   * Applies the operands to the value that was found, or to nothing, and makes the result the
+   * value. Returns whether there is one.
+   */
+  public boolean merge(boolean ontoValue, long rangeTombstone) {
+    boolean present =
+        operands.merge(ontoValue ? value : null, valueFrom, valueLength, deadline, rangeTombstone);
+    deadline = operands.deadline();
+    value = operands.result();
+    valueFrom = Deadlines.BYTES;
+    valueLength = operands.valueLength();
+    return present;
+  }
+
+  /** The first version that was offered, or {@link #ABSENT}. */
+  public long newestTrailer() {
+    return newestTrailer;
+  }
+
   public long deadline() {
     return deadline;
   }
 
-  /** The stored length of the value that was found. */
   public int valueLength() {
     return valueLength;
   }
 
-  /** Hands over the value, or null if there is none, and lets go of anything large. */
-  public byte @Nullable [] finish() {
-    byte[] found = value;
-    value = null;
+  public byte[] copyValue() {
+    return Arrays.copyOfRange(value, valueFrom, valueFrom + valueLength);
+  }
+
+  /** Copies as much of the value as fits. */
+  public void copyValueTo(byte[] buffer) {
+    System.arraycopy(value, valueFrom, buffer, 0, Math.min(valueLength, buffer.length));
+  }
+
+  /** Lets go of the value, and of anything large. */
+  public void finish() {
+    value = Bytes.empty();
+    operands.clear();
     if (key != usualKey) {
       key = usualKey;
     }
-    return found;
   }
 }

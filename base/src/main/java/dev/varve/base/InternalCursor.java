@@ -36,6 +36,14 @@ public abstract class InternalCursor {
    */
   public abstract boolean seek(byte[] bound);
 
+  /**
+   * A {@link #seek} to a bound that lies beyond the current entry. A cursor may do that more
+   * cheaply.
+   */
+  public boolean seekAhead(byte[] bound) {
+    return seek(bound);
+  }
+
   /** Moves one entry on. */
   public abstract boolean next();
 

@@ -27,6 +27,16 @@ public final class KeyCopy {
     return Keys.sharedPrefix(bytes, 0, cursor.key(), 0, Math.min(length, cursor.keyLength()));
   }
 
+  /** Compares this key with another. */
+  public int compareTo(byte[] other) {
+    return Keys.compare(bytes, 0, length, other, 0, other.length);
+  }
+
+  /** The key without its first {@code skip} bytes. */
+  public byte[] suffix(int skip) {
+    return Arrays.copyOfRange(bytes, skip, length);
+  }
+
   public byte[] toArray() {
     return Arrays.copyOf(bytes, length);
   }

@@ -9,7 +9,7 @@ public final class Limits {
 
   public static final int STORED_KEY_BYTES = KEY_BYTES + StoredKey.MAX_PREFIX_BYTES;
 
-  public static final int STORED_VALUE_BYTES = VALUE_BYTES + Deadlines.BYTES;
+  public static final int STORED_VALUE_BYTES = VALUE_BYTES + MergeContext.HEADER_BYTES;
 
   private Limits() {}
 

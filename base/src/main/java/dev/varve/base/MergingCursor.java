@@ -30,6 +30,20 @@ public final class MergingCursor extends InternalCursor {
     return buildHeap();
   }
 
+  /** Sources that are beyond the bound already, or at their end, stay as they are. */
+  @Override
+  public boolean seekAhead(byte[] bound) {
+    int kept = 0;
+    for (int i = 0; i < size; i++) {
+      boolean isBehind = (heap[i].compareKey(bound, bound.length) < 0) == (sign > 0);
+      if (!isBehind || heap[i].seekAhead(bound)) {
+        heap[kept++] = heap[i];
+      }
+    }
+    size = kept;
+    return buildHeap();
+  }
+
   @Override
   public boolean skipCovered(RangeTombstone tombstone) {
     int kept = 0;

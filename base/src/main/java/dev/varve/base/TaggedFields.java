@@ -40,6 +40,13 @@ public final class TaggedFields {
     put(out, tag, value -> value.putVarint(number));
   }
 
+  /** Leaves the field out if the number is the usual one. */
+  public static void putUnless(long usual, ByteWriter out, int tag, long number) {
+    if (number != usual) {
+      putNumber(out, tag, number);
+    }
+  }
+
   /** Decodes each field with this tag, in order. */
   public <T> List<T> all(int tag, Function<ByteReader, T> decoder) {
     List<T> values = new ArrayList<>();
@@ -60,6 +67,11 @@ public final class TaggedFields {
 
   public long number(int tag) {
     return one(tag, ByteReader::getVarint);
+  }
+
+  /** Decodes a field that may be left out. */
+  public long numberOr(long usual, int tag) {
+    return fields.containsKey(tag) ? number(tag) : usual;
   }
 
   /** Call it after decoding all known fields. */

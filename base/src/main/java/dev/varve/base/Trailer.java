@@ -10,6 +10,12 @@ public final class Trailer {
   /** A reader at this sequence number sees everything. */
   public static final long MAX_SEQUENCE = Long.MAX_VALUE >> TYPE_BITS;
 
+  /**
+   * A transaction numbers its own writes from here until it commits, so for its reads they are
+   * newer than anything in the store.
+   */
+  public static final long FIRST_UNCOMMITTED = MAX_SEQUENCE / 4 * 3;
+
   private Trailer() {}
 
   public static long of(long sequence, ValueType type) {
@@ -24,12 +30,16 @@ public final class Trailer {
     return ValueType.of((int) trailer & ((1 << TYPE_BITS) - 1));
   }
 
+  /** The trailer with an ingested table's sequence number, unless that is 0 for none. */
+  public static long withGlobalSequence(long trailer, long globalSequence) {
+    return globalSequence == 0 ? trailer : of(globalSequence, type(trailer));
+  }
+
   /** Returns the trailer of an entry that was read from a table, or throws if it makes no sense. */
   public static long checked(long trailer, int valueLength) {
     ValueType type = type(trailer);
     MalformedException.check(
-        type != ValueType.DELETE_RANGE
-            && (type != ValueType.EXPIRING_PUT || valueLength >= Deadlines.BYTES),
+        type == ValueType.PUT || (type != ValueType.DELETE_RANGE && type.allowsLength(valueLength)),
         "an entry does not fit its type");
     return trailer;
   }

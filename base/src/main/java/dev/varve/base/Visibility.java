@@ -10,6 +10,8 @@ import java.util.function.LongSupplier;
  *   <li>{@link #resolve} says whether that version is a value. If it is not, the key is absent: an
  *       older version never shows through.
  * </ol>
+ *
+ * <p>If that version is a merge operand, {@link MergeContext} first applies it to the older ones.
  */
 public enum Visibility {
   /** The version is the key's value. */
@@ -48,6 +50,10 @@ public enum Visibility {
     } else if (Trailer.type(trailer) == ValueType.DELETE) {
       return DELETED;
     }
-    return deadline != Deadlines.NEVER && deadline <= clock.getAsLong() ? EXPIRED : LIVE;
+    return hasExpired(deadline, clock) ? EXPIRED : LIVE;
+  }
+
+  public static boolean hasExpired(long deadline, LongSupplier clock) {
+    return deadline != Deadlines.NEVER && deadline <= clock.getAsLong();
   }
 }

@@ -14,6 +14,8 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -63,6 +65,12 @@ class LoadTest {
         "backup",
         "\uFEFF{\"key\":\"007\",\"value\":\"Zoë\"}\n{\"key\":\"b\",\"value\":1.10}\n{\"keyspace\":\"s\",\"key\":\"c\",\"value\":1}",
         "--key key"
+      },
+      {"a.json", "[{\"key\":\"007\",\"value\":\"Zoë\"},{\"key\":\"b\",\"value\":1.10}]", ""},
+      {
+        "piped",
+        "\uFEFF\r\n [\r\n {\r\n \"id\": \"007\",\r\n \"name\": \"Zoë\"\r\n },\r\n {\"id\":\"b\",\"name\":1.10}\r\n]\r\n",
+        "--key id"
       },
       {"a.csv", "id,name\n007,Zoë\nb,1.10\n", "--key id"},
       {"a.csv", "Title\nage;name;id\n1;Zoë;007\n2;1.10;b\n", "--key ID --value name"},
@@ -118,7 +126,16 @@ class LoadTest {
         "\"name\" is missing"
       },
       {"a.txt", "a\n", "--key id", "no columns", "--format"},
-      {"a.json", "[{\"key\":\"a\",\"value\":\"b\"}]", "", "line 1", "array"},
+      {"a.json", "[{\"key\":\"a\",\"value\":\"b\"},\n[1]]", "", "line 2", "must be an object"},
+      {"a.json", "[{\"key\":\"a\",\"value\":\"b\"},\n", "", "line 2", "not one whole JSON array"},
+      {"a.json", "[{\"key\":\"a\",\"value\":\"b\"}]\n[]", "", "line 2", "more after the array"},
+      {
+        "a.json",
+        "[{\"keyspace\":\"s\",\"key\":\"a\",\"value\":1},\n\n{\"key\":\"b\"}]",
+        "",
+        "line 3",
+        "missing"
+      },
       {
         "a.jsonl",
         "{\"key\":\"a\",\"value\":\"b\"}\n{\"key\":\"c\",\n",
@@ -197,7 +214,7 @@ class LoadTest {
         .contains(
             "2 keys from 4 rows",
             "2 duplicates",
-            "first on line 5",
+            "with the key \"a\"",
             "replaced 1 key",
             "1 title line",
             "line 3: loaded only the key and the value");
@@ -218,6 +235,41 @@ class LoadTest {
             "key,value\n007,Zoë\nb,1.10\n")
         .ok();
     assertThat(loaded()).isEqualTo(CLEAN);
+  }
+
+  @Test
+  void anArrayLongerThanTheParsersBufferKeepsNestedValuesAsWritten() throws IOException {
+    Map<String, String> rows =
+        IntStream.range(0, 3000)
+            .boxed()
+            .collect(Collectors.toMap(i -> "k" + i, i -> "{ \"n\": [" + i + ", 1.0] }"));
+    String array =
+        rows.entrySet().stream()
+            .map(row -> "{\"key\":\"" + row.getKey() + "\",\"value\":" + row.getValue() + "}")
+            .collect(Collectors.joining(",\n", "[", "]"));
+    load("a.json", array, "").ok();
+    assertThat(loaded()).isEqualTo(rows);
+  }
+
+  @Test
+  void aLoadThatIsKilledChangesNothing() throws Exception {
+    load("a.csv", "key,value\n007,Zoë\nb,1.10\n", "").ok();
+    Process child = Child.of("32m", "load", temp.resolve("data"), "-", "--format", "jsonl").start();
+    try (Writer in = child.outputWriter(UTF_8)) {
+      for (int i = 0; temp.resolve("data").toFile().list().length < 8; i++) {
+        in.write(
+            "{\"key\":\"b\",\"value\":%d}\n{\"keyspace\":\"new\",\"key\":%d,\"value\":\"%s\"}\n"
+                .formatted(i, i, "x".repeat(2000)));
+      }
+      in.flush();
+      child.toHandle().destroyForcibly();
+      assertThat(child.waitFor()).isNotZero();
+    }
+    assertThat(loaded()).isEqualTo(CLEAN);
+    try (Varve db = Varve.open(temp.resolve("data"))) {
+      assertThat(db.keyspaces()).isEmpty();
+      assertThat(temp.resolve("data").toFile().list()).hasSize(2 + db.tables().size());
+    }
   }
 
   /** Each row is just under the documented limit, a sixteenth of the heap. */

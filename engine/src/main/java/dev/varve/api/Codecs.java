@@ -1,5 +1,7 @@
 package dev.varve.api;
 
+import java.util.UUID;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -8,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.time.Instant;
+import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 
@@ -73,6 +76,13 @@ public final class Codecs {
    */
   public static <A, B> PairCodec<A, B> pair(Codec<A> first, Codec<B> second) {
     return new PairCodec<>(requireNonNull(first, "first"), requireNonNull(second, "second"));
+  }
+
+  /**
+   * Tuples with a part for each of these codecs, in order of their first part, then their second.
+   */
+  public static TupleCodec tuple(Codec<?>... parts) {
+    return new TupleCodec(List.of(parts));
   }
 
   /** A codec of two functions. */

@@ -12,7 +12,9 @@ import org.jspecify.annotations.Nullable;
 public final class KeyRange {
   private static final KeyRange ALL = new KeyRange(Bytes.empty(), null);
 
+  /** It may lie just past the end, so that the two adjustments can be made in either order. */
   private final byte[] start;
+
   private final byte @Nullable [] end;
 
   private KeyRange(byte[] start, byte @Nullable [] end) {
@@ -61,9 +63,21 @@ public final class KeyRange {
     return from(prefix);
   }
 
+  /**
+   * The same range without its start key. It is how a page goes on after the last key of another.
+   */
+  public KeyRange excludingStart() {
+    return new KeyRange(Keys.successor(start), end);
+  }
+
+  /** The same range with its end key. A range that has no end stays as it is. */
+  public KeyRange includingEnd() {
+    return end == null ? this : new KeyRange(start, Keys.successor(end));
+  }
+
   /** A copy of the first key of the range. The empty key sorts before all others. */
   public byte[] start() {
-    return start.clone();
+    return (end == null ? start : Keys.min(start, end)).clone();
   }
 
   /** A copy of the first key past the range, or null if the range has no end. */
@@ -79,19 +93,19 @@ public final class KeyRange {
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof KeyRange that
-        && Arrays.equals(start, that.start)
+        && Arrays.equals(start(), that.start())
         && Arrays.equals(end, that.end);
   }
 
   @Override
   public int hashCode() {
-    return 31 * Arrays.hashCode(start) + Arrays.hashCode(end);
+    return 31 * Arrays.hashCode(start()) + Arrays.hashCode(end);
   }
 
   @Override
   public String toString() {
     return "["
-        + Printable.quoted(start)
+        + Printable.quoted(start())
         + ", "
         + (end == null ? "..." : Printable.quoted(end))
         + ")";

@@ -25,14 +25,7 @@ public final class PairCodec<A, B> implements Codec<Pair<A, B>> {
 
   private ByteWriter terminated(A value) {
     ByteWriter out = new ByteWriter(32);
-    for (byte b : first.encode(value)) {
-      out.putByte(b);
-      if (b == 0) {
-        out.putByte(0xFF);
-      }
-    }
-    out.putByte(0);
-    out.putByte(0);
+    TupleCodec.writePart(first.encode(value), out);
     return out;
   }
 
@@ -46,14 +39,11 @@ public final class PairCodec<A, B> implements Codec<Pair<A, B>> {
   @Override
   public Pair<A, B> decode(byte[] bytes) {
     ByteWriter head = new ByteWriter(bytes.length);
-    for (int i = 0; i + 1 < bytes.length; i += bytes[i] == 0 ? 2 : 1) {
-      if (bytes[i] == 0 && bytes[i + 1] == 0) {
-        return new Pair<>(
-            first.decode(head.toArray()),
-            second.decode(Arrays.copyOfRange(bytes, i + 2, bytes.length)));
-      }
-      head.putByte(bytes[i]);
+    int end = TupleCodec.readPart(bytes, 0, head);
+    if (end < 0) {
+      throw new IllegalArgumentException(Printable.quoted(bytes) + " is not an encoded pair");
     }
-    throw new IllegalArgumentException(Printable.quoted(bytes) + " is not an encoded pair");
+    return new Pair<>(
+        first.decode(head.toArray()), second.decode(Arrays.copyOfRange(bytes, end, bytes.length)));
   }
 }

@@ -16,7 +16,7 @@ import java.util.List;
  * @param lookups point reads: gets and explains, and those of conditions, deadlines and keyspace
  *     names
  * @param memtableHits lookups that a memtable answered, with a version of the key, live or not
- * @param tableHits lookups that a table answered, likewise
+ * @param tableHits visits to a table that had a version of the key, likewise
  * @param rangeSkips tables skipped by their key range
  * @param filterSkips tables skipped because their filter said no
  * @param falsePositives tables read in vain because their filter said "maybe"
@@ -39,8 +39,8 @@ import java.util.List;
  * @param indexBytes the size of all tables' indexes
  * @param memtableBytes the heap that memtables take
  * @param cacheBytes the heap that cached filters, indexes and range deletions take
- * @param openScans scans that are neither closed nor at their end
- * @param openSnapshots snapshots that are not closed
+ * @param openScans scans and cursors that are neither closed nor at their end
+ * @param openSnapshots snapshots and transactions that are not closed
  * @param droppedLogBytes the torn end of a log that opening the store left out
  */
 public record Stats(

@@ -3,12 +3,14 @@ package dev.varve.api;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.ConcurrentNavigableMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The ways to read and write, shared by the store and its keyspaces. Safe for any number of
- * threads. A write returns once it is as durable as the store's {@link Durability} promises.
+ * The ways to read and write, shared by the store, its keyspaces and transactions. Outside a
+ * transaction it is safe for any number of threads, and a write returns once it is as durable as
+ * the store's {@link Durability} promises.
  */
 public interface StoreAccess extends StoreReader {
   /** Sets the key's value, and clears any deadline that it had. */
@@ -19,6 +21,28 @@ public interface StoreAccess extends StoreReader {
    * millisecond. From then on the key is absent, for snapshots too.
    */
   void put(byte[] key, byte[] value, Duration lifetime);
+
+  /** Sets a value that expires at the deadline. If that has passed, the key is absent at once. */
+  void put(byte[] key, byte[] value, Instant deadline);
+
+  /**
+   * Adds to a counter, without reading it. A counter is a value in {@link Codecs#LONG}: an absent
+   * key counts as 0, and the sum wraps round as a {@code long} does. The key keeps its deadline. A
+   * value that is not eight bytes long is no counter, and stays as it is.
+   */
+  void add(byte[] key, long amount);
+
+  /** The same, and if the key is absent, the new counter expires after {@code lifetime}. */
+  void add(byte[] key, long amount, Duration lifetime);
+
+  /**
+   * Adds bytes to the end of the value, without reading it. An absent key counts as empty. The key
+   * keeps its deadline. Nothing limits the total, so see to it that the value fits in the heap.
+   */
+  void append(byte[] key, byte[] suffix);
+
+  /** The same, and if the key is absent, the new value expires after {@code lifetime}. */
+  void append(byte[] key, byte[] suffix, Duration lifetime);
 
   /** Removes the key, if it is there. */
   void delete(byte[] key);
@@ -55,15 +79,14 @@ public interface StoreAccess extends StoreReader {
    */
   byte @Nullable [] compute(byte[] key, Remapping function);
 
-  /** A rough size of the range, from the indexes and the memtables, without reading the data. */
-  Estimate estimate(KeyRange range);
+  /** The same, and if the key is absent, the new value expires after {@code lifetime}. */
+  byte @Nullable [] compute(byte[] key, Remapping function, Duration lifetime);
 
   /**
-   * Flushes, then takes the range down to the last level and rewrites it there, and waits for that.
-   * What is deleted or overwritten in it is then gone from the disk, unless a snapshot or a scan
-   * still sees it.
+   * A rough size of the range, from the memtables, the indexes and a sample of some hundred blocks.
+   * It does not count as a read of a transaction.
    */
-  void compact(KeyRange range);
+  Estimate estimate(KeyRange range);
 
   /**
    * A live view as a map, in the order of the encoded keys. It allows no nulls. Its iterators fetch

@@ -1,12 +1,16 @@
 package dev.varve.api;
 
+import static java.util.Objects.requireNonNull;
+
 import java.time.Instant;
+import java.util.Iterator;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The ways to read, shared by the store and its snapshots. Safe for any number of threads, and no
- * read takes a lock.
+ * The ways to read, shared by the store, its keyspaces, snapshots and transactions. Safe for any
+ * number of threads, except in a transaction, and no read takes a lock.
  *
  * <p>A read is right or throws: {@link dev.varve.error.CorruptionException} for a damaged file, and
  * {@link IllegalStateException} once the store or the snapshot is closed.
@@ -19,6 +23,32 @@ public interface StoreReader {
    */
   byte @Nullable [] get(byte[] key);
 
+  /**
+   * Copies the key's value to the start of {@code buffer}, and returns its length, or -1 if the key
+   * is absent. If the value is longer than the buffer, only what fits is copied.
+   */
+  int get(byte[] key, byte[] buffer);
+
+  /** The values of the keys at one moment, in their order, with null for each that is absent. */
+  List<byte @Nullable []> getAll(List<byte[]> keys);
+
+  /** The entry with the greatest key that is at most this one, or null if there is none. */
+  default @Nullable Entry floor(byte[] key) {
+    return first(scanReverse(KeyRange.until(requireNonNull(key, "key")).includingEnd()));
+  }
+
+  /** The entry with the least key that is at least this one, or null if there is none. */
+  default @Nullable Entry ceiling(byte[] key) {
+    return first(scan(KeyRange.from(requireNonNull(key, "key"))));
+  }
+
+  private static @Nullable Entry first(Scan scan) {
+    try (scan) {
+      Iterator<Entry> entries = scan.iterator();
+      return entries.hasNext() ? entries.next() : null;
+    }
+  }
+
   /** When the key expires. Empty if it is absent or has no deadline. */
   Optional<Instant> expiresAt(byte[] key);
 
@@ -28,7 +58,13 @@ public interface StoreReader {
   /** The entries of the range in descending order of key. Close it after use. */
   Scan scanReverse(KeyRange range);
 
-  /** Does a {@link #get}, which counts in the statistics, and returns the steps that it took. */
+  /** A position in the range that can seek and turn round. Close it after use. */
+  Cursor cursor(KeyRange range);
+
+  /**
+   * Does a {@link #get(byte[])}, which counts in the statistics, and returns the steps that it
+   * took.
+   */
   Explanation explain(byte[] key);
 
   /** The same data from the same files, read without asking any filter, for comparison. */

@@ -2,7 +2,7 @@ package dev.varve.api;
 
 /** What one memtable or table contributed to a lookup. */
 public enum Verdict {
-  /** The key lies outside the table's key range. Nothing was read. */
+  /** The key lies outside the range of the table's keys. Nothing was read. */
   OUT_OF_RANGE("outside its key range"),
 
   /** The filter said that the key is not there. No data was read. */
@@ -17,6 +17,8 @@ public enum Verdict {
   /** The key is there, but was written after the reader's snapshot. */
   TOO_NEW("only newer versions"),
 
+  /** Adds or appends are there, but not the value that they apply to. The lookup goes on. */
+  OPERANDS("adds or appends"),
   /** The key's value is there. The lookup ends. */
   FOUND("found"),
 

@@ -1,10 +1,12 @@
 package dev.varve.api;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
 import dev.varve.base.Limits;
+import dev.varve.base.Printable;
 import dev.varve.base.StoredKey;
 import dev.varve.wal.BatchWriter;
 import java.time.Duration;
@@ -21,7 +23,8 @@ import org.jspecify.annotations.Nullable;
  * the store's own. For one thread at a time. Writing a batch does not empty it.
  *
  * <p>Conditions are checked at commit, against every earlier write and before any of the batch's
- * own. If one fails, nothing is written and {@link dev.varve.Varve#write} returns false.
+ * own. If one fails, nothing is written and {@link dev.varve.Varve#write} returns false; {@link
+ * dev.varve.Varve#tryWrite} says which.
  *
  * <p>A batch holds up to 256 MiB, counting a few bytes for each write. A call that would pass a
  * limit throws {@link IllegalArgumentException} and leaves the batch as it was.
@@ -35,7 +38,14 @@ public final class WriteBatch {
    * @param value null if the key must be absent
    */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  public record Condition(@Nullable Keyspace keyspace, byte[] key, byte @Nullable [] value) {}
+  public record Condition(@Nullable Keyspace keyspace, byte[] key, byte @Nullable [] value) {
+    @Override
+    public String toString() {
+      return Printable.quoted(key)
+          + (keyspace == null ? "" : " in " + Printable.quoted(keyspace.name().getBytes(UTF_8)))
+          + (value == null ? " is absent" : " equals " + Printable.quoted(value));
+    }
+  }
 
   private BatchWriter writes = new BatchWriter();
   private final Set<Keyspace> keyspaces = new LinkedHashSet<>();
@@ -80,6 +90,54 @@ public final class WriteBatch {
   /** Sets a value that expires at the deadline. If that has passed, the key is absent at once. */
   public WriteBatch put(Keyspace keyspace, byte[] key, byte[] value, Instant deadline) {
     return setUntil(named(keyspace), key, value, deadline);
+  }
+
+  /** Adds to a counter, as {@link StoreAccess#add(byte[], long)} does. */
+  public WriteBatch add(byte[] key, long amount) {
+    writes.addIncrement(idOf(null), key, amount, 0);
+    return counted(null);
+  }
+
+  /** Adds to a counter, as {@link StoreAccess#add(byte[], long)} does. */
+  public WriteBatch add(Keyspace keyspace, byte[] key, long amount) {
+    writes.addIncrement(idOf(named(keyspace)), key, amount, 0);
+    return counted(keyspace);
+  }
+
+  /** The same, with a lifetime for a key that it creates. */
+  public WriteBatch add(byte[] key, long amount, Duration lifetime) {
+    writes.addIncrement(idOf(null), key, amount, Deadlines.millisOf(lifetime));
+    return counted(null);
+  }
+
+  /** The same, with a lifetime for a key that it creates. */
+  public WriteBatch add(Keyspace keyspace, byte[] key, long amount, Duration lifetime) {
+    writes.addIncrement(idOf(named(keyspace)), key, amount, Deadlines.millisOf(lifetime));
+    return counted(keyspace);
+  }
+
+  /** Adds to the end of a value, as {@link StoreAccess#append(byte[], byte[])} does. */
+  public WriteBatch append(byte[] key, byte[] suffix) {
+    writes.addAppend(idOf(null), key, suffix, 0);
+    return counted(null);
+  }
+
+  /** Adds to the end of a value, as {@link StoreAccess#append(byte[], byte[])} does. */
+  public WriteBatch append(Keyspace keyspace, byte[] key, byte[] suffix) {
+    writes.addAppend(idOf(named(keyspace)), key, suffix, 0);
+    return counted(keyspace);
+  }
+
+  /** The same, with a lifetime for a key that it creates. */
+  public WriteBatch append(byte[] key, byte[] suffix, Duration lifetime) {
+    writes.addAppend(idOf(null), key, suffix, Deadlines.millisOf(lifetime));
+    return counted(null);
+  }
+
+  /** The same, with a lifetime for a key that it creates. */
+  public WriteBatch append(Keyspace keyspace, byte[] key, byte[] suffix, Duration lifetime) {
+    writes.addAppend(idOf(named(keyspace)), key, suffix, Deadlines.millisOf(lifetime));
+    return counted(keyspace);
   }
 
   /** Removes a key. */

@@ -5,6 +5,7 @@ import dev.varve.base.Deadlines;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeyCopy;
 import dev.varve.base.KeySpan;
+import dev.varve.base.MergeContext;
 import dev.varve.base.RangeTombstones;
 import dev.varve.base.Trailer;
 import dev.varve.base.ValueType;
@@ -22,6 +23,8 @@ import java.util.function.Predicate;
  *
  * <ul>
  *   <li>A version is dropped if a newer one, or a range tombstone, is in the same stripe.
+ *   <li>A merge operand hides nothing, so the version under it stays, and counts as expired only if
+ *       it was when the operand was written. {@link OperandMerger} replaces what operands it can.
  *   <li>An expired value becomes a tombstone, so that it uncovers nothing.
  *   <li>A tombstone is dropped if no older version of its key is left, here or in a deeper level.
  *   <li>A value that every reader sees, with nothing below it, gets the sequence number 0, which
@@ -30,6 +33,7 @@ import java.util.function.Predicate;
  */
 public final class CompactionIterator extends InternalCursor {
   private static final long NONE = -1;
+  private static final int NO_STRIPE = -1;
 
   private final InternalCursor source;
   private final byte[] end;
@@ -37,9 +41,16 @@ public final class CompactionIterator extends InternalCursor {
   private final RangeTombstones inputTombstones;
   private final RangeTombstones allTombstones;
   private final Predicate<InternalCursor> isBaseLevel;
+  private final long nowMillis;
+
+  /** The time up to which versions of the current key may be dropped as expired. */
+  private long purgeMillis;
+
   private final LongSupplier clock;
 
   private final KeyCopy lastKey = new KeyCopy();
+
+  /** The stripe in which older versions of the current key are hidden. */
   private int lastStripe;
 
   /** A tombstone of the current key that is needed only if an older value survives. */
@@ -70,16 +81,19 @@ public final class CompactionIterator extends InternalCursor {
     this.inputTombstones = inputTombstones;
     this.allTombstones = allTombstones;
     this.isBaseLevel = isBaseLevel;
-    this.clock = () -> nowMillis;
+    this.nowMillis = nowMillis;
+    this.clock = () -> purgeMillis;
   }
 
   /**
    * The newest version of each key of {@code source} if it is a value, whether or not it has
-   * expired.
+   * expired. Operands are left only of a value that is too long to merge.
    */
-  public static InternalCursor liveEntries(InternalCursor source, RangeTombstones tombstones) {
+  public static InternalCursor liveEntries(
+      InternalCursor source, RangeTombstones tombstones, TargetSizes sizes) {
     return new CompactionIterator(
-        source,
+        new OperandMerger(
+            source, new long[0], tombstones, entry -> true, null, sizes.maxMergedValueBytes()),
         KeySpan.ALL.end(),
         new long[0],
         tombstones,
@@ -135,6 +149,7 @@ public final class CompactionIterator extends InternalCursor {
     if (!lastKey.matches(source)) {
       lastKey.set(source);
       heldTombstone = NONE;
+      purgeMillis = nowMillis;
     } else if (stripe == lastStripe) {
       return false;
     }
@@ -146,6 +161,10 @@ public final class CompactionIterator extends InternalCursor {
         Visibility.resolve(source.trailer(), Deadlines.of(source), rangeTombstone, clock);
     if (visibility == Visibility.RANGE_DELETED) {
       return false;
+    }
+    if (Trailer.type(source.trailer()).isOperand()) {
+      lastStripe = NO_STRIPE;
+      purgeMillis = Math.min(purgeMillis, MergeContext.timeOf(source.value(), source.valueFrom()));
     }
     boolean baseLevel = isBaseLevel.test(source);
     if (visibility != Visibility.LIVE) {

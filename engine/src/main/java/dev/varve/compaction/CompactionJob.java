@@ -84,6 +84,16 @@ final class CompactionJob {
     OutputSplitter splitter =
         new OutputSplitter(
             sizes, below.isEmpty() ? List.of() : below.get(0).overlapping(span), status);
+    if (plan.tables().stream().anyMatch(table -> table.properties().hasOperands())) {
+      merged =
+          new OperandMerger(
+              merged,
+              snapshots,
+              tombstones,
+              older::isBaseLevelForKey,
+              version,
+              sizes.maxMergedValueBytes());
+    }
     RangeTombstoneIterator fragments =
         new RangeTombstoneIterator(
             rangeTombstonesOf(inputs), span, snapshots, older::isBaseLevelForRange);

@@ -60,9 +60,9 @@ final class CompactionPicker {
   }
 
   /** The most urgent compaction that can start now. */
-  Optional<Compaction> pick(long nowMillis, long oldestSnapshot, boolean idle) {
+  Optional<Compaction> pick(PurgeTime time, long oldestSnapshot, boolean idle) {
     return pickByScore()
-        .or(() -> expired(nowMillis))
+        .or(() -> expired(time))
         .or(() -> bottommost(oldestSnapshot))
         .or(() -> idle ? whenIdle() : Optional.empty());
   }
@@ -94,9 +94,13 @@ final class CompactionPicker {
       return compensatedBytes(version.level(level).tables()) / sizes.maxBytes(version, level);
     }
     int runs = version.level0Runs();
-    if (runs < TargetSizes.LEVEL0_TRIGGER
+    // An ingested run can be of any size, and only the deeper levels are merged a piece at a time.
+    boolean hasLargeRun = version.level0().size() > runs;
+    if ((runs < TargetSizes.LEVEL0_TRIGGER && !hasLargeRun)
         || reserved.stream().anyMatch(plan -> plan.startLevel() == 0)) {
       return 0;
+    } else if (hasLargeRun) {
+      return Math.max(1, (double) runs / TargetSizes.LEVEL0_TRIGGER);
     }
     boolean cheap =
         TableFile.totalBytes(fromLevel0(Reason.LEVEL0_RUNS).tables())
@@ -119,11 +123,10 @@ final class CompactionPicker {
    * Rewrites a table of which much has expired. Level 0 cannot be rewritten in place, so it is
    * merged down.
    */
-  private Optional<Compaction> expired(long nowMillis) {
-    Predicate<TableFile> isDue = table -> table.properties().reclaimAt() <= nowMillis;
+  private Optional<Compaction> expired(PurgeTime time) {
     Stream<Compaction> level0 =
         version.level0().stream()
-            .filter(isDue)
+            .filter(table -> time.isDue(table, 0))
             .limit(1)
             .map(
                 table ->
@@ -139,7 +142,10 @@ final class CompactionPicker {
                 firstThatCanStart(
                     IntStream.rangeClosed(1, version.lastLevel())
                         .boxed()
-                        .flatMap(level -> inPlace(Reason.EXPIRED, level, isDue))));
+                        .flatMap(
+                            level ->
+                                inPlace(
+                                    Reason.EXPIRED, level, table -> time.isDue(table, level)))));
   }
 
   /**
@@ -226,13 +232,18 @@ final class CompactionPicker {
   }
 
   /**
-   * Only the oldest may leave level 0, or a newer version of a key would sink below an older one.
+   * Only the oldest may leave level 0, or a newer version of a key would sink below an older one. A
+   * run of several tables leaves alone.
    */
   List<List<TableFile>> oldestOfLevel0(int count) {
-    List<TableFile> tables = version.level0();
-    return tables.subList(Math.max(0, tables.size() - count), tables.size()).stream()
-        .map(List::of)
-        .toList();
+    List<List<TableFile>> taken = new ArrayList<>();
+    for (int run = version.level0Runs() - 1; run >= 0 && taken.size() < count; run--) {
+      if (version.run(run).size() > 1) {
+        return taken.isEmpty() ? List.of(version.run(run).tables()) : taken;
+      }
+      taken.add(0, version.run(run).tables());
+    }
+    return taken;
   }
 
   /** The table that frees most of its level for the bytes that it makes the next level rewrite. */
@@ -263,7 +274,12 @@ final class CompactionPicker {
     List<TableFile> descending = Compaction.flatten(upper);
     KeySpan span = TableFile.spanOf(descending);
     SortedRun target = version.level(level);
-    if (mayMove && target.overlapping(span).isEmpty() && canMoveTo(level, descending)) {
+    // An ingested run moves down as it is, if need be into the empty level above the one in its
+    // way.
+    int freeLevel = target.overlapping(span).isEmpty() ? level : level - 1;
+    if (startLevel == 0 && upper.get(0).size() > 1 && freeLevel > 0) {
+      return new Compaction(reason, 0, freeLevel, upper, true);
+    } else if (mayMove && target.overlapping(span).isEmpty() && canMoveTo(level, descending)) {
       return new Compaction(reason, startLevel, level, upper, true);
     }
     List<List<TableFile>> inputs = new ArrayList<>(upper);

@@ -261,7 +261,7 @@ public final class CompactionScheduler {
   private Optional<Compaction> pickAutomatic(CompactionPicker picker) {
     return automatic
         ? picker.pick(
-            scheduler.purgeTimeMillis(), versions.snapshots().oldest(), writesHavePaused())
+            PurgeTime.now(scheduler, versions), versions.snapshots().oldest(), writesHavePaused())
         : Optional.empty();
   }
 
@@ -276,7 +276,7 @@ public final class CompactionScheduler {
             plan,
             version,
             versions.snapshots().sequences(),
-            scheduler.purgeTimeMillis(),
+            PurgeTime.now(scheduler, versions).forCompaction(plan),
             sizes,
             writer,
             status);

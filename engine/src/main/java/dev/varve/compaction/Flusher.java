@@ -1,6 +1,8 @@
 package dev.varve.compaction;
 
 import dev.varve.api.Event;
+import dev.varve.base.Deadlines;
+import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
 import dev.varve.base.RangeTombstones;
 import dev.varve.memtable.Memtable;
@@ -22,6 +24,7 @@ public final class Flusher {
   private final VersionSet versions;
   private final OutputWriter writer;
   private final CompactionScheduler compactions;
+  private final TargetSizes sizes;
   private final Scheduler scheduler;
   private final StoreStatus status;
   private final BackgroundJob job;
@@ -32,11 +35,13 @@ public final class Flusher {
       VersionSet versions,
       OutputWriter writer,
       CompactionScheduler compactions,
+      TargetSizes sizes,
       Scheduler scheduler,
       StoreStatus status) {
     this.versions = versions;
     this.writer = writer;
     this.compactions = compactions;
+    this.sizes = sizes;
     this.scheduler = scheduler;
     this.status = status;
     this.job = new BackgroundJob(scheduler, Scheduler.Lane.FLUSH, status, this::run);
@@ -61,7 +66,8 @@ public final class Flusher {
             memtable,
             state.version(),
             versions.snapshots().sequences(),
-            scheduler.purgeTimeMillis());
+            PurgeTime.now(scheduler, versions).forFlush(),
+            sizes);
     versions.applyFlush(tables);
     if (!memtable.isEmpty()) {
       long bytes = TableFile.totalBytes(tables);
@@ -76,12 +82,28 @@ public final class Flusher {
 
   /** Writes what is needed of a memtable as one table on top of {@code version}, or as none. */
   public static List<TableFile> buildTable(
-      OutputWriter writer, Memtable memtable, Version version, long[] snapshots, long nowMillis) {
+      OutputWriter writer,
+      Memtable memtable,
+      Version version,
+      long[] snapshots,
+      long nowMillis,
+      TargetSizes sizes) {
     RangeTombstones tombstones = memtable.allRangeTombstones();
     OlderRuns older = new OlderRuns(version.runs(), KeySpan.ALL);
+    InternalCursor entries = memtable.allVersions();
+    if (memtable.oldestOperandMillis() != Deadlines.NEVER) {
+      entries =
+          new OperandMerger(
+              entries,
+              snapshots,
+              tombstones,
+              older::isBaseLevelForKey,
+              null,
+              sizes.maxMergedValueBytes());
+    }
     return writer.write(
         new CompactionIterator(
-            memtable.allVersions(),
+            entries,
             KeySpan.ALL.end(),
             snapshots,
             tombstones,

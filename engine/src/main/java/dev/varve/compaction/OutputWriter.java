@@ -55,7 +55,12 @@ public final class OutputWriter {
     return filters;
   }
 
-  /** Writes entries as they are, as the only run of a new store. */
+  /** For tables that will only be merged, and never looked into. */
+  public OutputWriter withoutFilters() {
+    return new OutputWriter(tables, fileNumbers, FilterPolicy.none());
+  }
+
+  /** Writes entries as they are, with the filter policy's own bits for each key. */
   public List<TableFile> writeOnlyRun(InternalCursor entries, Splitter splitter) {
     return write(entries, KeySpan.ALL.start(), () -> null, filters.bitsPerKey(), splitter);
   }
@@ -70,6 +75,7 @@ public final class OutputWriter {
             table.rangeTombstones(), original.span(), new long[0], span -> false);
     return writeTable(
         original.number(),
+        original.epoch(),
         new Input(entries, entries.seek(Bytes.empty()), tombstones::next, Splitter.NEVER),
         filters.bitsPerKey());
   }
@@ -88,7 +94,7 @@ public final class OutputWriter {
       while (input.hasEntry || input.fragment != null) {
         long number = fileNumbers.getAsLong();
         unfinished = tables.directory().table(number);
-        written.add(writeTable(number, input, filterBitsPerKey));
+        written.add(writeTable(number, number, input, filterBitsPerKey));
         unfinished = null;
         tables.open(
             written.get(written.size() - 1)); // No manifest may list a table that does not open.
@@ -103,7 +109,7 @@ public final class OutputWriter {
     }
   }
 
-  private TableFile writeTable(long number, Input input, double filterBitsPerKey) {
+  private TableFile writeTable(long number, long epoch, Input input, double filterBitsPerKey) {
     TableWriter table;
     TableProperties properties;
     try (WritableFile file = tables.directory().disk().create(tables.directory().table(number))) {
@@ -112,11 +118,11 @@ public final class OutputWriter {
       properties = table.finish();
       file.sync();
     }
-    return tables.add(number, table.fileBytes(), properties);
+    return tables.add(number, epoch, table.fileBytes(), properties);
   }
 
   /** Deletes tables that no manifest will ever list. */
-  void discard(List<TableFile> unlisted) {
+  public void discard(List<TableFile> unlisted) {
     unlisted.forEach(tables::delete);
   }
 

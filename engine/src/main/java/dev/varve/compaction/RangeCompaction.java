@@ -120,8 +120,9 @@ public final class RangeCompaction {
     Version version = picker.version();
     int needed =
         (int)
-            version.level0().stream()
-                .dropWhile(table -> table.number() >= firstNewFile || !table.span().overlaps(span))
+            version.runs().subList(0, version.level0Runs()).stream()
+                .dropWhile(
+                    run -> run.table(0).epoch() >= firstNewFile || run.overlapping(span).isEmpty())
                 .count();
     if (needed == 0) {
       return null;

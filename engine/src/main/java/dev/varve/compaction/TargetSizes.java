@@ -1,5 +1,6 @@
 package dev.varve.compaction;
 
+import dev.varve.base.Limits;
 import dev.varve.sstable.TableWriter;
 import dev.varve.version.Version;
 
@@ -34,6 +35,11 @@ public record TargetSizes(long memtableBytes) {
   public boolean isFull(TableWriter table) {
     return table.bytes() >= tableBytes()
         || table.bufferedBytes() >= Math.max(8192, memtableBytes / 8);
+  }
+
+  /** Appends are merged into a value of up to this size. */
+  long maxMergedValueBytes() {
+    return Math.max(64 << 10, Math.min(Limits.VALUE_BYTES, memtableBytes / 4));
   }
 
   /** A table below this size is merged with its neighbours when there is a chance. */

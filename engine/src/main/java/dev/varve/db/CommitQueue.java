@@ -4,11 +4,16 @@ import dev.varve.manifest.VersionEdit;
 import dev.varve.memtable.Memtable;
 import dev.varve.task.Mutex;
 import dev.varve.task.StoreStatus;
+import dev.varve.version.ReadState;
+import dev.varve.version.ReadView;
 import dev.varve.version.VersionSet;
+import dev.varve.wal.BatchReader;
+import dev.varve.wal.BatchWriter;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Predicate;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +35,7 @@ final class CommitQueue {
   private static final class Write {
     final byte[] batch;
     final Preconditions preconditions;
+    final boolean hasOperands;
 
     /** The next write of its group. */
     @Nullable Write next;
@@ -41,6 +47,7 @@ final class CommitQueue {
     Write(byte[] batch, Preconditions preconditions) {
       this.batch = batch;
       this.preconditions = preconditions;
+      this.hasOperands = BatchReader.hasOperands(batch);
     }
   }
 
@@ -48,7 +55,10 @@ final class CommitQueue {
   private final WalManager wal;
   private final MemtableSwitcher switcher;
   private final Mutex writeLock;
+  private final Reservations reservations;
+  private final LongSupplier clock;
   private final StoreStatus status;
+  private final Consumer<byte[]> sumAdds = this::sumAdds;
   private final Queue<Write> queue = new ConcurrentLinkedQueue<>();
   private final AtomicLong bytesWritten = new AtomicLong();
 
@@ -66,10 +76,14 @@ final class CommitQueue {
       VersionSet versions,
       WalManager wal,
       MemtableSwitcher switcher,
+      Reservations reservations,
+      LongSupplier clock,
       StoreStatus status) {
     this.versions = versions;
     this.wal = wal;
     this.switcher = switcher;
+    this.reservations = reservations;
+    this.clock = clock;
     this.writeLock = writeLock;
     this.status = status;
   }
@@ -78,6 +92,7 @@ final class CommitQueue {
   boolean write(byte[] batch, Preconditions preconditions) {
     status.checkWritable();
     MemtableInserter.checkFitsHeap(batch);
+    reservations.awaitLeave(batch);
     Write mine = new Write(batch, preconditions);
 
     // A lone writer skips the queue. With syncs that would gain nothing, and would split groups.
@@ -87,10 +102,7 @@ final class CommitQueue {
       lockOrLeaveQueue(mine);
     }
     try {
-      if (group != null) {
-        // The previous leader was unwound by an OutOfMemoryError, so its group has failed.
-        finishGroup(new OutOfMemoryError("Java heap space, in the middle of a write"));
-      }
+      finishAbandonedGroup();
       while (!mine.done) {
         commitGroup(queued ? queue.remove() : mine);
       }
@@ -104,6 +116,39 @@ final class CommitQueue {
       throw e;
     }
     return mine.applied;
+  }
+
+  /** If the previous leader was unwound by an {@link OutOfMemoryError}, its group has failed. */
+  private void finishAbandonedGroup() {
+    if (group != null) {
+      finishGroup(new OutOfMemoryError("Java heap space, in the middle of a write"));
+    }
+  }
+
+  /**
+   * Makes a write that goes straight to the tables. A replay numbers the log's writes on from the
+   * tables', so all earlier writes are flushed first, and later ones wait.
+   *
+   * @param write is given the memtable for the writes after it
+   */
+  void writeWithoutLog(Preconditions preconditions, Consumer<Memtable> write) {
+    switcher.flush(); // Most of it, while others can still write.
+    reservations.awaitLeaveForAll();
+    writeLock.lock();
+    try {
+      finishAbandonedGroup();
+      status.checkWritable();
+      switcher.flushUnderLock();
+      if (preconditions.hold()) {
+        write.accept(new Memtable(switcher.memtableLimit()));
+      }
+    } finally {
+      writeLock.unlock();
+    }
+  }
+
+  void checkWritable() {
+    status.checkWritable();
   }
 
   /**
@@ -186,12 +231,9 @@ final class CommitQueue {
    * group.
    */
   private static boolean dependsOn(Write candidate, Write leader) {
-    if (!candidate.preconditions.readsKeys()) {
-      return false;
-    }
-    Predicate<byte[]> isAffectedBy = candidate.preconditions.affectedByBatch();
-    for (Write member = leader; member != null; member = member.next) {
-      if (isAffectedBy.test(member.batch)) {
+    Preconditions.Reads reads = candidate.preconditions.reads();
+    for (Write member = leader; reads != null && member != null; member = member.next) {
+      if (reads.areAffectedBy(member.batch)) {
         return true;
       }
     }
@@ -199,6 +241,11 @@ final class CommitQueue {
   }
 
   private void writeToLogAndMemtable(Write leader, Memtable memtable) {
+    for (Write member = leader; member != null; member = member.next) {
+      if (member.hasOperands) {
+        BatchWriter.stampOperands(member.batch, memtable.timeForOperands(clock));
+      }
+    }
     groupIsHalfWritten = true;
     for (Write member = leader; member != null; member = member.next) {
       wal.append(member.batch);
@@ -207,10 +254,19 @@ final class CommitQueue {
 
     long sequence = versions.lastSequence();
     for (Write member = leader; member != null; member = member.next) {
-      sequence = MemtableInserter.insert(member.batch, sequence, memtable);
+      sequence = MemtableInserter.insert(member.batch, sequence, memtable, sumAdds);
     }
     memtable.publish(sequence);
     versions.publish(sequence);
+  }
+
+  private void sumAdds(byte[] key) {
+    ReadState state = versions.acquire();
+    try {
+      MemtableInserter.sumAdds(ReadView.ofWriter(state), state.active(), key);
+    } finally {
+      versions.release(state.version());
+    }
   }
 
   /** Makes every acknowledged write durable. */

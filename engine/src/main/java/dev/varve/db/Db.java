@@ -3,9 +3,11 @@ package dev.varve.db;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.Durability;
+import dev.varve.api.Ingestion;
 import dev.varve.api.Snapshot;
 import dev.varve.api.Stats;
 import dev.varve.api.TableInfo;
+import dev.varve.api.Transaction;
 import dev.varve.api.Verdict;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Log;
@@ -16,6 +18,8 @@ import dev.varve.compaction.OutputWriter;
 import dev.varve.compaction.RangeCompaction;
 import dev.varve.compaction.TargetSizes;
 import dev.varve.disk.Disk;
+import dev.varve.disk.LocalDisk;
+import dev.varve.disk.MemoryDisk;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.memtable.Memtable;
 import dev.varve.task.BackgroundJob;
@@ -24,6 +28,7 @@ import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
 import dev.varve.tools.StoreCopy;
 import dev.varve.tools.Verifier;
+import dev.varve.version.Lookup;
 import dev.varve.version.ObsoleteFiles;
 import dev.varve.version.ReadState;
 import dev.varve.version.TableCache;
@@ -37,9 +42,11 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An open store. It builds the parts, looks after them once a second, and takes them down again in
@@ -75,6 +82,8 @@ public final class Db implements AutoCloseable {
   private final ReadTriggeredCompaction readTriggered;
   private final OpenReads reads;
   private final CommitQueue commits;
+  private final TransactionRetry retry;
+  private final OutputWriter writer;
   private final KeyspaceHandle defaultKeyspace;
   private final KeyspaceRegistry keyspaces;
   private final BackgroundJob housekeeping;
@@ -82,7 +91,10 @@ public final class Db implements AutoCloseable {
 
   private Runnable unregisterJmx = () -> {};
   private long sequenceAtLastTick = -1;
-  private final AtomicInteger checkpoints = new AtomicInteger();
+
+  /** The checkpoints and steps of ingestions that are running. Closing waits for them. */
+  private final AtomicInteger fileWork = new AtomicInteger();
+
   private final AtomicBoolean closingNow = new AtomicBoolean();
   private volatile boolean flushedForClose;
   private volatile boolean closed;
@@ -139,9 +151,9 @@ public final class Db implements AutoCloseable {
             recovered.nextFileNumber(),
             scheduler,
             status);
-    OutputWriter writer = new OutputWriter(tables, versions::newFileNumber, options.filter());
+    writer = new OutputWriter(tables, versions::newFileNumber, options.filter());
     compactions = new CompactionScheduler(versions, writer, sizes, scheduler, status, automatic);
-    flusher = new Flusher(versions, writer, compactions, scheduler, status);
+    flusher = new Flusher(versions, writer, compactions, sizes, scheduler, status);
     WalManager wal = new WalManager(directory(), versions, options.durability());
     // Synced writes use a fair lock, so that followers have time to queue and share one sync.
     Mutex writeLock = scheduler.newMutex(wal.syncsEveryWrite());
@@ -149,7 +161,10 @@ public final class Db implements AutoCloseable {
     switcher =
         new MemtableSwitcher(
             writeLock, versions, wal, controller, flusher, memory::memtableBytes, status);
-    commits = new CommitQueue(writeLock, versions, wal, switcher, status);
+    Reservations reservations = new Reservations(scheduler, status);
+    commits =
+        new CommitQueue(
+            writeLock, versions, wal, switcher, reservations, scheduler::currentTimeMillis, status);
     reclaimer = new DeadSpaceReclaimer(versions, compactions, switcher, sizes, scheduler, status);
     readTriggered =
         new ReadTriggeredCompaction(versions, compactions, switcher, sizes, scheduler, status);
@@ -160,7 +175,9 @@ public final class Db implements AutoCloseable {
             status,
             automatic ? readTriggered::noteSkipped : (stretch, entries) -> {});
     defaultKeyspace =
-        new KeyspaceHandle(reads, commits, this::compact, StoredKey.DEFAULT_KEYSPACE, "");
+        new KeyspaceHandle(
+            reads, commits, this::compact, new KeyspaceData(StoredKey.DEFAULT_KEYSPACE, ""));
+    retry = new TransactionRetry(defaultKeyspace, commits, reservations);
     keyspaces = new KeyspaceRegistry(defaultKeyspace, commits, status, scheduler.newMutex(false));
     housekeeping = new BackgroundJob(scheduler, Scheduler.Lane.FLUSH, status, this::keepHouse);
   }
@@ -220,7 +237,44 @@ public final class Db implements AutoCloseable {
 
   public Snapshot snapshot() {
     status.checkOpen();
-    return new DbSnapshot(reads);
+    return new DbSnapshot(reads, defaultKeyspace.keyspace, new DbSnapshot.Pinned(reads));
+  }
+
+  public Transaction begin() {
+    status.checkOpen();
+    return new DbTransaction(reads, defaultKeyspace.keyspace, new TransactionState(reads, commits));
+  }
+
+  public <T extends @Nullable Object> T transact(Function<Transaction, T> function) {
+    status.checkOpen();
+    return retry.run(function);
+  }
+
+  public Ingestion ingest() {
+    status.checkWritable();
+    TargetSizes sizes = new TargetSizes(options.memtableBytes());
+    return new DbIngestion(
+        this, commits, new ExternalSorter(writer, sizes, memory.memtableBytes(), status));
+  }
+
+  void noteIngestion() {
+    compactions.maybeSchedule();
+  }
+
+  /** Throws if the store is closing. Otherwise closing waits for {@link #endFileWork}. */
+  void beginFileWork() {
+    fileWork.incrementAndGet();
+    if (status.isClosing()) {
+      endFileWork();
+      throw status.closed();
+    }
+  }
+
+  void endFileWork() {
+    fileWork.decrementAndGet();
+    if (status.isClosing()) {
+      scheduler.signal();
+    }
   }
 
   public void sync() {
@@ -285,7 +339,12 @@ public final class Db implements AutoCloseable {
     return new Stats(
         slots.sum(Lookup::lookups),
         slots.sum(Lookup::memtableHits),
-        tableVisits(Verdict.FOUND, Verdict.DELETED, Verdict.RANGE_DELETED, Verdict.EXPIRED),
+        tableVisits(
+            Verdict.OPERANDS,
+            Verdict.FOUND,
+            Verdict.DELETED,
+            Verdict.RANGE_DELETED,
+            Verdict.EXPIRED),
         tableVisits(Verdict.OUT_OF_RANGE),
         tableVisits(Verdict.FILTERED),
         tableVisits(Verdict.FALSE_POSITIVE),
@@ -322,15 +381,15 @@ public final class Db implements AutoCloseable {
   }
 
   public void checkpoint(Path path) {
-    StoreDirectory target =
-        new StoreDirectory(directory().disk(), requireNonNull(path, "directory"));
+    Disk disk = directory().disk() instanceof MemoryDisk ? new LocalDisk() : directory().disk();
+    StoreDirectory target = new StoreDirectory(disk, requireNonNull(path, "directory"));
     status.checkOpen();
     target.checkEmpty();
     if (!options.readOnly()) {
       flush();
     }
     ReadState state = versions.acquire();
-    checkpoints.incrementAndGet();
+    fileWork.incrementAndGet();
     try {
       StoreCopy.checkpoint(
           directory(),
@@ -339,9 +398,8 @@ public final class Db implements AutoCloseable {
           target,
           options.filter());
     } finally {
-      checkpoints.decrementAndGet();
       versions.release(state.version());
-      scheduler.signal();
+      endFileWork();
     }
   }
 
@@ -362,7 +420,8 @@ public final class Db implements AutoCloseable {
   public IntFunction<DbReader> uncountedReaders() {
     OpenReads uncounted =
         new OpenReads(versions, scheduler::currentTimeMillis, status, (stretch, entries) -> {});
-    return keyspace -> new DbReader(uncounted, keyspace);
+    return keyspace ->
+        new DbReader(uncounted, new KeyspaceData(keyspace, ""), Views.latest(versions), true);
   }
 
   /**
@@ -423,7 +482,7 @@ public final class Db implements AutoCloseable {
     compactions.abandonAll();
     versions.close();
     reads.closeScans();
-    scheduler.awaitUntil(() -> checkpoints.get() == 0);
+    scheduler.awaitUntil(() -> fileWork.get() == 0);
     ObsoleteFiles obsolete = versions.obsoleteFiles();
     boolean unread = scheduler.awaitUntil(() -> !obsolete.isAnyVersionInUse(), READ_PATIENCE);
     obsolete.deleteUnused();

@@ -1,6 +1,9 @@
 package dev.varve.db;
 
-import dev.varve.api.Entry;
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.base.ByteWriter;
+import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
 import dev.varve.base.Direction;
 import dev.varve.base.InternalCursor;
@@ -13,8 +16,8 @@ import dev.varve.base.StoredKey;
 import dev.varve.base.Trailer;
 import dev.varve.base.ValueType;
 import dev.varve.base.Visibility;
-import dev.varve.memtable.Memtable;
 import dev.varve.sstable.ReadPattern;
+import dev.varve.version.Lookup;
 import dev.varve.version.ReadView;
 import dev.varve.version.RunCursor;
 import dev.varve.version.TableFile;
@@ -27,7 +30,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Turns the versions in a {@link ReadView} into what a reader sees of a range. It merges one cursor
- * for each memtable and sorted run, and yields each key whose version is {@link Visibility#LIVE}.
+ * for each memtable and sorted run, and stops at each key whose version is {@link Visibility#LIVE}.
+ * It walks in one direction.
+ *
+ * <p>If that version is a merge operand, a {@link Lookup} works out the value. That is slower than
+ * merging on the way, but leaves the rules in one place.
  */
 final class DbIterator {
   /** A step that skips this many dead entries is reported, so that compaction can clear them. */
@@ -36,6 +43,11 @@ final class DbIterator {
   /** Stepping over a few entries under a range tombstone is cheaper than seeking past it. */
   private static final int STEPS_BEFORE_SEEK = 8;
 
+  private static final int MAX_SAVED_VALUE_BYTES = 16 << 10;
+
+  final Direction direction;
+
+  private final ReadView view;
   private final long sequence;
   private final byte[] start;
   private final byte[] end;
@@ -45,9 +57,27 @@ final class DbIterator {
   private final List<RunCursor> runs = new ArrayList<>();
   private final InternalCursor cursor;
   private final RangeTombstones tombstones;
-  private final KeyCopy lastKey = new KeyCopy();
-  private boolean started;
+  private @Nullable Lookup lookup;
+
+  /** Whether the merged cursor has an entry. It is on the current key or beyond it. */
   private boolean hasEntry;
+
+  // The current entry.
+  private final KeyCopy lastKey = new KeyCopy();
+  private boolean isValid;
+  private long trailer;
+  private long deadline;
+  private ValueSource valueSource = ValueSource.CURSOR;
+  private final ByteWriter savedValue = new ByteWriter(0);
+
+  private enum ValueSource {
+    CURSOR,
+    /** Backward, the cursor has passed the value by the time it is known to be the newest. */
+    SAVED,
+    /** The same, but the value is too large to save in case it is wanted. */
+    LOOKUP_TO_DO,
+    LOOKUP_DONE
+  }
 
   /** Set when the current key is under a range tombstone that is now worth a seek. */
   private @Nullable RangeTombstone toSkip;
@@ -57,7 +87,8 @@ final class DbIterator {
   // The dead entries: how many, and where those of the current step lie.
   private final OpenReads.DeadStretchHandler deadStretches;
   private final KeyCopy stretchEnd = new KeyCopy();
-  private byte[] stretchStart;
+  private byte[] stretchStart = Bytes.empty();
+  private boolean seeking;
   private long dead;
   private int deadInStep;
 
@@ -67,6 +98,8 @@ final class DbIterator {
       Direction direction,
       long nowMillis,
       OpenReads.DeadStretchHandler deadStretches) {
+    this.direction = direction;
+    this.view = view;
     this.sequence = view.sequence();
     this.start = span.start();
     this.end = span.end();
@@ -74,14 +107,7 @@ final class DbIterator {
     this.clock = () -> nowMillis;
     this.prefixBytes = StoredKey.prefixBytes(start, 0, start.length);
     this.deadStretches = deadStretches;
-    this.stretchStart = forward ? start : end;
-
-    List<InternalCursor> sources = new ArrayList<>();
-    for (Memtable memtable : view.state().memtables()) {
-      if (memtable.entries() > 0) {
-        sources.add(memtable.cursor(direction, sequence));
-      }
-    }
+    List<InternalCursor> sources = view.memtableCursors(direction);
     Version version = view.version();
     ReadPattern pattern = ReadPattern.scan(version.runCount());
     for (int run = 0; run < version.runCount(); run++) {
@@ -108,53 +134,76 @@ final class DbIterator {
     return table.properties().hasOnlyDeletedKeys() && table.properties().maxSequence() <= sequence;
   }
 
-  /** The next entry, or null at the end of the range. */
-  @Nullable Entry next() {
-    Entry entry = forward ? nextForward() : nextBackward();
+  /** As {@link InternalCursor#seek}. The bound must not lie before the start of the walk. */
+  boolean seek(byte[] bound) {
+    if (!isValid || (lastKey.compareTo(bound) < 0) != forward) {
+      if (isValid && forward && lastKey.compareTo(bound) == 0) {
+        return true;
+      }
+      hasEntry = cursor.seek(bound);
+    } else if (hasEntry && (cursor.compareKey(bound, bound.length) < 0) == forward) {
+      hasEntry = cursor.seekAhead(bound);
+    }
+    lastKey.clear();
+    toSkip = null;
+    stretchStart = bound;
+    seeking = true;
+    return findEntry();
+  }
+
+  /** There must be a current entry. */
+  boolean next() {
+    if (forward) {
+      hasEntry = cursor.next();
+    }
+    seeking = false;
+    return findEntry();
+  }
+
+  private boolean findEntry() {
+    isValid = forward ? findForward() : findBackward();
     if (deadInStep >= LONG_STRETCH) {
       deadStretches.skipped(KeySpan.including(stretchStart, stretchEnd.toArray()), deadInStep);
     }
-    started = true;
     dead += deadInStep;
     deadInStep = 0;
-    return entry;
+    return isValid;
   }
 
   /** Forward, the first visible version of a key is its newest. */
-  private @Nullable Entry nextForward() {
-    hasEntry = started ? cursor.next() : cursor.seek(start);
+  private boolean findForward() {
     while (hasEntry && cursor.compareKey(end, end.length) < 0) {
-      if (Visibility.isVisible(cursor.trailer(), sequence)) {
+      if (isVisible()) {
         if (!lastKey.matches(cursor)) {
           lastKey.set(cursor);
-          if (isLive()) {
-            return copyEntry();
+          if (isLive() && applyOperands()) {
+            return true;
           }
         }
         countDead();
       }
       hasEntry = toSkip != null ? skipCovered(toSkip) : cursor.next();
     }
-    return null;
+    return false;
   }
 
   /**
    * Backward, the versions of a key come in any order, so it takes all of them to know the newest.
    */
-  private @Nullable Entry nextBackward() {
-    hasEntry = started ? hasEntry : cursor.seek(end);
+  private boolean findBackward() {
     while (hasEntry && cursor.compareKey(start, start.length) >= 0) {
       lastKey.set(cursor);
-      Entry entry = null;
+      boolean live = false;
       long newest = -1;
       for (; hasEntry && lastKey.matches(cursor); hasEntry = cursor.next()) {
-        if (Visibility.isVisible(cursor.trailer(), sequence)) {
+        if (isVisible()) {
           boolean firstVersion = newest < 0;
           if (cursor.trailer() > newest) {
             newest = cursor.trailer();
-            entry = isLive() ? copyEntry() : null;
+            live = isLive();
+            saveValue(live);
           }
-          if (!firstVersion || entry == null) {
+          if (!firstVersion || !live) {
             countDead();
           }
         }
@@ -162,17 +211,24 @@ final class DbIterator {
       if (toSkip != null) {
         hasEntry = hasEntry && skipCovered(toSkip);
       }
-      if (entry != null) {
-        return entry;
+      if (live && applyOperands()) {
+        return true;
       }
     }
-    return null;
+    return false;
+  }
+
+  /** Only this reader's own transaction has entries with such high numbers. */
+  private boolean isVisible() {
+    return Visibility.isVisible(cursor.trailer(), sequence)
+        || Trailer.sequence(cursor.trailer()) >= Trailer.FIRST_UNCOMMITTED;
   }
 
   private boolean isLive() {
+    trailer = cursor.trailer();
+    deadline = Deadlines.of(cursor);
     RangeTombstone tombstone = tombstones.covering(cursor, sequence);
-    Visibility visibility =
-        Visibility.resolve(cursor.trailer(), Deadlines.of(cursor), tombstone.sequence(), clock);
+    Visibility visibility = Visibility.resolve(trailer, deadline, tombstone.sequence(), clock);
     if (visibility == Visibility.RANGE_DELETED && ++covered % STEPS_BEFORE_SEEK == 0) {
       toSkip = tombstone;
     }
@@ -184,22 +240,72 @@ final class DbIterator {
     return cursor.skipCovered(tombstone);
   }
 
-  private Entry copyEntry() {
-    int from = cursor.valueFrom();
-    int skip = Trailer.type(cursor.trailer()) == ValueType.EXPIRING_PUT ? Deadlines.BYTES : 0;
-    return new Entry(
-        Arrays.copyOfRange(cursor.key(), prefixBytes, cursor.keyLength()),
-        Arrays.copyOfRange(cursor.value(), from + skip, from + cursor.valueLength()));
+  private void saveValue(boolean live) {
+    valueSource = ValueSource.LOOKUP_TO_DO;
+    if (live && cursor.valueLength() <= MAX_SAVED_VALUE_BYTES) {
+      valueSource = ValueSource.SAVED;
+      savedValue.truncate(0);
+      savedValue.put(cursor.value(), cursor.valueFrom(), cursor.valueLength());
+    }
+  }
+
+  /** Returns whether the key is still live after that. */
+  private boolean applyOperands() {
+    if (Trailer.type(trailer).isOperand()) {
+      return lookUp();
+    } else if (forward && valueSource != ValueSource.CURSOR) {
+      valueSource = ValueSource.CURSOR;
+    }
+    return true;
+  }
+
+  private boolean lookUp() {
+    lookup = lookup != null ? lookup : new Lookup();
+    lookup.finish();
+    boolean live = lookup.find(view, StoredKey.keyspace(start), copyKey(), true, clock, null);
+    deadline = lookup.found().deadline();
+    valueSource = ValueSource.LOOKUP_DONE;
+    return live;
+  }
+
+  byte[] storedKey() {
+    return lastKey.toArray();
+  }
+
+  byte[] copyKey() {
+    return lastKey.suffix(prefixBytes);
+  }
+
+  byte[] copyValue() {
+    int skip = Trailer.type(trailer) == ValueType.EXPIRING_PUT ? Deadlines.BYTES : 0;
+    if (valueSource == ValueSource.CURSOR) {
+      int from = cursor.valueFrom();
+      return Arrays.copyOfRange(cursor.value(), from + skip, from + cursor.valueLength());
+    } else if (valueSource == ValueSource.SAVED) {
+      return Arrays.copyOfRange(savedValue.array(), skip, savedValue.length());
+    } else if (valueSource == ValueSource.LOOKUP_TO_DO) {
+      lookUp();
+    }
+    return requireNonNull(lookup).found().copyValue();
+  }
+
+  long deadline() {
+    return deadline;
+  }
+
+  /** Whether the entry is a put of the reader's own transaction. */
+  boolean isUncommitted() {
+    return Trailer.sequence(trailer) >= Trailer.FIRST_UNCOMMITTED
+        && !Trailer.type(trailer).isOperand();
   }
 
   /**
-   * A stretch that the scan meets first reaches back to its bound, over tables that were skipped
-   * unread.
+   * A stretch that a seek meets reaches back to its bound, over tables that were skipped unread.
    */
   private void countDead() {
     if (++deadInStep >= LONG_STRETCH) {
       stretchEnd.set(cursor);
-      stretchStart = started && deadInStep == LONG_STRETCH ? stretchEnd.toArray() : stretchStart;
+      stretchStart = !seeking && deadInStep == LONG_STRETCH ? stretchEnd.toArray() : stretchStart;
     }
   }
 
@@ -208,7 +314,7 @@ final class DbIterator {
   }
 
   long blocksRead() {
-    long blocks = 0;
+    long blocks = lookup == null ? 0 : lookup.blocksRead();
     for (RunCursor run : runs) {
       blocks += run.blocksRead();
     }

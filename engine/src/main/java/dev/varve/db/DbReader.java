@@ -2,6 +2,7 @@ package dev.varve.db;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.api.Cursor;
 import dev.varve.api.Explanation;
 import dev.varve.api.KeyRange;
 import dev.varve.api.Scan;
@@ -11,20 +12,23 @@ import dev.varve.base.Deadlines;
 import dev.varve.base.Direction;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Limits;
+import dev.varve.base.StoredKey;
+import dev.varve.version.Lookup;
 import dev.varve.version.ReadState;
 import dev.varve.version.ReadView;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where every read starts. It is one way of looking at the store: a keyspace, now or at a snapshot,
- * with filters or without.
+ * Where every read starts. It is one way of looking at the store: a keyspace, at some moment, with
+ * filters or without.
  *
  * <p>A read pins a {@link ReadState}, makes a {@link ReadView} of it, and hands that to a {@link
- * Lookup} or a {@link DbIterator}.
+ * Lookup} or a {@link DbCursor}.
  */
 public class DbReader implements StoreReader {
   /** A key's value, or null, with its deadline. */
@@ -32,100 +36,126 @@ public class DbReader implements StoreReader {
   public record Found(byte @Nullable [] value, long deadline) {}
 
   final OpenReads reads;
-  final int keyspace;
-  private final @Nullable DbSnapshot snapshot;
+  final KeyspaceData keyspace;
+  final Views views;
   private final boolean useFilters;
 
-  /** Reads the latest state, with filters. */
-  DbReader(OpenReads reads, int keyspace) {
-    this(reads, keyspace, null, true);
-  }
-
-  DbReader(OpenReads reads, int keyspace, @Nullable DbSnapshot snapshot, boolean useFilters) {
+  DbReader(OpenReads reads, KeyspaceData keyspace, Views views, boolean useFilters) {
     this.reads = reads;
     this.keyspace = keyspace;
-    this.snapshot = snapshot;
+    this.views = views;
     this.useFilters = useFilters;
   }
 
   @Override
   public final byte @Nullable [] get(byte[] key) {
-    return lookUp(key, null);
-  }
-
-  private byte @Nullable [] lookUp(byte[] key, Lookup.@Nullable Trace trace) {
-    Limits.check("key", requireNonNull(key, "key").length, Limits.KEY_BYTES);
     ReaderSlots.Slot slot = reads.slots.take();
     try {
-      return slot.lookup.get(viewOf(slot.pin()), keyspace, key, useFilters, trace);
+      return lookUp(slot, key, null) ? slot.lookup.found().copyValue() : null;
     } finally {
       slot.giveBack();
     }
   }
 
-  /**
-   * What this reader sees of a pinned state. The checks come last: a snapshot is marked as closed
-   * before its versions may go, and a keyspace as dropped before its keys do.
-   */
-  ReadView viewOf(ReadState state) {
-    if (snapshot != null) {
-      return snapshot.viewOf(state);
+  @Override
+  public final int get(byte[] key, byte[] buffer) {
+    requireNonNull(buffer, "buffer");
+    ReaderSlots.Slot slot = reads.slots.take();
+    try {
+      if (!lookUp(slot, key, null)) {
+        return -1;
+      }
+      slot.lookup.found().copyValueTo(buffer);
+      return slot.lookup.found().valueLength();
+    } finally {
+      slot.giveBack();
     }
-    ReadView view = ReadView.latest(state, reads.versions.lastSequence());
-    checkNotDropped();
-    return view;
   }
 
-  void checkNotDropped() {}
+  @Override
+  public final List<byte @Nullable []> getAll(List<byte[]> keys) {
+    List<byte @Nullable []> values = new ArrayList<>(requireNonNull(keys, "keys").size());
+    ReaderSlots.Slot slot = reads.slots.take();
+    try {
+      ReadView view = views.viewOf(slot.pin(), keyspace);
+      long now = reads.clock.getAsLong();
+      LongSupplier clock = () -> now;
+      for (byte[] key : keys) {
+        boolean present = lookUp(slot.lookup, view, key, clock, null);
+        values.add(present ? slot.lookup.found().copyValue() : null);
+        slot.lookup.finish();
+      }
+      return values;
+    } finally {
+      slot.giveBack();
+    }
+  }
+
+  private boolean lookUp(ReaderSlots.Slot slot, byte[] key, @Nullable List<Step> steps) {
+    return lookUp(slot.lookup, views.viewOf(slot.pin(), keyspace), key, reads.clock, steps);
+  }
+
+  private boolean lookUp(
+      Lookup lookup, ReadView view, byte[] key, LongSupplier clock, @Nullable List<Step> steps) {
+    Limits.check("key", requireNonNull(key, "key").length, Limits.KEY_BYTES);
+    boolean present = lookup.find(view, keyspace.id, key, useFilters, clock, steps);
+    ReadSet readSet = views.readSet();
+    if (readSet != null && !lookup.endedInUncommittedWrite()) {
+      readSet.addKey(
+          StoredKey.of(keyspace.id, key), present ? lookup.found().deadline() : Deadlines.NEVER);
+    }
+    return present;
+  }
 
   /** The value and its deadline from one lookup, so that the key cannot expire between the two. */
   public final Found find(byte[] key) {
-    Lookup.Trace trace = new Lookup.Trace(null);
-    return new Found(lookUp(key, trace), trace.deadline);
+    return find(key, null);
+  }
+
+  private Found find(byte[] key, @Nullable List<Step> steps) {
+    ReaderSlots.Slot slot = reads.slots.take();
+    try {
+      return lookUp(slot, key, steps)
+          ? new Found(slot.lookup.found().copyValue(), slot.lookup.found().deadline())
+          : new Found(null, Deadlines.NEVER);
+    } finally {
+      slot.giveBack();
+    }
   }
 
   @Override
   public final Optional<Instant> expiresAt(byte[] key) {
-    long deadline = find(key).deadline();
-    return deadline == Deadlines.NEVER
-        ? Optional.empty()
-        : Optional.of(Instant.ofEpochMilli(deadline));
+    return Deadlines.toInstant(find(key).deadline());
   }
 
   @Override
   public final Explanation explain(byte[] key) {
     List<Step> steps = new ArrayList<>();
-    byte[] value = lookUp(key, new Lookup.Trace(steps));
+    byte[] value = find(key, steps).value();
     return new Explanation(key.clone(), value, List.copyOf(steps));
   }
 
   @Override
   public final Scan scan(KeyRange range) {
-    return new DbScan(this, spanOf(range), Direction.FORWARD);
+    return new DbScan(new DbCursor(this, spanOf(range)), Direction.FORWARD);
   }
 
   @Override
   public final Scan scanReverse(KeyRange range) {
-    return new DbScan(this, spanOf(range), Direction.BACKWARD);
+    return new DbScan(new DbCursor(this, spanOf(range)), Direction.BACKWARD);
+  }
+
+  @Override
+  public final Cursor cursor(KeyRange range) {
+    return new DbCursor(this, spanOf(range));
   }
 
   final KeySpan spanOf(KeyRange range) {
-    return KeySpan.of(keyspace, requireNonNull(range, "range").start(), range.end());
+    return KeySpan.of(keyspace.id, requireNonNull(range, "range").start(), range.end());
   }
 
   @Override
   public final StoreReader withoutFilters() {
-    DbReader filtered = this;
-    return new DbReader(reads, keyspace, snapshot(), false) {
-      @Override
-      void checkNotDropped() {
-        filtered.checkNotDropped();
-      }
-    };
-  }
-
-  /** The snapshot that this reads at, if any. Holding it keeps it from counting as abandoned. */
-  @Nullable DbSnapshot snapshot() {
-    return snapshot;
+    return new DbReader(reads, keyspace, views, false);
   }
 }

@@ -5,6 +5,7 @@ import dev.varve.base.KeySpan;
 import dev.varve.base.RangeTombstones;
 import dev.varve.base.Visibility;
 import dev.varve.compaction.CompactionScheduler;
+import dev.varve.compaction.PurgeTime;
 import dev.varve.compaction.RangeCompaction;
 import dev.varve.compaction.TargetSizes;
 import dev.varve.error.VarveException;
@@ -12,16 +13,19 @@ import dev.varve.memtable.Memtable;
 import dev.varve.task.BackgroundJob;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
+import dev.varve.version.Lookup;
 import dev.varve.version.ReadState;
 import dev.varve.version.ReadView;
 import dev.varve.version.SortedRun;
 import dev.varve.version.TableFile;
 import dev.varve.version.Version;
 import dev.varve.version.VersionSet;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.WeakHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +52,8 @@ final class DeadSpaceReclaimer {
   /** Bounds the reads that one pass takes. There is a pass each second, and after each success. */
   private static final int TABLES_PER_PASS = 16;
 
+  private static final long EXPIRY_PATIENCE_MILLIS = 60_000;
+
   /** When a table was last found not worth rewriting. */
   private record Sampled(long sequence, long oldestSnapshot, boolean idle) {
     /** Whether a snapshot has closed that kept old versions alive at the time of this sample. */
@@ -64,12 +70,19 @@ final class DeadSpaceReclaimer {
   private final TargetSizes sizes;
   private final Scheduler scheduler;
   private final BackgroundJob job;
-  private final Lookup lookup;
+  private final Lookup lookup = new Lookup();
 
   // The job's own.
   private final Map<TableFile, Sampled> sampled = new WeakHashMap<>();
 
   private @Nullable RangeCompaction running;
+
+  // The candidates that are left. Finding them looks at every table, so that is done again only
+  // when something has changed.
+  private final Queue<Candidate> candidates = new ArrayDeque<>();
+  private @Nullable Version candidatesVersion;
+  private @Nullable Sampled candidatesStamp;
+
   private volatile boolean finished;
 
   DeadSpaceReclaimer(
@@ -85,7 +98,6 @@ final class DeadSpaceReclaimer {
     this.sizes = sizes;
     this.scheduler = scheduler;
     this.job = new BackgroundJob(scheduler, Scheduler.Lane.COMPACTION, status, this::runPass);
-    this.lookup = new Lookup(scheduler::purgeTimeMillis);
   }
 
   BackgroundJob job() {
@@ -103,7 +115,7 @@ final class DeadSpaceReclaimer {
       switcher.requestFlush(running.sequence()); // The first request may have come at a bad moment.
       finished = false;
     } else {
-      finished = !flushDeadMemtable(idle) && !sampleTables(idle);
+      finished = !flushDeadMemtable(idle) && !freeExpiredTable(idle) && !sampleTables(idle);
     }
   }
 
@@ -120,6 +132,33 @@ final class DeadSpaceReclaimer {
     return worthwhile;
   }
 
+  /**
+   * Merge operands above a table keep its expired entries from being dropped: see {@link
+   * PurgeTime}. This merges them down. Under writes it first gives compaction a while to do that
+   * anyway.
+   */
+  private boolean freeExpiredTable(boolean idle) {
+    PurgeTime time = PurgeTime.now(scheduler, versions);
+    long expiredBy = time.nowMillis() - (idle ? 0 : EXPIRY_PATIENCE_MILLIS);
+    Version version = time.state().version();
+    for (int run = 0; run < version.runCount(); run++) {
+      for (TableFile table : version.run(run).tables()) {
+        if (table.properties().reclaimAt() <= expiredBy
+            && !time.isDue(table, version.levelOf(run))) {
+          rewrite(table, version.levelOf(run));
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private void rewrite(TableFile table, int level) {
+    running = RangeCompaction.ofDeadTable(table, level, versions.lastSequence(), job::request);
+    compactions.add(running);
+    switcher.requestFlush(running.sequence());
+  }
+
   /** Returns whether it started a compaction, or left tables for the next pass. */
   private boolean sampleTables(boolean idle) {
     ReadState state = versions.acquire();
@@ -127,21 +166,23 @@ final class DeadSpaceReclaimer {
       ReadView now = ReadView.latest(state, versions.lastSequence());
       long[] snapshots = versions.snapshots().sequences();
       Sampled stamp = new Sampled(now.sequence(), versions.snapshots().oldest(), idle);
-      List<Candidate> candidates = candidates(now, stamp);
-      for (Candidate candidate :
-          candidates.subList(0, Math.min(TABLES_PER_PASS, candidates.size()))) {
+      if (candidates.isEmpty()
+          || !now.version().equals(candidatesVersion)
+          || !stamp.equals(candidatesStamp)) {
+        candidates.clear();
+        candidates.addAll(findCandidates(now, stamp));
+        candidatesVersion = now.version();
+        candidatesStamp = stamp;
+      }
+      for (int i = 0; i < TABLES_PER_PASS && !candidates.isEmpty(); i++) {
+        Candidate candidate = candidates.remove();
         if (isWorthRewriting(candidate, now, snapshots, idle)) {
-          int level = now.version().levelOf(candidate.run);
-          running =
-              RangeCompaction.ofDeadTable(
-                  candidate.table, level, versions.lastSequence(), job::request);
-          compactions.add(running);
-          switcher.requestFlush(running.sequence());
+          rewrite(candidate.table, now.version().levelOf(candidate.run));
           return true;
         }
         sampled.put(candidate.table, stamp);
       }
-      return candidates.size() > TABLES_PER_PASS;
+      return !candidates.isEmpty();
     } finally {
       versions.release(state.version());
     }
@@ -151,7 +192,7 @@ final class DeadSpaceReclaimer {
    * The tables that newer writes may have killed since their last sample. Those in a deleted range
    * come first.
    */
-  private List<Candidate> candidates(ReadView now, Sampled stamp) {
+  private List<Candidate> findCandidates(ReadView now, Sampled stamp) {
     Version version = now.version();
     List<KeySpan> inMemory =
         now.state().memtables().stream()
@@ -215,12 +256,16 @@ final class DeadSpaceReclaimer {
     try {
       table
           .reader()
-          .sample(
+          .sampler()
+          .byBytes(
               samples,
               entry ->
                   dead.addAndGet(
                       lookup.isShadowed(
-                              viewOfFirstReader(entry, now, snapshots), entry, candidate.run)
+                              viewOfFirstReader(entry, now, snapshots),
+                              entry,
+                              candidate.run,
+                              scheduler::purgeTimeMillis)
                           ? 1
                           : 0));
     } catch (VarveException e) {

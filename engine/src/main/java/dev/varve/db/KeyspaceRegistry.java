@@ -12,6 +12,7 @@ import dev.varve.base.StoredKey;
 import dev.varve.task.Mutex;
 import dev.varve.task.StoreStatus;
 import dev.varve.wal.BatchWriter;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,6 +33,9 @@ public final class KeyspaceRegistry {
   private final Mutex lock;
   private final Map<String, KeyspaceHandle> handedOut = new ConcurrentHashMap<>();
 
+  /** The keyspaces that have an id, but no name in the store until an ingestion commits. */
+  private final Map<String, KeyspaceHandle> reserved = new HashMap<>();
+
   KeyspaceRegistry(
       KeyspaceHandle defaultKeyspace, CommitQueue commits, StoreStatus status, Mutex lock) {
 
@@ -44,10 +48,18 @@ public final class KeyspaceRegistry {
   public Keyspace open(String name) {
     status.checkOpen();
     KeyspaceHandle known = handedOut.get(requireNonNull(name, "name"));
-    return known != null ? known : locked(() -> find(name).orElseGet(() -> create(name)));
+    return known != null ? known : locked(() -> lookUp(name).orElseGet(() -> create(name)));
   }
 
-  private Optional<KeyspaceHandle> find(String name) {
+  public Optional<Keyspace> find(String name) {
+    status.checkOpen();
+    KeyspaceHandle known = handedOut.get(requireNonNull(name, "name"));
+    return known != null
+        ? Optional.of(known)
+        : locked(() -> lookUp(name)).map(Keyspace.class::cast);
+  }
+
+  private Optional<KeyspaceHandle> lookUp(String name) {
     return Optional.ofNullable(handedOut.get(name))
         .or(
             () ->
@@ -56,13 +68,38 @@ public final class KeyspaceRegistry {
   }
 
   private KeyspaceHandle create(String name) {
+    KeyspaceHandle early = reserved.get(name);
+    int id = early != null ? early.id() : nextId();
+    commits.write(
+        early != null ? batchNaming(early.keyspace) : batchNaming(Map.of(name, id), id + 1),
+        Preconditions.NONE);
+    return handOut(name, id);
+  }
+
+  /** Gives a keyspace its id without creating it. Whoever creates it later gets the same. */
+  KeyspaceHandle reserve(String name) {
+    return locked(() -> lookUp(name).orElseGet(() -> reserved.computeIfAbsent(name, this::takeId)));
+  }
+
+  private KeyspaceHandle takeId(String name) {
+    int id = nextId();
+    commits.write(batchNaming(Map.of(), id + 1), Preconditions.NONE);
+    return names.sibling(id, name);
+  }
+
+  private int nextId() {
     byte[] next = names.get(Bytes.empty());
     int id = next == null ? 1 : Codecs.INTEGER.decode(next);
     if (id == StoredKey.NAMES_KEYSPACE) {
       throw new IllegalStateException("the store has used up its keyspace ids");
     }
-    commits.write(batchNaming(Map.of(name, id), id + 1), Preconditions.NONE);
-    return handOut(name, id);
+    return id;
+  }
+
+  /** The encoded batch that creates a reserved keyspace. */
+  static byte[] batchNaming(KeyspaceData keyspace) {
+    return BatchWriter.single(
+        StoredKey.NAMES_KEYSPACE, keyOf(keyspace.name), Codecs.INTEGER.encode(keyspace.id));
   }
 
   /** The encoded batch that gives keyspaces their names. */
@@ -75,7 +112,8 @@ public final class KeyspaceRegistry {
   }
 
   private KeyspaceHandle handOut(String name, int id) {
-    KeyspaceHandle keyspace = names.sibling(id, name);
+    KeyspaceHandle early = reserved.remove(name);
+    KeyspaceHandle keyspace = early != null ? early : names.sibling(id, name);
     handedOut.put(name, keyspace);
     return keyspace;
   }
@@ -84,7 +122,7 @@ public final class KeyspaceRegistry {
     status.checkWritable();
     return locked(
         () -> {
-          Optional<KeyspaceHandle> found = find(requireNonNull(name, "name"));
+          Optional<KeyspaceHandle> found = lookUp(requireNonNull(name, "name"));
           found.ifPresent(this::drop);
           return found.isPresent();
         });
@@ -99,11 +137,11 @@ public final class KeyspaceRegistry {
     batch.add(StoredKey.NAMES_KEYSPACE, keyOf(keyspace.name()), null);
     batch.addRangeDeletion(keyspace.id(), Bytes.empty(), null);
     handedOut.remove(keyspace.name());
-    keyspace.setDropped(true);
+    keyspace.keyspace.setDropped(true);
     try {
       commits.write(batch.toArray(), Preconditions.NONE);
     } catch (RuntimeException | Error e) {
-      keyspace.setDropped(false); // Its keys are still there, and reads go on.
+      keyspace.keyspace.setDropped(false); // Its keys are still there, and reads go on.
       handedOut.put(keyspace.name(), keyspace);
       throw e;
     }

@@ -1,12 +1,19 @@
 package dev.varve.db;
 
+import dev.varve.base.ByteWriter;
+import dev.varve.base.MergeContext;
 import dev.varve.base.Printable;
 import dev.varve.base.RangeTombstone;
+import dev.varve.base.StoredEntry;
 import dev.varve.base.Trailer;
 import dev.varve.base.ValueType;
+import dev.varve.error.VarveException;
 import dev.varve.memtable.Memtable;
 import dev.varve.sstable.StoredKeyHash;
+import dev.varve.version.Lookup;
+import dev.varve.version.ReadView;
 import dev.varve.wal.BatchReader;
+import java.util.function.Consumer;
 
 /** Puts an encoded batch into a memtable, for a live write, for recovery and for salvage alike. */
 public final class MemtableInserter {
@@ -20,8 +27,12 @@ public final class MemtableInserter {
   /**
    * Numbers the writes on from {@code sequence}, and returns the last number. The caller publishes
    * it.
+   *
+   * @param longRowOfAdds told the stored key of a counter that should now be {@linkplain #sumAdds
+   *     summed}
    */
-  public static long insert(byte[] batch, long sequence, Memtable memtable) {
+  public static long insert(
+      byte[] batch, long sequence, Memtable memtable, Consumer<byte[]> longRowOfAdds) {
     for (BatchReader write = new BatchReader(batch); write.next(); ) {
       sequence++;
       if (write.type() == ValueType.DELETE_RANGE) {
@@ -36,9 +47,41 @@ public final class MemtableInserter {
             write.keyLength(),
             write.valueFrom(),
             write.valueLength());
+        if (write.type() == ValueType.ADD
+            && memtable.addsInARow(MergeContext.MAX_ADDS_IN_A_ROW + 1)
+                == MergeContext.MAX_ADDS_IN_A_ROW) {
+          longRowOfAdds.accept(write.copyKey());
+        }
       }
     }
     return sequence;
+  }
+
+  /**
+   * Puts a counter's value on top of its newest add, so that no read has to go further back. Only
+   * the first time in a memtable can this read a table. The put is not logged: it adds nothing that
+   * the adds do not say.
+   */
+  static void sumAdds(ReadView view, Memtable memtable, byte[] key) {
+    StoredEntry put;
+    try {
+      put = new Lookup().sumOfAdds(view, key);
+    } catch (VarveException e) {
+      return; // Damage is for reads and verify to report. The adds are right without the sum.
+    }
+    if (put != null) {
+      ByteWriter entry = new ByteWriter(key.length + put.value().length);
+      entry.put(key);
+      entry.put(put.value());
+      memtable.add(
+          Trailer.of(put.sequence(), put.type()),
+          StoredKeyHash.of(key, 0, key.length),
+          entry.array(),
+          0,
+          key.length,
+          key.length,
+          put.value().length);
+    }
   }
 
   /**

@@ -97,6 +97,13 @@ final class MemtableSwitcher {
     status.await(() -> flusher.completedSequence() >= sequence);
   }
 
+  /** The same for the holder of the write lock, who also waits for room in level 0. */
+  void flushUnderLock() {
+    controller.throttle(0);
+    switchWhenThereIsRoom();
+    status.await(() -> versions.current().frozen() == null);
+  }
+
   /**
    * Hands the writes up to {@code sequence} to the flush: now if that takes no waiting, and
    * otherwise at the next write. For background tasks, which the lock's holder may be waiting for.

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The reads that are under way in one store, and what they hold: the slots of lookups, and the
- * scans and snapshots that users have been given.
+ * scans, snapshots and ingestions that users have been given. A cursor counts as a scan, and a
+ * transaction as a snapshot.
  *
  * <p>A user may drop a scan or a snapshot without closing it. So each is known here only by a
  * phantom reference, through which the garbage collector reports that it has become unreachable.
@@ -41,6 +42,7 @@ final class OpenReads {
   private final StoreStatus status;
   private final Set<Hold> scans = ConcurrentHashMap.newKeySet();
   private final Set<Hold> snapshots = ConcurrentHashMap.newKeySet();
+  private final Set<Hold> ingestions = ConcurrentHashMap.newKeySet();
   private final ReferenceQueue<Object> unreachable = new ReferenceQueue<>();
   private volatile @Nullable String closedBecause;
 
@@ -53,17 +55,21 @@ final class OpenReads {
     this.clock = clock;
     this.status = status;
     this.deadStretches = deadStretches;
-    this.slots = new ReaderSlots(versions, clock);
+    this.slots = new ReaderSlots(versions);
     versions.observe(slots::unpinStale);
   }
 
   /** {@code release} must not refer to the scan. If this throws, it has not run and never will. */
-  Hold holdForScan(DbScan scan, Runnable release) {
+  Hold holdForScan(DbCursor scan, Runnable release) {
     return register(new Hold(scan, scans, release));
   }
 
-  Hold holdForSnapshot(DbSnapshot snapshot, Runnable release) {
+  Hold holdForSnapshot(DbSnapshot.Pinned snapshot, Runnable release) {
     return register(new Hold(snapshot, snapshots, release));
+  }
+
+  Hold holdForIngestion(DbIngestion ingestion, Runnable release) {
+    return register(new Hold(ingestion, ingestions, release));
   }
 
   private Hold register(Hold hold) {
@@ -88,20 +94,23 @@ final class OpenReads {
       Hold hold = (Hold) found;
       boolean isScan = hold.kind == scans;
       if (hold.close("it was abandoned")
+          && hold.kind != ingestions
           && (isScan ? abandonedScans : abandonedSnapshots).getAndIncrement() == 0) {
         Log.warning(
             "a %s of the store in %s was dropped without close(), and held on to old data until the garbage collector found it; stats() counts any more"
-                .formatted(isScan ? "scan" : "snapshot", status.directory()),
+                .formatted(
+                    isScan ? "scan or cursor" : "snapshot or transaction", status.directory()),
             null);
       }
     }
   }
 
-  /** Ends every scan, those that are just being opened too. */
+  /** Ends every scan and ingestion, those that are just being opened too. */
   void closeScans() {
     String reason = String.valueOf(status.closed().getMessage());
     closedBecause = reason;
     scans.forEach(scan -> scan.close(reason));
+    ingestions.forEach(ingestion -> ingestion.close(reason));
   }
 
   int openScans() {
@@ -138,7 +147,7 @@ final class OpenReads {
     void beginStep() {
       if (closedBecause != null || !state.compareAndSet(IDLE, STEPPING)) {
         checkOpen();
-        throw new IllegalStateException("a scan is for one thread at a time");
+        throw new IllegalStateException("a scan, cursor or ingestion is for one thread at a time");
       }
     }
 

@@ -1,11 +1,11 @@
 package dev.varve.db;
 
+import dev.varve.version.Lookup;
 import dev.varve.version.ReadState;
 import dev.varve.version.VersionSet;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Arrays;
-import java.util.function.LongSupplier;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -26,12 +26,11 @@ final class ReaderSlots {
   private static final VarHandle INT = MethodHandles.arrayElementVarHandle(int[].class);
 
   private final VersionSet versions;
-  private final LongSupplier clock;
+
   private volatile Slot[] slots = {};
 
-  ReaderSlots(VersionSet versions, LongSupplier clock) {
+  ReaderSlots(VersionSet versions) {
     this.versions = versions;
-    this.clock = clock;
   }
 
   Slot take() {
@@ -73,7 +72,7 @@ final class ReaderSlots {
 
   /** What one lookup has to itself. */
   final class Slot {
-    final Lookup lookup = new Lookup(clock);
+    final Lookup lookup = new Lookup();
     private final int[] taken = new int[2 * FLAG];
     private volatile @Nullable ReadState pinned;
 
@@ -96,6 +95,7 @@ final class ReaderSlots {
     }
 
     void giveBack() {
+      lookup.finish();
       INT.setVolatile(taken, FLAG, 0);
       unpinIfStale();
     }

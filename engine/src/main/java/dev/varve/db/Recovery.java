@@ -12,6 +12,8 @@ import dev.varve.manifest.StoreDirectory;
 import dev.varve.manifest.VersionEdit;
 import dev.varve.memtable.Memtable;
 import dev.varve.task.Scheduler;
+import dev.varve.version.ReadState;
+import dev.varve.version.ReadView;
 import dev.varve.version.TableCache;
 import dev.varve.version.TableFile;
 import dev.varve.version.Version;
@@ -24,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /**
@@ -99,7 +102,8 @@ record Recovery(
     Memtable memtable = new Memtable(memtableBytes);
     manifest.rangeDeletions().forEach(memtable::add);
     memtable.publish(files.flushedSequence());
-    long dropped = replayLogs(directory, files.logs(), memtable);
+    Version version = Version.of(levels, files.flushedSequence());
+    long dropped = replayLogs(directory, files.logs(), new ReadState(memtable, null, version));
 
     List<String> leftovers = findLeftovers(directory, manifest);
     long nextFileNumber =
@@ -107,7 +111,7 @@ record Recovery(
             .mapToLong(name -> StoreDirectory.numberOf(name).orElseThrow() + 1)
             .reduce(files.nextFileNumber(), Math::max);
     return new Recovery(
-        Version.of(levels, files.flushedSequence()),
+        version,
         memtable,
         nextFileNumber,
         dropped,
@@ -116,7 +120,10 @@ record Recovery(
 
   /** Returns how many bytes were left out. */
   private static long replayLogs(
-      StoreDirectory directory, List<VersionEdit.LogEntry> logs, Memtable memtable) {
+      StoreDirectory directory, List<VersionEdit.LogEntry> logs, ReadState state) {
+    Memtable memtable = state.active();
+    Consumer<byte[]> sumAdds =
+        key -> MemtableInserter.sumAdds(ReadView.ofWriter(state), memtable, key);
     long dropped = 0;
     for (VersionEdit.LogEntry log : logs) {
       try (ReadableFile file = directory.openListed(directory.log(log.number()), false)) {
@@ -129,7 +136,8 @@ record Recovery(
                     batch -> {
                       if (follows) {
                         memtable.publish(
-                            MemtableInserter.insert(batch, memtable.lastSequence(), memtable));
+                            MemtableInserter.insert(
+                                batch, memtable.lastSequence(), memtable, sumAdds));
                       }
                     });
         dropped +=

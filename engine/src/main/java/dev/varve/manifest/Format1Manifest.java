@@ -56,10 +56,12 @@ final class Format1Manifest {
     for (int run = 0; run < runs; run++) {
       int level = run < level0Runs ? 0 : lastLevel - (runs - 1 - run);
       for (int count = in.getCount(); count > 0; count--) {
+        long number = in.getVarint();
         tables.add(
             new VersionEdit.TableEntry(
                 level,
-                in.getVarint(),
+                number,
+                number,
                 in.getVarint(),
                 new KeySpan(in.getSized(), Keys.successor(in.getSized())),
                 null));

@@ -161,6 +161,7 @@ public record Manifest(int format, VersionEdit files, List<RangeTombstone> range
         MalformedException.check(
             Keys.compare(previousEnd, table.span().start()) <= 0 && !table.span().isEmpty(),
             "the tables of a level overlap");
+        MalformedException.check(table.epoch() < files.nextFileNumber(), "a file number is wrong");
         previousEnd = table.span().end();
       }
     }

@@ -44,6 +44,7 @@ public record VersionEdit(
   private static final int NUMBER = 4;
   private static final int BYTES = 6;
   private static final int PROPERTIES = 8;
+  private static final int EPOCH = 10;
 
   /**
    * A log.
@@ -74,13 +75,18 @@ public record VersionEdit(
   /**
    * A table in a level.
    *
+   * @param epoch orders level 0, where a higher one is newer and tables with the same one are one
+   *     sorted run. It is the table's number, or for ingested tables a file number taken at the
+   *     commit
    * @param properties null in a manifest of format 1, which has only the table's span
    */
   public record TableEntry(
-      int level, long number, long bytes, KeySpan span, @Nullable TableProperties properties) {
-    public TableEntry(int level, long number, long bytes, TableProperties properties) {
-      this(level, number, bytes, properties.span(), properties);
-    }
+      int level,
+      long number,
+      long epoch,
+      long bytes,
+      KeySpan span,
+      @Nullable TableProperties properties) {
 
     /** Its size in a manifest. */
     public int encodedBytes() {
@@ -92,43 +98,42 @@ public record VersionEdit(
     private void encode(ByteWriter out) {
       TaggedFields.putNumber(out, LEVEL, level);
       TaggedFields.putNumber(out, NUMBER, number);
+      TaggedFields.putUnless(number, out, EPOCH, epoch);
       TaggedFields.putNumber(out, BYTES, bytes);
       TaggedFields.put(out, PROPERTIES, requireNonNull(properties)::encode);
     }
 
     private static TableEntry decode(ByteReader in) {
       TaggedFields fields = new TaggedFields(in);
+      long number = fields.number(NUMBER);
+      TableProperties properties = fields.one(PROPERTIES, TableProperties::decode);
       TableEntry table =
           new TableEntry(
               fields.one(LEVEL, field -> field.getVarint(MAX_LEVEL)),
-              fields.number(NUMBER),
+              number,
+              fields.numberOr(number, EPOCH),
               fields.number(BYTES),
-              fields.one(PROPERTIES, TableProperties::decode));
+              properties.span(),
+              properties);
       fields.checkRestIsOptional();
       return table;
     }
   }
 
   /**
-   * The added tables as sorted runs, from newest to oldest: each of level 0 alone, and then each
+   * The added tables as sorted runs, from newest to oldest: each epoch of level 0, and then each
    * level.
    */
   public List<List<TableEntry>> runs() {
-    Map<Integer, List<TableEntry>> levels = new TreeMap<>();
+    Map<Long, List<TableEntry>> runs = new TreeMap<>();
     added.forEach(
-        table -> levels.computeIfAbsent(table.level, unused -> new ArrayList<>()).add(table));
-    List<List<TableEntry>> runs = new ArrayList<>();
-    levels.forEach(
-        (level, tables) -> {
-          if (level == 0) {
-            tables.sort(Comparator.comparingLong(TableEntry::number).reversed());
-            tables.forEach(table -> runs.add(List.of(table)));
-          } else {
-            tables.sort(Comparator.comparing(table -> table.span.start(), Keys::compare));
-            runs.add(tables);
-          }
-        });
-    return runs;
+        table ->
+            runs.computeIfAbsent(
+                    table.level == 0 ? -table.epoch : table.level, unused -> new ArrayList<>())
+                .add(table));
+    runs.values()
+        .forEach(run -> run.sort(Comparator.comparing(table -> table.span.start(), Keys::compare)));
+    return List.copyOf(runs.values());
   }
 
   void encode(ByteWriter out) {

@@ -64,6 +64,10 @@ public final class StoreStatus {
     scheduler.signal();
   }
 
+  public boolean isClosing() {
+    return closing;
+  }
+
   public boolean hasFailed() {
     return error != null;
   }

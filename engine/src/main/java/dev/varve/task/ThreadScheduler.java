@@ -3,6 +3,7 @@ package dev.varve.task;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -22,11 +23,12 @@ public final class ThreadScheduler implements Scheduler {
    */
   private static final Duration LISTENER_GRACE = Duration.ofSeconds(1);
 
-  private static final Duration POLL = Duration.ofMillis(1);
-
   private final Map<Lane, ThreadPool> pools;
   private final WallClock clock =
       new WallClock(System::currentTimeMillis, () -> System.nanoTime() / 1_000_000);
+
+  /** A user's clock, which takes the place of the system's. */
+  private final @Nullable InstantSource userClock;
 
   /** Set if the threads are another scheduler's. */
   private final @Nullable Runnable giveBack;
@@ -50,10 +52,13 @@ public final class ThreadScheduler implements Scheduler {
             new ThreadPool(compactionThreads),
             Lane.LISTENER,
             new ThreadPool(1)),
+        null,
         null);
   }
 
-  private ThreadScheduler(Map<Lane, ThreadPool> pools, @Nullable Runnable giveBack) {
+  private ThreadScheduler(
+      Map<Lane, ThreadPool> pools, @Nullable Runnable giveBack, @Nullable InstantSource userClock) {
+    this.userClock = userClock;
     this.pools = pools;
     this.giveBack = giveBack;
   }
@@ -62,8 +67,13 @@ public final class ThreadScheduler implements Scheduler {
    * The same threads for one of several stores. Closing it leaves them running, and runs {@code
    * onClose}.
    */
-  public Scheduler lend(Runnable onClose) {
-    return new ThreadScheduler(pools, onClose);
+  public ThreadScheduler lend(Runnable onClose) {
+    return new ThreadScheduler(pools, onClose, null);
+  }
+
+  /** A scheduler to use in place of this one, with another clock. */
+  public ThreadScheduler withClock(InstantSource source) {
+    return new ThreadScheduler(pools, giveBack, source);
   }
 
   private static int processors() {
@@ -81,12 +91,12 @@ public final class ThreadScheduler implements Scheduler {
 
   @Override
   public long currentTimeMillis() {
-    return clock.currentTimeMillis();
+    return userClock != null ? Math.max(0, userClock.millis()) : clock.currentTimeMillis();
   }
 
   @Override
   public long purgeTimeMillis() {
-    return clock.purgeTimeMillis();
+    return userClock != null ? currentTimeMillis() : clock.purgeTimeMillis();
   }
 
   @Override
@@ -128,10 +138,21 @@ public final class ThreadScheduler implements Scheduler {
   @Override
   public boolean awaitUntil(BooleanSupplier condition, Duration limit) {
     long end = System.nanoTime() + limit.toNanos();
-    while (!condition.getAsBoolean() && System.nanoTime() - end < 0) {
-      pause(POLL);
+    for (long seen = signals.get(); !condition.getAsBoolean(); seen = signals.get()) {
+      if (System.nanoTime() - end >= 0) {
+        return false;
+      }
+      long last = seen;
+      uninterruptibly(
+          () -> {
+            synchronized (monitor) {
+              while (signals.get() == last && System.nanoTime() - end < 0) {
+                TimeUnit.NANOSECONDS.timedWait(monitor, end - System.nanoTime());
+              }
+            }
+          });
     }
-    return condition.getAsBoolean();
+    return true;
   }
 
   @Override

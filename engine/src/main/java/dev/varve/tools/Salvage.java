@@ -7,7 +7,9 @@ import dev.varve.api.FilterPolicy;
 import dev.varve.api.SalvageReport;
 import dev.varve.base.Bytes;
 import dev.varve.base.InternalCursor;
+import dev.varve.base.KeyCopy;
 import dev.varve.base.StoredKey;
+import dev.varve.base.Trailer;
 import dev.varve.compaction.CompactionIterator;
 import dev.varve.compaction.TargetSizes;
 import dev.varve.db.KeyspaceRegistry;
@@ -30,6 +32,9 @@ import java.util.TreeSet;
  * Copies what can still be read of a store into a new one, as one merge of all its tables and logs.
  */
 public final class Salvage {
+  /** The operands that are left of a key are numbered down from this, above its value at 0. */
+  private static final long FIRST_OPERAND_SEQUENCE = 1L << 40;
+
   private Salvage() {}
 
   public static SalvageReport run(
@@ -52,13 +57,16 @@ public final class Salvage {
         StoreCopy copy = new StoreCopy(target, 1, filters)) {
       KeyspaceCounter live =
           new KeyspaceCounter(
-              CompactionIterator.liveEntries(damaged.entries(), damaged.rangeTombstones()));
+              CompactionIterator.liveEntries(damaged.entries(), damaged.rangeTombstones(), sizes));
       List<TableFile> run =
           copy.writer.writeOnlyRun(live, (key, length, table) -> sizes.isFull(table));
+      long lastSequence =
+          run.stream().mapToLong(table -> table.properties().maxSequence()).max().orElse(0);
       Version empty = Version.of(Map.of(), 0);
       Memtable names = new Memtable(0);
-      names.publish(MemtableInserter.insert(live.nameRepairs(), 0, names));
-      copy.finish(copy.withMemtable(empty.with(List.of(), run, empty.lastLevel(), 0), names));
+      names.publish(MemtableInserter.insert(live.nameRepairs(), lastSequence, names, key -> {}));
+      copy.finish(
+          copy.withMemtable(empty.with(List.of(), run, empty.lastLevel(), lastSequence), names));
       return new SalvageReport(live.entries, damaged.losses(live.names));
     }
   }
@@ -71,6 +79,11 @@ public final class Salvage {
     private final InternalCursor source;
     private final NavigableSet<Integer> withEntries = new TreeSet<>();
     private int nextId = 1;
+
+    /** How many operands of the current key have passed. */
+    private long operands;
+
+    private final KeyCopy lastKey = new KeyCopy();
 
     /** Each keyspace's name by its id; the store's own has the empty name. */
     final NavigableMap<Integer, String> names =
@@ -100,14 +113,21 @@ public final class Salvage {
 
     private boolean count() {
       setEntry(source);
+      boolean newKey = !lastKey.matches(source);
+      lastKey.set(source);
+      // The numbers that the logs were replayed with must not end up in the copy.
+      operands = newKey ? 0 : operands;
+      if (Trailer.type(trailer).isOperand()) {
+        trailer = Trailer.of(FIRST_OPERAND_SEQUENCE - operands++, Trailer.type(trailer));
+      }
       int keyspace = StoredKey.keyspace(key, 0, StoredKey.prefixBytes(key, 0, keyLength));
       if (keyspace != StoredKey.NAMES_KEYSPACE) {
-        entries++;
+        entries += newKey ? 1 : 0;
         withEntries.add(Math.max(0, keyspace));
       } else if (valueLength == Integer.BYTES) {
         String name = new String(StoredKey.userKey(copyKey()), UTF_8);
         int id =
-            Codecs.INTEGER.decode(Arrays.copyOfRange(value, valueFrom, valueFrom + valueLength));
+            Codecs.INTEGER.decode(Arrays.copyOfRange(value(), valueFrom, valueFrom + valueLength));
         if (name.isEmpty()) {
           nextId = id;
         } else if (id > 0 && id < StoredKey.NAMES_KEYSPACE) {

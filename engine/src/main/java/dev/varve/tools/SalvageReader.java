@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.api.KeyRange;
 import dev.varve.api.SalvageReport;
 import dev.varve.base.Bytes;
+import dev.varve.base.Deadlines;
 import dev.varve.base.Direction;
 import dev.varve.base.FormatStamp;
 import dev.varve.base.InternalCursor;
@@ -57,6 +58,7 @@ final class SalvageReader implements AutoCloseable {
   private final PartitionCache cache = new PartitionCache(0);
   private final Memtable logged;
   private final List<List<TableEntry>> runs;
+  private final boolean hasOperands;
 
   SalvageReader(StoreDirectory directory, long memtableBytes) {
     this.directory = directory;
@@ -66,6 +68,10 @@ final class SalvageReader implements AutoCloseable {
     manifest.rangeDeletions().forEach(logged::add);
     logged.publish(FIRST_LOG_SEQUENCE);
     manifest.files().logs().forEach(this::replay);
+    this.hasOperands =
+        logged.oldestOperandMillis() != Deadlines.NEVER
+            || manifest.files().added().stream()
+                .anyMatch(table -> table.properties() != null && table.properties().hasOperands());
   }
 
   /** Without a manifest, every table is taken for one of level 0. */
@@ -88,7 +94,7 @@ final class SalvageReader implements AutoCloseable {
           logs.add(LogEntry.growing(number));
         }
         if (names.contains(StoreDirectory.tableName(number))) {
-          tables.add(new TableEntry(0, number, 0, KeySpan.ALL, null));
+          tables.add(new TableEntry(0, number, number, 0, KeySpan.ALL, null));
         }
       }
       if (logs.isEmpty() && tables.isEmpty()) {
@@ -107,7 +113,8 @@ final class SalvageReader implements AutoCloseable {
       LogReader reader = new LogReader(file, log.number());
       for (LogReader.Item item = reader.next(); item != null; item = reader.next()) {
         if (item instanceof LogReader.Intact record && BatchReader.isWellFormed(record.payload())) {
-          logged.publish(MemtableInserter.insert(record.payload(), logged.lastSequence(), logged));
+          logged.publish(
+              MemtableInserter.insert(record.payload(), logged.lastSequence(), logged, key -> {}));
         } else {
           losses.add(
               new SalvageReport.LostRecords(name, item.offset(), item.end() - item.offset()));
@@ -162,19 +169,23 @@ final class SalvageReader implements AutoCloseable {
     }
   }
 
-  /** The newest version of {@code after} was read, so the loss starts just past that key. */
+  /**
+   * The newest version of {@code after} was read, so the loss starts just past that key. But a
+   * merge operand needs the older versions too, and gives a wrong value without them.
+   */
   private void lostEntries(
       TableEntry table, int run, byte @Nullable [] after, byte @Nullable [] before) {
     KeySpan span =
         new KeySpan(
-            after != null ? Keys.successor(after) : table.span().start(),
+            after == null ? table.span().start() : hasOperands ? after : Keys.successor(after),
             before != null ? Keys.successor(before) : table.span().end());
     if (!span.isEmpty()) {
       boolean mayBeStale =
-          runs.stream()
-              .skip(run + 1)
-              .flatMap(List::stream)
-              .anyMatch(older -> older.span().overlaps(span));
+          hasOperands
+              || runs.stream()
+                  .skip(run + 1)
+                  .flatMap(List::stream)
+                  .anyMatch(older -> older.span().overlaps(span));
       gaps.add(
           new Gap(
               StoreDirectory.tableName(table.number()),
@@ -241,8 +252,12 @@ final class SalvageReader implements AutoCloseable {
         if (file == null) {
           lostEntries(entry, run, null, null);
         } else {
+          TableProperties listed = entry.properties();
           table =
-              new SalvageCursor(file, (after, before) -> lostEntries(entry, run, after, before));
+              new SalvageCursor(
+                  file,
+                  listed == null ? 0 : listed.globalSequence(),
+                  (after, before) -> lostEntries(entry, run, after, before));
           if (table.seek(bound)) {
             return setEntry(table);
           }

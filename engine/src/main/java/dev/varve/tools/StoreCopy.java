@@ -4,6 +4,7 @@ import dev.varve.api.FileAccess;
 import dev.varve.api.FilterPolicy;
 import dev.varve.compaction.Flusher;
 import dev.varve.compaction.OutputWriter;
+import dev.varve.compaction.TargetSizes;
 import dev.varve.disk.Disk;
 import dev.varve.disk.ReadableFile;
 import dev.varve.disk.WritableFile;
@@ -63,12 +64,7 @@ public final class StoreCopy implements AutoCloseable {
       StoreDirectory target,
       FilterPolicy filters) {
     try (StoreCopy copy = new StoreCopy(target, numberAfter(version), filters)) {
-      version
-          .tables()
-          .forEach(
-              table ->
-                  linkOrCopy(
-                      target.disk(), source.table(table.number()), target.table(table.number())));
+      version.tables().forEach(table -> linkOrCopy(source, target, table.number()));
       copy.finish(unflushed == null ? version : copy.withMemtable(version, unflushed));
     }
   }
@@ -92,15 +88,17 @@ public final class StoreCopy implements AutoCloseable {
   }
 
   private static long numberAfter(Version version) {
-    return version.tables().stream().mapToLong(TableFile::number).max().orElse(0) + 1;
+    return version.tables().stream().mapToLong(TableFile::epoch).max().orElse(0) + 1;
   }
 
-  private static void linkOrCopy(Disk disk, Path from, Path to) {
-    if (disk.link(from, to)) {
+  private static void linkOrCopy(StoreDirectory source, StoreDirectory target, long number) {
+    Path from = source.table(number);
+    Path to = target.table(number);
+    if (source.disk().link(from, to)) {
       return;
     }
-    try (ReadableFile in = disk.open(from, false);
-        WritableFile out = disk.create(to)) {
+    try (ReadableFile in = source.disk().open(from, false);
+        WritableFile out = target.disk().create(to)) {
       byte[] chunk = new byte[COPY_BYTES];
       for (long at = 0; at < in.size(); at += COPY_BYTES) {
         int length = (int) Math.min(COPY_BYTES, in.size() - at);
@@ -115,7 +113,8 @@ public final class StoreCopy implements AutoCloseable {
   Version withMemtable(Version version, Memtable memtable) {
     return version.with(
         List.of(),
-        Flusher.buildTable(writer, memtable, version, new long[0], 0),
+        Flusher.buildTable(
+            writer, memtable, version, new long[0], 0, new TargetSizes(memtable.bytes())),
         0,
         Math.max(version.flushedSequence(), memtable.lastSequence()));
   }

@@ -1,9 +1,13 @@
 package dev.varve.version;
 
+import dev.varve.base.Direction;
+import dev.varve.base.InternalCursor;
 import dev.varve.base.RangeTombstones;
+import dev.varve.base.Trailer;
 import dev.varve.memtable.Memtable;
 import dev.varve.memtable.RangeTombstoneTree;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,25 +19,34 @@ import org.jspecify.annotations.Nullable;
  *
  * @param activeTombstones the active memtable's range tombstones at that number
  * @param frozenTombstones the frozen memtable's, if there is one
+ * @param uncommitted the reader's own writes, if it is a transaction that has made any
  */
 public record ReadView(
     ReadState state,
     long sequence,
     RangeTombstoneTree activeTombstones,
-    @Nullable RangeTombstoneTree frozenTombstones) {
+    @Nullable RangeTombstoneTree frozenTombstones,
+    @Nullable Uncommitted uncommitted) {
+  /**
+   * A transaction's own writes up to a sequence number, which is above {@link
+   * Trailer#FIRST_UNCOMMITTED}.
+   */
+  public record Uncommitted(Memtable memtable, long sequence, RangeTombstoneTree tombstones) {}
+
   /**
    * The newest view of the state. A batch publishes its range tombstones just before its sequence
-   * number. Reading at the greater of the two numbers makes sure that the reader sees the whole
-   * batch.
+   * number. An ingestion does the same with its tables. Reading at the greatest of the numbers
+   * makes sure that the reader sees all of either.
    */
   public static ReadView latest(ReadState state, long lastSequence) {
     RangeTombstoneTree tombstones = state.active().rangeTombstones();
     Memtable frozen = state.frozen();
     return new ReadView(
         state,
-        Math.max(lastSequence, tombstones.sequence()),
+        Math.max(lastSequence, Math.max(tombstones.sequence(), state.version().flushedSequence())),
         tombstones,
-        frozen == null ? null : frozen.rangeTombstones());
+        frozen == null ? null : frozen.rangeTombstones(),
+        null);
   }
 
   /** The view of an open snapshot. */
@@ -43,7 +56,37 @@ public record ReadView(
         state,
         snapshot,
         state.active().rangeTombstonesAt(snapshot),
-        frozen == null ? null : frozen.rangeTombstonesAt(snapshot));
+        frozen == null ? null : frozen.rangeTombstonesAt(snapshot),
+        null);
+  }
+
+  /** For the holder of the write lock: everything, also the batch that it is in the middle of. */
+  public static ReadView ofWriter(ReadState state) {
+    Memtable frozen = state.frozen();
+    return new ReadView(
+        state,
+        Trailer.MAX_SEQUENCE,
+        state.active().unpublishedRangeTombstones(),
+        frozen == null ? null : frozen.rangeTombstones(),
+        null);
+  }
+
+  public ReadView with(@Nullable Uncommitted writes) {
+    return new ReadView(state, sequence, activeTombstones, frozenTombstones, writes);
+  }
+
+  /** A cursor for each memtable that has entries, over the versions that this view sees. */
+  public List<InternalCursor> memtableCursors(Direction direction) {
+    List<InternalCursor> cursors = new ArrayList<>();
+    if (uncommitted != null) {
+      cursors.add(uncommitted.memtable.cursor(direction, uncommitted.sequence));
+    }
+    for (Memtable memtable : state.memtables()) {
+      if (memtable.entries() > 0) {
+        cursors.add(memtable.cursor(direction, sequence));
+      }
+    }
+    return cursors;
   }
 
   public Version version() {
@@ -53,6 +96,7 @@ public record ReadView(
   public boolean hasRangeTombstones() {
     return !activeTombstones.isEmpty()
         || (frozenTombstones != null && !frozenTombstones.isEmpty())
+        || (uncommitted != null && !uncommitted.tombstones.isEmpty())
         || version().hasRangeTombstones();
   }
 
@@ -64,7 +108,11 @@ public record ReadView(
     if (!hasRangeTombstones()) {
       return 0;
     }
-    long found = activeTombstones.covering(key, length, sequence).sequence();
+    long found =
+        uncommitted == null ? 0 : uncommitted.tombstones.covering(key, length, sequence).sequence();
+    if (found == 0) {
+      found = activeTombstones.covering(key, length, sequence).sequence();
+    }
     if (found == 0 && frozenTombstones != null) {
       found = frozenTombstones.covering(key, length, sequence).sequence();
     }
@@ -83,8 +131,13 @@ public record ReadView(
       return RangeTombstones.NONE;
     }
     List<RangeTombstones> sources = new ArrayList<>();
-    sources.add(activeTombstones);
-    sources.add(frozenTombstones != null ? frozenTombstones : RangeTombstones.NONE);
+    for (RangeTombstoneTree inMemory :
+        Arrays.asList(
+            uncommitted == null ? null : uncommitted.tombstones,
+            activeTombstones,
+            frozenTombstones)) {
+      sources.add(inMemory == null || inMemory.isEmpty() ? RangeTombstones.NONE : inMemory);
+    }
     for (int run = 0; run < runCount; run++) {
       sources.add(version().run(run).rangeTombstones());
     }

@@ -23,7 +23,11 @@ public final class RunCursor extends InternalCursor {
   private final ReadPattern pattern;
   private final BlockReader blocks = new BlockReader();
   private int index;
+
+  /** The cursor on the table that was entered last, and that table's index. */
   private @Nullable InternalCursor table;
+
+  private int tableIndex = -1;
 
   /**
    * Walks {@code tables}, which are in order of key and do not overlap.
@@ -44,8 +48,27 @@ public final class RunCursor extends InternalCursor {
 
   @Override
   public boolean seek(byte[] bound) {
-    index = forward ? 0 : tables.size() - 1;
+    // The first table that the walk does not leave before the bound.
+    int low = 0;
+    for (int high = tables.size(); low < high; ) {
+      int middle = (low + high) >>> 1;
+      if (endsBefore(middle, bound) == forward) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    index = forward ? low : low - 1;
     return enterTable(bound);
+  }
+
+  @Override
+  public boolean seekAhead(byte[] bound) {
+    if (endsBefore(index, bound)) {
+      return seek(bound);
+    }
+    InternalCursor current = requireNonNull(table);
+    return current.seekAhead(bound) ? setEntry(current) : enterNextTable();
   }
 
   @Override
@@ -96,7 +119,10 @@ public final class RunCursor extends InternalCursor {
     if (skipped.test(tables.get(index))) {
       return false;
     }
-    table = tables.get(index).reader().cursor(direction, pattern, blocks);
+    if (table == null || tableIndex != index) {
+      table = tables.get(index).reader().cursor(direction, pattern, blocks);
+      tableIndex = index;
+    }
     return table.seek(bound) && setEntry(table);
   }
 

@@ -51,16 +51,23 @@ public final class TableCache implements AutoCloseable {
               file.path(), 0, "it holds other keys than the manifest says");
         }
       }
-      return add(entry.number(), entry.bytes(), properties);
+      return add(entry.number(), entry.epoch(), entry.bytes(), properties);
     }
   }
 
   /** Takes on a table that has been written. */
-  public TableFile add(long number, long bytes, TableProperties properties) {
-    TableFile table = new TableFile(number, bytes, properties, this);
+  public TableFile add(long number, long epoch, long bytes, TableProperties properties) {
+    TableFile table = new TableFile(number, epoch, bytes, properties, this);
     tables.add(table);
     unmappedBytes.addAndGet(bytes);
     return table;
+  }
+
+  /** Replaces a table that nobody reads by the same as a part of an ingestion. */
+  TableFile asIngested(TableFile table, long epoch, long sequence) {
+    close(table);
+    return add(
+        table.number(), epoch, table.bytes(), table.properties().withGlobalSequence(sequence));
   }
 
   /**

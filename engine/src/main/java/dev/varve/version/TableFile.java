@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TableFile {
   private final long number;
+  private final long epoch;
   private final long bytes;
   private final TableProperties properties;
   private final TableCache cache;
@@ -26,7 +27,8 @@ public final class TableFile {
   /** The number of the first {@link Version} that had it; -1 until one has. */
   volatile long firstVersion = -1;
 
-  TableFile(long number, long bytes, TableProperties properties, TableCache cache) {
+  TableFile(long number, long epoch, long bytes, TableProperties properties, TableCache cache) {
+    this.epoch = epoch;
     this.number = number;
     this.bytes = bytes;
     this.properties = properties;
@@ -41,6 +43,11 @@ public final class TableFile {
 
   public long number() {
     return number;
+  }
+
+  /** Its place in level 0: see {@link VersionEdit.TableEntry}. */
+  public long epoch() {
+    return epoch;
   }
 
   public long bytes() {
@@ -65,7 +72,7 @@ public final class TableFile {
   }
 
   public VersionEdit.TableEntry entry(int level) {
-    return new VersionEdit.TableEntry(level, number, bytes, properties);
+    return new VersionEdit.TableEntry(level, number, epoch, bytes, properties.span(), properties);
   }
 
   public TableInfo describe(int level, int run) {

@@ -15,15 +15,16 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
  * The tables of a store at one moment. Immutable, apart from its count of references.
  *
- * <p>Level 0 has a table for each flush, and they may overlap. Every deeper level is one sorted
- * run. Data fills the levels from the bottom: a small store has only level 0 and the last level,
- * and the ones between come into use as it grows.
+ * <p>Level 0 has a sorted run for each flush or ingestion, and they may overlap. Every deeper level
+ * is one sorted run. Data fills the levels from the bottom: a small store has only level 0 and the
+ * last level, and the ones between come into use as it grows.
  *
  * <p>The invariant that reads rely on: of two versions of a key, the newer is never in the later of
  * the {@link #runs()}. A range tombstone counts as a version of each key that it covers.
@@ -102,10 +103,13 @@ public final class Version {
         number + 1, runsOfLevel0(kept, level == 0 ? added : List.of()), next, newFlushedSequence);
   }
 
-  /** Flushes come one at a time, so a higher file number means newer data. */
+  /** A flush has one table, and an ingestion any number with one epoch. */
   private static List<SortedRun> runsOfLevel0(List<SortedRun> kept, Collection<TableFile> added) {
-    return Stream.concat(kept.stream(), added.stream().map(table -> new SortedRun(List.of(table))))
-        .sorted(Comparator.comparingLong(run -> -run.table(0).number()))
+    return Stream.concat(
+            kept.stream(),
+            added.stream().collect(Collectors.groupingBy(TableFile::epoch)).values().stream()
+                .map(SortedRun::new))
+        .sorted(Comparator.comparingLong(run -> -run.table(0).epoch()))
         .toList();
   }
 
@@ -132,7 +136,7 @@ public final class Version {
 
   /** The tables of level 0, newest first. */
   public List<TableFile> level0() {
-    return Arrays.stream(runs, 0, level0Runs).map(run -> run.table(0)).toList();
+    return Arrays.stream(runs, 0, level0Runs).flatMap(run -> run.tables().stream()).toList();
   }
 
   public int lastLevel() {
@@ -190,7 +194,7 @@ public final class Version {
   /** Level 0, and each deeper level that is in use. */
   public List<LevelStats> describeLevels() {
     List<LevelStats> stats = new ArrayList<>();
-    stats.add(new LevelStats(0, level0Runs, level0Runs, TableFile.totalBytes(level0())));
+    stats.add(new LevelStats(0, level0Runs, level0().size(), TableFile.totalBytes(level0())));
     for (int run = level0Runs; run < runs.length; run++) {
       stats.add(new LevelStats(levelOf(run), 1, runs[run].size(), runs[run].bytes()));
     }

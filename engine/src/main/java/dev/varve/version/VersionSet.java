@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * The monitor guards only the swap of the state, so switching memtables never waits for a commit.
  */
 public final class VersionSet implements AutoCloseable {
+  private final TableCache tables;
   private final StoreDirectory directory;
   private final StoreStatus status;
   private final SnapshotList snapshots = new SnapshotList(this);
@@ -55,6 +56,7 @@ public final class VersionSet implements AutoCloseable {
       long nextFileNumber,
       Scheduler scheduler,
       StoreStatus status) {
+    this.tables = tables;
     this.directory = tables.directory();
     this.status = status;
     this.obsolete = new ObsoleteFiles(tables, scheduler, status);
@@ -144,11 +146,18 @@ public final class VersionSet implements AutoCloseable {
    *
    * @param level where the added tables go
    * @param flushesMemtable whether they replace the frozen memtable and its log
+   * @param ingestion null unless they are ingested
    */
   private record Change(
-      List<TableFile> removed, List<TableFile> added, int level, boolean flushesMemtable) {
-    static final Change LOGS_ONLY = new Change(List.of(), List.of(), 0, false);
+      List<TableFile> removed,
+      List<TableFile> added,
+      int level,
+      boolean flushesMemtable,
+      @Nullable Ingested ingestion) {
+    static final Change LOGS_ONLY = new Change(List.of(), List.of(), 0, false, null);
   }
+
+  private record Ingested(long sequence, Memtable nextMemtable) {}
 
   /** Records the log of the active memtable, which must happen before its first record. */
   public void addLog(long number) {
@@ -173,12 +182,12 @@ public final class VersionSet implements AutoCloseable {
   }
 
   /** Replaces the frozen memtable and its log by {@code tables} in level 0. */
-  public void applyFlush(List<TableFile> tables) {
+  public void applyFlush(List<TableFile> flushed) {
     LogEntry flushedLog;
     synchronized (this) {
       flushedLog = frozenLog;
     }
-    logAndApply(new Change(List.of(), tables, 0, true));
+    logAndApply(new Change(List.of(), flushed, 0, true, null));
     if (flushedLog != null) {
       directory.discard(directory.log(flushedLog.number()));
     }
@@ -188,7 +197,22 @@ public final class VersionSet implements AutoCloseable {
    * Replaces {@code inputs} by {@code outputs} in a level. A table that is in both has only moved.
    */
   public void applyCompaction(List<TableFile> inputs, List<TableFile> outputs, int level) {
-    logAndApply(new Change(inputs, outputs, level, false));
+    logAndApply(new Change(inputs, outputs, level, false, null));
+  }
+
+  /**
+   * Adds a sorted run to level 0 as the next write. For the holder of the write lock, when the
+   * memtables are empty.
+   *
+   * <p>Later writes go to a fresh memtable. Otherwise a reader that holds the state from before
+   * could see one of them, and not the ingestion that came first.
+   */
+  public void applyIngestion(List<TableFile> run, Memtable fresh) {
+    long sequence = lastSequence + 1;
+    long epoch = newFileNumber();
+    List<TableFile> listed =
+        run.stream().map(table -> tables.asIngested(table, epoch, sequence)).toList();
+    logAndApply(new Change(List.of(), listed, 0, false, new Ingested(sequence, fresh)));
   }
 
   private void logAndApply(Change change) {
@@ -196,7 +220,10 @@ public final class VersionSet implements AutoCloseable {
     manifestLock.lock();
     try {
       old = current.version();
-      long flushed = change.flushesMemtable ? requireNonNull(current.frozen()).lastSequence() : 0;
+      long flushed =
+          change.flushesMemtable
+              ? requireNonNull(current.frozen()).lastSequence()
+              : change.ingestion != null ? change.ingestion.sequence : 0;
       Version next =
           old.with(
               change.removed, change.added, change.level, Math.max(old.flushedSequence(), flushed));
@@ -244,14 +271,18 @@ public final class VersionSet implements AutoCloseable {
     change.added.stream()
         .filter(table -> table.firstVersion < 0)
         .forEach(table -> table.firstVersion = next.number);
-    ReadState state = new ReadState(current.active(), flushed ? null : current.frozen(), next);
+    Memtable active = change.ingestion != null ? change.ingestion.nextMemtable : current.active();
+    ReadState state = new ReadState(active, flushed ? null : current.frozen(), next);
     obsolete.track(next);
     current = state;
     frozenLog = flushed ? null : frozenLog;
+    if (change.ingestion != null) {
+      publish(change.ingestion.sequence);
+    }
   }
 
-  private static long manifestBytesOf(List<TableFile> tables) {
-    return tables.stream().mapToLong(table -> table.entry(0).encodedBytes()).sum();
+  private static long manifestBytesOf(List<TableFile> listed) {
+    return listed.stream().mapToLong(table -> table.entry(0).encodedBytes()).sum();
   }
 
   /** Runs the action while the manifest, and the logs that it lists, stay as they are. */

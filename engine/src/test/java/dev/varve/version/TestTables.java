@@ -32,7 +32,7 @@ public final class TestTables {
         writer.add(entries);
       }
       TableProperties properties = writer.finish();
-      return cache.add(number, writer.fileBytes(), properties);
+      return cache.add(number, number, writer.fileBytes(), properties);
     }
   }
 

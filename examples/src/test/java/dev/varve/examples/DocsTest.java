@@ -27,6 +27,7 @@ class DocsTest {
       import java.time.*;
       import java.util.*;
       import java.util.concurrent.*;
+      import java.util.concurrent.atomic.*;
       public class Page {
         static byte[] bytes(String text) { return text.getBytes(UTF_8); }
         public static void main(String[] args) throws Exception {
@@ -37,7 +38,12 @@ class DocsTest {
       """;
 
   @ParameterizedTest
-  @CsvSource({"README.md,Lovelace", "docs/guide.md,nothing was lost", "docs/filters.md,0101110100"})
+  @CsvSource({
+    "README.md,Lovelace",
+    "docs/guide.md,expired: true",
+    "docs/operations.md,nothing was lost",
+    "docs/filters.md,0101110100"
+  })
   void theCodeRuns(String page, String printed, @TempDir Path dir) throws Exception {
     List<String> blocks =
         Pattern.compile("```java\n(.*?)```", Pattern.DOTALL)

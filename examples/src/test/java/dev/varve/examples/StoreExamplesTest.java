@@ -3,6 +3,8 @@ package dev.varve.examples;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.Varve;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -42,5 +44,34 @@ class StoreExamplesTest {
             "second login allowed: false",
             "expired session found: false",
             "login after expiry allowed: true");
+  }
+
+  @Test
+  void theDocumentStoreFindsByTwoFieldsAndKeepsItsIndexInStep() throws Exception {
+    Files.writeString(
+        dir.resolve("packages.tsv"),
+        """
+        maven\t{"Section":"java","Architecture":"all"}
+        gcc\t{"Section":"devel","Architecture":"arm64"}
+        jdk\t{"Section":"java","Architecture":"arm64"}
+        ant\t{"Section":"java","Architecture":"all"}
+        """);
+    assertThat(
+            outputOf(
+                Java.start(
+                    dir,
+                    DocumentStore.class.getName(),
+                    "data",
+                    "packages.tsv",
+                    "Section=java",
+                    "Architecture=all")))
+        .containsExactly("ant", "maven");
+    try (Varve db = Varve.open(dir.resolve("data"))) {
+      DocumentStore store = new DocumentStore(db);
+      store.set("jdk", "Section", "devel");
+      assertThat(store.find("Architecture", "arm64", "Section", "devel"))
+          .containsExactly("gcc", "jdk");
+      assertThat(store.find("Architecture", "arm64", "Section", "java")).isEmpty();
+    }
   }
 }

@@ -6,6 +6,7 @@ import dev.varve.base.Direction;
 import dev.varve.base.GetContext;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
+import dev.varve.base.MergeContext;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.RangeTombstones;
 import dev.varve.base.StoredKey;
@@ -16,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.LongSupplier;
 
 /**
  * Every version of the keys that were written since the last flush, and the range tombstones of
@@ -40,6 +42,8 @@ public final class Memtable {
   private long lastSequence;
   private long expiringBytes;
   private long firstDeadline = Deadlines.NEVER;
+  private volatile long oldestOperandMillis = Deadlines.NEVER;
+  private long lastOperand = Arena.NONE;
 
   private RangeTombstoneTree unpublishedTombstones = RangeTombstoneTree.EMPTY;
   private volatile RangeTombstoneTree rangeTombstones = RangeTombstoneTree.EMPTY;
@@ -72,8 +76,48 @@ public final class Memtable {
     if (Trailer.type(trailer) == ValueType.EXPIRING_PUT) {
       expiringBytes += keyLength + valueLength;
       firstDeadline = Math.min(firstDeadline, Bytes.getLong(bytes, valueFrom));
+    } else if (Trailer.type(trailer).isOperand()) {
+      lastOperand = entry;
+      if (MergeContext.timeOf(bytes, valueFrom) < oldestOperandMillis) {
+        oldestOperandMillis = MergeContext.timeOf(bytes, valueFrom);
+      }
     }
     entries++;
+  }
+
+  /** How many adds in a row end with the operand that came last, counted up to the limit. */
+  public int addsInARow(int limit) {
+    int count = 0;
+    for (long entry = lastOperand;
+        count < limit && entry != Arena.NONE && Trailer.type(arena.trailer(entry)) == ValueType.ADD;
+        entry = arena.older(entry)) {
+      count++;
+    }
+    return count;
+  }
+
+  /**
+   * Reads the clock for merge operands that are about to be added. The first is announced before
+   * the clock is read. So whoever reads the clock and then finds no {@link #oldestOperandMillis}
+   * knows that no operand will come with an earlier time.
+   */
+  public long timeForOperands(LongSupplier clock) {
+    if (oldestOperandMillis != Deadlines.NEVER) {
+      return clock.getAsLong();
+    }
+    long now = Deadlines.NEVER;
+    oldestOperandMillis = 0;
+    try {
+      now = clock.getAsLong();
+      return now;
+    } finally {
+      oldestOperandMillis = now;
+    }
+  }
+
+  /** When the oldest merge operand was written; never, if there is none. */
+  public long oldestOperandMillis() {
+    return oldestOperandMillis;
   }
 
   /** Adds a range tombstone, which readers do not see until {@link #publish}. */
@@ -96,6 +140,11 @@ public final class Memtable {
   /** The range tombstones as they are now. */
   public RangeTombstoneTree rangeTombstones() {
     return rangeTombstones;
+  }
+
+  /** The same with those that are not yet published, for the thread that adds. */
+  public RangeTombstoneTree unpublishedRangeTombstones() {
+    return unpublishedTombstones;
   }
 
   /** The range tombstones for an open snapshot, or for a reader that is newer than all of them. */
@@ -139,14 +188,16 @@ public final class Memtable {
     if (newest == Arena.NONE) {
       return GetContext.ABSENT;
     }
-    long entry = arena.visibleVersion(newest, get.sequence());
-    return entry == Arena.NONE
-        ? GetContext.TOO_NEW
-        : get.saveValue(
-            arena.trailer(entry),
-            arena.chunk(entry),
-            arena.valueFrom(entry),
-            arena.valueLength(entry));
+    for (long entry = arena.visibleVersion(newest, get.sequence());
+        entry != Arena.NONE;
+        entry = arena.older(entry)) {
+      long trailer = arena.trailer(entry);
+      if (get.offer(
+          trailer, arena.chunk(entry), arena.valueFrom(entry), arena.valueLength(entry))) {
+        return trailer;
+      }
+    }
+    return GetContext.TOO_NEW;
   }
 
   /** Walks the one version of each key that a reader at {@code sequence} sees. */

@@ -22,7 +22,9 @@ final class DataBlock {
   /** Every get checks and decompresses a whole block, so they are small. */
   static final int TARGET_BYTES = 1024;
 
-  /** From {@link #search}: the block ends in versions of the key that are too new. */
+  /**
+   * From {@link #search}: the block ends in operands of the key, or in versions that are too new.
+   */
   static final long CONTINUES = -3;
 
   private DataBlock() {}
@@ -42,7 +44,7 @@ final class DataBlock {
    * previous entry had: an entry that shares more with that one is still too small, and an entry
    * that shares less is already too large.
    */
-  static long search(ByteReader block, GetContext get) {
+  static long search(ByteReader block, GetContext get, long globalSequence) {
     byte[] bytes = block.array();
     byte[] key = get.key();
     int keyLength = get.keyLength();
@@ -70,9 +72,10 @@ final class DataBlock {
       if (comparison > 0) {
         return seen ? GetContext.TOO_NEW : GetContext.ABSENT;
       } else if (comparison == 0) {
-        if (Visibility.isVisible(trailer, get.sequence())) {
-          return get.saveValue(
-              Trailer.checked(trailer, valueLength), bytes, suffixFrom + suffixLength, valueLength);
+        trailer = Trailer.withGlobalSequence(Trailer.checked(trailer, valueLength), globalSequence);
+        if (Visibility.isVisible(trailer, get.sequence())
+            && get.offer(trailer, bytes, suffixFrom + suffixLength, valueLength)) {
+          return trailer;
         }
         seen = true;
       }

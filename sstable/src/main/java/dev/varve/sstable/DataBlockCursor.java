@@ -17,6 +17,7 @@ class DataBlockCursor extends InternalCursor {
   /** How much of the current key is the same as in the entry before it. */
   int shared;
 
+  private final long globalSequence;
   private int blockStart;
   private boolean firstInBlock;
 
@@ -26,8 +27,12 @@ class DataBlockCursor extends InternalCursor {
 
   private static final WeakReference<byte[]> NO_BLOCK = new WeakReference<>(null);
 
-  static DataBlockCursor over(ByteReader block) {
-    DataBlockCursor cursor = new DataBlockCursor();
+  DataBlockCursor(long globalSequence) {
+    this.globalSequence = globalSequence;
+  }
+
+  static DataBlockCursor over(ByteReader block, long globalSequence) {
+    DataBlockCursor cursor = new DataBlockCursor(globalSequence);
     cursor.enter(block);
     return cursor;
   }
@@ -67,7 +72,8 @@ class DataBlockCursor extends InternalCursor {
     shared = block.getVarint(keyLength);
     int suffixLength = block.getVarint(Limits.STORED_KEY_BYTES - shared);
     valueLength = block.getVarint(Limits.STORED_VALUE_BYTES);
-    trailer = Trailer.checked(block.getVarint(), valueLength);
+    trailer =
+        Trailer.withGlobalSequence(Trailer.checked(block.getVarint(), valueLength), globalSequence);
     int suffixFrom = block.skip(suffixLength + valueLength);
     valueFrom = suffixFrom + suffixLength;
     setKey(shared, value, suffixFrom, suffixLength);

@@ -5,6 +5,7 @@ import dev.varve.base.Direction;
 import dev.varve.base.MalformedException;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.VarveException;
+import org.jspecify.annotations.Nullable;
 
 /** Steps through a table's index in one direction, and reads the data blocks. */
 final class IndexCursor {
@@ -19,6 +20,11 @@ final class IndexCursor {
   private int block;
   private long offset;
   private int bytesSinceSeek;
+
+  // The block that was read last, while the reader still holds it, and where its entries lie.
+  private @Nullable ByteReader loaded;
+  private int loadedFrom;
+  private int loadedTo;
 
   IndexCursor(
       ReadableFile file,
@@ -59,14 +65,27 @@ final class IndexCursor {
     partition = index.partition(top, number, pattern.fillCache());
   }
 
+  /** Whether the current block is the one that was read last, so that reading it is free. */
+  boolean isLoaded() {
+    return loaded != null && offset == partition.offset(block);
+  }
+
   /** Reads ahead by as much as was read so far, so a short scan wastes at most half. */
   ByteReader read() {
+    if (loaded != null && isLoaded()) {
+      loaded.reset(loaded.array(), loadedFrom, loadedTo);
+      return loaded;
+    }
+    loaded = null;
     offset = partition.offset(block);
     int length = partition.length(block);
     int ahead = file.isMapped() ? 0 : bytesSinceSeek;
     ByteReader entries = reader.readDataBlock(file, offset, length, step * ahead);
     bytesSinceSeek = (int) Math.min(pattern.maxAheadBytes(), (long) bytesSinceSeek + length);
 
+    loaded = entries;
+    loadedFrom = entries.position();
+    loadedTo = loadedFrom + entries.remaining();
     return entries;
   }
 
@@ -77,6 +96,7 @@ final class IndexCursor {
 
   /** Lets the cursor defer a large value, which lies in the block that was read last. */
   void deferValueOf(DataBlockCursor entry) {
+    loaded = null;
     entry.deferValue(file, partition.handle(block), reader);
   }
 

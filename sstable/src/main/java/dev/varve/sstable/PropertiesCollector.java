@@ -3,8 +3,10 @@ package dev.varve.sstable;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.base.Bytes;
+import dev.varve.base.Deadlines;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
+import dev.varve.base.MergeContext;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.StoredKey;
 import dev.varve.base.Trailer;
@@ -29,6 +31,8 @@ final class PropertiesCollector {
   private long deadBytes;
   private long maxSequence;
   private int largestValue;
+  private long oldestOperandMillis = Deadlines.NEVER;
+  private boolean lastWasOperand;
 
   // The keyspace of the last key.
   private int keyspace;
@@ -75,9 +79,17 @@ final class PropertiesCollector {
     long bytes = (long) entry.keyLength() + entry.valueLength();
     boolean tombstone = Trailer.type(entry.trailer()) == ValueType.DELETE;
     entryBytes += bytes;
-    deadBytes += tombstone || !newest ? bytes : 0;
     entries++;
-    expiry.add(entry);
+    // A version under an operand is a part of the value, so a rewrite would not free it.
+    if (newest || !lastWasOperand) {
+      deadBytes += tombstone || !newest ? bytes : 0;
+      expiry.add(entry);
+    }
+    lastWasOperand = Trailer.type(entry.trailer()).isOperand();
+    if (lastWasOperand) {
+      oldestOperandMillis =
+          Math.min(oldestOperandMillis, MergeContext.timeOf(entry.value(), entry.valueFrom()));
+    }
     largestValue = Math.max(largestValue, entry.valueLength());
     deletions += tombstone ? 1 : 0;
     maxSequence = Math.max(maxSequence, Trailer.sequence(entry.trailer()));
@@ -110,6 +122,8 @@ final class PropertiesCollector {
         maxSequence,
         largestValue,
         Math.max(0, expiry.reclaimAt()),
+        Math.max(0, oldestOperandMillis),
+        0,
         List.copyOf(keyspaces),
         data,
         filter,

@@ -23,7 +23,8 @@ public final class SalvageCursor extends DataBlockCursor {
   private final BlockReader reader = new BlockReader();
   private byte @Nullable [] lastKey;
 
-  public SalvageCursor(ReadableFile file, Gaps gaps) {
+  public SalvageCursor(ReadableFile file, long globalSequence, Gaps gaps) {
+    super(globalSequence);
     this.file = file;
     this.gaps = gaps;
     this.finder = new BlockFinder(file);

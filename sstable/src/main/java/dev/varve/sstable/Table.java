@@ -1,6 +1,5 @@
 package dev.varve.sstable;
 
-import dev.varve.base.ByteReader;
 import dev.varve.base.Direction;
 import dev.varve.base.GetContext;
 import dev.varve.base.InternalCursor;
@@ -10,11 +9,7 @@ import dev.varve.base.MergingCursor;
 import dev.varve.base.RangeTombstones;
 import dev.varve.disk.ReadableFile;
 import dev.varve.filter.kernel.KeyHash;
-import java.util.ArrayDeque;
 import java.util.List;
-import java.util.Queue;
-import java.util.SplittableRandom;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -68,7 +63,7 @@ public final class Table implements AutoCloseable {
 
   /**
    * Looks for the key without asking the filter, and answers as {@link GetContext} describes. It
-   * reads one block, or more in the rare case that versions which are too new run on into the next.
+   * reads one block, or more in the rare case that the versions of the key run on into the next.
    * The table must have entries.
    */
   public long find(GetContext get, BlockReader reader) {
@@ -91,7 +86,8 @@ public final class Table implements AutoCloseable {
 
   private long searchBlock(long offset, int length, GetContext get, BlockReader reader) {
     try {
-      return DataBlock.search(reader.readDataBlock(file, offset, length, 0), get);
+      return DataBlock.search(
+          reader.readDataBlock(file, offset, length, 0), get, properties.globalSequence());
     } catch (MalformedException e) {
       throw e.at(file.path(), offset);
     }
@@ -101,7 +97,10 @@ public final class Table implements AutoCloseable {
   public InternalCursor cursor(Direction direction, ReadPattern pattern, BlockReader reader) {
     return properties.entries() == 0
         ? MergingCursor.of(List.of(), direction)
-        : new TableCursor(new IndexCursor(file, index, direction, pattern, reader), direction);
+        : new TableCursor(
+            new IndexCursor(file, index, direction, pattern, reader),
+            direction,
+            properties.globalSequence());
   }
 
   /** A reader of the range tombstones, for one thread at a time. */
@@ -114,40 +113,9 @@ public final class Table implements AutoCloseable {
     return Math.max(0, index.offsetOf(span.end()) - index.offsetOf(span.start()));
   }
 
-  /**
-   * Cuts the data into {@code count} equal stretches, and visits the entry at a random byte of
-   * each. So an entry is visited in proportion to its size, and a large one several times. The
-   * bytes are the same at each call. The cursor must not be moved.
-   */
-  public void sample(int count, Consumer<InternalCursor> visitor) {
-    SplittableRandom random = new SplittableRandom(count);
-    Queue<Long> offsets = new ArrayDeque<>();
-    for (int i = 0; i < count; i++) {
-      offsets.add(
-          properties.dataIndex().start()
-              + (long) ((i + random.nextDouble()) * properties.dataBytes() / count));
-    }
-    BlockReader reader = new BlockReader();
-    while (!offsets.isEmpty()) {
-      BlockHandle block = index.blockAt(offsets.element());
-      reader.decode(file, block, in -> sampleBlock(in, block, offsets, visitor));
-    }
-  }
-
-  /** Takes the offsets that lie in the block, and at least one. */
-  private static InternalCursor sampleBlock(
-      ByteReader in, BlockHandle block, Queue<Long> offsets, Consumer<InternalCursor> visitor) {
-    double plainPerStored = (double) in.remaining() / block.length();
-    int start = in.position();
-    InternalCursor entry = DataBlockCursor.over(in);
-    do {
-      double position = start + Math.max(0, offsets.remove() - block.offset()) * plainPerStored;
-      while (in.position() <= position && entry.next()) {
-        // Each step decodes an entry.
-      }
-      visitor.accept(entry);
-    } while (!offsets.isEmpty() && offsets.element() < block.end());
-    return entry;
+  /** For one thread at a time. The table must have entries. */
+  public TableSampler sampler() {
+    return new TableSampler(file, index, properties);
   }
 
   /** What {@link #mightContain} looks at for this hash. The table must have a Bloom filter. */

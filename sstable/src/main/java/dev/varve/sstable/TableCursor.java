@@ -20,16 +20,29 @@ final class TableCursor extends DataBlockCursor {
   private int[] shareds = {};
   private int current;
 
-  TableCursor(IndexCursor blocks, Direction direction) {
+  TableCursor(IndexCursor blocks, Direction direction, long globalSequence) {
+    super(globalSequence);
     this.blocks = blocks;
     this.forward = direction == Direction.FORWARD;
   }
 
   @Override
   public boolean seek(byte[] bound) {
+    return seek(bound, false);
+  }
+
+  @Override
+  public boolean seekAhead(byte[] bound) {
+    return seek(bound, forward);
+  }
+
+  /** A forward cursor whose bound lies ahead in the same block decodes on from where it is. */
+  private boolean seek(byte[] bound, boolean mayDecodeOn) {
     try {
       blocks.seek(bound);
-      enter(blocks.read());
+      if (!mayDecodeOn || !blocks.isLoaded()) {
+        enter(blocks.read());
+      }
       if (!forward) {
         return decodeUpTo(bound) < 0 || stepBack();
       }

@@ -74,7 +74,7 @@ public final class TableDump {
   private static TableSection dataBlock(ByteReader in, BlockHandle handle) {
     int plainBytes = in.remaining();
     List<StoredEntry> entries = new ArrayList<>();
-    for (InternalCursor entry = DataBlockCursor.over(in); entry.next(); ) {
+    for (InternalCursor entry = DataBlockCursor.over(in, 0); entry.next(); ) {
       entries.add(StoredEntry.at(entry));
     }
     return new TableSection.Block(

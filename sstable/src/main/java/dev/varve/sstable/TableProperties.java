@@ -3,6 +3,7 @@ package dev.varve.sstable;
 import dev.varve.base.ByteReader;
 import dev.varve.base.ByteWriter;
 import dev.varve.base.Bytes;
+import dev.varve.base.Deadlines;
 import dev.varve.base.FormatStamp;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Keys;
@@ -29,6 +30,9 @@ import java.util.List;
  * @param maxSequence the newest sequence number of an entry or a range tombstone
  * @param largestValue the length of the longest value
  * @param reclaimAt the time from which its expired entries make it worth rewriting
+ * @param oldestOperandMillis when its oldest merge operand was written; never, if it has none
+ * @param globalSequence the sequence number of every entry of an ingested table, and otherwise 0.
+ *     It is not known until the table has been written, so only the manifest's copy has it
  * @param keyspaces its share of each keyspace that it has entries of; empty if that is not known
  * @param dataIndex the data blocks and their index
  * @param rangeTombstoneIndex the blocks of range tombstones and their index
@@ -44,6 +48,8 @@ public record TableProperties(
     long maxSequence,
     int largestValue,
     long reclaimAt,
+    long oldestOperandMillis,
+    long globalSequence,
     List<KeyspaceStats> keyspaces,
     IndexLayout dataIndex,
     FilterLayout filter,
@@ -68,6 +74,8 @@ public record TableProperties(
   private static final int FILTER = 22;
   private static final int RANGES = 24;
   private static final int DEAD_PERCENT = 26;
+  private static final int OLDEST_OPERAND = 28;
+  private static final int GLOBAL_SEQUENCE = 30;
   private static final int KEYSPACE = 1;
 
   /**
@@ -93,6 +101,10 @@ public record TableProperties(
     return dataIndex.blockBytes();
   }
 
+  public boolean hasOperands() {
+    return oldestOperandMillis != Deadlines.NEVER;
+  }
+
   public double filterBitsPerKey() {
     return 8.0 * filter.bytes() / Math.max(1, keys);
   }
@@ -102,9 +114,35 @@ public record TableProperties(
     return !keyspaces.isEmpty() && keyspaces.stream().allMatch(stats -> stats.liveKeys == 0);
   }
 
-  /** Whether both describe one table. Tables of format 1 have no id, so every field is compared. */
-  public boolean isSameAs(TableProperties other) {
-    return Arrays.equals(encoded().toArray(), other.encoded().toArray());
+  /** The same table as it is once it has been ingested at this sequence number. */
+  public TableProperties withGlobalSequence(long sequence) {
+    return new TableProperties(
+        id,
+        span,
+        entries,
+        keys,
+        deletions,
+        rangeTombstones,
+        deadPercent,
+        sequence,
+        largestValue,
+        reclaimAt,
+        oldestOperandMillis,
+        sequence,
+        keyspaces,
+        dataIndex,
+        filter,
+        rangeTombstoneIndex);
+  }
+
+  /**
+   * Whether this is the table that the manifest lists. Tables of format 1 have no id, so every
+   * field is compared.
+   */
+  public boolean isSameAs(TableProperties listed) {
+    TableProperties own =
+        listed.globalSequence == 0 ? this : withGlobalSequence(listed.globalSequence);
+    return Arrays.equals(own.encoded().toArray(), listed.encoded().toArray());
   }
 
   ByteWriter encoded() {
@@ -151,6 +189,8 @@ public record TableProperties(
     TaggedFields.putNumber(out, MAX_SEQUENCE, maxSequence);
     TaggedFields.putNumber(out, LARGEST_VALUE, largestValue);
     TaggedFields.putNumber(out, RECLAIM_AT, reclaimAt);
+    TaggedFields.putUnless(Deadlines.NEVER, out, OLDEST_OPERAND, oldestOperandMillis);
+    TaggedFields.putUnless(0, out, GLOBAL_SEQUENCE, globalSequence);
     TaggedFields.put(out, DATA, dataIndex::encode);
     TaggedFields.put(out, FILTER, filter::encode);
     TaggedFields.put(out, RANGES, rangeTombstoneIndex::encode);
@@ -182,6 +222,8 @@ public record TableProperties(
             fields.number(MAX_SEQUENCE),
             fields.one(LARGEST_VALUE, field -> field.getVarint(Limits.STORED_VALUE_BYTES)),
             fields.number(RECLAIM_AT),
+            fields.numberOr(Deadlines.NEVER, OLDEST_OPERAND),
+            fields.numberOr(0, GLOBAL_SEQUENCE),
             List.copyOf(
                 fields.all(
                     KEYSPACE,
@@ -228,6 +270,8 @@ public record TableProperties(
         maxSequence,
         largestValue,
         reclaimAt,
+        Deadlines.NEVER,
+        0,
         List.of(),
         dataIndex,
         filter,
@@ -244,6 +288,7 @@ public record TableProperties(
             && deletions <= entries
             && entries / BlockFormat.MAX_LZ4_RATIO <= dataBytes()
             && maxSequence < Trailer.MAX_SEQUENCE
+            && globalSequence <= maxSequence
             && (keys == 0) == dataIndex.isEmpty()
             && (rangeTombstones == 0) == rangeTombstoneIndex.isEmpty()
             && (keys > 0 || rangeTombstones > 0)

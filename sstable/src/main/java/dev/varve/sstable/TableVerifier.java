@@ -68,7 +68,7 @@ public final class TableVerifier {
     IndexCursor blocks =
         new IndexCursor(
             file, index, Direction.FORWARD, ReadPattern.once(1, Long.MAX_VALUE), new BlockReader());
-    InternalCursor entry = new TableCursor(blocks, Direction.FORWARD);
+    InternalCursor entry = new TableCursor(blocks, Direction.FORWARD, 0);
     byte[] previous = Bytes.empty();
     long previousTrailer = 0;
     long entries = 0;

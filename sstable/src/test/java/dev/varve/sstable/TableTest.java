@@ -57,12 +57,13 @@ class TableTest {
       Optional<KeyVersion> visible =
           versions.stream().filter(v -> v.sequence() <= sequence).min(KeyVersion.ORDER);
 
-      assertThat(find(table, key, sequence))
+      long answer = find(table, key, sequence);
+      assertThat(answer)
           .isEqualTo(
               visible
                   .map(KeyVersion::trailer)
                   .orElse(versions.isEmpty() ? GetContext.ABSENT : GetContext.TOO_NEW));
-      assertThat(context.finish())
+      assertThat(answer >= 0 && Trailer.type(answer) == ValueType.PUT ? context.copyValue() : null)
           .isEqualTo(
               visible.filter(v -> v.kind() == ValueType.PUT).map(KeyVersion::value).orElse(null));
       assertThat(versions.isEmpty() || table.mightContain(StoredKeyHash.of(0, key), reader))

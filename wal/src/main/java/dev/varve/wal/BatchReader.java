@@ -1,7 +1,6 @@
 package dev.varve.wal;
 
 import dev.varve.base.ByteReader;
-import dev.varve.base.Deadlines;
 import dev.varve.base.Keys;
 import dev.varve.base.Limits;
 import dev.varve.base.MalformedException;
@@ -33,6 +32,15 @@ public final class BatchReader {
     }
   }
 
+  public static boolean hasOperands(byte[] batch) {
+    for (BatchReader write = new BatchReader(batch); write.next(); ) {
+      if (write.type().isOperand()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   public boolean next() {
     if (!in.hasMore()) {
       return false;
@@ -44,12 +52,9 @@ public final class BatchReader {
     valueLength = type == ValueType.DELETE ? 0 : in.getVarint(Limits.STORED_VALUE_BYTES);
     valueFrom = in.skip(valueLength);
     MalformedException.check(
-        switch (type) {
-          case DELETE, PUT -> true;
-          case EXPIRING_PUT -> valueLength >= Deadlines.BYTES;
-          case DELETE_RANGE ->
-              Keys.compare(in.array(), keyFrom, keyLength, in.array(), valueFrom, valueLength) < 0;
-        },
+        type == ValueType.DELETE_RANGE
+            ? Keys.compare(in.array(), keyFrom, keyLength, in.array(), valueFrom, valueLength) < 0
+            : type.allowsLength(valueLength),
         "a write does not fit its type");
     return true;
   }

@@ -3,8 +3,10 @@ package dev.varve.wal;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.base.ByteWriter;
+import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
 import dev.varve.base.Limits;
+import dev.varve.base.MergeContext;
 import dev.varve.base.StoredKey;
 import dev.varve.base.ValueType;
 import java.util.Arrays;
@@ -46,6 +48,42 @@ public final class BatchWriter {
     out.putLong(deadline);
     out.put(value);
     return out.length() - value.length - Deadlines.BYTES;
+  }
+
+  /** Adds the operand of an add. A lifetime of 0 is none. */
+  public void addIncrement(int keyspace, byte[] key, long amount, long lifetimeMillis) {
+    byte[] payload = new byte[Long.BYTES];
+    Bytes.putLong(payload, 0, amount);
+    addOperand(ValueType.ADD, keyspace, key, payload, lifetimeMillis);
+  }
+
+  public void addAppend(int keyspace, byte[] key, byte[] suffix, long lifetimeMillis) {
+    addOperand(ValueType.APPEND, keyspace, key, requireNonNull(suffix, "suffix"), lifetimeMillis);
+  }
+
+  private void addOperand(
+      ValueType type, int keyspace, byte[] key, byte[] payload, long lifetimeMillis) {
+    makeRoom(encodedBytes(keyspace, key, payload) + MergeContext.HEADER_BYTES + 1);
+    encodeKey(type, keyspace, key);
+    out.putVarint((long) MergeContext.HEADER_BYTES + payload.length);
+    out.putLong(0); // For stampOperands.
+    out.putLong(lifetimeMillis);
+    out.put(payload);
+  }
+
+  /** Gives the merge operands of an encoded batch the time at which they are written. */
+  public static void stampOperands(byte[] batch, long nowMillis) {
+    for (BatchReader write = new BatchReader(batch); write.next(); ) {
+      if (write.type().isOperand()) {
+        Bytes.putLong(batch, write.valueFrom(), nowMillis);
+      }
+    }
+  }
+
+  /** Adds all the writes of an encoded batch. */
+  public void addAll(byte[] batch) {
+    makeRoom(batch.length);
+    out.put(batch);
   }
 
   /** Adds the start as a key and the stored end as its value. An empty range adds nothing. */

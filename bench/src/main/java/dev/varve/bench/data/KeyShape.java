@@ -2,6 +2,7 @@ package dev.varve.bench.data;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.net.URL;
 import java.util.UUID;
 
 /** Families of keys. In each, keys sort as their numbers do. */

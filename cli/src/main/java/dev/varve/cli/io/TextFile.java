@@ -91,14 +91,18 @@ public final class TextFile extends Reader {
     return end > from ? end - from : count <= 0 ? count : read(chars, from, length);
   }
 
-  /** Whether the text starts with this character. Nothing may have been read yet. */
-  public boolean startsWith(char first) {
+  /** The first character that is no white space, or -1. Nothing may have been read yet. */
+  public int firstCharacter() {
     try {
-      text.mark(2);
+      text.mark(READ_AHEAD_CHARS);
       int c = text.read();
-      c = c == BYTE_ORDER_MARK ? text.read() : c;
+      for (int i = 1;
+          i < READ_AHEAD_CHARS && (c == BYTE_ORDER_MARK || Character.isWhitespace(c));
+          i++) {
+        c = text.read();
+      }
       text.reset();
-      return c == first;
+      return c;
     } catch (IOException e) {
       throw new UserError("cannot read " + name + ": " + e.getMessage());
     }

@@ -15,7 +15,7 @@ public final class UserError extends RuntimeException {
   }
 
   /** For long loops, so that Ctrl-C in the shell can end them. */
-  static void checkNotInterrupted() {
+  public static void checkNotInterrupted() {
     check(!Thread.currentThread().isInterrupted(), "interrupted");
   }
 }

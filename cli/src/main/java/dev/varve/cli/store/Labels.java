@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.varve.Inspector.MemtableContents;
 import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
+import dev.varve.base.MergeContext;
 import dev.varve.base.Printable;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.StoredEntry;
@@ -53,6 +54,12 @@ public record Labels(Map<Integer, String> keyspaces) {
                   key(entry.key()),
                   Printable.quoted(Arrays.copyOfRange(value, Deadlines.BYTES, value.length)),
                   Instant.ofEpochMilli(Bytes.getLong(value, 0)));
+      case ADD -> key(entry.key()) + " add " + Bytes.getLong(value, MergeContext.HEADER_BYTES);
+      case APPEND ->
+          key(entry.key())
+              + " append "
+              + Printable.quoted(
+                  Arrays.copyOfRange(value, MergeContext.HEADER_BYTES, value.length));
     };
   }
 

@@ -3,13 +3,14 @@ package dev.varve.cli.transfer;
 import dev.varve.cli.io.Screen;
 import java.util.List;
 import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a load did.
  *
  * @param keys the distinct keys that it stored
  * @param duplicates the rows that overwrote an earlier row
- * @param firstDuplicateLine the line of the first of them, or 0
+ * @param duplicateKey the key of one of them, as the command prints keys
  * @param replaced the keys that the store had before
  * @param expired the rows that were past their deadline, and were not stored
  */
@@ -17,7 +18,7 @@ public record LoadReport(
     long rows,
     long keys,
     long duplicates,
-    long firstDuplicateLine,
+    @Nullable String duplicateKey,
     long replaced,
     long expired,
     List<String> remarks) {
@@ -27,8 +28,9 @@ public record LoadReport(
     if (duplicates > 0) {
       text.add(
           Screen.count(duplicates, "duplicate")
-              + " overwrote an earlier row, the first on line "
-              + firstDuplicateLine);
+              + " overwrote an earlier row, as with the key \""
+              + duplicateKey
+              + "\"");
     }
     if (replaced > 0) {
       text.add("replaced " + Screen.count(replaced, "key") + " that the store had");

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
+import dev.varve.cli.io.DirectoryProgress;
 import dev.varve.cli.io.KeyLines;
 import dev.varve.cli.io.Progress;
 import dev.varve.cli.io.Screen;
@@ -16,7 +17,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
 
-/** Loads a file: reads all of it into {@link Staging}, and only then writes to the store. */
+/** Loads a file: finds out its format, and passes its rows to a {@link RowIngester}. */
 public final class Loader {
   private static final Pattern SIGN_OF_COLUMNS = Pattern.compile("[\t,;]|^\\s*[{\\[]");
   private static final Pattern EXPORTED_HEX = Pattern.compile("0x[0-9a-f]*");
@@ -31,14 +32,17 @@ public final class Loader {
       target.open(Target.Intent.READ);
     }
     try (TextFile text = new TextFile(file, options.encoding);
-        Staging staging = new Staging()) {
+        RowIngester rows = new RowIngester(target)) {
       // An export that comes through a pipe has no name to say what it is.
       Optional<Format> format =
           Optional.ofNullable(options.format)
               .or(() -> Format.ofName(file))
-              .or(() -> Optional.of(Format.JSONL).filter(unused -> text.startsWith('{')));
+              .or(
+                  () ->
+                      Optional.of(Format.JSONL)
+                          .filter(unused -> "{[".indexOf(text.firstCharacter()) >= 0));
       options.checkFit(format.orElse(Format.KEYS));
-      staging.keyspace(keyspace);
+
       Progress.run(
           screen,
           "reading",
@@ -47,14 +51,14 @@ public final class Loader {
           () -> {
             switch (format.orElse(Format.KEYS)) {
               case CSV, TSV ->
-                  new TableReader(text, options, format.orElseThrow(), keyspace, staging).read();
-              case JSONL -> new JsonLinesReader(text, options, keyspace, staging).read();
-              case KEYS -> readKeys(text, options, format.isEmpty(), keyspace, staging);
+                  new TableReader(text, options, format.orElseThrow(), keyspace, rows).read();
+              case JSONL -> new JsonReader(text, options, keyspace, rows).read();
+              case KEYS -> readKeys(text, options, format.isEmpty(), keyspace, rows);
             }
           });
-      AtomicLong done = new AtomicLong();
-      return Progress.during(
-          screen, "writing", done::get, staging.keys(), () -> staging.copyTo(target, done));
+      rows.keyspace(keyspace);
+      return DirectoryProgress.watch(
+          screen, "writing", target.directory(), target.directory(), rows::commit);
     }
   }
 

@@ -2,6 +2,7 @@ package dev.varve.cli.transfer;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.Inspector;
+import dev.varve.api.Entry;
 import dev.varve.api.KeyRange;
 import dev.varve.api.Scan;
 import dev.varve.api.StoreAccess;
@@ -17,8 +18,16 @@ import java.util.function.Consumer;
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
 public record Row(String keyspace, byte[] key, byte[] value, long deadline) {
-  /** The entry with its deadline, which a scan does not give. Empty if it has expired since. */
-  public static Optional<Row> of(
+  public static Row of(String keyspace, Entry entry) {
+    return new Row(
+        keyspace,
+        entry.key(),
+        entry.value(),
+        entry.expiresAt().map(Instant::toEpochMilli).orElse(Deadlines.NEVER));
+  }
+
+  /** The key's entry, if it has one. */
+  public static Optional<Row> find(
       OpenStore store, String keyspaceName, StoreAccess keyspace, byte[] key) {
     Inspector.Found now = store.inspector().find(keyspace, key);
     return Optional.ofNullable(now.value())
@@ -27,9 +36,8 @@ public record Row(String keyspace, byte[] key, byte[] value, long deadline) {
 
   /** Passes each entry of a keyspace to the consumer, in key order. */
   static void forEach(OpenStore store, String name, Consumer<Row> rows) {
-    StoreAccess keyspace = store.existing(name);
-    try (Scan scan = keyspace.scan(KeyRange.all())) {
-      scan.forEach(entry -> of(store, name, keyspace, entry.key()).ifPresent(rows));
+    try (Scan scan = store.existing(name).scan(KeyRange.all())) {
+      scan.forEach(entry -> rows.accept(of(name, entry)));
     }
   }
 

@@ -2,9 +2,11 @@ package dev.varve.cli.verbs;
 
 import dev.varve.Varve;
 import dev.varve.api.KeyRange;
+import dev.varve.api.Keyspace;
 import dev.varve.api.Stats;
 import dev.varve.api.StoreAccess;
 import dev.varve.base.Printable;
+import dev.varve.cli.io.DirectoryProgress;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Screen;
@@ -47,8 +49,10 @@ final class Compact implements Verb {
             () -> {
               if (wholeStore) {
                 db.compact();
+              } else if (chosen instanceof Keyspace named) {
+                named.compact(range);
               } else {
-                chosen.compact(range);
+                db.compact(range);
               }
               return db.stats();
             });

@@ -46,7 +46,7 @@ final class Get implements Verb {
         "--raw does not write to a terminal; send it to a file or a pipe");
     byte[] keyBytes = encoding.parseKey(key);
     OpenStore store = target.open(Target.Intent.READ);
-    Optional<Row> found = Row.of(store, keyspace.name(), keyspace.in(store), keyBytes);
+    Optional<Row> found = Row.find(store, keyspace.name(), keyspace.in(store), keyBytes);
     if (found.isEmpty()) {
       screen.report(
           Printable.quoted(keyBytes) + " is absent",

@@ -14,10 +14,10 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "load",
-    description = "Put the rows of a CSV, TSV or JSON Lines file, or a list of keys.",
+    description = "Put the rows of a CSV, TSV, JSON or JSON Lines file, or a list of keys.",
     footer = {
-      "%nThe whole file is read before the store is touched, so one that is refused",
-      "changes nothing. That takes about its size in the temporary directory.",
+      "%nAll rows appear at once, so a load that is refused or killed changes no key.",
+      "Unless they are in order of key, it needs room for them twice meanwhile.",
       "%nExamples:",
       "  varve load data people.csv --key email --value name",
       "  varve load data backup.jsonl",

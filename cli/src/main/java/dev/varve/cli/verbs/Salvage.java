@@ -2,6 +2,7 @@ package dev.varve.cli.verbs;
 
 import dev.varve.Varve;
 import dev.varve.api.SalvageReport;
+import dev.varve.cli.io.DirectoryProgress;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Screen;

@@ -13,7 +13,6 @@ import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.Target;
 import dev.varve.cli.transfer.Row;
 import java.util.Iterator;
-import java.util.Optional;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -49,18 +48,12 @@ final class ScanVerb implements Verb {
     KeyRange range = keys.range(encoding);
     OpenStore store = target.open(Target.Intent.READ);
     StoreAccess source = keyspace.in(store);
-    String name = keyspace.name();
+
     try (Scan scan = reverse ? source.scanReverse(range) : source.scan(range)) {
       Iterator<Entry> entries = scan.iterator();
       for (long count = 1; count <= limit && entries.hasNext(); count++) {
         Entry entry = entries.next();
-        Optional<String> line =
-            screen.json()
-                ? json(store, name, source, entry).map(Json::text)
-                : Optional.of(text(entry));
-        if (line.isPresent()) {
-          screen.line(count, line.get());
-        }
+        screen.line(count, screen.json() ? Json.text(json(entry)) : text(entry));
       }
     }
     screen.checkOutput();
@@ -71,9 +64,9 @@ final class ScanVerb implements Verb {
     return encoding.show(entry.key()) + (keysOnly ? "" : "\t" + encoding.show(entry.value()));
   }
 
-  private Optional<ObjectNode> json(OpenStore store, String name, StoreAccess source, Entry entry) {
+  private ObjectNode json(Entry entry) {
     return keysOnly
-        ? Optional.of(Json.putBytes(Json.object(), "key", entry.key(), encoding.isHex()))
-        : Row.of(store, name, source, entry.key()).map(row -> row.toJson(encoding.isHex()));
+        ? Json.putBytes(Json.object(), "key", entry.key(), encoding.isHex())
+        : Row.of(keyspace.name(), entry).toJson(encoding.isHex());
   }
 }

@@ -1,7 +1,5 @@
-package dev.varve.cli.verbs;
+package dev.varve.cli.io;
 
-import dev.varve.cli.io.Progress;
-import dev.varve.cli.io.Screen;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -9,15 +7,16 @@ import java.util.Objects;
 import java.util.function.Supplier;
 
 /** Shows the progress of work that writes tables, by how much their directory has grown. */
-final class DirectoryProgress {
+public final class DirectoryProgress {
   private DirectoryProgress() {}
 
-  static <T> T watch(Screen screen, String label, Path source, Path target, Supplier<T> work) {
+  public static <T> T watch(
+      Screen screen, String label, Path source, Path target, Supplier<T> work) {
     long before = bytesIn(target);
     return Progress.during(screen, label, () -> bytesIn(target) - before, bytesIn(source), work);
   }
 
-  static long bytesIn(Path directory) {
+  public static long bytesIn(Path directory) {
     return Arrays.stream(Objects.requireNonNullElse(directory.toFile().listFiles(), new File[0]))
         .mapToLong(File::length)
         .sum();

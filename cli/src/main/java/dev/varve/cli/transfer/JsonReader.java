@@ -16,12 +16,14 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads one JSON object a line. A string gives its text, and any other value its JSON as written.
+ * Reads JSON objects: one on each line, or the elements of an array. A string gives its text, and
+ * any other value its JSON as written.
  */
-final class JsonLinesReader {
+final class JsonReader {
   private final TextFile file;
   private final Column keys;
 
@@ -31,7 +33,7 @@ final class JsonLinesReader {
   private boolean first = true;
   private boolean remarked;
 
-  JsonLinesReader(TextFile file, LoadOptions options, String keyspace, RowSink sink) {
+  JsonReader(TextFile file, LoadOptions options, String keyspace, RowSink sink) {
     this.file = file;
     this.keys = options.keyColumn();
     this.values = options.valueColumn();
@@ -40,7 +42,12 @@ final class JsonLinesReader {
   }
 
   void read() {
-    file.forEachLine((line, number) -> take(fields(line), number));
+    ObjLongConsumer<String> objects = (object, line) -> take(fields(object), line);
+    if (file.firstCharacter() == '[') {
+      JsonArray.forEachObject(file, objects);
+    } else {
+      file.forEachLine(objects);
+    }
   }
 
   /** A field that is null counts as missing. */
@@ -49,7 +56,7 @@ final class JsonLinesReader {
     try (JsonParser json = Json.FACTORY.createParser(line)) {
       if (json.nextToken() != JsonToken.START_OBJECT) {
         throw new IllegalArgumentException(
-            "JSON Lines has one object on each line; convert an array with jq -c '.[]', or give another --format");
+            "JSON Lines has one object on each line; if this is something else, give another --format");
       }
       for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
         JsonToken token = json.nextToken();
@@ -68,14 +75,15 @@ final class JsonLinesReader {
             "there is more after the object; put each on a line of its own");
       }
     } catch (JsonProcessingException e) {
-      throw new IllegalArgumentException(
-          "this is not one whole JSON object: "
-              + e.getOriginalMessage().split(" \\(start marker|\\n", 2)[0],
-          e);
+      throw new IllegalArgumentException("this is not one whole JSON object: " + problemOf(e), e);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
     return fields;
+  }
+
+  static String problemOf(JsonProcessingException e) {
+    return e.getOriginalMessage().split(" \\(start marker|\\n", 2)[0];
   }
 
   private void take(Map<String, String> fields, long line) {

@@ -1,0 +1,63 @@
+package dev.varve.compaction;
+
+import dev.varve.memtable.Memtable;
+import dev.varve.task.Scheduler;
+import dev.varve.version.ReadState;
+import dev.varve.version.TableFile;
+import dev.varve.version.Version;
+import dev.varve.version.VersionSet;
+import java.util.Set;
+
+/**
+ * The time up to which a compaction may drop what has expired. That is now, unless merge operands
+ * lie above.
+ *
+ * <p>Say a counter expires at 10:00, and an add was made to it at 9:59. The two expire together. If
+ * the counter alone were dropped, the add would start a new counter that never expires. So a value
+ * stays until no older operand than its deadline can lie above it.
+ *
+ * @param nowMillis must have been read before {@code state}: see {@link Memtable#timeForOperands}
+ */
+public record PurgeTime(long nowMillis, ReadState state) {
+  public static PurgeTime now(Scheduler clock, VersionSet versions) {
+    return new PurgeTime(clock.purgeTimeMillis(), versions.current());
+  }
+
+  /** For the flush of the frozen memtable. */
+  long forFlush() {
+    return Math.min(nowMillis, state.active().oldestOperandMillis());
+  }
+
+  /** For rewriting a table into a level. Operands among the {@code inputs} are in no one's way. */
+  public long forTable(TableFile table, int outputLevel, Set<TableFile> inputs) {
+    long time = nowMillis;
+    for (Memtable memtable : state.memtables()) {
+      time = Math.min(time, memtable.oldestOperandMillis());
+    }
+    Version version = state.version();
+    for (int run = 0;
+        run < version.runCount() && version.levelOf(run) < Math.max(1, outputLevel);
+        run++) {
+      for (TableFile above : version.run(run).overlapping(table.span())) {
+        if (!inputs.contains(above)) {
+          time = Math.min(time, above.properties().oldestOperandMillis());
+        }
+      }
+    }
+    return time;
+  }
+
+  long forCompaction(Compaction plan) {
+    Set<TableFile> inputs = Set.copyOf(plan.tables());
+    return inputs.stream()
+        .mapToLong(table -> forTable(table, plan.outputLevel(), inputs))
+        .min()
+        .orElse(nowMillis);
+  }
+
+  /** Whether enough of a table has expired, and may be dropped, to make it worth rewriting. */
+  public boolean isDue(TableFile table, int level) {
+    long reclaimAt = table.properties().reclaimAt();
+    return reclaimAt <= nowMillis && reclaimAt <= forTable(table, level, Set.of(table));
+  }
+}

@@ -1,0 +1,209 @@
+package dev.varve.db;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.Inspector;
+import dev.varve.api.Ingestion;
+import dev.varve.api.Keyspace;
+import dev.varve.api.KeyspaceLoader;
+import dev.varve.base.Bytes;
+import dev.varve.base.Deadlines;
+import dev.varve.base.Direction;
+import dev.varve.base.InternalCursor;
+import dev.varve.base.StoredKey;
+import dev.varve.memtable.Memtable;
+import dev.varve.sstable.BlockReader;
+import dev.varve.sstable.ReadPattern;
+import dev.varve.version.Lookup;
+import dev.varve.version.ReadState;
+import dev.varve.version.ReadView;
+import dev.varve.version.TableFile;
+import dev.varve.wal.BatchWriter;
+import java.time.Instant;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/**
+ * A user's ingestion. Its puts go to an {@link ExternalSorter}, whose tables lie in the store's
+ * directory unlisted, where the next opening would delete them. One edit of the manifest then adds
+ * them all, under one new sequence number.
+ */
+public final class DbIngestion implements Ingestion {
+
+  private final Db db;
+  private final OpenReads reads;
+  private final CommitQueue commits;
+  private final ExternalSorter sorter;
+  private final OpenReads.Hold hold;
+  private final Set<KeyspaceData> keyspaces = new LinkedHashSet<>();
+
+  /** Those of the keyspaces that the commit will create. Their names go in with the data. */
+  private final Set<KeyspaceData> toName = new LinkedHashSet<>();
+
+  private long namesAdded;
+
+  DbIngestion(Db db, CommitQueue commits, ExternalSorter sorter) {
+    this.db = db;
+    this.reads = db.defaultKeyspace().reads;
+    this.commits = commits;
+    this.sorter = sorter;
+    this.hold = reads.holdForIngestion(this, sorter::discard);
+  }
+
+  @Override
+  public void put(byte[] key, byte[] value) {
+    add(encode(StoredKey.DEFAULT_KEYSPACE, key, value));
+  }
+
+  @Override
+  public void put(byte[] key, byte[] value, Instant deadline) {
+    add(encode(StoredKey.DEFAULT_KEYSPACE, key, value, deadline));
+  }
+
+  @Override
+  public KeyspaceLoader keyspace(Keyspace keyspace) {
+    return loaderOf(KeyspaceHandle.of(keyspace, reads).keyspace);
+  }
+
+  @Override
+  public KeyspaceLoader keyspace(String name) {
+    hold.checkOpen();
+    Optional<Keyspace> existing = db.keyspaces().find(name);
+    if (existing.isPresent()) {
+      return keyspace(existing.get());
+    }
+    KeyspaceData keyspace = db.keyspaces().reserve(name).keyspace;
+    toName.add(keyspace);
+    return loaderOf(keyspace);
+  }
+
+  private KeyspaceLoader loaderOf(KeyspaceData keyspace) {
+    keyspace.checkNotDropped();
+    keyspaces.add(keyspace);
+    return new KeyspaceLoader() {
+      @Override
+      public void put(byte[] key, byte[] value) {
+        add(encode(keyspace.id, key, value));
+      }
+
+      @Override
+      public void put(byte[] key, byte[] value, Instant deadline) {
+        add(encode(keyspace.id, key, value, deadline));
+      }
+    };
+  }
+
+  private static byte[] encode(int keyspace, byte[] key, byte[] value) {
+    return BatchWriter.single(keyspace, key, requireNonNull(value, "value"));
+  }
+
+  private static byte[] encode(int keyspace, byte[] key, byte[] value, Instant deadline) {
+    BatchWriter batch = new BatchWriter();
+    batch.addExpiring(keyspace, key, requireNonNull(value, "value"), Deadlines.at(deadline));
+    return batch.toArray();
+  }
+
+  private void add(byte[] batch) {
+    MemtableInserter.checkFitsHeap(batch);
+    step(
+        false,
+        () -> {
+          sorter.add(batch);
+          return 0L;
+        });
+  }
+
+  /** The names come last, since they sort last and would make sorted input look unsorted. */
+  private List<TableFile> sortedTables() {
+    toName.forEach(keyspace -> sorter.add(KeyspaceRegistry.batchNaming(keyspace)));
+    namesAdded += toName.size();
+    toName.clear();
+    return sorter.finish();
+  }
+
+  /** Sorts what has been put, and looks each key up in the store. */
+  public Inspector.IngestionSummary summarize() {
+    return step(
+        false,
+        () -> {
+          List<TableFile> tables = sortedTables();
+          ReadState state = reads.versions.acquire();
+          try {
+            ReadView view = ReadView.latest(state, reads.versions.lastSequence());
+            long replaced = tables.stream().mapToLong(table -> countPresent(table, view)).sum();
+            byte[] duplicate = sorter.duplicateKey();
+            return new Inspector.IngestionSummary(
+                replaced, duplicate == null ? null : StoredKey.userKey(duplicate));
+          } finally {
+            reads.versions.release(state.version());
+          }
+        });
+  }
+
+  private long countPresent(TableFile table, ReadView view) {
+    if (view.state().memtables().stream().allMatch(Memtable::isEmpty)
+        && view.version().runs().stream()
+            .allMatch(run -> run.overlapping(table.span()).isEmpty())) {
+      return 0;
+    }
+    Lookup lookup = new Lookup();
+    InternalCursor entry =
+        table
+            .reader()
+            .cursor(Direction.FORWARD, ReadPattern.once(1, Long.MAX_VALUE), new BlockReader());
+    long present = 0;
+    for (boolean more = entry.seek(Bytes.empty()); more; more = entry.next()) {
+      present += lookup.newestIfLive(view, entry.copyKey(), reads.clock) >= 0 ? 1 : 0;
+    }
+    return present;
+  }
+
+  @Override
+  public long commit() {
+    return step(
+        true,
+        () -> {
+          List<TableFile> tables = sortedTables();
+          if (!tables.isEmpty()) {
+            commits.writeWithoutLog(
+                new Preconditions(List.copyOf(keyspaces), null),
+                fresh -> {
+                  // From here on the manifest may list them, even if the commit fails.
+                  sorter.forget();
+                  reads.versions.applyIngestion(tables, fresh);
+                });
+            db.noteIngestion();
+          }
+          return tables.stream().mapToLong(table -> table.properties().keys()).sum() - namesAdded;
+        });
+  }
+
+  /** The store does not finish closing during a step, which may be writing to its directory. */
+  private <T> T step(boolean last, Supplier<T> work) {
+    db.beginFileWork();
+    try {
+      hold.beginStep();
+      try {
+        return work.get();
+      } catch (RuntimeException | Error e) {
+        hold.close("the ingestion has failed");
+        throw e;
+      } finally {
+        if (last) {
+          hold.close("the ingestion has ended");
+        }
+        hold.endStep(false);
+      }
+    } finally {
+      db.endFileWork();
+    }
+  }
+
+  @Override
+  public void close() {
+    hold.close("the ingestion has ended");
+  }
+}

@@ -1,0 +1,173 @@
+package dev.varve.db;
+
+import dev.varve.base.Direction;
+import dev.varve.base.InternalCursor;
+import dev.varve.base.KeyCopy;
+import dev.varve.base.MergingCursor;
+import dev.varve.base.Trailer;
+import dev.varve.compaction.OutputWriter;
+import dev.varve.compaction.TargetSizes;
+import dev.varve.memtable.Memtable;
+import dev.varve.sstable.ReadPattern;
+import dev.varve.task.StoreStatus;
+import dev.varve.version.RunCursor;
+import dev.varve.version.SortedRun;
+import dev.varve.version.TableFile;
+import dev.varve.wal.BatchReader;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns any amount of puts, in any order, into one sorted run of tables that no manifest lists yet.
+ * Of two puts of a key, the later wins.
+ *
+ * <p>The puts gather in a memtable, which is written out whenever it is full. If those tables turn
+ * out not to overlap, as with sorted input, they are the result. Otherwise they are merged, all in
+ * one pass. For one thread at a time.
+ */
+final class ExternalSorter {
+  private final OutputWriter writer;
+  private final TargetSizes sizes;
+  private final long bufferBytes;
+  private final StoreStatus status;
+
+  /** Only the first can grow: it takes whatever comes before the first overlap. */
+  private final List<SortedRun> runs = new ArrayList<>();
+
+  private @Nullable Memtable buffer;
+  private byte @Nullable [] duplicateKey;
+
+  ExternalSorter(OutputWriter writer, TargetSizes sizes, long bufferBytes, StoreStatus status) {
+    this.writer = writer;
+    this.sizes = sizes;
+    this.bufferBytes = bufferBytes;
+    this.status = status;
+  }
+
+  /** Takes the puts of an encoded batch. Their sequence number is the buffer's number. */
+  void add(byte[] batch) {
+    if (buffer == null) {
+      buffer = new Memtable(bufferBytes);
+    }
+    for (BatchReader put = new BatchReader(batch); put.next(); ) {
+      buffer.add(
+          Trailer.of(runs.size(), put.type()),
+          0, // Nobody asks this memtable's filter.
+          batch,
+          put.keyFrom(),
+          put.keyLength(),
+          put.valueFrom(),
+          put.valueLength());
+    }
+    if (buffer.bytes() >= bufferBytes) {
+      spill();
+    }
+  }
+
+  private void spill() {
+    Memtable full = buffer;
+    if (full == null || full.isEmpty()) {
+      return;
+    }
+    full.publish(runs.size());
+    if (runs.isEmpty()) {
+      runs.add(new SortedRun(write(writer, full.allVersions(), true)));
+    } else if (runs.size() == 1 && runs.get(0).overlapping(full.span()).isEmpty()) {
+      List<TableFile> tables = new ArrayList<>(runs.get(0).tables());
+      tables.addAll(write(writer, full.allVersions(), true));
+      runs.set(0, new SortedRun(tables));
+    } else {
+      runs.add(new SortedRun(write(writer.withoutFilters(), full.allVersions(), false)));
+    }
+    buffer = null;
+  }
+
+  /**
+   * The tables, in order of key. It may be called again, and they stay this sorter's to discard.
+   */
+  List<TableFile> finish() {
+    spill();
+    if (runs.size() > 1) {
+      ReadPattern pattern = ReadPattern.once(runs.size(), bufferBytes);
+      InternalCursor merged =
+          MergingCursor.of(
+              runs.stream()
+                  .map(
+                      run ->
+                          new RunCursor(run.tables(), table -> false, Direction.FORWARD, pattern))
+                  .toList(),
+              Direction.FORWARD);
+      SortedRun result = new SortedRun(write(writer, merged, true));
+      discard();
+      runs.add(result);
+    }
+    return runs.isEmpty() ? List.of() : runs.get(0).tables();
+  }
+
+  private List<TableFile> write(OutputWriter output, InternalCursor entries, boolean oldest) {
+    return output.writeOnlyRun(
+        new NewestOnly(entries, oldest),
+        (key, length, table) -> {
+          status.checkAcceptsWork();
+          return sizes.isFull(table);
+        });
+  }
+
+  /** A stored key that was put more than once, if there is one. */
+  byte @Nullable [] duplicateKey() {
+    return duplicateKey;
+  }
+
+  /** Gives the tables up without deleting them. */
+  void forget() {
+    runs.clear();
+    buffer = null;
+  }
+
+  void discard() {
+    runs.forEach(run -> writer.discard(run.tables()));
+    forget();
+  }
+
+  /** The newest version of each key. */
+  private final class NewestOnly extends InternalCursor {
+    private final InternalCursor source;
+    private final boolean zeroSequences;
+    private final KeyCopy lastKey = new KeyCopy();
+
+    NewestOnly(InternalCursor source, boolean zeroSequences) {
+      this.source = source;
+      this.zeroSequences = zeroSequences;
+    }
+
+    @Override
+    public boolean seek(byte[] bound) {
+      return source.seek(bound) && take();
+    }
+
+    @Override
+    public boolean next() {
+      while (source.next()) {
+        if (!lastKey.matches(source)) {
+          return take();
+        } else if (duplicateKey == null) {
+          duplicateKey = source.copyKey();
+        }
+      }
+      return false;
+    }
+
+    private boolean take() {
+      lastKey.set(source);
+      setEntry(source);
+      trailer = zeroSequences ? Trailer.of(0, Trailer.type(trailer)) : trailer;
+      return true;
+    }
+
+    @Override
+    protected byte[] loadValue() {
+      return source.value();
+    }
+  }
+}

@@ -1,0 +1,195 @@
+package dev.varve.db;
+
+import dev.varve.base.Limits;
+import dev.varve.base.Printable;
+import dev.varve.base.StoredKey;
+import dev.varve.base.Trailer;
+import dev.varve.error.ConflictException;
+import dev.varve.memtable.Memtable;
+import dev.varve.version.ReadState;
+import dev.varve.version.ReadView;
+import dev.varve.version.TableFile;
+import dev.varve.version.Version;
+import dev.varve.wal.BatchWriter;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One optimistic transaction: a snapshot, the writes that wait for the commit, and what it has
+ * read. It takes no lock until it commits. Then it checks that nothing in its {@link ReadSet} has a
+ * version newer than the snapshot, and writes one batch. If so, it could as well have run all at
+ * that moment, which makes it serializable.
+ *
+ * <p>The writes are kept twice: as the batch, and in a memtable of its own that its reads look into
+ * first. For one thread at a time.
+ */
+final class TransactionState implements Views {
+  static final long MAX_BYTES = Math.min(Limits.BATCH_BYTES, Runtime.getRuntime().maxMemory() / 8);
+
+  /** This sizes only the chunks and the filter of the memtable. Most transactions are small. */
+  private static final int MEMTABLE_BYTES = 32 << 10;
+
+  private final OpenReads reads;
+  private final CommitQueue commits;
+  private final DbSnapshot.Pinned snapshot;
+  private final ReadSet readSet = new ReadSet(this::checkRoomFor);
+  private final Set<KeyspaceData> keyspaces = new LinkedHashSet<>();
+  private BatchWriter writes = new BatchWriter();
+  private ReadView.@Nullable Uncommitted uncommitted;
+
+  TransactionState(OpenReads reads, CommitQueue commits) {
+    this.reads = reads;
+    this.commits = commits;
+    this.snapshot = new DbSnapshot.Pinned(reads);
+  }
+
+  @Override
+  public ReadView viewOf(ReadState state, KeyspaceData keyspace) {
+    ReadView view = snapshot.viewOf(state, keyspace).with(uncommitted);
+    use(keyspace);
+    return view;
+  }
+
+  private void use(KeyspaceData keyspace) {
+    keyspace.checkNotDropped();
+    keyspaces.add(keyspace);
+  }
+
+  @Override
+  public ReadSet readSet() {
+    return readSet;
+  }
+
+  void write(byte[] batch, KeyspaceData keyspace) {
+    checkRoomFor(2L * batch.length);
+    commits.checkWritable();
+    use(keyspace);
+    BatchWriter.stampOperands(batch, reads.clock.getAsLong()); // For its own reads.
+    try {
+      writes.addAll(batch);
+      Memtable memtable =
+          uncommitted == null ? new Memtable(MEMTABLE_BYTES) : uncommitted.memtable();
+      long last = uncommitted == null ? Trailer.FIRST_UNCOMMITTED : uncommitted.sequence();
+      memtable.publish(MemtableInserter.insert(batch, last, memtable, key -> {}));
+      uncommitted =
+          new ReadView.Uncommitted(memtable, memtable.lastSequence(), memtable.rangeTombstones());
+    } catch (OutOfMemoryError e) {
+      end("the transaction ran out of memory"); // The two copies may differ now.
+      throw e;
+    }
+  }
+
+  private void checkRoomFor(long more) {
+    snapshot.hold.checkOpen();
+    long bytes =
+        readSet.bytes()
+            + writes.bytes()
+            + (uncommitted == null ? 0 : uncommitted.memtable().bytes());
+    if (bytes + more > MAX_BYTES) {
+      throw new IllegalArgumentException(
+          "the transaction's reads and writes would take more than its limit of %s, which is an eighth of the heap limit (-Xmx) up to 256 MiB; split it, or use a snapshot to read and an ingestion to load"
+              .formatted(Printable.size(MAX_BYTES)));
+    }
+  }
+
+  /**
+   * Ends the transaction, whatever comes of it.
+   *
+   * @param expiryConflicts whether a key that was read and has expired since counts as changed
+   */
+  void commit(boolean expiryConflicts) {
+    snapshot.hold.checkOpen();
+    try {
+      if (writes.bytes() > 0) {
+        byte[] batch = writes.toArray();
+        Validation validation = new Validation(expiryConflicts);
+        Preconditions preconditions = new Preconditions(List.copyOf(keyspaces), validation);
+        do {
+          validation.checkTables();
+        } while (validation.changedKey == null && !commits.write(batch, preconditions));
+        if (validation.changedKey != null) {
+          throw conflictOn(validation.changedKey);
+        }
+      }
+    } finally {
+      end("the transaction has ended");
+    }
+  }
+
+  private ConflictException conflictOn(byte[] storedKey) {
+    keyspaces.forEach(KeyspaceData::checkNotDropped);
+    int id = StoredKey.keyspace(storedKey);
+    String name = keyspaces.stream().filter(each -> each.id == id).findAny().orElseThrow().name;
+    return new ConflictException(name, StoredKey.userKey(storedKey));
+  }
+
+  void end(String reason) {
+    snapshot.hold.close(reason);
+    uncommitted = null;
+    writes = new BatchWriter();
+  }
+
+  /**
+   * Looks for a newer version than the snapshot's in two steps, so that no disk is read under the
+   * write lock: the tables first, and the memtables under the lock. The open snapshot keeps
+   * compaction from erasing the sequence numbers that this relies on.
+   */
+  private final class Validation implements Preconditions.Reads {
+    private final boolean expiryConflicts;
+
+    /** The state whose tables have been checked. Its memtables stay readable after their flush. */
+    private ReadState checked = reads.versions.current();
+
+    private long checkedSequence = snapshot.sequence;
+    byte @Nullable [] changedKey;
+
+    Validation(boolean expiryConflicts) {
+      this.expiryConflicts = expiryConflicts;
+    }
+
+    void checkTables() {
+      checked = reads.versions.acquire();
+      Version version = checked.version();
+      try {
+        if (version.flushedSequence() > checkedSequence) {
+          for (TableFile table : version.tables()) {
+            changedKey =
+                changedKey != null ? changedKey : readSet.changedKey(table, checkedSequence);
+          }
+          checkedSequence = version.flushedSequence();
+        }
+      } finally {
+        reads.versions.release(version);
+      }
+    }
+
+    /** False with no changed key means that there are new tables to check first. */
+    @Override
+    public boolean stillHold() {
+      ReadState now = reads.versions.current();
+      List<Memtable> memtables = new ArrayList<>(checked.memtables());
+      long covered = checkedSequence;
+      for (Memtable memtable : memtables) {
+        covered = Math.max(covered, memtable.lastSequence());
+      }
+      if (now.version().flushedSequence() > covered) {
+        return false;
+      }
+      now.memtables().stream().filter(each -> !memtables.contains(each)).forEach(memtables::add);
+      changedKey = expiryConflicts ? readSet.expiredKey(reads.clock) : null;
+      for (Memtable memtable : memtables) {
+        changedKey =
+            changedKey != null ? changedKey : readSet.changedKey(memtable, snapshot.sequence);
+      }
+      return changedKey == null;
+    }
+
+    @Override
+    public boolean areAffectedBy(byte[] batch) {
+      return readSet.isAffectedBy(batch);
+    }
+  }
+}

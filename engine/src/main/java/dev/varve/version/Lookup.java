@@ -1,0 +1,259 @@
+package dev.varve.version;
+
+import dev.varve.api.Step;
+import dev.varve.api.Verdict;
+import dev.varve.base.GetContext;
+import dev.varve.base.InternalCursor;
+import dev.varve.base.StoredEntry;
+import dev.varve.base.Trailer;
+import dev.varve.base.Visibility;
+import dev.varve.memtable.Memtable;
+import dev.varve.sstable.BlockReader;
+import dev.varve.sstable.StoredKeyHash;
+import dev.varve.sstable.Table;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one path of a point read. It visits the memtables and then one table of each sorted run, from
+ * newest to oldest, and stops at the first version that the reader may see. If that is a merge
+ * operand, it goes on to the value that the operand applies to.
+ *
+ * <p>A table is asked in order of cost: key range, filter, index, block. The key is hashed once,
+ * for all filters. Range tombstones are not in the filters. They are looked at only once a version
+ * has been found, so they cost an absent key nothing.
+ *
+ * <p>A lookup is reused, by one thread at a time. What it found can be read until {@link #finish}.
+ */
+@SuppressWarnings("EnumOrdinal") // An array is the cheapest map, and no ordinal is stored.
+public final class Lookup {
+
+  private final GetContext context = new GetContext();
+  private final BlockReader blocks = new BlockReader();
+  private final long[] tableVerdicts = new long[Verdict.values().length];
+  private long lookups;
+  private long memtableHits;
+
+  /** The trailer of the version that ended the search. */
+  private long lastAnswer;
+
+  public Lookup() {}
+
+  /** Whether the key has a value. Each stop is added to {@code steps}, unless that is null. */
+  public boolean find(
+      ReadView view,
+      int keyspace,
+      byte[] key,
+      boolean useFilters,
+      LongSupplier clock,
+      @Nullable List<Step> steps) {
+    lookups++;
+    context.start(keyspace, key, StoredKeyHash.of(keyspace, key), view.sequence());
+    return search(view, useFilters, clock, steps);
+  }
+
+  private boolean search(
+      ReadView view, boolean useFilters, LongSupplier clock, @Nullable List<Step> steps) {
+    Verdict verdict = searchMemtables(view, useFilters, clock, steps);
+    int run = 0;
+    while (run < view.version().runCount() && !verdict.endsLookup()) {
+      verdict = searchRun(view, run++, useFilters, clock, steps);
+    }
+    if (context.operands().count() == 0) {
+      return verdict == Verdict.FOUND;
+    }
+    // A value that has expired by now may have been alive when the operands were written.
+    return context.merge(
+            verdict == Verdict.FOUND || verdict == Verdict.EXPIRED,
+            view.newestRangeTombstone(context.key(), context.keyLength(), run))
+        && !Visibility.hasExpired(context.deadline(), clock);
+  }
+
+  private Verdict searchMemtables(
+      ReadView view, boolean useFilters, LongSupplier clock, @Nullable List<Step> steps) {
+    ReadView.Uncommitted own = view.uncommitted();
+    if (own != null) {
+      context.setSequence(own.sequence());
+      Verdict verdict = searchMemtable(view, own.memtable(), useFilters, clock, steps);
+      context.setSequence(view.sequence());
+      if (verdict.endsLookup()) {
+        return verdict;
+      }
+    }
+    Verdict verdict = searchMemtable(view, view.state().active(), useFilters, clock, steps);
+    Memtable frozen = view.state().frozen();
+    return frozen == null || verdict.endsLookup()
+        ? verdict
+        : searchMemtable(view, frozen, useFilters, clock, steps);
+  }
+
+  private Verdict searchMemtable(
+      ReadView view,
+      Memtable memtable,
+      boolean useFilters,
+      LongSupplier clock,
+      @Nullable List<Step> steps) {
+    Verdict verdict = Verdict.FILTERED;
+    if (!useFilters || memtable.mightContain(context.hash())) {
+      int operandsBefore = context.operands().count();
+      verdict = toVerdict(memtable.find(context), operandsBefore, useFilters, view, 0, clock);
+    }
+    memtableHits += verdict.endsLookup() ? 1 : 0;
+    if (steps != null) {
+      steps.add(new Step.InMemtable(memtable.equals(view.state().frozen()), verdict));
+    }
+    return verdict;
+  }
+
+  private Verdict searchRun(
+      ReadView view,
+      int index,
+      boolean useFilters,
+      LongSupplier clock,
+      @Nullable List<Step> steps) {
+    SortedRun run = view.version().run(index);
+    long blocksBefore = blocks.blocksRead();
+    int found = run.search(context.key(), context.keyLength());
+    Verdict verdict = Verdict.OUT_OF_RANGE;
+    // A table of nothing but range tombstones has no key in its range.
+    if (found >= 0 && run.table(found).properties().keys() > 0) {
+      Table table = run.table(found).reader();
+      boolean askFilter = useFilters && table.hasFilter();
+      verdict = Verdict.FILTERED;
+      if (!askFilter || table.mightContain(context.hash(), blocks)) {
+        int operandsBefore = context.operands().count();
+        long answer = table.find(context, blocks);
+        verdict = toVerdict(answer, operandsBefore, askFilter, view, index + 1, clock);
+      }
+    }
+    tableVerdicts[verdict.ordinal()]++;
+    if (steps != null) {
+      TableFile nearest = run.table(found >= 0 ? found : Math.min(~found, run.size() - 1));
+      steps.add(
+          new Step.InTable(
+              nearest.describe(view.version().levelOf(index), index),
+              verdict,
+              (int) (blocks.blocksRead() - blocksBefore)));
+    }
+    return verdict;
+  }
+
+  /**
+   * Turns a memtable's or a table's answer into a verdict. A range tombstone that is newer than the
+   * version found must lie in the memtables or the runs visited so far.
+   */
+  private Verdict toVerdict(
+      long answer,
+      int operandsBefore,
+      boolean filterSaidMaybe,
+      ReadView view,
+      int runsVisited,
+      LongSupplier clock) {
+    if (answer == GetContext.ABSENT) {
+      return filterSaidMaybe ? Verdict.FALSE_POSITIVE : Verdict.NOT_FOUND;
+    } else if (answer == GetContext.TOO_NEW) {
+      return context.operands().count() > operandsBefore ? Verdict.OPERANDS : Verdict.TOO_NEW;
+    }
+    lastAnswer = answer;
+    long rangeTombstone =
+        view.newestRangeTombstone(context.key(), context.keyLength(), runsVisited);
+    return switch (Visibility.resolve(answer, context.deadline(), rangeTombstone, clock)) {
+      case LIVE -> Verdict.FOUND;
+      case DELETED -> Verdict.DELETED;
+      case RANGE_DELETED -> Verdict.RANGE_DELETED;
+      case EXPIRED -> Verdict.EXPIRED;
+    };
+  }
+
+  /** The value and the deadline that were found. */
+  public GetContext found() {
+    return context;
+  }
+
+  /** Whether a transaction's own write settled the last lookup, so that the store had no part. */
+  public boolean endedInUncommittedWrite() {
+    return Trailer.sequence(lastAnswer) >= Trailer.FIRST_UNCOMMITTED;
+  }
+
+  /** Lets go of what was found. */
+  public void finish() {
+    lastAnswer = 0;
+    context.finish();
+    blocks.trim();
+  }
+
+  /**
+   * The put that can take the place of a counter's newest version, which must be an add. Null if
+   * the key is no counter.
+   */
+  public @Nullable StoredEntry sumOfAdds(ReadView view, byte[] storedKey) {
+    startInternal(view, storedKey);
+    try {
+      // By this clock nothing has expired: the put keeps the deadline, and its readers judge it.
+      return search(view, true, () -> -1, null)
+              && context.operands().count() > 0
+              && context.valueLength() == Long.BYTES
+          ? context.operands().toPut(storedKey)
+          : null;
+    } finally {
+      finish();
+    }
+  }
+
+  /** The trailer of the key's newest version if the key has a value, and otherwise negative. */
+  public long newestIfLive(ReadView view, byte[] storedKey, LongSupplier clock) {
+    startInternal(view, storedKey);
+    long trailer = search(view, true, clock, null) ? context.newestTrailer() : GetContext.ABSENT;
+    finish();
+    return trailer;
+  }
+
+  /**
+   * Whether an entry of a run has been overwritten or deleted by a newer run or a memtable. A value
+   * in a memtable counts only if it has at most half the size: flushing for it would otherwise free
+   * nothing.
+   */
+  public boolean isShadowed(ReadView view, InternalCursor entry, int entryRun, LongSupplier clock) {
+    startInternal(view, entry.copyKey());
+    Verdict verdict = searchMemtables(view, true, clock, null);
+    boolean shadowed =
+        hidesOlder(verdict)
+            && (verdict != Verdict.FOUND || 2L * context.valueLength() <= entry.valueLength());
+    for (int run = 0; run < entryRun && !shadowed; run++) {
+      shadowed = hidesOlder(searchRun(view, run, true, clock, null));
+    }
+    finish();
+    return shadowed
+        || Visibility.isCovered(
+            Trailer.sequence(entry.trailer()),
+            view.newestRangeTombstone(entry.key(), entry.keyLength(), entryRun));
+  }
+
+  private boolean hidesOlder(Verdict verdict) {
+    return verdict.endsLookup() && !Trailer.type(lastAnswer).isOperand();
+  }
+
+  private void startInternal(ReadView view, byte[] storedKey) {
+    context.startInternal(
+        storedKey, StoredKeyHash.of(storedKey, 0, storedKey.length), view.sequence());
+  }
+
+  public long lookups() {
+    return lookups;
+  }
+
+  public long memtableHits() {
+    return memtableHits;
+  }
+
+  public long blocksRead() {
+    return blocks.blocksRead();
+  }
+
+  /** The visits to tables that ended in any of these verdicts. */
+  public long tableVisits(Verdict... verdicts) {
+    return Arrays.stream(verdicts).mapToLong(verdict -> tableVerdicts[verdict.ordinal()]).sum();
+  }
+}
