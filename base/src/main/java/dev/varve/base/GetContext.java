@@ -26,7 +26,7 @@ public final class GetContext {
   private long sequence;
   private boolean gathersAppends;
 
-  private long newestTrailer;
+  private long newestTrailer = ABSENT;
   private long deadline;
   private byte[] value = Bytes.empty();
   private int valueFrom;
@@ -55,9 +55,6 @@ public final class GetContext {
     hash = keyHash;
     sequence = readSequence;
     gathersAppends = appends;
-    newestTrailer = ABSENT;
-    deadline = Deadlines.NEVER;
-    operands.clear();
   }
 
   /** The stored key, valid up to {@link #keyLength()}. */
@@ -141,10 +138,13 @@ public final class GetContext {
     System.arraycopy(value, valueFrom, buffer, 0, Math.min(valueLength, buffer.length));
   }
 
-  /** Lets go of the value, and of anything large. */
+  /** Lets go of the value, and of anything large. It must come between two lookups. */
   public void finish() {
-    value = Bytes.empty();
-    operands.clear();
+    if (newestTrailer != ABSENT) {
+      value = Bytes.empty();
+      operands.clear();
+      newestTrailer = ABSENT;
+    }
     if (key != usualKey) {
       key = usualKey;
     }

@@ -49,7 +49,7 @@ class CourseTest {
         Stream.concat(files(".md").stream(), Stream.of(ROOT.resolve("README.md"))).toList()) {
       LINK.matcher(Files.readString(page))
           .results()
-          .forEach(link -> targets.add(page.resolveSibling(link.group(1).replaceFirst("#.*", ""))));
+          .forEach(link -> targets.add(page.resolveSibling(link.group(1))));
     }
     assertThat(targets).isNotEmpty().allSatisfy(target -> assertThat(target).exists());
   }

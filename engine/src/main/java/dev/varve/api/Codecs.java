@@ -1,7 +1,5 @@
 package dev.varve.api;
 
-import java.util.UUID;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 

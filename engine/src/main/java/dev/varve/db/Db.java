@@ -214,6 +214,7 @@ public final class Db implements AutoCloseable {
   /** Does what no write or read would prompt. */
   private void keepHouse() {
     reads.releaseAbandoned();
+    reads.releaseClosed();
     scheduler.sampleClock();
     // One large batch, or a smaller share of memory, can leave the memtable over its limit.
     if (versions.current().active().bytes() > switcher.memtableLimit()) {
@@ -484,7 +485,13 @@ public final class Db implements AutoCloseable {
     reads.closeScans();
     scheduler.awaitUntil(() -> fileWork.get() == 0);
     ObsoleteFiles obsolete = versions.obsoleteFiles();
-    boolean unread = scheduler.awaitUntil(() -> !obsolete.isAnyVersionInUse(), READ_PATIENCE);
+    boolean unread =
+        scheduler.awaitUntil(
+            () -> {
+              reads.releaseClosed();
+              return !obsolete.isAnyVersionInUse();
+            },
+            READ_PATIENCE);
     obsolete.deleteUnused();
     if (unread) {
       tables.close();

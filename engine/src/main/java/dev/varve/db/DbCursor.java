@@ -28,6 +28,7 @@ final class DbCursor implements Cursor {
   private final OpenReads reads;
   private final KeyspaceData keyspace;
   private final KeySpan span;
+  private final boolean isScan;
   private final long nowMillis;
   private final @Nullable ReadSet readSet;
   private final OpenReads.Hold hold;
@@ -40,7 +41,8 @@ final class DbCursor implements Cursor {
   /** The one of the two that is on the current entry, if there is such an entry. */
   private @Nullable DbIterator current;
 
-  DbCursor(DbReader reader, KeySpan span) {
+  DbCursor(DbReader reader, KeySpan span, boolean isScan) {
+    this.isScan = isScan;
     this.reads = reader.reads;
     this.keyspace = reader.keyspace;
     this.span = span;
@@ -147,7 +149,8 @@ final class DbCursor implements Cursor {
     DbIterator iterator = direction == Direction.FORWARD ? forward : backward;
     if (iterator == null) {
       iterator =
-          new DbIterator(requireNonNull(view), span, direction, nowMillis, reads.deadStretches);
+          new DbIterator(
+              requireNonNull(view), span, direction, isScan, nowMillis, reads.deadStretches);
       forward = direction == Direction.FORWARD ? iterator : forward;
       backward = direction == Direction.BACKWARD ? iterator : backward;
     }

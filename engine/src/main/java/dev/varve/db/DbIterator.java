@@ -2,7 +2,6 @@ package dev.varve.db;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.base.ByteWriter;
 import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
 import dev.varve.base.Direction;
@@ -52,6 +51,7 @@ final class DbIterator {
   private final byte[] start;
   private final byte[] end;
   private final boolean forward;
+  private final boolean everyValueIsWanted;
   private final LongSupplier clock;
   private final int prefixBytes;
   private final List<RunCursor> runs = new ArrayList<>();
@@ -67,17 +67,17 @@ final class DbIterator {
   private boolean isValid;
   private long trailer;
   private long deadline;
-  private ValueSource valueSource = ValueSource.CURSOR;
-  private final ByteWriter savedValue = new ByteWriter(0);
+  private boolean lookedUp;
 
-  private enum ValueSource {
-    CURSOR,
-    /** Backward, the cursor has passed the value by the time it is known to be the newest. */
-    SAVED,
-    /** The same, but the value is too large to save in case it is wanted. */
-    LOOKUP_TO_DO,
-    LOOKUP_DONE
-  }
+  /**
+   * Backward, the cursor has passed a value by the time it is known to be the newest. So a small
+   * one is saved in an array that is reused. A large one is copied only if every value is wanted,
+   * and is otherwise looked up again.
+   */
+  private byte[] savedValue = Bytes.empty();
+
+  private byte[] largeValue = Bytes.empty();
+  private int savedLength;
 
   /** Set when the current key is under a range tombstone that is now worth a seek. */
   private @Nullable RangeTombstone toSkip;
@@ -96,9 +96,11 @@ final class DbIterator {
       ReadView view,
       KeySpan span,
       Direction direction,
+      boolean everyValueIsWanted,
       long nowMillis,
       OpenReads.DeadStretchHandler deadStretches) {
     this.direction = direction;
+    this.everyValueIsWanted = everyValueIsWanted;
     this.view = view;
     this.sequence = view.sequence();
     this.start = span.start();
@@ -195,19 +197,22 @@ final class DbIterator {
       lastKey.set(cursor);
       boolean live = false;
       long newest = -1;
-      for (; hasEntry && lastKey.matches(cursor); hasEntry = cursor.next()) {
+      do {
         if (isVisible()) {
           boolean firstVersion = newest < 0;
           if (cursor.trailer() > newest) {
             newest = cursor.trailer();
             live = isLive();
-            saveValue(live);
+            if (live) {
+              saveValue();
+            }
           }
           if (!firstVersion || !live) {
             countDead();
           }
         }
-      }
+        hasEntry = cursor.next();
+      } while (hasEntry && lastKey.matches(cursor));
       if (toSkip != null) {
         hasEntry = hasEntry && skipCovered(toSkip);
       }
@@ -240,23 +245,27 @@ final class DbIterator {
     return cursor.skipCovered(tombstone);
   }
 
-  private void saveValue(boolean live) {
-    valueSource = ValueSource.LOOKUP_TO_DO;
-    if (live && cursor.valueLength() <= MAX_SAVED_VALUE_BYTES) {
-      valueSource = ValueSource.SAVED;
-      savedValue.truncate(0);
-      savedValue.put(cursor.value(), cursor.valueFrom(), cursor.valueLength());
+  private void saveValue() {
+    int from = cursor.valueFrom() + deadlineBytes();
+    savedLength = cursor.valueLength() - deadlineBytes();
+    if (savedLength <= MAX_SAVED_VALUE_BYTES) {
+      if (savedLength > savedValue.length) {
+        savedValue = new byte[2 * savedLength];
+      }
+      System.arraycopy(cursor.value(), from, savedValue, 0, savedLength);
+    } else if (everyValueIsWanted) {
+      largeValue = Arrays.copyOfRange(cursor.value(), from, from + savedLength);
     }
+  }
+
+  private int deadlineBytes() {
+    return Trailer.type(trailer) == ValueType.EXPIRING_PUT ? Deadlines.BYTES : 0;
   }
 
   /** Returns whether the key is still live after that. */
   private boolean applyOperands() {
-    if (Trailer.type(trailer).isOperand()) {
-      return lookUp();
-    } else if (forward && valueSource != ValueSource.CURSOR) {
-      valueSource = ValueSource.CURSOR;
-    }
-    return true;
+    lookedUp = false;
+    return !Trailer.type(trailer).isOperand() || lookUp();
   }
 
   private boolean lookUp() {
@@ -264,7 +273,7 @@ final class DbIterator {
     lookup.finish();
     boolean live = lookup.find(view, StoredKey.keyspace(start), copyKey(), true, clock, null);
     deadline = lookup.found().deadline();
-    valueSource = ValueSource.LOOKUP_DONE;
+    lookedUp = true;
     return live;
   }
 
@@ -276,14 +285,20 @@ final class DbIterator {
     return lastKey.suffix(prefixBytes);
   }
 
+  /** If every value is wanted, this may be called only once for each. */
   byte[] copyValue() {
-    int skip = Trailer.type(trailer) == ValueType.EXPIRING_PUT ? Deadlines.BYTES : 0;
-    if (valueSource == ValueSource.CURSOR) {
-      int from = cursor.valueFrom();
-      return Arrays.copyOfRange(cursor.value(), from + skip, from + cursor.valueLength());
-    } else if (valueSource == ValueSource.SAVED) {
-      return Arrays.copyOfRange(savedValue.array(), skip, savedValue.length());
-    } else if (valueSource == ValueSource.LOOKUP_TO_DO) {
+    if (!lookedUp) {
+      if (forward) {
+        int from = cursor.valueFrom();
+        return Arrays.copyOfRange(
+            cursor.value(), from + deadlineBytes(), from + cursor.valueLength());
+      } else if (savedLength <= MAX_SAVED_VALUE_BYTES) {
+        return Arrays.copyOf(savedValue, savedLength);
+      } else if (everyValueIsWanted) {
+        byte[] value = largeValue;
+        largeValue = Bytes.empty();
+        return value;
+      }
       lookUp();
     }
     return requireNonNull(lookup).found().copyValue();

@@ -137,17 +137,17 @@ public class DbReader implements StoreReader {
 
   @Override
   public final Scan scan(KeyRange range) {
-    return new DbScan(new DbCursor(this, spanOf(range)), Direction.FORWARD);
+    return new DbScan(new DbCursor(this, spanOf(range), true), Direction.FORWARD);
   }
 
   @Override
   public final Scan scanReverse(KeyRange range) {
-    return new DbScan(new DbCursor(this, spanOf(range)), Direction.BACKWARD);
+    return new DbScan(new DbCursor(this, spanOf(range), true), Direction.BACKWARD);
   }
 
   @Override
   public final Cursor cursor(KeyRange range) {
-    return new DbCursor(this, spanOf(range));
+    return new DbCursor(this, spanOf(range), false);
   }
 
   final KeySpan spanOf(KeyRange range) {

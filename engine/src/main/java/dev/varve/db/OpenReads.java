@@ -7,8 +7,10 @@ import dev.varve.version.VersionSet;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
@@ -113,6 +115,13 @@ final class OpenReads {
     ingestions.forEach(ingestion -> ingestion.close(reason));
   }
 
+  /** Releases what was closed during a step, if the end of that step did not. */
+  void releaseClosed() {
+    for (Set<Hold> kind : List.of(scans, ingestions)) {
+      kind.stream().filter(hold -> hold.closedBecause != null).forEach(Hold::tryRelease);
+    }
+  }
+
   int openScans() {
     return scans.size();
   }
@@ -128,6 +137,7 @@ final class OpenReads {
 
     private final Set<Hold> kind;
     private final Runnable release;
+    private final int hash = ThreadLocalRandom.current().nextInt();
     private final AtomicInteger state = new AtomicInteger(IDLE);
     private volatile @Nullable String closedBecause;
 
@@ -135,6 +145,19 @@ final class OpenReads {
       super(owner, unreachable);
       this.kind = kind;
       this.release = release;
+    }
+
+    /**
+     * The first identity hash of an object is a call into the JVM, which a short scan would notice.
+     */
+    @Override
+    public int hashCode() {
+      return hash;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return this == other;
     }
 
     void checkOpen() {
@@ -152,10 +175,12 @@ final class OpenReads {
     }
 
     /**
-     * Releases the hold if this was the last step, or if another thread has closed it meanwhile.
+     * Releases the hold if this was the last step, or if another thread has closed it meanwhile. A
+     * full fence for each entry would slow a scan. Without one this can miss a close at the same
+     * instant, which {@link #releaseClosed} makes up for.
      */
     boolean endStep(boolean last) {
-      state.set(IDLE);
+      state.setRelease(IDLE);
       return (last || closedBecause != null) && tryRelease();
     }
 

@@ -236,6 +236,8 @@ public final class Lookup {
   }
 
   private void startInternal(ReadView view, byte[] storedKey) {
+    finish(); // In case the last one threw.
+
     context.startInternal(
         storedKey, StoredKeyHash.of(storedKey, 0, storedKey.length), view.sequence());
   }

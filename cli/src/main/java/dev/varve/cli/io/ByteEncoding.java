@@ -34,12 +34,13 @@ public enum ByteEncoding {
 
   private static byte[] utf8(String text) {
 
-    // JSON can express an unpaired surrogate, which getBytes would silently turn into "?".
-    if (text.codePoints().anyMatch(c -> Character.getType(c) == Character.SURROGATE)) {
+    // JSON can express an unpaired surrogate, which getBytes silently turns into "?".
+    byte[] bytes = text.getBytes(UTF_8);
+    if (!new String(bytes, UTF_8).equals(text)) {
       throw new IllegalArgumentException(
           quote(text) + " holds half of a surrogate pair, which is no character");
     }
-    return text.getBytes(UTF_8);
+    return bytes;
   }
 
   /** Decodes in place, as a cell may be large. No byte of a longer character is a backslash. */

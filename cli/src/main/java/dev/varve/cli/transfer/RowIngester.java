@@ -12,87 +12,117 @@ import dev.varve.cli.store.Target;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Puts a file's rows into one {@link Ingestion}. So a file that is refused, or a load that is
  * killed, changes no key and no keyspace, and memory does not grow with the file.
+ *
+ * <p>Sorting takes about as long as parsing, so it has a thread of its own, which gets the rows a
+ * MiB at a time. That thread opens the store, so a file that is refused early has not even upgraded
+ * it.
  */
 final class RowIngester implements RowSink, AutoCloseable {
-  private static final int EARLY_BYTES = 1 << 20;
-  private static final int BYTES_PER_ROW = 80;
+  private static final int CHUNK_BYTES = 1 << 20;
+  private static final int BYTES_PER_ROW = 100;
 
   private final Target target;
-
-  /**
-   * The first rows wait here. Opening a store for writing creates or upgrades it, and most files
-   * that are refused go wrong before that is needed.
-   */
-  private final List<Runnable> early = new ArrayList<>();
-
-  private long earlyBytes;
-  private final Map<String, KeyspaceLoader> keyspaces = new HashMap<>();
   private final List<String> remarks = new ArrayList<>();
   private final long startMillis = System.currentTimeMillis();
-  private @Nullable Ingestion ingestion;
-
+  private final Set<String> names = new HashSet<>();
+  private List<Runnable> chunk = new ArrayList<>();
+  private long chunkBytes;
   private long rows;
   private long expired;
+
+  private final ExecutorService sorter = Executors.newSingleThreadExecutor();
+  private CompletableFuture<Void> lastChunk = CompletableFuture.completedFuture(null);
+
+  // These belong to the sorter while it has a chunk.
+  private final Map<String, KeyspaceLoader> keyspaces = new HashMap<>();
+  private @Nullable Ingestion ingestion;
 
   RowIngester(Target target) {
     this.target = target;
   }
 
-  private Ingestion ingestion() {
-    if (ingestion == null) {
-      ingestion = target.open(Target.Intent.CREATE).db().ingest();
-      early.forEach(Runnable::run);
-      early.clear();
-    }
-    return ingestion;
-  }
-
+  /** The limits are checked here, where the error can still get its line. */
   @Override
   public void row(Row row, long line) {
     Limits.check("key", row.key().length, Limits.KEY_BYTES);
     Limits.check("value", row.value().length, Limits.VALUE_BYTES);
+    keyspace(row.keyspace());
     rows++;
-    submit(row.keyspace(), row.key().length + row.value().length, () -> put(row));
-  }
-
-  private void submit(String keyspace, int bytes, Runnable step) {
-    if (ingestion == null && !keyspace.isEmpty()) {
-      Limits.checkKeyspaceName(Codecs.STRING.encode(keyspace));
-    }
-    earlyBytes += BYTES_PER_ROW + bytes;
-    if (earlyBytes < EARLY_BYTES) {
-      early.add(step);
-    } else {
-      ingestion();
-      step.run();
-    }
-  }
-
-  private void put(Row row) {
-    KeyspaceLoader keyspace = loaderOf(row.keyspace());
     if (row.deadline() <= startMillis) {
       expired++;
-    } else if (row.deadline() == Deadlines.NEVER) {
-      keyspace.put(row.key(), row.value());
     } else {
-      keyspace.put(row.key(), row.value(), Instant.ofEpochMilli(row.deadline()));
+      submit(row.key().length + row.value().length, () -> put(row));
     }
   }
 
   @Override
   public void keyspace(String name) {
-    submit(name, 0, () -> loaderOf(name));
+    if (!name.isEmpty() && names.add(name)) {
+      Limits.checkKeyspaceName(Codecs.STRING.encode(name));
+      submit(0, () -> keyspaces.put(name, ingestion().keyspace(name)));
+    }
   }
 
-  private KeyspaceLoader loaderOf(String name) {
-    return name.isEmpty() ? ingestion() : keyspaces.computeIfAbsent(name, ingestion()::keyspace);
+  private void submit(int bytes, Runnable step) {
+    chunk.add(step);
+    chunkBytes += BYTES_PER_ROW + bytes;
+    if (chunkBytes >= CHUNK_BYTES) {
+      handOver();
+    }
+  }
+
+  private void handOver() {
+    awaitSorter();
+    List<Runnable> steps = chunk;
+    chunk = new ArrayList<>();
+    chunkBytes = 0;
+    lastChunk =
+        CompletableFuture.runAsync(
+            () -> {
+              steps.forEach(Runnable::run);
+              steps.clear();
+            },
+            sorter);
+  }
+
+  private void awaitSorter() {
+    try {
+      lastChunk.join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
+  }
+
+  private Ingestion ingestion() {
+    if (ingestion == null) {
+      ingestion = target.open(Target.Intent.CREATE).db().ingest();
+    }
+    return ingestion;
+  }
+
+  private void put(Row row) {
+    KeyspaceLoader keyspace = keyspaces.getOrDefault(row.keyspace(), ingestion());
+    if (row.deadline() == Deadlines.NEVER) {
+      keyspace.put(row.key(), row.value());
+    } else {
+      keyspace.put(row.key(), row.value(), Instant.ofEpochMilli(row.deadline()));
+    }
   }
 
   @Override
@@ -101,10 +131,11 @@ final class RowIngester implements RowSink, AutoCloseable {
   }
 
   LoadReport commit() {
+    handOver();
+    awaitSorter();
     Inspector.IngestionSummary summary = Inspector.summarize(ingestion());
     UserError.checkNotInterrupted();
     long keys = ingestion().commit();
-
     byte[] duplicate = summary.duplicateKey();
     return new LoadReport(
         rows,
@@ -118,6 +149,8 @@ final class RowIngester implements RowSink, AutoCloseable {
 
   @Override
   public void close() {
+    lastChunk.exceptionally(reportedOrSecondary -> null).join();
+    sorter.shutdown();
     if (ingestion != null) {
       ingestion.close();
     }
