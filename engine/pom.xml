@@ -86,7 +86,9 @@
                 <param>dev.varve.ExpiryTest</param>
                 <param>dev.varve.FailureTest</param>
                 <param>dev.varve.FixtureTest</param>
+                <param>dev.varve.IngestionTest</param>
                 <param>dev.varve.ManifestTest</param>
+                <param>dev.varve.MergeOperandTest</param>
                 <param>dev.varve.ModelTest</param>
                 <param>dev.varve.OpeningFaultsTest</param>
                 <param>dev.varve.RangeDeletionTest</param>

@@ -170,8 +170,9 @@ public final class Varve implements StoreAccess, AutoCloseable {
    *
    * <p>It cannot starve: after three conflicts, the writes that would cause another wait for it.
    *
-   * @throws dev.varve.error.ConflictException only if the function keeps causing the conflict
-   *     itself, as by writing what it reads straight to the store
+   * @throws IllegalStateException if the function keeps causing the conflict itself, by writing
+   *     what it reads straight to the store
+   * @throws dev.varve.error.ConflictException if it does that through another thread
    */
   public <T extends @Nullable Object> T transact(Function<Transaction, T> function) {
     return db.transact(requireNonNull(function, "function"));

@@ -8,6 +8,7 @@ import dev.varve.api.Durability;
 import dev.varve.api.Entry;
 import dev.varve.api.Explanation;
 import dev.varve.api.KeyRange;
+import dev.varve.api.Snapshot;
 import dev.varve.api.Step;
 import dev.varve.api.StoreReader;
 import dev.varve.api.TableInfo;
@@ -16,11 +17,17 @@ import dev.varve.base.ValueType;
 import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Random;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.RepeatedTest;
+import org.junit.jupiter.api.RepetitionInfo;
 import org.junit.jupiter.api.Test;
 
 /** The corners of add and append that random histories seldom reach. */
@@ -50,7 +57,7 @@ class MergeOperandTest {
   }
 
   @Test
-  void aHotCounterNeverHasALongRowOfAddsAlsoAfterACrash() {
+  void aHotCounterNeverHasALongChainOfAddsAlsoAfterACrash() {
     Varve db = rig.open(settings);
     for (int i = 0; i < Effort.of(20_000, 1_000_000, 1_000_000); i++) {
       db.add(KEY, 1);
@@ -180,6 +187,71 @@ class MergeOperandTest {
           .extracting(Step::verdict)
           .containsExactly(Verdict.OPERANDS, Verdict.OPERANDS, Verdict.FOUND);
       assertThat(lookup.value()).isEqualTo(Codecs.LONG.encode(3L));
+    }
+  }
+
+  /** The pieces are so large that most values are too long to merge. */
+  @RepeatedTest(12)
+  void longValuesWithLifetimesStayRightAndTheirSpaceComesBack(RepetitionInfo repetition) {
+    Random random = new Random(repetition.getCurrentRepetition() * 0x9E3779B97F4A7C15L);
+    Model model = new Model(rig.scheduler::currentTimeMillis);
+    Map<Snapshot, Model> snapshots = new LinkedHashMap<>();
+    try (Varve db = rig.open(settings.durability(Durability.UNLOGGED))) {
+      for (int step = 0; step < Effort.of(60, 250, 1500); step++) {
+        byte[] key = key(random.nextInt(2));
+        byte[] piece = Rig.randomBytes(step, random.nextInt(4) == 0 ? 4 : random.nextInt(70_000));
+        Duration life = Duration.ofSeconds(random.nextInt(1, 12));
+        switch (random.nextInt(16)) {
+          case 0, 1, 2 -> rig.idle(1);
+          case 3 -> db.flush();
+          case 4 -> db.compact();
+          case 5 -> snapshots.put(db.snapshot(), model.copy());
+          case 6 ->
+              snapshots.keySet().stream()
+                  .findFirst()
+                  .ifPresent(
+                      oldest -> {
+                        snapshots.remove(oldest);
+                        oldest.close();
+                      });
+          case 7 -> {
+            model.add("", key, 1, life.toMillis());
+            db.add(key, 1, life);
+          }
+          default -> {
+            model.append("", key, piece, life.toMillis());
+            db.append(key, piece, life);
+          }
+        }
+        assertThat(Rig.entries(db)).isEqualTo(model.entries());
+        snapshots.forEach(
+            (snapshot, then) ->
+                assertThat(Arrays.equals(snapshot.get(key), then.get(key))).isTrue());
+      }
+      // A snapshot is still open, and does not keep what has expired.
+      snapshots.put(db.snapshot(), model);
+      db.append(KEY, KEY, Duration.ofSeconds(1));
+      db.flush();
+      rig.scheduler.advance(Duration.ofSeconds(12));
+      assertThat(db.estimate(KeyRange.all()).keys()).isZero();
+      db.awaitIdle();
+      assertThat(db.stats().tableBytes()).isLessThan(2000);
+    }
+  }
+
+  @Test
+  void anOldVersionUnderAValueUnderAnOperandExpiresByItself() {
+    try (Varve db = rig.open(settings)) {
+      db.put(KEY, Rig.randomBytes(1, 100_000), Duration.ofSeconds(5));
+      try (Snapshot before = db.snapshot()) {
+        db.put(KEY, Rig.randomBytes(2, 100_000));
+        db.append(KEY, KEY);
+        db.compact();
+        rig.scheduler.advance(Duration.ofSeconds(5));
+        db.awaitIdle();
+        assertThat(before.get(KEY)).isNull();
+        assertThat(db.stats().tableBytes()).isBetween(100_000L, 110_000L);
+      }
     }
   }
 }

@@ -76,7 +76,7 @@ final class RandomWrites {
     } else if (choice < 85) {
       return ingestion();
     } else if (choice < 88) {
-      return rowOfAdds();
+      return chainOfAdds();
     }
     return choice < 97 ? batch() : createOrDrop("space " + random.nextInt(3), choice < 99);
   }
@@ -131,7 +131,7 @@ final class RandomWrites {
     return expires ? store -> store.append(key, suffix, life) : store -> store.append(key, suffix);
   }
 
-  private Consumer<Varve> rowOfAdds() {
+  private Consumer<Varve> chainOfAdds() {
     byte[] key = anyKey(10);
     WriteBatch batch = new WriteBatch();
     for (int i = random.nextInt(24); i > 0; i--) {

@@ -23,6 +23,7 @@ import dev.varve.testkit.Operation;
 import dev.varve.testkit.SimulatedDisk;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -172,16 +173,55 @@ class TransactionTest {
   }
 
   @Test
-  void aKeyThatExpiresAfterItWasReadIsAConflict() {
+  void aKeyThatExpiresMeanwhileCanStillBeReadAndIsAConflict() {
     db.put(A, A, Duration.ofSeconds(1));
     try (Transaction got = db.begin();
         Transaction scanned = db.begin()) {
+      millis.addAndGet(1000);
+      db.compact();
+      assertThat(db.get(A)).isNull();
       got.put(B, got.get(A));
       scanned.put(B, scanned.ceiling(A).value());
-      millis.addAndGet(1000);
       assertConflict(got, "", "a");
       assertConflict(scanned, "", "a");
     }
+    db.awaitIdle();
+    assertThat(db.tables()).isEmpty();
+  }
+
+  @Test
+  void aCounterThatItKeepsAddingToAndReadingStaysShortAndStillConflicts() {
+    db.add(A, 100);
+    try (Transaction tx = db.begin()) {
+      for (long i = 1; i <= 1000; i++) {
+        tx.add(A, 1);
+        assertThat(Codecs.LONG.decode(tx.get(A))).isEqualTo(100 + i);
+      }
+      assertThat(tx.explain(A).steps()).hasSize(1);
+      db.add(A, 1);
+      assertConflict(tx, "", "a");
+    }
+  }
+
+  @Test
+  void aTransactionThatBecomesSlowerIsGivenMoreTime() {
+    AtomicInteger attempts = new AtomicInteger();
+    List<CompletableFuture<Void>> writers = new ArrayList<>();
+    db.transact(
+        tx -> {
+          tx.put(B, Objects.requireNonNullElse(tx.get(A), B));
+          writers.add(Threads.start(() -> db.add(A, 1)));
+          // The first attempts lose at once. The later ones outlast the first lease.
+          writers
+              .get(writers.size() - 1)
+              .copy()
+              .completeOnTimeout(
+                  null, attempts.incrementAndGet() <= 3 ? 20_000 : 600, TimeUnit.MILLISECONDS)
+              .join();
+          return null;
+        });
+    writers.forEach(CompletableFuture::join);
+    assertThat(attempts.get()).isBetween(4, 10);
   }
 
   @Test
@@ -225,9 +265,10 @@ class TransactionTest {
                 db.transact(
                     failing -> {
                       failing.put(A, A);
-                      throw new ArithmeticException();
+                      failing.commit();
+                      return null;
                     }))
-        .isInstanceOf(ArithmeticException.class);
+        .hasMessageContaining("transact commits when its function returns");
     assertThat(db.get(A)).isNull();
     assertThat(db.stats().openSnapshots()).isZero();
   }
@@ -301,7 +342,7 @@ class TransactionTest {
                       db.add(A, 1);
                       return tx.compute(A, old -> old);
                     }))
-        .isInstanceOf(ConflictException.class);
+        .hasMessageEndingWith("writes it outside the transaction; it has run 4 times");
   }
 
   @Test

@@ -18,13 +18,16 @@ public final class GetContext {
   /** The source has only merge operands, or versions that are newer than the reader. */
   public static final long TOO_NEW = -2;
 
+  /** The longest value that an {@linkplain #startInternal internal} lookup merges whole. */
+  public static final int SHORT_VALUE_BYTES = 16;
+
   private final byte[] usualKey = new byte[256];
   private final MergeContext operands = new MergeContext();
   private byte[] key = usualKey;
   private int keyLength;
   private long hash;
   private long sequence;
-  private boolean gathersAppends;
+  private int maxPieceBytes;
 
   private long newestTrailer = ABSENT;
   private long deadline;
@@ -38,23 +41,24 @@ public final class GetContext {
       key = new byte[room];
     }
     keyLength = StoredKey.write(keyspace, userKey, key, 0);
-    reset(keyHash, readSequence, true);
+    reset(keyHash, readSequence, Integer.MAX_VALUE);
   }
 
   /**
-   * Starts a lookup of a stored key for the store's own purposes. An append ends it as a value
-   * would, so it takes little memory however long the key's value has grown.
+   * Starts a lookup of a stored key for the store's own purposes. It merges only the start of each
+   * piece of a value, so it takes little memory. The deadline comes out right, and so does a short
+   * value.
    */
   public void startInternal(byte[] storedKey, long keyHash, long readSequence) {
     key = storedKey;
     keyLength = storedKey.length;
-    reset(keyHash, readSequence, false);
+    reset(keyHash, readSequence, SHORT_VALUE_BYTES + 1);
   }
 
-  private void reset(long keyHash, long readSequence, boolean appends) {
+  private void reset(long keyHash, long readSequence, int pieceBytes) {
     hash = keyHash;
     sequence = readSequence;
-    gathersAppends = appends;
+    maxPieceBytes = pieceBytes;
   }
 
   /** The stored key, valid up to {@link #keyLength()}. */
@@ -86,8 +90,9 @@ public final class GetContext {
   public boolean offer(long trailer, byte[] bytes, int from, int length) {
     ValueType type = Trailer.type(trailer);
     newestTrailer = newestTrailer == ABSENT ? trailer : newestTrailer;
-    if (type == ValueType.ADD || (type == ValueType.APPEND && gathersAppends)) {
-      operands.add(trailer, bytes, from, length);
+    if (type.isOperand()) {
+      int payload = Math.min(length - MergeContext.HEADER_BYTES, maxPieceBytes);
+      operands.add(trailer, bytes, from, MergeContext.HEADER_BYTES + payload);
       return false;
     }
     int skip = type == ValueType.EXPIRING_PUT ? Deadlines.BYTES : 0;
@@ -108,7 +113,12 @@ public final class GetContext {
    */
   public boolean merge(boolean ontoValue, long rangeTombstone) {
     boolean present =
-        operands.merge(ontoValue ? value : null, valueFrom, valueLength, deadline, rangeTombstone);
+        operands.merge(
+            ontoValue ? value : null,
+            valueFrom,
+            Math.min(valueLength, maxPieceBytes),
+            deadline,
+            rangeTombstone);
     deadline = operands.deadline();
     value = operands.result();
     valueFrom = Deadlines.BYTES;

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class MergeContext {
   public static final int HEADER_BYTES = 2 * Long.BYTES;
 
-  /** A longer row of adds to one key is replaced by their sum, so that reads stay fast. */
+  /** A longer chain of adds to one key is replaced by their sum, so that reads stay fast. */
   public static final int MAX_ADDS_IN_A_ROW = 16;
 
   private static final int KEEP_BYTES = 4096;
@@ -31,6 +31,7 @@ public final class MergeContext {
   private int[] ends = {};
   private int count;
   private boolean hasAppend;
+  private long createdAt;
 
   /** The result's deadline, and then its value. */
   private final ByteWriter result = new ByteWriter(0);
@@ -62,6 +63,7 @@ public final class MergeContext {
   public boolean merge(
       byte @Nullable [] base, int from, int length, long deadline, long rangeTombstone) {
     boolean present = base != null;
+    createdAt = 0;
     result.truncate(0);
     result.putLong(deadline);
     if (base != null) {
@@ -83,6 +85,7 @@ public final class MergeContext {
     boolean isAdd = Trailer.type(trailers[index]) == ValueType.ADD;
     long time = timeOf(bytes, from);
     if (!present || deadline() <= time) {
+      createdAt = Trailer.sequence(trailers[index]);
       long lifetime = Bytes.getLong(bytes, from + Long.BYTES);
       result.truncate(0);
       result.putLong(lifetime == 0 ? Deadlines.NEVER : Deadlines.after(time, lifetime));
@@ -111,6 +114,11 @@ public final class MergeContext {
 
   public long deadline() {
     return Bytes.getLong(result.array(), 0);
+  }
+
+  /** After a merge: the sequence number of the operand that last created the key; 0 if none did. */
+  public long createdAt() {
+    return createdAt;
   }
 
   /** The result as the put that can take the place of the newest operand. */

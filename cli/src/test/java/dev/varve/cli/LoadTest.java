@@ -238,14 +238,20 @@ class LoadTest {
   }
 
   @Test
-  void anArrayLongerThanTheParsersBufferKeepsNestedValuesAsWritten() throws IOException {
+  void aNestedValueInAnArrayKeepsItsNumbersAndLosesItsIndentation() throws IOException {
     Map<String, String> rows =
         IntStream.range(0, 3000)
             .boxed()
-            .collect(Collectors.toMap(i -> "k" + i, i -> "{ \"n\": [" + i + ", 1.0] }"));
+            .collect(Collectors.toMap(i -> "k" + i, i -> "{\"n n\":[" + i + ",1.10,1e3]}"));
     String array =
         rows.entrySet().stream()
-            .map(row -> "{\"key\":\"" + row.getKey() + "\",\"value\":" + row.getValue() + "}")
+            .map(
+                row ->
+                    "{\"key\":\""
+                        + row.getKey()
+                        + "\",\"value\":"
+                        + row.getValue().replace(",", ",\r\n  ")
+                        + "}")
             .collect(Collectors.joining(",\n", "[", "]"));
     load("a.json", array, "").ok();
     assertThat(loaded()).isEqualTo(rows);

@@ -65,12 +65,16 @@ public final class KeyRange {
 
   /**
    * The same range without its start key. It is how a page goes on after the last key of another.
+   * Longer keys that start with that key stay in.
    */
   public KeyRange excludingStart() {
     return new KeyRange(Keys.successor(start), end);
   }
 
-  /** The same range with its end key. A range that has no end stays as it is. */
+  /**
+   * The same range with its end key. Longer keys that start with that key stay out, so this is for
+   * a bound that is a whole key, and not a prefix. A range that has no end stays as it is.
+   */
   public KeyRange includingEnd() {
     return end == null ? this : new KeyRange(start, Keys.successor(end));
   }

@@ -76,8 +76,8 @@ public record SalvageReport(long entries, List<Loss> losses) {
 
   /**
    * The manifest is unreadable, so every table and log in the directory was used. Some may be
-   * obsolete and recent range deletions are lost, so any key may be stale. A missing file cannot be
-   * noticed.
+   * obsolete, and only the manifest says when an ingestion committed, so any key may be stale. A
+   * missing file cannot be noticed.
    *
    * @param file the manifest
    */
@@ -85,7 +85,7 @@ public record SalvageReport(long entries, List<Loss> losses) {
     @Override
     public String toString() {
       return file
-          + ": unreadable, so every table and log was used; any key may be stale or back from deletion";
+          + ": unreadable, so every table and log was used; any key may be stale or back from deletion, and an ingested one missing or never committed";
     }
   }
 

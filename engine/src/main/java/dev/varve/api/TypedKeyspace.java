@@ -50,11 +50,6 @@ public final class TypedKeyspace<K, V> extends TypedReader<K, V> {
     return new InIngestion(ingestion.keyspace(keyspace));
   }
 
-  /** The keyspace itself, for what takes bytes, such as cursors and conditions. */
-  public Keyspace keyspace() {
-    return keyspace;
-  }
-
   /** Sets a value that does not expire. */
   public void put(K key, V value) {
     access.put(keys.encode(key), values.encode(value));
@@ -73,6 +68,11 @@ public final class TypedKeyspace<K, V> extends TypedReader<K, V> {
   /** Sets the value if the key is absent, and returns whether it did. */
   public boolean putIfAbsent(K key, V value) {
     return access.putIfAbsent(keys.encode(key), values.encode(value));
+  }
+
+  /** Sets an expiring value if the key is absent, and returns whether it did. */
+  public boolean putIfAbsent(K key, V value, Duration lifetime) {
+    return access.putIfAbsent(keys.encode(key), values.encode(value), lifetime);
   }
 
   /** Removes the key. */

@@ -68,6 +68,11 @@ public sealed class TypedReader<K, V> permits TypedKeyspace {
     return reader.scanReverse(range).stream().map(this::decodeEntry);
   }
 
+  /** A cursor on a range of encoded keys. It deals in bytes, so that it decodes nothing unasked. */
+  public Cursor cursor(KeyRange range) {
+    return reader.cursor(range);
+  }
+
   final @Nullable V decode(byte @Nullable [] value) {
     return value == null ? null : values.decode(value);
   }

@@ -12,8 +12,10 @@ import dev.varve.wal.BatchWriter;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -37,8 +39,21 @@ public final class WriteBatch {
    * @param key the key
    * @param value null if the key must be absent
    */
-  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  @SuppressWarnings("ArrayRecordComponent") // Compared by content, below.
   public record Condition(@Nullable Keyspace keyspace, byte[] key, byte @Nullable [] value) {
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Condition that
+          && Objects.equals(keyspace, that.keyspace)
+          && Arrays.equals(key, that.key)
+          && Arrays.equals(value, that.value);
+    }
+
+    @Override
+    public int hashCode() {
+      return Arrays.hashCode(key);
+    }
+
     @Override
     public String toString() {
       return Printable.quoted(key)

@@ -93,7 +93,7 @@ public final class CompactionIterator extends InternalCursor {
       InternalCursor source, RangeTombstones tombstones, TargetSizes sizes) {
     return new CompactionIterator(
         new OperandMerger(
-            source, new long[0], tombstones, entry -> true, null, sizes.maxMergedValueBytes()),
+            source, new long[0], tombstones, entry -> true, null, -1, sizes.maxMergedValueBytes()),
         KeySpan.ALL.end(),
         new long[0],
         tombstones,
@@ -160,11 +160,14 @@ public final class CompactionIterator extends InternalCursor {
     Visibility visibility =
         Visibility.resolve(source.trailer(), Deadlines.of(source), rangeTombstone, clock);
     if (visibility == Visibility.RANGE_DELETED) {
+      purgeMillis = nowMillis;
       return false;
     }
     if (Trailer.type(source.trailer()).isOperand()) {
       lastStripe = NO_STRIPE;
       purgeMillis = Math.min(purgeMillis, MergeContext.timeOf(source.value(), source.valueFrom()));
+    } else {
+      purgeMillis = nowMillis; // No operand needs what lies under this version.
     }
     boolean baseLevel = isBaseLevel.test(source);
     if (visibility != Visibility.LIVE) {

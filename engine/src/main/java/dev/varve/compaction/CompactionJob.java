@@ -92,6 +92,7 @@ final class CompactionJob {
               tombstones,
               older::isBaseLevelForKey,
               version,
+              nowMillis,
               sizes.maxMergedValueBytes());
     }
     RangeTombstoneIterator fragments =

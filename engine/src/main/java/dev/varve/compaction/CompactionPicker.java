@@ -268,14 +268,15 @@ final class CompactionPicker {
 
   /**
    * A compaction of {@code upper} into a level, with the tables of that level that are in the way.
+   * An ingested run of level 0 always moves as it is: if need be, into the empty level above that
+   * one.
    */
   Compaction intoLevel(
       Reason reason, int startLevel, int level, List<List<TableFile>> upper, boolean mayMove) {
     List<TableFile> descending = Compaction.flatten(upper);
     KeySpan span = TableFile.spanOf(descending);
     SortedRun target = version.level(level);
-    // An ingested run moves down as it is, if need be into the empty level above the one in its
-    // way.
+
     int freeLevel = target.overlapping(span).isEmpty() ? level : level - 1;
     if (startLevel == 0 && upper.get(0).size() > 1 && freeLevel > 0) {
       return new Compaction(reason, 0, freeLevel, upper, true);
@@ -313,6 +314,8 @@ final class CompactionPicker {
             .noneMatch(
                 table ->
                     isSmall(table)
+                        // The last level is where operands must become values, which can expire.
+                        || (level == version.lastLevel() && table.properties().hasOperands())
                         || (level < version.lastLevel()
                             && TableFile.totalBytes(
                                     version.level(level + 1).overlapping(table.span()))

@@ -99,6 +99,7 @@ public final class Flusher {
               tombstones,
               older::isBaseLevelForKey,
               null,
+              nowMillis,
               sizes.maxMergedValueBytes());
     }
     return writer.write(

@@ -1,7 +1,9 @@
 package dev.varve.compaction;
 
+import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
 import dev.varve.base.InternalCursor;
+import dev.varve.base.KeyCopy;
 import dev.varve.base.MergeContext;
 import dev.varve.base.RangeTombstones;
 import dev.varve.base.StoredEntry;
@@ -17,12 +19,12 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Passes on the entries of a forward cursor, with each row of merge operands replaced by the put
- * that it amounts to. That can be done when the version under the row is among the entries, or when
- * nothing lies under it. Other rows pass as they are.
+ * Passes on the entries of a forward cursor, with each chain of merge operands replaced by the put
+ * that it amounts to. That can be done when the version under the chain is among the entries, or
+ * when nothing lies under it. Other chains pass as they are.
  *
- * <p>A row never crosses a snapshot, since that snapshot must still see its own part. The version
- * under a row is passed on too, and {@link CompactionIterator} decides whether anyone needs it.
+ * <p>A chain never crosses a snapshot, since that snapshot must still see its own part. The version
+ * under a chain is passed on too, and {@link CompactionIterator} decides whether anyone needs it.
  */
 final class OperandMerger extends InternalCursor {
   private final InternalCursor source;
@@ -30,8 +32,9 @@ final class OperandMerger extends InternalCursor {
   private final RangeTombstones tombstones;
   private final Predicate<InternalCursor> isBaseLevel;
   private final @Nullable Version tree;
+  private final long nowMillis;
   private final long maxBytes;
-  private final MergeContext row = new MergeContext();
+  private final MergeContext chain = new MergeContext();
   private final Lookup lookup = new Lookup();
 
   /** Whether the current entry is the source's. If not, the source is already on the next. */
@@ -39,15 +42,22 @@ final class OperandMerger extends InternalCursor {
 
   private boolean sourceHasEntry;
 
-  /** The next operand of the row that has to be passed on. */
+  /** The next operand of the chain that has to be passed on. */
   private int nextOperand;
+
+  // Of the operands that were passed on just before, if they are of the same key: the time of the
+  // oldest, and their stripe with what a lookup said of it.
+  private final KeyCopy passedKey = new KeyCopy();
+  private long passedMillis;
+  private int passedStripe;
+  private Lookup.@Nullable Summary passedSummary;
 
   /**
    * Merges the operands of {@code source}.
    *
-   * @param tree where to look for the value under a long row of adds; null not to look
+   * @param tree where to look up what lies under a chain; null not to look
    * @param maxBytes the longest value that appends are merged into. The rest of a longer one stays
-   *     in pieces, so no amount of appending can make a merge run out of memory
+   *     in pieces, so a merge never holds all of it
    */
   OperandMerger(
       InternalCursor source,
@@ -55,27 +65,30 @@ final class OperandMerger extends InternalCursor {
       RangeTombstones tombstones,
       Predicate<InternalCursor> isBaseLevel,
       @Nullable Version tree,
+      long nowMillis,
       long maxBytes) {
     this.source = source;
     this.snapshots = snapshots;
     this.tombstones = tombstones;
     this.isBaseLevel = isBaseLevel;
     this.tree = tree;
+    this.nowMillis = nowMillis;
     this.maxBytes = maxBytes;
   }
 
   @Override
   public boolean seek(byte[] bound) {
-    row.clear();
+    chain.clear();
+    passedKey.clear();
     return source.seek(bound) && takeFromSource();
   }
 
   @Override
   public boolean next() {
-    if (nextOperand < row.count()) {
+    if (nextOperand < chain.count()) {
       return passOperand();
     }
-    row.clear();
+    chain.clear();
     return (onSource ? source.next() : sourceHasEntry) && takeFromSource();
   }
 
@@ -88,6 +101,7 @@ final class OperandMerger extends InternalCursor {
     setEntry(source);
     onSource = true;
     if (!Trailer.type(trailer).isOperand()) {
+      passedKey.clear();
       return true;
     }
     int stripe = CompactionIterator.stripeOf(Trailer.sequence(trailer), snapshots);
@@ -95,55 +109,94 @@ final class OperandMerger extends InternalCursor {
         tombstones
             .covering(source, CompactionIterator.stripeUpperBound(stripe, snapshots))
             .sequence();
-    if (!isUncoveredOperand(rangeTombstone) || valueLength > maxBytes) {
+    if (!isUncoveredOperand(rangeTombstone)) {
       return true;
     }
+    if (!passedKey.matches(source)) {
+      passedMillis = Deadlines.NEVER;
+      passedSummary = null;
+    } else if (stripe != passedStripe) {
+      passedSummary = null;
+    }
+    gatherChain(stripe, rangeTombstone);
+
+    StoredEntry merged = merge(rangeTombstone);
+    if (merged == null) {
+      passedKey.set(this);
+      passedStripe = stripe;
+      nextOperand = 0;
+      return passOperand();
+    }
+    passedKey.clear();
+    chain.clear();
+    return setVersion(
+        Trailer.of(merged.sequence(), merged.type()), merged.value(), 0, merged.value().length);
+  }
+
+  private void gatherChain(int stripe, long rangeTombstone) {
     key = source.copyKey();
     onSource = false;
     do {
-      row.add(source.trailer(), source.value(), source.valueFrom(), source.valueLength());
+      chain.add(source.trailer(), source.value(), source.valueFrom(), source.valueLength());
       sourceHasEntry = source.next();
     } while (isOnSameKey()
         && isUncoveredOperand(rangeTombstone)
         && CompactionIterator.stripeOf(Trailer.sequence(source.trailer()), snapshots) == stripe
-        && row.bytes() + source.valueLength() <= maxBytes);
-
-    StoredEntry put = merge(rangeTombstone);
-    if (put == null) {
-      nextOperand = 0;
-      return passOperand();
-    }
-    row.clear();
-    return setVersion(Trailer.of(put.sequence(), put.type()), put.value(), 0, put.value().length);
+        && chain.bytes() + source.valueLength() <= maxBytes);
   }
 
-  /** The put that the row amounts to, or null if that is not known here. */
+  /** The version that the chain amounts to, or null if that is not known here. */
   private @Nullable StoredEntry merge(long rangeTombstone) {
-    if (isOnSameKey() ? isUncoveredOperand(rangeTombstone) : !isBaseLevel.test(this)) {
-      return sumWithDeeperLevels();
+    if (!isOnSameKey() && !isBaseLevel.test(this)) {
+      // Without the lookup, the adds of a counter would pile up until they reached the last level.
+      return !chain.hasAppend() && chain.count() >= MergeContext.MAX_ADDS_IN_A_ROW
+          ? mergeByLookup()
+          : null;
     } else if (!isOnSameKey()
         || Trailer.type(source.trailer()) == ValueType.DELETE
         || Visibility.isCovered(Trailer.sequence(source.trailer()), rangeTombstone)) {
-      row.merge(null, 0, 0, Deadlines.NEVER, 0);
-    } else if (row.hasAppend() && row.bytes() + source.valueLength() > maxBytes) {
-      return null;
+      chain.merge(null, 0, 0, Deadlines.NEVER, 0);
+    } else if (Trailer.type(source.trailer()).isOperand()
+        || (chain.hasAppend() && chain.bytes() + source.valueLength() > maxBytes)) {
+      return mergeByLookup();
     } else {
-      long deadline = Deadlines.of(source);
       int skip = Trailer.type(source.trailer()) == ValueType.EXPIRING_PUT ? Deadlines.BYTES : 0;
-      row.merge(
-          source.value(), source.valueFrom() + skip, source.valueLength() - skip, deadline, 0);
+      chain.merge(
+          source.value(),
+          source.valueFrom() + skip,
+          source.valueLength() - skip,
+          Deadlines.of(source),
+          0);
     }
-    return row.toPut(key);
+    return chain.toPut(key);
   }
 
-  /** Without this, the adds of a counter would pile up until they reached the last level. */
-  private @Nullable StoredEntry sumWithDeeperLevels() {
-    return tree == null || row.hasAppend() || row.count() < MergeContext.MAX_ADDS_IN_A_ROW
-        ? null
-        : lookup.sumOfAdds(
-            ReadView.at(
-                new ReadState(new Memtable(0), null, tree), Trailer.sequence(row.trailer(0))),
-            key);
+  /**
+   * What lies under the chain is out of reach, or too long to merge with. But it is not needed if
+   * the value is short, has expired, or was started afresh by one of these operands.
+   */
+  private @Nullable StoredEntry mergeByLookup() {
+    if (tree == null) {
+      return null;
+    }
+    long sequence = Trailer.sequence(chain.trailer(0));
+    Lookup.Summary summary = passedSummary;
+    if (summary == null) {
+      summary =
+          lookup.summarize(ReadView.at(new ReadState(new Memtable(0), null, tree), sequence), key);
+      if (summary == null) {
+        return null;
+      } else if (summary.shortValue() != null) {
+        return summary.shortValue();
+      } else if (summary.deadline() <= Math.min(nowMillis, passedMillis)) {
+        return new StoredEntry(key, sequence, ValueType.DELETE, Bytes.empty());
+      }
+      passedSummary = summary;
+    }
+    boolean startsHere =
+        summary.createdAt() >= Trailer.sequence(chain.trailer(chain.count() - 1))
+            && chain.merge(null, 0, 0, Deadlines.NEVER, summary.createdAt());
+    return startsHere ? chain.toPut(key) : null;
   }
 
   private boolean isOnSameKey() {
@@ -157,8 +210,13 @@ final class OperandMerger extends InternalCursor {
 
   private boolean passOperand() {
     int index = nextOperand++;
+    passedMillis =
+        Math.min(passedMillis, MergeContext.timeOf(chain.operands(), chain.operandFrom(index)));
     return setVersion(
-        row.trailer(index), row.operands(), row.operandFrom(index), row.operandLength(index));
+        chain.trailer(index),
+        chain.operands(),
+        chain.operandFrom(index),
+        chain.operandLength(index));
   }
 
   private boolean setVersion(long newTrailer, byte[] bytes, int from, int length) {

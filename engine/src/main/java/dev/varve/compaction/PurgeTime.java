@@ -9,8 +9,8 @@ import dev.varve.version.VersionSet;
 import java.util.Set;
 
 /**
- * The time up to which a compaction may drop what has expired. That is now, unless merge operands
- * lie above.
+ * The time up to which a compaction may drop what has expired. That is now, or the start of the
+ * oldest open transaction, unless merge operands lie above.
  *
  * <p>Say a counter expires at 10:00, and an add was made to it at 9:59. The two expire together. If
  * the counter alone were dropped, the add would start a new counter that never expires. So a value
@@ -20,7 +20,8 @@ import java.util.Set;
  */
 public record PurgeTime(long nowMillis, ReadState state) {
   public static PurgeTime now(Scheduler clock, VersionSet versions) {
-    return new PurgeTime(clock.purgeTimeMillis(), versions.current());
+    return new PurgeTime(
+        versions.snapshots().oldestTime(clock.purgeTimeMillis()), versions.current());
   }
 
   /** For the flush of the frozen memtable. */

@@ -92,7 +92,7 @@ final class CommitQueue {
   boolean write(byte[] batch, Preconditions preconditions) {
     status.checkWritable();
     MemtableInserter.checkFitsHeap(batch);
-    reservations.awaitLeave(batch);
+    reservations.awaitPermission(batch);
     Write mine = new Write(batch, preconditions);
 
     // A lone writer skips the queue. With syncs that would gain nothing, and would split groups.
@@ -133,7 +133,7 @@ final class CommitQueue {
    */
   void writeWithoutLog(Preconditions preconditions, Consumer<Memtable> write) {
     switcher.flush(); // Most of it, while others can still write.
-    reservations.awaitLeaveForAll();
+    reservations.awaitPermissionForAnyKey();
     writeLock.lock();
     try {
       finishAbandonedGroup();

@@ -238,12 +238,13 @@ public final class Db implements AutoCloseable {
 
   public Snapshot snapshot() {
     status.checkOpen();
-    return new DbSnapshot(reads, defaultKeyspace.keyspace, new DbSnapshot.Pinned(reads));
+    return new DbSnapshot(reads, defaultKeyspace.keyspace, new DbSnapshot.Pinned(reads, false));
   }
 
   public Transaction begin() {
     status.checkOpen();
-    return new DbTransaction(reads, defaultKeyspace.keyspace, new TransactionState(reads, commits));
+    return new DbTransaction(
+        reads, defaultKeyspace.keyspace, new TransactionState(reads, commits), true);
   }
 
   public <T extends @Nullable Object> T transact(Function<Transaction, T> function) {

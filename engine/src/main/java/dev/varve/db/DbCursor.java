@@ -52,7 +52,7 @@ final class DbCursor implements Cursor {
     Version version = state.version();
     try {
       this.view = reader.views.viewOf(state, keyspace);
-      this.nowMillis = reads.clock.getAsLong();
+      this.nowMillis = reader.clock.getAsLong();
       this.hold = reads.holdForScan(this, () -> versions.release(version));
     } catch (RuntimeException | Error e) {
       versions.release(version);

@@ -12,7 +12,6 @@ import dev.varve.base.Deadlines;
 import dev.varve.base.Direction;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Limits;
-import dev.varve.base.StoredKey;
 import dev.varve.version.Lookup;
 import dev.varve.version.ReadState;
 import dev.varve.version.ReadView;
@@ -38,12 +37,14 @@ public class DbReader implements StoreReader {
   final OpenReads reads;
   final KeyspaceData keyspace;
   final Views views;
+  final LongSupplier clock;
   private final boolean useFilters;
 
   DbReader(OpenReads reads, KeyspaceData keyspace, Views views, boolean useFilters) {
     this.reads = reads;
     this.keyspace = keyspace;
     this.views = views;
+    this.clock = views.clock(reads.clock);
     this.useFilters = useFilters;
   }
 
@@ -78,10 +79,10 @@ public class DbReader implements StoreReader {
     ReaderSlots.Slot slot = reads.slots.take();
     try {
       ReadView view = views.viewOf(slot.pin(), keyspace);
-      long now = reads.clock.getAsLong();
-      LongSupplier clock = () -> now;
+      long now = clock.getAsLong();
+      LongSupplier oneMoment = () -> now;
       for (byte[] key : keys) {
-        boolean present = lookUp(slot.lookup, view, key, clock, null);
+        boolean present = lookUp(slot.lookup, view, key, oneMoment, null);
         values.add(present ? slot.lookup.found().copyValue() : null);
         slot.lookup.finish();
       }
@@ -92,18 +93,14 @@ public class DbReader implements StoreReader {
   }
 
   private boolean lookUp(ReaderSlots.Slot slot, byte[] key, @Nullable List<Step> steps) {
-    return lookUp(slot.lookup, views.viewOf(slot.pin(), keyspace), key, reads.clock, steps);
+    return lookUp(slot.lookup, views.viewOf(slot.pin(), keyspace), key, clock, steps);
   }
 
   private boolean lookUp(
-      Lookup lookup, ReadView view, byte[] key, LongSupplier clock, @Nullable List<Step> steps) {
+      Lookup lookup, ReadView view, byte[] key, LongSupplier time, @Nullable List<Step> steps) {
     Limits.check("key", requireNonNull(key, "key").length, Limits.KEY_BYTES);
-    boolean present = lookup.find(view, keyspace.id, key, useFilters, clock, steps);
-    ReadSet readSet = views.readSet();
-    if (readSet != null && !lookup.endedInUncommittedWrite()) {
-      readSet.addKey(
-          StoredKey.of(keyspace.id, key), present ? lookup.found().deadline() : Deadlines.NEVER);
-    }
+    boolean present = lookup.find(view, keyspace.id, key, useFilters, time, steps);
+    views.noteLookup(lookup, present);
     return present;
   }
 

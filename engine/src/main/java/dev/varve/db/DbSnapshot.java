@@ -17,16 +17,31 @@ final class DbSnapshot extends DbReader implements Snapshot {
     final long sequence;
     final OpenReads.Hold hold;
 
-    Pinned(OpenReads reads) {
+    /**
+     * A transaction's time, which stands still. Negative for a snapshot, in which keys go on
+     * expiring.
+     */
+    final long millis;
+
+    Pinned(OpenReads reads, boolean stopsTime) {
       SnapshotList snapshots = reads.versions.snapshots();
       long taken = snapshots.acquire();
-      this.sequence = taken;
+      long time = -1;
       try {
-        this.hold = reads.holdForSnapshot(this, () -> snapshots.release(taken));
-      } catch (OutOfMemoryError e) {
-        snapshots.release(taken);
+        time = stopsTime ? snapshots.acquireTime(reads.clock) : -1;
+        long frozen = time;
+        this.hold = reads.holdForSnapshot(this, () -> release(snapshots, taken, frozen));
+      } catch (RuntimeException | Error e) {
+        release(snapshots, taken, time);
         throw e;
       }
+      this.sequence = taken;
+      this.millis = time;
+    }
+
+    private static void release(SnapshotList snapshots, long sequence, long millis) {
+      snapshots.release(sequence);
+      snapshots.releaseTime(millis);
     }
 
     @Override

@@ -7,10 +7,12 @@ import dev.varve.api.Transaction;
 /** One keyspace of a transaction as users hold it. All of them share a {@link TransactionState}. */
 final class DbTransaction extends DbWriter implements Transaction {
   private final TransactionState state;
+  private final boolean mayCommit;
 
-  DbTransaction(OpenReads reads, KeyspaceData keyspace, TransactionState state) {
+  DbTransaction(OpenReads reads, KeyspaceData keyspace, TransactionState state, boolean mayCommit) {
     super(reads, keyspace, state);
     this.state = state;
+    this.mayCommit = mayCommit;
   }
 
   @Override
@@ -30,12 +32,16 @@ final class DbTransaction extends DbWriter implements Transaction {
 
   @Override
   public StoreAccess keyspace(Keyspace other) {
-    return new DbTransaction(reads, KeyspaceHandle.of(other, reads).keyspace, state);
+    return new DbTransaction(reads, KeyspaceHandle.of(other, reads).keyspace, state, mayCommit);
   }
 
   @Override
   public void commit() {
-    state.commit(true);
+    if (!mayCommit) {
+      throw new IllegalStateException(
+          "transact commits when its function returns; to commit yourself, use begin");
+    }
+    state.commit(false);
   }
 
   @Override

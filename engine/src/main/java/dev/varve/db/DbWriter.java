@@ -156,8 +156,7 @@ abstract class DbWriter extends DbReader implements StoreAccess {
   public final Estimate estimate(KeyRange range) {
     ReadState state = reads.versions.acquire();
     try {
-      return Estimator.estimate(
-          views.viewOf(state, keyspace), keyspace.id, spanOf(range), reads.clock);
+      return Estimator.estimate(views.viewOf(state, keyspace), keyspace.id, spanOf(range), clock);
     } finally {
       reads.versions.release(state.version());
     }

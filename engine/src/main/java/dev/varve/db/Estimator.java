@@ -11,6 +11,7 @@ import dev.varve.base.Keys;
 import dev.varve.base.MergingCursor;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.RangeTombstones;
+import dev.varve.base.Trailer;
 import dev.varve.base.Visibility;
 import dev.varve.sstable.TableProperties;
 import dev.varve.version.Lookup;
@@ -87,7 +88,8 @@ final class Estimator {
         any = true;
         long rangeTombstone = inMemory.covering(entry, view.sequence()).sequence();
         if (Visibility.resolve(entry.trailer(), Deadlines.of(entry), rangeTombstone, clock)
-            == Visibility.LIVE) {
+                == Visibility.LIVE
+            && (!Trailer.type(entry.trailer()).isOperand() || isLive(entry))) {
           keys++;
           bytes += entry.keyLength() + (long) entry.valueLength();
         }
@@ -113,6 +115,7 @@ final class Estimator {
     if (!underNewer
         && isSame(wanted, whole)
         && !properties.keyspaces().isEmpty()
+        && !properties.hasOperands()
         && properties.reclaimAt() == Deadlines.NEVER) {
       keys += stats.liveKeys();
     } else if (stats.liveKeys() > 0) {

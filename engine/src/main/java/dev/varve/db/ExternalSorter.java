@@ -105,9 +105,11 @@ final class ExternalSorter {
     return runs.isEmpty() ? List.of() : runs.get(0).tables();
   }
 
-  private List<TableFile> write(OutputWriter output, InternalCursor entries, boolean oldest) {
+  /** Only tables that will be merged again need the sequence numbers. */
+  private List<TableFile> write(
+      OutputWriter output, InternalCursor entries, boolean zeroSequences) {
     return output.writeOnlyRun(
-        new NewestOnly(entries, oldest),
+        new NewestOnly(entries, zeroSequences),
         (key, length, table) -> {
           status.checkAcceptsWork();
           return sizes.isFull(table);

@@ -28,11 +28,11 @@ public final class MemtableInserter {
    * Numbers the writes on from {@code sequence}, and returns the last number. The caller publishes
    * it.
    *
-   * @param longRowOfAdds told the stored key of a counter that should now be {@linkplain #sumAdds
+   * @param longChainOfAdds told the stored key of a counter that should now be {@linkplain #sumAdds
    *     summed}
    */
   public static long insert(
-      byte[] batch, long sequence, Memtable memtable, Consumer<byte[]> longRowOfAdds) {
+      byte[] batch, long sequence, Memtable memtable, Consumer<byte[]> longChainOfAdds) {
     for (BatchReader write = new BatchReader(batch); write.next(); ) {
       sequence++;
       if (write.type() == ValueType.DELETE_RANGE) {
@@ -50,7 +50,7 @@ public final class MemtableInserter {
         if (write.type() == ValueType.ADD
             && memtable.addsInARow(MergeContext.MAX_ADDS_IN_A_ROW + 1)
                 == MergeContext.MAX_ADDS_IN_A_ROW) {
-          longRowOfAdds.accept(write.copyKey());
+          longChainOfAdds.accept(write.copyKey());
         }
       }
     }
@@ -63,25 +63,31 @@ public final class MemtableInserter {
    * the adds do not say.
    */
   static void sumAdds(ReadView view, Memtable memtable, byte[] key) {
-    StoredEntry put;
+    Lookup.Summary summary;
     try {
-      put = new Lookup().sumOfAdds(view, key);
+      summary = new Lookup().summarize(view, key);
     } catch (VarveException e) {
       return; // Damage is for reads and verify to report. The adds are right without the sum.
     }
+    StoredEntry put = summary == null ? null : summary.shortValue();
     if (put != null) {
-      ByteWriter entry = new ByteWriter(key.length + put.value().length);
-      entry.put(key);
-      entry.put(put.value());
-      memtable.add(
-          Trailer.of(put.sequence(), put.type()),
-          StoredKeyHash.of(key, 0, key.length),
-          entry.array(),
-          0,
-          key.length,
-          key.length,
-          put.value().length);
+      insert(put, memtable);
     }
+  }
+
+  static void insert(StoredEntry version, Memtable memtable) {
+    byte[] key = version.key();
+    ByteWriter entry = new ByteWriter(key.length + version.value().length);
+    entry.put(key);
+    entry.put(version.value());
+    memtable.add(
+        Trailer.of(version.sequence(), version.type()),
+        StoredKeyHash.of(key, 0, key.length),
+        entry.array(),
+        0,
+        key.length,
+        key.length,
+        version.value().length);
   }
 
   /**

@@ -14,11 +14,13 @@ import java.util.function.Predicate;
  *
  * <p>A reservation is only about progress: commits are checked all the same. So it can lapse, and
  * does if an attempt takes far longer than the earlier ones. That way a transaction that waits for
- * a writer which it holds back cannot deadlock.
+ * a writer which it holds back cannot deadlock. One that has only become slower gets twice the time
+ * for its next attempt.
  */
 final class Reservations {
   private static final Duration MIN_LEASE = Duration.ofMillis(200);
   private static final int LEASE_PER_ATTEMPT_TIME = 4;
+  private static final int MAX_LAPSES = 10;
 
   private final Scheduler scheduler;
   private final StoreStatus status;
@@ -32,15 +34,18 @@ final class Reservations {
   }
 
   /** Waits while another thread's reservation is against this encoded batch. */
-  void awaitLeave(byte[] batch) {
+  void awaitPermission(byte[] batch) {
     Reservation first = queue.peek();
     if (first != null && first.holdsBack.test(batch)) {
+      if (first.owner.equals(Thread.currentThread())) {
+        first.ownWrites++;
+      }
       awaitEnd(first);
     }
   }
 
   /** The same for a write that could touch any key. */
-  void awaitLeaveForAll() {
+  void awaitPermissionForAnyKey() {
     Reservation first = queue.peek();
     if (first != null) {
       awaitEnd(first);
@@ -63,9 +68,21 @@ final class Reservations {
     private final Thread owner = Thread.currentThread();
     private long attemptStart = scheduler.nanoTime();
     private long longestAttemptNanos;
+    private int ownWrites;
+    private int lapses;
     private volatile Predicate<byte[]> holdsBack = batch -> false;
     private volatile Duration lease = MIN_LEASE;
     private volatile int renewals;
+
+    /** Then its function is probably waiting for a writer that it holds back. */
+    boolean keepsLapsing() {
+      return lapses >= MAX_LAPSES;
+    }
+
+    /** How many writes of its own thread it would have held back. */
+    int ownWrites() {
+      return ownWrites;
+    }
 
     void noteAttempt() {
       long now = scheduler.nanoTime();
@@ -82,10 +99,14 @@ final class Reservations {
         lease = MIN_LEASE.plusNanos(LEASE_PER_ATTEMPT_TIME * longestAttemptNanos);
       }
       holdsBack = batches;
-      renewals++;
       if (!queue.contains(this)) {
+        if (renewals > 0) {
+          lapses++;
+          lease = lease.multipliedBy(2);
+        }
         queue.add(this);
       }
+      renewals++;
       // The first may be this thread's own, if one transaction runs within another.
       for (Reservation first = queue.peek();
           first != null && !first.owner.equals(owner) && status.acceptsWork();

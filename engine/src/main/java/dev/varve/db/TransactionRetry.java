@@ -18,7 +18,7 @@ final class TransactionRetry {
 
   /**
    * Writers that were under way before a reservation cost a few attempts. Only a function that
-   * causes its own conflict gets this far.
+   * causes its own conflict through another thread gets this far.
    */
   private static final int MAX_ATTEMPTS = 1000;
 
@@ -37,15 +37,24 @@ final class TransactionRetry {
     try (Reservations.Reservation reservation = reservations.new Reservation()) {
       for (int attempt = 1; ; attempt++) {
         TransactionState state = new TransactionState(reads, commits);
-        try (Transaction transaction = new DbTransaction(reads, defaultKeyspace.keyspace, state)) {
+        try (Transaction transaction =
+            new DbTransaction(reads, defaultKeyspace.keyspace, state, false)) {
+          int ownWritesBefore = reservation.ownWrites();
           T result = function.apply(transaction);
+          boolean wroteWhatItRead =
+              attempt <= ATTEMPTS_BEFORE_RESERVING_ALL && reservation.ownWrites() > ownWritesBefore;
           try {
-            // With every other writer held back, it is as if all had happened at its start. So keys
-            // that keep expiring cannot starve it either.
-            state.commit(attempt <= ATTEMPTS_BEFORE_RESERVING_ALL);
+            // Committing as of its start means that keys which keep expiring cannot starve it
+            // either.
+            state.commit(attempt > ATTEMPTS_BEFORE_RESERVING_ALL);
             return result;
           } catch (ConflictException e) {
-            if (attempt == MAX_ATTEMPTS) {
+            if (wroteWhatItRead) {
+              throw new IllegalStateException(
+                  "%s, because the function of transact writes it outside the transaction; it has run %s times"
+                      .formatted(e.getMessage(), attempt),
+                  e);
+            } else if (attempt == MAX_ATTEMPTS || reservation.keepsLapsing()) {
               throw e;
             }
           }

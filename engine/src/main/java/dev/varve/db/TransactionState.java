@@ -1,20 +1,26 @@
 package dev.varve.db;
 
+import dev.varve.base.Deadlines;
+import dev.varve.base.GetContext;
 import dev.varve.base.Limits;
+import dev.varve.base.MergeContext;
 import dev.varve.base.Printable;
 import dev.varve.base.StoredKey;
 import dev.varve.base.Trailer;
 import dev.varve.error.ConflictException;
 import dev.varve.memtable.Memtable;
+import dev.varve.version.Lookup;
 import dev.varve.version.ReadState;
 import dev.varve.version.ReadView;
 import dev.varve.version.TableFile;
 import dev.varve.version.Version;
 import dev.varve.wal.BatchWriter;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,7 +49,7 @@ final class TransactionState implements Views {
   TransactionState(OpenReads reads, CommitQueue commits) {
     this.reads = reads;
     this.commits = commits;
-    this.snapshot = new DbSnapshot.Pinned(reads);
+    this.snapshot = new DbSnapshot.Pinned(reads, true);
   }
 
   @Override
@@ -59,17 +65,43 @@ final class TransactionState implements Views {
   }
 
   @Override
+  public LongSupplier clock(LongSupplier storeClock) {
+    return () -> snapshot.millis;
+  }
+
+  @Override
   public ReadSet readSet() {
     return readSet;
+  }
+
+  @Override
+  public void noteLookup(Lookup lookup, boolean present) {
+    GetContext found = lookup.found();
+    byte[] key = Arrays.copyOf(found.key(), found.keyLength());
+    if (!lookup.endedInUncommittedWrite()) {
+      readSet.addKey(key, present ? found.deadline() : Deadlines.NEVER);
+    }
+    // As in the store's memtable, a sum keeps the next read short. It is made on a read and not on
+    // an
+    // add, because an add alone must not depend on the value.
+    if (uncommitted != null
+        && present
+        && found.operands().count() >= MergeContext.MAX_ADDS_IN_A_ROW
+        && found.valueLength() <= GetContext.SHORT_VALUE_BYTES
+        && Trailer.sequence(found.newestTrailer()) >= Trailer.FIRST_UNCOMMITTED) {
+      MemtableInserter.insert(found.operands().toPut(key), uncommitted.memtable());
+    }
   }
 
   void write(byte[] batch, KeyspaceData keyspace) {
     checkRoomFor(2L * batch.length);
     commits.checkWritable();
     use(keyspace);
-    BatchWriter.stampOperands(batch, reads.clock.getAsLong()); // For its own reads.
+
     try {
       writes.addAll(batch);
+      BatchWriter.stampOperands(batch, snapshot.millis); // For its own reads.
+
       Memtable memtable =
           uncommitted == null ? new Memtable(MEMTABLE_BYTES) : uncommitted.memtable();
       long last = uncommitted == null ? Trailer.FIRST_UNCOMMITTED : uncommitted.sequence();
@@ -98,14 +130,18 @@ final class TransactionState implements Views {
   /**
    * Ends the transaction, whatever comes of it.
    *
-   * @param expiryConflicts whether a key that was read and has expired since counts as changed
+   * @param asOfStart whether other writers have been held back all along. It then counts as having
+   *     happened at its start, so a key that it read may have expired since
    */
-  void commit(boolean expiryConflicts) {
+  void commit(boolean asOfStart) {
     snapshot.hold.checkOpen();
     try {
       if (writes.bytes() > 0) {
         byte[] batch = writes.toArray();
-        Validation validation = new Validation(expiryConflicts);
+        if (asOfStart) {
+          BatchWriter.stampOperands(batch, snapshot.millis);
+        }
+        Validation validation = new Validation(!asOfStart);
         Preconditions preconditions = new Preconditions(List.copyOf(keyspaces), validation);
         do {
           validation.checkTables();

@@ -4,6 +4,7 @@ import dev.varve.api.Step;
 import dev.varve.api.Verdict;
 import dev.varve.base.GetContext;
 import dev.varve.base.InternalCursor;
+import dev.varve.base.MergeContext;
 import dev.varve.base.StoredEntry;
 import dev.varve.base.Trailer;
 import dev.varve.base.Visibility;
@@ -185,21 +186,28 @@ public final class Lookup {
   }
 
   /**
-   * The put that can take the place of a counter's newest version, which must be an add. Null if
-   * the key is no counter.
+   * What the merge operands of a key amount to.
+   *
+   * @param createdAt the sequence number of the operand that last created the key; 0 if none did
+   * @param shortValue the put that can take the place of the newest operand, unless the value is
+   *     long
    */
-  public @Nullable StoredEntry sumOfAdds(ReadView view, byte[] storedKey) {
+  public record Summary(long deadline, long createdAt, @Nullable StoredEntry shortValue) {}
+
+  /** Null unless the key's newest version is a merge operand. */
+  public @Nullable Summary summarize(ReadView view, byte[] storedKey) {
     startInternal(view, storedKey);
-    try {
-      // By this clock nothing has expired: the put keeps the deadline, and its readers judge it.
-      return search(view, true, () -> -1, null)
-              && context.operands().count() > 0
-              && context.valueLength() == Long.BYTES
-          ? context.operands().toPut(storedKey)
-          : null;
-    } finally {
-      finish();
+    Summary summary = null;
+    // By this clock nothing has expired: the caller gets the deadline, and judges it.
+    if (search(view, true, () -> -1, null) && context.operands().count() > 0) {
+      MergeContext merged = context.operands();
+      boolean isShort = merged.valueLength() <= GetContext.SHORT_VALUE_BYTES;
+      summary =
+          new Summary(
+              merged.deadline(), merged.createdAt(), isShort ? merged.toPut(storedKey) : null);
     }
+    finish();
+    return summary;
   }
 
   /** The trailer of the key's newest version if the key has a value, and otherwise negative. */
@@ -219,20 +227,16 @@ public final class Lookup {
     startInternal(view, entry.copyKey());
     Verdict verdict = searchMemtables(view, true, clock, null);
     boolean shadowed =
-        hidesOlder(verdict)
+        verdict.endsLookup()
             && (verdict != Verdict.FOUND || 2L * context.valueLength() <= entry.valueLength());
     for (int run = 0; run < entryRun && !shadowed; run++) {
-      shadowed = hidesOlder(searchRun(view, run, true, clock, null));
+      shadowed = searchRun(view, run, true, clock, null).endsLookup();
     }
     finish();
     return shadowed
         || Visibility.isCovered(
             Trailer.sequence(entry.trailer()),
             view.newestRangeTombstone(entry.key(), entry.keyLength(), entryRun));
-  }
-
-  private boolean hidesOlder(Verdict verdict) {
-    return verdict.endsLookup() && !Trailer.type(lastAnswer).isOperand();
   }
 
   private void startInternal(ReadView view, byte[] storedKey) {

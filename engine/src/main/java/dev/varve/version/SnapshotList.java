@@ -2,6 +2,7 @@ package dev.varve.version;
 
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.LongSupplier;
 
 /**
  * The sequence numbers of the open snapshots. A snapshot holds no files: compaction asks here which
@@ -17,6 +18,9 @@ public final class SnapshotList {
   private final NavigableMap<Long, Integer> open = new TreeMap<>();
 
   private int count;
+
+  /** How many open transactions began at each time. */
+  private final NavigableMap<Long, Integer> frozenTimes = new TreeMap<>();
 
   SnapshotList(VersionSet versions) {
     this.versions = versions;
@@ -44,6 +48,25 @@ public final class SnapshotList {
       // deleted values if the snapshot's range tombstones went away under it.
       versions.current().active().releaseSnapshot(sequence);
     }
+  }
+
+  /**
+   * Reads the clock for a reader whose time stands still. Nothing that expires later is removed
+   * until that time is released.
+   */
+  public synchronized long acquireTime(LongSupplier clock) {
+    long now = clock.getAsLong();
+    frozenTimes.merge(now, 1, Integer::sum);
+    return now;
+  }
+
+  public synchronized void releaseTime(long millis) {
+    frozenTimes.computeIfPresent(millis, (same, holders) -> holders == 1 ? null : holders - 1);
+  }
+
+  /** The earliest time that any reader, present or future, goes by. */
+  public synchronized long oldestTime(long nowMillis) {
+    return frozenTimes.isEmpty() ? nowMillis : Math.min(nowMillis, frozenTimes.firstKey());
   }
 
   /** The distinct sequence numbers, oldest first. */

@@ -96,11 +96,13 @@ public final class DocumentStore {
    * the other is on, so a long list costs little beside a short one.
    */
   public List<String> find(String field, String value, String otherField, String otherValue) {
+    if (!INDEXED.contains(field) || !INDEXED.contains(otherField)) {
+      throw new IllegalArgumentException("only these fields have an index: " + INDEXED);
+    }
     List<String> names = new ArrayList<>();
     try (Snapshot now = db.snapshot();
-        Cursor one = now.keyspace(index.keyspace()).cursor(INDEX_KEY.prefix(field, value));
-        Cursor other =
-            now.keyspace(index.keyspace()).cursor(INDEX_KEY.prefix(otherField, otherValue))) {
+        Cursor one = index.in(now).cursor(INDEX_KEY.prefix(field, value));
+        Cursor other = index.in(now).cursor(INDEX_KEY.prefix(otherField, otherValue))) {
       one.seekFirst();
       while (one.isValid()
           && other.seek(INDEX_KEY.encode(Tuple.of(otherField, otherValue, nameAt(one))))) {
@@ -128,6 +130,9 @@ public final class DocumentStore {
   }
 
   public static void main(String[] args) throws IOException {
+    if (args.length != 4) {
+      throw new IllegalArgumentException("usage: DIRECTORY FILE FIELD=VALUE FIELD=VALUE");
+    }
     try (Varve db = Varve.open(Path.of(args[0]));
         Stream<String> lines = Files.lines(Path.of(args[1]))) {
       DocumentStore store = new DocumentStore(db);

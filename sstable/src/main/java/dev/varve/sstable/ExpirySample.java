@@ -1,7 +1,6 @@
 package dev.varve.sstable;
 
 import dev.varve.base.Deadlines;
-import dev.varve.base.InternalCursor;
 import java.util.Arrays;
 
 /** Works out when a table will be worth rewriting for its expired entries, in bounded memory. */
@@ -17,10 +16,9 @@ final class ExpirySample {
   private long expiringBytes;
   private long allBytes;
 
-  void add(InternalCursor entry) {
-    long bytes = entry.keyLength() + (long) entry.valueLength();
+  void add(long bytes, long deadline) {
     allBytes += bytes;
-    long deadline = Deadlines.of(entry);
+
     if (deadline == Deadlines.NEVER) {
       return;
     }

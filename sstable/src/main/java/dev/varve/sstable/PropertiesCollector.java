@@ -32,7 +32,9 @@ final class PropertiesCollector {
   private long maxSequence;
   private int largestValue;
   private long oldestOperandMillis = Deadlines.NEVER;
-  private boolean lastWasOperand;
+
+  /** The size of the operands that came last, whose deadline is that of the version under them. */
+  private long operandBytes;
 
   // The keyspace of the last key.
   private int keyspace;
@@ -80,15 +82,19 @@ final class PropertiesCollector {
     boolean tombstone = Trailer.type(entry.trailer()) == ValueType.DELETE;
     entryBytes += bytes;
     entries++;
-    // A version under an operand is a part of the value, so a rewrite would not free it.
-    if (newest || !lastWasOperand) {
-      deadBytes += tombstone || !newest ? bytes : 0;
-      expiry.add(entry);
+    if (newest) {
+      expiry.add(operandBytes, Deadlines.NEVER);
+      operandBytes = 0;
     }
-    lastWasOperand = Trailer.type(entry.trailer()).isOperand();
-    if (lastWasOperand) {
+    // A version under an operand is a part of the value, so it is not dead.
+    deadBytes += (tombstone || !newest) && operandBytes == 0 ? bytes : 0;
+    if (Trailer.type(entry.trailer()).isOperand()) {
+      operandBytes += bytes;
       oldestOperandMillis =
           Math.min(oldestOperandMillis, MergeContext.timeOf(entry.value(), entry.valueFrom()));
+    } else {
+      expiry.add(operandBytes + bytes, Deadlines.of(entry));
+      operandBytes = 0;
     }
     largestValue = Math.max(largestValue, entry.valueLength());
     deletions += tombstone ? 1 : 0;

@@ -71,10 +71,13 @@ public final class BatchWriter {
     out.put(payload);
   }
 
-  /** Gives the merge operands of an encoded batch the time at which they are written. */
+  /**
+   * Gives the merge operands of an encoded batch the time at which they are written, unless they
+   * have one.
+   */
   public static void stampOperands(byte[] batch, long nowMillis) {
     for (BatchReader write = new BatchReader(batch); write.next(); ) {
-      if (write.type().isOperand()) {
+      if (write.type().isOperand() && MergeContext.timeOf(batch, write.valueFrom()) == 0) {
         Bytes.putLong(batch, write.valueFrom(), nowMillis);
       }
     }

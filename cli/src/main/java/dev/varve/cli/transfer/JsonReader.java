@@ -75,7 +75,13 @@ final class JsonReader {
             "there is more after the object; put each on a line of its own");
       }
     } catch (JsonProcessingException e) {
-      throw new IllegalArgumentException("this is not one whole JSON object: " + problemOf(e), e);
+      throw new IllegalArgumentException(
+          "this is not one whole JSON object: "
+              + problemOf(e)
+              + (line.strip().equals("{")
+                  ? "; put each object on one line, as jq -c does, or all in an array"
+                  : ""),
+          e);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -83,7 +89,7 @@ final class JsonReader {
   }
 
   static String problemOf(JsonProcessingException e) {
-    return e.getOriginalMessage().split(" \\(start marker|\\n", 2)[0];
+    return e.getOriginalMessage().split(" \\((start marker|for \\w+ starting)|\\n", 2)[0];
   }
 
   private void take(Map<String, String> fields, long line) {
@@ -129,7 +135,7 @@ final class JsonReader {
     int index = column.indexIn(names);
     if (index < 0) {
       throw new IllegalArgumentException(
-          "%s is missing or null; the line has %s. Fill it in, or choose another field with --%s"
+          "%s is missing or null; the object has %s. Fill it in, or choose another field with --%s"
               .formatted(
                   ByteEncoding.quote(column.name()),
                   names.isEmpty() ? "nothing" : ByteEncoding.quoteAll(names),

@@ -13,7 +13,7 @@ public final class LoadOptions {
       names = "--format",
       paramLabel = "FORMAT",
       description =
-          "csv, tsv, jsonl or keys (one a line, with empty values). Default: by the file's name, or else jsonl if it starts with { and keys if not.")
+          "csv, tsv, jsonl (a JSON array too) or keys (one a line, with empty values). Default: by the file's name, or else jsonl if it starts with { or [ and keys if not.")
   @Nullable Format format;
 
   @Option(
