@@ -68,15 +68,19 @@
                 <param>dev.varve.db.MemtableSwitcher</param>
                 <param>dev.varve.db.Recovery</param>
                 <param>dev.varve.db.WalManager</param>
-                <param>dev.varve.db.WriteController</param>
                 <param>dev.varve.manifest.ManifestWriter</param>
                 <param>dev.varve.version.VersionSet</param>
-                <param>dev.varve.compaction.*</param>
+                <!-- What decides which data survives. A wrong choice of tables only costs time. -->
+                <param>dev.varve.compaction.CompactionIterator</param>
+                <param>dev.varve.compaction.CompactionJob</param>
+                <param>dev.varve.compaction.Flusher</param>
+                <param>dev.varve.compaction.OlderRuns</param>
+                <param>dev.varve.compaction.OperandMerger</param>
+                <param>dev.varve.compaction.OutputWriter*</param>
+                <param>dev.varve.compaction.PurgeTime</param>
+                <param>dev.varve.compaction.RangeTombstoneIterator*</param>
               </targetClasses>
-              <excludedClasses>
-                <param>*Test</param>
-                <param>*FilterBudget</param>
-              </excludedClasses>
+              <mutationUnitSize>25</mutationUnitSize>
               <targetTests>
                 <param>dev.varve.compaction.*Test</param>
                 <param>dev.varve.ApiTest</param>
@@ -98,6 +102,8 @@
               </excludedGroups>
               <jvmArgs>
                 <arg>-Dvarve.mutation=true</arg>
+                <arg>-XX:TieredStopAtLevel=1</arg>
+                <arg>-XX:+UseSerialGC</arg>
                 <arg>-Djqwik.database=</arg>
                 <arg>-Djqwik.shrinking.default=OFF</arg>
               </jvmArgs>

@@ -324,4 +324,23 @@ class CompactionTest {
       assertThat(Rig.entries(snapshot)).hasSize(7_000);
     }
   }
+
+  @Test
+  void aScanKeepsTheTablesOfItsOwnMomentAndNoLaterOnes() {
+    Rig own = new Rig();
+    try (Varve db = own.open(Varve.builder().manualCompaction())) {
+      Rig.load(db, 100, 50);
+    }
+
+    try (Varve db = own.open(Varve.builder().manualCompaction())) {
+      List<Path> atTheStart = own.files(".sst");
+      Scan scan = db.scan(KeyRange.all());
+      for (int i = 0; i < 3; i++) {
+        db.put(Rig.key(1), Rig.value(i));
+        db.compact();
+      }
+      assertThat(own.files(".sst")).containsAll(atTheStart).hasSize(atTheStart.size() + 1);
+      assertThat(Rig.entries(scan)).hasSize(100);
+    }
+  }
 }

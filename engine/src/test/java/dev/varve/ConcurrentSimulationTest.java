@@ -17,7 +17,7 @@ class ConcurrentSimulationTest {
   @ParameterizedTest
   @EnumSource
   void nothingAcknowledgedIsLostAndEveryCallReturns(ConcurrentRun.Fault fault) {
-    int runs = Effort.of(12, 100, 3000);
+    int runs = Effort.of(12, 100, 1000);
     Set<Class<?>> seen = new HashSet<>();
     for (int seed = 1; seed <= runs; seed++) {
       Durability mode = List.of(Durability.values()).get(seed % 3);

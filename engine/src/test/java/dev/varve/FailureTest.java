@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -124,5 +125,20 @@ class FailureTest {
     Map<String, List<Entry>> reopened =
         Rig.everything(workload.recover(healed, promise.afterKill(), promise.started()));
     assertThat(Rig.everything(workload.openOn(healed.afterPowerLoss(random)))).isEqualTo(reopened);
+  }
+
+  /** Linux reports the next sync as a success, though the data may be gone. */
+  @Test
+  void aFailedSyncIsNotTriedAgain() {
+    Rig rig = new Rig();
+    Varve db = rig.open(Varve.builder().durability(Durability.LOGGED));
+    db.put(Rig.key(1), Rig.value(1));
+    rig.disk.decideBy(
+        operation -> operation.isSync() ? Operation.Fate.IO_ERROR : Operation.Fate.SUCCEED);
+    assertThatThrownBy(db::sync).hasMessageContaining("(simulated)");
+    rig.disk.decideBy(operation -> Operation.Fate.SUCCEED);
+    assertThatThrownBy(db::sync).hasMessageContaining("takes no more writes");
+    assertThatThrownBy(() -> db.put(Rig.key(2), Rig.value(2)))
+        .hasMessageContaining("takes no more writes");
   }
 }

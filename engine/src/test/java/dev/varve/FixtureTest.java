@@ -10,6 +10,7 @@ import dev.varve.api.Snapshot;
 import dev.varve.api.WriteBatch;
 import dev.varve.base.Deadlines;
 import dev.varve.base.Printable;
+import dev.varve.disk.WritableFile;
 import dev.varve.manifest.Manifest;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.task.SteppedScheduler;
@@ -212,5 +213,20 @@ class FixtureTest {
                 Rig.everything(
                     Varve.builder().open(Path.of("/copy"), disk, new SteppedScheduler()))))
         .isEqualTo(expected(fixture));
+  }
+
+  /** Such a table has no stamp until its end, so only its number shows whose it is. */
+  @Test
+  void aTableThatFormat1LeftUnfinishedIsDeleted() throws IOException {
+    Rig rig = new Rig(diskWith("format-1", SimulatedDisk.FileSystem.POSIX));
+    Path unfinished = Rig.DIR.resolve("000050.sst");
+    Path foreign = Rig.DIR.resolve("005000.sst");
+    for (Path file : List.of(unfinished, foreign)) {
+      try (WritableFile out = rig.disk.create(file)) {
+        out.append(Rig.value(1), 0, 60);
+      }
+    }
+    rig.open(SmallStore.settings()).close();
+    assertThat(rig.files(".sst")).doesNotContain(unfinished).contains(foreign);
   }
 }

@@ -12,11 +12,14 @@ import dev.varve.api.Ingestion;
 import dev.varve.api.KeyRange;
 import dev.varve.api.KeyspaceLoader;
 import dev.varve.api.Snapshot;
+import dev.varve.api.WriteBatch;
 import dev.varve.error.VarveException;
 import dev.varve.testkit.Operation;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
@@ -173,5 +176,31 @@ class IngestionTest {
       db.put(key(1), key(1));
       assertThat(Rig.entries(db)).hasSize(1);
     }
+  }
+
+  /** The commit flushes once while others can still write, and again under the write lock. */
+  @Test
+  void aWriteThatGetsInDuringTheCommitsFirstFlushIsKept() {
+    Varve db = rig.open(settings);
+    db.put(key(1), value(1));
+    try (Ingestion load = db.ingest()) {
+      load.put(key(2), value(2));
+      AtomicInteger tables = new AtomicInteger();
+      rig.disk.observe(
+          operation -> {
+            boolean isTable =
+                operation.type() == Operation.Type.CREATE
+                    && operation.path().toString().endsWith(".sst");
+            if (isTable && tables.incrementAndGet() == 2) {
+              db.write(new WriteBatch().put(key(2), key(2)).put(key(3), value(3)));
+            }
+          });
+      load.commit();
+    }
+    List<Entry> expected =
+        IntStream.of(1, 2, 3).mapToObj(i -> new Entry(key(i), value(i))).toList();
+    assertThat(Rig.entries(db)).isEqualTo(expected);
+    assertThat(Rig.entries(new Rig(rig.disk.afterPowerLoss(new Random(1))).open(settings)))
+        .isEqualTo(expected);
   }
 }

@@ -175,6 +175,18 @@ class MergeOperandTest {
   }
 
   @Test
+  void salvageTurnsTheAddsOfALogIntoAValue() {
+    rig.open(settings).add(KEY, 7);
+    Rig crashed = new Rig(rig.disk.afterKill());
+    Path copy = Path.of("/data/copy");
+    settings.salvage(Rig.DIR, copy, crashed.disk);
+    try (Varve db = settings.open(copy, crashed.disk, crashed.scheduler)) {
+      assertThat(count(db)).isEqualTo(7);
+      assertThat(db.explain(KEY).steps()).last().extracting(Step::verdict).isEqualTo(Verdict.FOUND);
+    }
+  }
+
+  @Test
   void explainShowsTheOperandsOnTheWayToTheValue() {
     try (Varve db = rig.open(settings.manualCompaction())) {
       for (int i = 0; i < 2; i++) {

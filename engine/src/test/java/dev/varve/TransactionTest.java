@@ -21,6 +21,7 @@ import dev.varve.error.ConflictException;
 import dev.varve.task.ThreadScheduler;
 import dev.varve.testkit.Operation;
 import dev.varve.testkit.SimulatedDisk;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -44,6 +45,7 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -453,5 +455,46 @@ class TransactionTest {
   private static boolean isInTableRead() {
     return StackWalker.getInstance()
         .walk(frames -> frames.anyMatch(frame -> frame.getClassName().endsWith("BlockReader")));
+  }
+
+  @Test
+  void aReadOnlyStoreRunsTransactionsThatOnlyRead(@TempDir Path dir) {
+    db.put(A, B);
+    assertThat(db.stats().bytesWritten()).isEqualTo(6);
+    db.checkpoint(dir);
+    try (Varve reader = Varve.builder().readOnly().open(dir);
+        Transaction tx = reader.begin()) {
+      assertThatThrownBy(() -> tx.put(A, A)).isInstanceOf(UnsupportedOperationException.class);
+      assertThatThrownBy(reader::ingest).isInstanceOf(UnsupportedOperationException.class);
+      assertThat(tx.get(A)).isEqualTo(B);
+      tx.commit();
+    }
+  }
+
+  @Test
+  void aTransactionIsNotStarvedByIngestions() {
+    AtomicInteger attempts = new AtomicInteger();
+    List<CompletableFuture<Void>> loads = new ArrayList<>();
+    db.transact(
+        tx -> {
+          tx.put(B, Objects.requireNonNullElse(tx.get(A), B));
+          attempts.incrementAndGet();
+          loads.add(
+              Threads.start(
+                  () -> {
+                    try (Ingestion load = db.ingest()) {
+                      load.put(A, A);
+                      load.commit();
+                    }
+                  }));
+          loads
+              .get(loads.size() - 1)
+              .copy()
+              .completeOnTimeout(null, 100, TimeUnit.MILLISECONDS)
+              .join();
+          return null;
+        });
+    loads.forEach(CompletableFuture::join);
+    assertThat(attempts.get()).isLessThan(12);
   }
 }

@@ -22,7 +22,6 @@ import dev.varve.disk.LocalDisk;
 import dev.varve.disk.MemoryDisk;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.memtable.Memtable;
-import dev.varve.task.BackgroundJob;
 import dev.varve.task.Mutex;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
@@ -41,16 +40,13 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An open store. It builds the parts, looks after them once a second, and takes them down again in
- * the right order.
+ * An open store. It builds the parts, and takes them down again in the right order.
  *
  * <p>A put goes from {@link KeyspaceHandle} to {@link CommitQueue}, and from there to {@link
  * WalManager} and the memtable. A full memtable goes from {@link MemtableSwitcher} to {@link
@@ -58,7 +54,6 @@ import org.jspecify.annotations.Nullable;
  * CompactionScheduler}. A read goes from {@link DbReader} to {@link Lookup} or {@link DbIterator}.
  */
 public final class Db implements AutoCloseable {
-  private static final Duration TICK = Duration.ofSeconds(1);
 
   /**
    * How long closing waits for gets and steps of scans. One that takes longer has probably been
@@ -78,19 +73,17 @@ public final class Db implements AutoCloseable {
   private final Flusher flusher;
   private final WriteController controller;
   private final MemtableSwitcher switcher;
-  private final DeadSpaceReclaimer reclaimer;
-  private final ReadTriggeredCompaction readTriggered;
+  private final Housekeeper housekeeper;
   private final OpenReads reads;
   private final CommitQueue commits;
   private final TransactionRetry retry;
   private final OutputWriter writer;
   private final KeyspaceHandle defaultKeyspace;
   private final KeyspaceRegistry keyspaces;
-  private final BackgroundJob housekeeping;
+
   private final long droppedLogBytes;
 
   private Runnable unregisterJmx = () -> {};
-  private long sequenceAtLastTick = -1;
 
   /** The checkpoints and steps of ingestions that are running. Closing waits for them. */
   private final AtomicInteger fileWork = new AtomicInteger();
@@ -165,21 +158,16 @@ public final class Db implements AutoCloseable {
     commits =
         new CommitQueue(
             writeLock, versions, wal, switcher, reservations, scheduler::currentTimeMillis, status);
-    reclaimer = new DeadSpaceReclaimer(versions, compactions, switcher, sizes, scheduler, status);
-    readTriggered =
-        new ReadTriggeredCompaction(versions, compactions, switcher, sizes, scheduler, status);
+    housekeeper =
+        new Housekeeper(options, versions, switcher, flusher, compactions, scheduler, status);
     reads =
         new OpenReads(
-            versions,
-            scheduler::currentTimeMillis,
-            status,
-            automatic ? readTriggered::noteSkipped : (stretch, entries) -> {});
+            versions, scheduler::currentTimeMillis, status, housekeeper.deadStretchHandler());
     defaultKeyspace =
         new KeyspaceHandle(
             reads, commits, this::compact, new KeyspaceData(StoredKey.DEFAULT_KEYSPACE, ""));
     retry = new TransactionRetry(defaultKeyspace, commits, reservations);
     keyspaces = new KeyspaceRegistry(defaultKeyspace, commits, status, scheduler.newMutex(false));
-    housekeeping = new BackgroundJob(scheduler, Scheduler.Lane.FLUSH, status, this::keepHouse);
   }
 
   /** A read-only store keeps what the logs held in its memtable, and starts no background work. */
@@ -187,43 +175,11 @@ public final class Db implements AutoCloseable {
     if (!options.readOnly()) {
       switcher.flushAfterRecovery();
       recovered.leftovers().forEach(directory()::discard);
-      memory.onShrink = housekeeping::request;
-      scheduler.executeAfter(TICK, this::tick);
+      housekeeper.start(reads);
+      memory.onShrink = housekeeper::request;
     }
     if (options.jmxName() != null) {
       unregisterJmx = StatsBean.register(options.jmxName(), this::stats)::unregister;
-    }
-  }
-
-  private void tick() {
-    try {
-      if (status.acceptsWork()) {
-        long sequence = versions.lastSequence();
-        if (sequence == sequenceAtLastTick) {
-          compactions.notePause(sequence);
-        }
-        sequenceAtLastTick = sequence;
-        housekeeping.request();
-        scheduler.executeAfter(TICK, this::tick);
-      }
-    } catch (RuntimeException | Error e) {
-      status.fail(e);
-    }
-  }
-
-  /** Does what no write or read would prompt. */
-  private void keepHouse() {
-    reads.releaseAbandoned();
-    reads.releaseClosed();
-    scheduler.sampleClock();
-    // One large batch, or a smaller share of memory, can leave the memtable over its limit.
-    if (versions.current().active().bytes() > switcher.memtableLimit()) {
-      switcher.requestFlush(versions.lastSequence());
-    }
-    if (options.compactsByItself()) {
-      compactions.maybeSchedule(); // Tables expire, and snapshots close.
-      reclaimer.job().request();
-      readTriggered.job().request();
     }
   }
 
@@ -302,29 +258,7 @@ public final class Db implements AutoCloseable {
 
   public void awaitIdle() {
     status.checkWritable();
-    boolean automatic = options.compactsByItself();
-    do {
-      // The reclaimer comes second, so that it samples the tree that the pause has left.
-      compactions.notePause(versions.lastSequence());
-      status.await(this::isIdle);
-      if (automatic) {
-        readTriggered.job().request();
-        reclaimer.job().request();
-        status.await(this::isIdle);
-      }
-    } while (automatic && (!reclaimer.hasFinished() || readTriggered.hasWork()));
-  }
-
-  /** One job can wake another while they are being checked, so each is checked twice. */
-  private boolean isIdle() {
-    List<BooleanSupplier> kinds =
-        List.of(
-            readTriggered.job()::isIdle,
-            reclaimer.job()::isIdle,
-            flusher.job()::isIdle,
-            compactions::isIdle,
-            versions.obsoleteFiles().job()::isIdle);
-    return Stream.concat(kinds.stream(), kinds.stream()).allMatch(BooleanSupplier::getAsBoolean);
+    housekeeper.awaitIdle();
   }
 
   public List<TableInfo> tables() {
@@ -464,18 +398,9 @@ public final class Db implements AutoCloseable {
     }
   }
 
-  /** Work that has yet to start never will, so only what is running is waited for. */
   private void stopBackgroundWork() {
     status.beginClosing();
-    List<BackgroundJob> jobs =
-        List.of(
-            housekeeping,
-            readTriggered.job(),
-            reclaimer.job(),
-            flusher.job(),
-            versions.obsoleteFiles().job());
-    scheduler.awaitUntil(
-        () -> !compactions.isRunning() && jobs.stream().noneMatch(BackgroundJob::isRunning));
+    housekeeper.awaitRunningWork();
   }
 
   /** No table may be unmapped while a call is still reading it. */
