@@ -234,7 +234,11 @@ class HeapTest {
         // The first round loads the classes: one whose initializer runs out of memory is lost for
         // good.
         if (round >= 0) {
-          fillHeap();
+          try {
+            fillHeap();
+          } catch (OutOfMemoryError e) {
+            ballast = null; // The JVM can drop a compiled frame without running its catch.
+          }
         }
         stop.set(true);
         for (CompletableFuture<Void> user : users) {
@@ -266,7 +270,7 @@ class HeapTest {
           more[0] = ballast;
           ballast = more;
         } catch (OutOfMemoryError e) {
-          size = Math.max(1, size / 8);
+          size = size / 8 + 1; // No call: linking one takes heap too.
           failures++;
         }
       }
