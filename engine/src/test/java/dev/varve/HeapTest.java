@@ -21,6 +21,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -239,10 +240,17 @@ class HeapTest {
           } catch (OutOfMemoryError e) {
             ballast = null; // The JVM can drop a compiled frame without running its catch.
           }
+          // On JDK 25 an allocation just after the release can still fail, so collect first.
+          Thread.sleep(200);
+          System.gc();
         }
         stop.set(true);
         for (CompletableFuture<Void> user : users) {
-          user.get(30, TimeUnit.SECONDS);
+          try {
+            user.get(30, TimeUnit.SECONDS);
+          } catch (ExecutionException e) {
+            assertThat(e).hasCauseInstanceOf(OutOfMemoryError.class); // Its call has returned too.
+          }
         }
         Threads.start(db::close).get(30, TimeUnit.SECONDS);
         try (Varve reopened = Varve.open(store)) {
