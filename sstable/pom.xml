@@ -26,6 +26,11 @@
       <artifactId>varve-filter</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <!-- The tests check our own codec against this one. -->
       <groupId>at.yawk.lz4</groupId>
       <artifactId>lz4-java</artifactId>

@@ -3,6 +3,7 @@
 module dev.varve.sstable {
   requires transitive dev.varve.base;
   requires dev.varve.filter;
+  requires static com.github.luben.zstd_jni;
 
   exports dev.varve.sstable to
       dev.varve.engine,

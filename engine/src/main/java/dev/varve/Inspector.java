@@ -69,6 +69,12 @@ public final class Inspector {
     public String name() {
       return info.name();
     }
+
+    /** Its size, with that of the blob file that was written for it. */
+    public long bytesWritten() {
+      return info.bytes()
+          + properties.ownBlobFileBytes(StoreDirectory.numberOf(name()).orElseThrow());
+    }
   }
 
   /**
@@ -226,7 +232,10 @@ public final class Inspector {
     return keyspace instanceof Keyspace named ? named.id() : StoredKey.DEFAULT_KEYSPACE;
   }
 
-  /** As {@link Varve#verify}, and tells {@code progress} the size of each table that has passed. */
+  /**
+   * As {@link Varve#verify}, and tells {@code progress} the size of each table and blob file that
+   * has passed.
+   */
   public void verify(LongConsumer progress) {
     db.verify(progress);
   }
@@ -240,7 +249,10 @@ public final class Inspector {
     withVersion(
         version -> {
           StoreCopy.withFilters(
-              version, new StoreDirectory(db.directory().disk(), directory), filters);
+              db.directory(),
+              version,
+              new StoreDirectory(db.directory().disk(), directory),
+              db.options().tableSettings().withFilters(filters));
           return version;
         });
   }

@@ -2,6 +2,7 @@ package dev.varve;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.api.Compression;
 import dev.varve.api.Durability;
 import dev.varve.api.Event;
 import dev.varve.api.FileAccess;
@@ -15,6 +16,7 @@ import dev.varve.disk.Disk;
 import dev.varve.disk.LocalDisk;
 import dev.varve.disk.MemoryDisk;
 import dev.varve.manifest.StoreDirectory;
+import dev.varve.sstable.CompressionType;
 import dev.varve.task.Scheduler;
 import dev.varve.task.ThreadScheduler;
 import dev.varve.tools.Salvage;
@@ -37,6 +39,8 @@ public final class VarveBuilder {
 
   private Durability durability = Durability.SYNCED;
   private FilterPolicy filter = FilterPolicy.bloom(10);
+  private Compression compression = Compression.LZ4;
+  private boolean rowCache = true;
   private FileAccess fileAccess = FileAccess.AUTO;
   private long memtableBytes = UNSET;
   private long memoryBudget = UNSET;
@@ -62,6 +66,25 @@ public final class VarveBuilder {
     return this;
   }
 
+  /** How new tables and large values are compressed. The default is {@link Compression#LZ4}. */
+  public VarveBuilder compression(Compression type) {
+    if (!CompressionType.valueOf(requireNonNull(type, "compression").name()).isAvailable()) {
+      throw new IllegalArgumentException("Compression." + type + " " + CompressionType.ZSTD_NEEDS);
+    }
+    compression = type;
+    return this;
+  }
+
+  /**
+   * Reads a data block for every get that reaches one. By default, the entries that gets find are
+   * kept in the part of the memory budget that nothing else needs. For benchmarks and lessons that
+   * time the tables themselves, and for programs that seldom read a key twice.
+   */
+  public VarveBuilder withoutRowCache() {
+    rowCache = false;
+    return this;
+  }
+
   /** How tables are read. The default is {@link FileAccess#AUTO}. */
   public VarveBuilder fileAccess(FileAccess access) {
     fileAccess = requireNonNull(access, "fileAccess");
@@ -81,10 +104,10 @@ public final class VarveBuilder {
   }
 
   /**
-   * The most heap that memtables, filters and indexes take together: from 4 KiB to the heap limit.
-   * The default is a quarter of the heap limit, or four memtables if that is more, and all the
-   * stores of a JVM that set no budget share that. Filters and indexes that do not fit are read
-   * again when they are needed.
+   * The most heap that memtables, filters, indexes and the row cache take together: from 4 KiB to
+   * the heap limit. The default is a quarter of the heap limit, or four memtables if that is more,
+   * and all the stores of a JVM that set no budget share that. Filters and indexes that do not fit
+   * are read again when they are needed.
    */
   public VarveBuilder memoryBudget(long bytes) {
     checkBudget(bytes);
@@ -174,7 +197,8 @@ public final class VarveBuilder {
    *
    * @throws dev.varve.error.StoreLockedException if the store is open elsewhere
    * @throws dev.varve.error.CorruptionException if a file is missing or damaged
-   * @throws dev.varve.error.UnsupportedFormatException if a newer Varve wrote it
+   * @throws dev.varve.error.UnsupportedFormatException if a newer Varve wrote it, or it needs Zstd
+   *     and that is not there
    * @throws dev.varve.error.VarveException if the directory holds something else, or I/O fails
    */
   public Varve open(Path directory) {
@@ -210,8 +234,7 @@ public final class VarveBuilder {
     return Salvage.run(
         new StoreDirectory(disk, requireNonNull(damaged, "damaged")),
         new StoreDirectory(disk, requireNonNull(copy, "copy")),
-        filter,
-        options(MemoryBudget.DEFAULT).memtableBytes());
+        options(MemoryBudget.DEFAULT).tableSettings());
   }
 
   private Options options(MemoryBudget defaultBudget) {
@@ -226,10 +249,12 @@ public final class VarveBuilder {
     return new Options(
         durability,
         filter,
+        compression,
         memtable,
         memtableBytes != UNSET && shared == null,
         memory,
         fileAccess,
+        rowCache,
         manualCompaction,
         readOnly,
         lockTimeout,

@@ -1,7 +1,6 @@
 package dev.varve;
 
 import static dev.varve.Rig.key;
-import static dev.varve.Rig.value;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.api.Codecs;
@@ -18,9 +17,13 @@ import dev.varve.testkit.Operation;
 import dev.varve.testkit.Samples;
 import dev.varve.testkit.SimulatedDisk;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * One seeded run of several writers, readers and maintenance calls that a {@code close()} cuts
@@ -170,6 +173,10 @@ final class ConcurrentRun {
     return key(number * 7919 % 10_007 * WRITERS + writer);
   }
 
+  private static byte[] value(int number) {
+    return number % 11 == 3 ? Rig.randomBytes(number, 1900) : Rig.value(number);
+  }
+
   private void write(int writer) {
     int number = acknowledged[writer];
     switch (random.nextInt(12)) {
@@ -201,10 +208,13 @@ final class ConcurrentRun {
       }
       case 4 -> {
         try (Ingestion load = db.ingest()) {
-          // With earlier keys again, so that it has tables to merge.
-          for (int i = number; i >= Math.max(0, number - 40); i--) {
-            load.put(keyOf(writer, i), value(i));
-          }
+          // With earlier keys again, so that it has tables to merge, or to write on two threads.
+          Stream<Integer> numbers = IntStream.rangeClosed(Math.max(0, number - 40), number).boxed();
+          (random.nextBoolean()
+                  ? numbers
+                  : numbers.sorted(
+                      Comparator.comparing(i -> keyOf(writer, i), Arrays::compareUnsigned)))
+              .forEachOrdered(i -> load.put(keyOf(writer, i), value(i)));
           load.commit();
         }
       }

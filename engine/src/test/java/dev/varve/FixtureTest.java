@@ -2,6 +2,7 @@ package dev.varve;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.api.Compression;
 import dev.varve.api.Entry;
 import dev.varve.api.FilterPolicy;
 import dev.varve.api.Ingestion;
@@ -14,6 +15,7 @@ import dev.varve.disk.WritableFile;
 import dev.varve.manifest.Manifest;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.task.SteppedScheduler;
+import dev.varve.testkit.Samples;
 import dev.varve.testkit.SimulatedDisk;
 import java.io.File;
 import java.io.IOException;
@@ -42,7 +44,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FixtureTest {
   /**
    * Two levels, each kind of filter, a snapshot's old versions, tombstones, keyspaces, range
-   * deletions, a large value, far deadlines, merge operands, an ingested table and a live log.
+   * deletions, blob files of both kinds, each compression with a dictionary, far deadlines, merge
+   * operands, an ingested table and a live log.
    */
   private static Model history(Rig rig) {
     Model model = new Model();
@@ -63,6 +66,16 @@ class FixtureTest {
     try (Varve db = rig.open(SmallStore.settings().filter(FilterPolicy.none()))) {
       write.accept(db, 20);
     }
+    for (Compression compression : Compression.values()) {
+      try (Varve db = rig.open(SmallStore.settings().compression(compression))) {
+        for (int i = 0; i < 100; i++) {
+          byte[] key = Samples.utf8("a record/" + compression + i);
+          byte[] value = i > 0 ? Samples.record(random) : Arrays.copyOf(key, 9000);
+          model.set("", key, value, Deadlines.NEVER);
+          db.put(key, value);
+        }
+      }
+    }
     Varve db = rig.open(SmallStore.settings());
     try (Snapshot snapshot = db.snapshot()) {
       write.accept(db, 80);
@@ -80,6 +93,11 @@ class FixtureTest {
       model.set("", Rig.key(500), Arrays.copyOf(large, 69_000), Deadlines.NEVER);
       load.put(Rig.key(500), Arrays.copyOf(large, 69_000));
       load.commit();
+    }
+    for (int number = 502; number <= 503; number++) {
+      db.flush();
+      model.set("", Rig.key(number), Rig.randomBytes(number, 8200), Deadlines.NEVER);
+      db.put(Rig.key(number), Rig.randomBytes(number, 8200));
     }
     write.accept(db, 40);
     model.add("", Rig.key(501), 2, 0);

@@ -247,7 +247,7 @@ class MergeOperandTest {
       rig.scheduler.advance(Duration.ofSeconds(12));
       assertThat(db.estimate(KeyRange.all()).keys()).isZero();
       db.awaitIdle();
-      assertThat(db.stats().tableBytes()).isLessThan(2000);
+      assertThat(rig.tableBytesOnDisk()).isLessThan(2000);
     }
   }
 
@@ -262,7 +262,7 @@ class MergeOperandTest {
         rig.scheduler.advance(Duration.ofSeconds(5));
         db.awaitIdle();
         assertThat(before.get(KEY)).isNull();
-        assertThat(db.stats().tableBytes()).isBetween(100_000L, 110_000L);
+        assertThat(db.stats().blobBytes()).isBetween(100_000L, 110_000L);
       }
     }
   }

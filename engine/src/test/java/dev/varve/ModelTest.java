@@ -2,6 +2,7 @@ package dev.varve;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.api.Compression;
 import dev.varve.api.Cursor;
 import dev.varve.api.Durability;
 import dev.varve.api.Entry;
@@ -25,6 +26,7 @@ import java.util.Random;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -92,12 +94,23 @@ class ModelTest {
               model,
               random,
               () -> Samples.key(random),
-              () -> Samples.value(random),
+              valuesOfOneKind(random),
               knowsTime ? 1 : 100_000);
       this.random = random;
       this.opener = opener;
       this.background = background;
       this.db = open();
+    }
+
+    /** Some histories have values that earn a dictionary, and some have many blobs. */
+    private static Supplier<byte[]> valuesOfOneKind(Random random) {
+      int kind = random.nextInt(6);
+      return () ->
+          kind == 0
+              ? Samples.record(random)
+              : kind == 1 && random.nextInt(3) == 0
+                  ? Arrays.copyOf(Rig.randomBytes(random.nextInt(), random.nextInt(3000)), 2600)
+                  : Samples.value(random);
     }
 
     private <T> T any(List<T> choices) {
@@ -111,6 +124,7 @@ class ModelTest {
               .memtableBytes(memtableBytes)
               .memoryBudget(any(List.of(4096 + 4 * memtableBytes, 1 << 20)))
               .durability(any(List.of(Durability.values())))
+              .compression(any(List.of(Compression.values())))
               .filter(
                   any(
                       List.of(

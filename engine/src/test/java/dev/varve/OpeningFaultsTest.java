@@ -44,7 +44,7 @@ class OpeningFaultsTest {
   @Test
   void aMissingOrEmptyManifestTableOrLogIsNamedAndNothingChanges() {
     SmallStore store = new SmallStore(true);
-    assertThat(store.dataFiles()).hasSize(6);
+    assertThat(store.dataFiles()).hasSize(10);
     for (Path file : store.dataFiles()) {
       assertRefused(store.with(file, new byte[0]), CorruptionException.class, file + " is damaged");
       Rig without = new Rig(store.rig.disk.afterKill());
@@ -65,7 +65,7 @@ class OpeningFaultsTest {
           bytes,
           at,
           FormatStamp.BYTES);
-      if (at == 0) {
+      if (at == 0 && !file.toString().endsWith(".blob")) {
         assertRefused(
             store.with(file, bytes),
             UnsupportedFormatException.class,

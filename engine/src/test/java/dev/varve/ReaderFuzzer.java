@@ -92,7 +92,7 @@ public final class ReaderFuzzer {
         repairs.add(checksum(at + 20, at + 20 + Bytes.getInt(intact, at + 4), at + 8, 0));
         repairs.add(checksum(at + 4, at + 20, at, salt ^ at));
       }
-    } else {
+    } else if (name.equals("MANIFEST")) {
       repairs.add(checksum(16, 24, 24, 0));
       for (int at = 28; at < intact.length; at += 8 + Bytes.getInt(intact, at)) {
         repairs.add(checksum(at + 8, at + 8 + Bytes.getInt(intact, at), at + 4, at));

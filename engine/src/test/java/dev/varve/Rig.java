@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * A store on a simulated disk, whose background work runs only when it is waited for or stepped.
@@ -118,7 +119,11 @@ final class Rig {
     return bytes;
   }
 
+  /** With their blob files. */
   long tableBytesOnDisk() {
-    return files(".sst").stream().mapToLong(file -> disk.contents(file).length).sum();
+    return Stream.of(".sst", ".blob")
+        .flatMap(kind -> files(kind).stream())
+        .mapToLong(file -> disk.contents(file).length)
+        .sum();
   }
 }

@@ -61,12 +61,14 @@ class SalvageTest {
     for (int i = 0; i < SmallStore.KEYS; i++) {
       byte[] key = key(i);
       byte[] found = copy.get(key);
+      boolean ingested = i >= 30 && i < 34;
       if (!Arrays.equals(found, store.model.get(key))) {
         assertThat(report.losses())
             .as("%s, key %s", what, i)
             .anyMatch(
                 loss ->
                     loss instanceof SalvageReport.LostRecords
+                        || (loss instanceof SalvageReport.LostManifest && ingested)
                         || (loss instanceof SalvageReport.LostKeys lost
                             && lost.range().contains(key)
                             && (found == null || lost.mayBeStale())));

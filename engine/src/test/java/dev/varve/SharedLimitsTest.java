@@ -129,7 +129,7 @@ class SharedLimitsTest {
       try (Varve db = settings(FileAccess.POSITIONAL).open(dir.resolve("store" + store))) {
         for (int i = 0; i < Cramped.VALUES; i++) {
           db.put(key(i), Cramped.largeValue(i));
-          if (i % 50 == 49) {
+          if (i % 400 == 399) {
             db.flush();
           }
         }
@@ -145,12 +145,12 @@ class SharedLimitsTest {
 
   /** Has 96 MiB of address space to spare, and 128 MiB of tables. */
   static final class Cramped {
-    static final int VALUES = 500;
+    static final int VALUES = 4000;
 
     private Cramped() {}
 
     static byte[] largeValue(int number) {
-      byte[] value = new byte[64 << 10];
+      byte[] value = new byte[8000]; // Just too short for a blob file.
       new Random(number).nextBytes(value);
       return value;
     }

@@ -14,7 +14,10 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A small store with overwrites, deletions and a few blocks in each table, for tests to damage. */
+/**
+ * A small store with overwrites, deletions, blob files and a few blocks in each table, for tests to
+ * damage.
+ */
 final class SmallStore {
   static final int KEYS = 48;
 
@@ -33,7 +36,7 @@ final class SmallStore {
       model
           .randomWrite(
               random,
-              () -> key(random.nextInt(KEYS)),
+              () -> key(random.nextInt(44)),
               () -> Arrays.copyOf(Rig.value(random.nextInt()), 90))
           .accept(db);
       if (i % 10 == 5) {
@@ -49,6 +52,13 @@ final class SmallStore {
           }
           load.commit();
         }
+      } else if (i == 60) {
+        // Alone in its log, which becomes its blob file.
+        db.flush();
+        putLarge(db, 44, 1500);
+        db.flush();
+      } else if (i == 98 || i == 108) {
+        putLarge(db, i == 98 ? 45 : 46, 8); // In a blob file that a flush writes, and in the log.
       } else if (i == 90) {
         // The last table gets a block of range tombstones.
         model.deleteIf("", KeyRange.between(key(20), key(24))::contains);
@@ -64,6 +74,13 @@ final class SmallStore {
     if (!crashed) {
       db.close();
     }
+  }
+
+  private void putLarge(Varve db, int number, int randomBytes) {
+    byte[] key = key(number);
+    byte[] value = Arrays.copyOf(Rig.randomBytes(number, randomBytes), 9000);
+    model.set("", key, value, Deadlines.NEVER);
+    db.put(key, value);
   }
 
   List<Path> dataFiles() {

@@ -35,6 +35,7 @@ class TruncationTest {
               .durability(Durability.UNLOGGED)
               .fileAccess(FileAccess.MAPPED)
               .manualCompaction()
+              .withoutRowCache()
               .open(Path.of(args[0]))) {
         Rig.load(db, KEYS, KEYS);
         assertThat(IntStream.range(0, 30).map(round -> errorsInReadingAll(db)).sum()).isZero();

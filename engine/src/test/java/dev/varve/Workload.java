@@ -48,11 +48,17 @@ final class Workload {
             random,
             () -> Rig.key(random.nextInt(60)),
             () ->
-                Arrays.copyOf(
-                    Rig.value(random.nextInt()),
-                    random.nextInt(30) == 0 ? 1200 : random.nextInt(4, 60)),
+                random.nextInt(10) == 0
+                    ? largeValue()
+                    : Arrays.copyOf(Rig.value(random.nextInt()), random.nextInt(4, 60)),
             1);
     states.add(model.copy());
+  }
+
+  /** One that does not compress fills its log, which then becomes a blob file. */
+  private byte[] largeValue() {
+    return Arrays.copyOf(
+        Rig.randomBytes(random.nextInt(), random.nextInt(3) == 0 ? 60 : 1500), 1500);
   }
 
   VarveBuilder settings() {

@@ -17,7 +17,7 @@ public final class Deadlines {
   private Deadlines() {}
 
   public static long of(InternalCursor entry) {
-    return Trailer.type(entry.trailer()) == ValueType.EXPIRING_PUT
+    return Trailer.type(entry.trailer()).deadlineBytes() > 0
         ? Bytes.getLong(entry.value(), entry.valueFrom())
         : NEVER;
   }

@@ -1,6 +1,7 @@
 package dev.varve.base;
 
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One point lookup on its way through memtables and tables: the question, the merge operands met so
@@ -21,8 +22,17 @@ public final class GetContext {
   /** The longest value that an {@linkplain #startInternal internal} lookup merges whole. */
   public static final int SHORT_VALUE_BYTES = 16;
 
+  /**
+   * To an internal lookup, every value in a blob file starts like this. Only its length matters.
+   */
+  private static final byte[] LONG_VALUE = new byte[SHORT_VALUE_BYTES + 1];
+
   private final byte[] usualKey = new byte[256];
   private final MergeContext operands = new MergeContext();
+
+  /** Somewhere to store what was loaded only to bring it into the processor's cache. */
+  public long touched;
+
   private byte[] key = usualKey;
   private int keyLength;
   private long hash;
@@ -34,6 +44,7 @@ public final class GetContext {
   private byte[] value = Bytes.empty();
   private int valueFrom;
   private int valueLength;
+  private @Nullable BlobReference blob;
 
   public void start(int keyspace, byte[] userKey, long keyHash, long readSequence) {
     int room = userKey.length + StoredKey.MAX_PREFIX_BYTES;
@@ -59,6 +70,10 @@ public final class GetContext {
     hash = keyHash;
     sequence = readSequence;
     maxPieceBytes = pieceBytes;
+  }
+
+  public boolean isInternal() {
+    return maxPieceBytes != Integer.MAX_VALUE;
   }
 
   /** The stored key, valid up to {@link #keyLength()}. */
@@ -95,12 +110,28 @@ public final class GetContext {
       operands.add(trailer, bytes, from, MergeContext.HEADER_BYTES + payload);
       return false;
     }
-    int skip = type == ValueType.EXPIRING_PUT ? Deadlines.BYTES : 0;
+    int skip = type.deadlineBytes();
     deadline = skip > 0 ? Bytes.getLong(bytes, from) : Deadlines.NEVER;
     value = bytes;
     valueFrom = from + skip;
     valueLength = length - skip;
+    if (type == ValueType.BLOB_REFERENCE) {
+      blob = BlobReference.decode(bytes, from);
+      value = LONG_VALUE;
+      valueFrom = 0;
+      valueLength = blob.valueLength();
+    }
     return true;
+  }
+
+  /** Where the value lies, if the version that was found only refers to it. */
+  public @Nullable BlobReference blob() {
+    return blob;
+  }
+
+  /** Takes the value that has been read from the {@link #blob}. */
+  public void setBlobValue(byte[] bytes) {
+    value = bytes;
   }
 
   public MergeContext operands() {
@@ -119,6 +150,7 @@ public final class GetContext {
             Math.min(valueLength, maxPieceBytes),
             deadline,
             rangeTombstone);
+    blob = null;
     deadline = operands.deadline();
     value = operands.result();
     valueFrom = Deadlines.BYTES;
@@ -139,8 +171,11 @@ public final class GetContext {
     return valueLength;
   }
 
-  public byte[] copyValue() {
-    return Arrays.copyOfRange(value, valueFrom, valueFrom + valueLength);
+  /**
+   * The value, for the caller to keep. Once for each lookup, as a blob's is handed over as it is.
+   */
+  public byte[] takeValue() {
+    return blob != null ? value : Arrays.copyOfRange(value, valueFrom, valueFrom + valueLength);
   }
 
   /** Copies as much of the value as fits. */
@@ -152,6 +187,7 @@ public final class GetContext {
   public void finish() {
     if (newestTrailer != ABSENT) {
       value = Bytes.empty();
+      blob = null;
       operands.clear();
       newestTrailer = ABSENT;
     }

@@ -94,6 +94,13 @@ public abstract class InternalCursor {
     return valueLength;
   }
 
+  /** The length of the stored value, or of the value that it refers to. */
+  public final int lengthWithBlob() {
+    return Trailer.type(trailer) == ValueType.BLOB_REFERENCE
+        ? BlobReference.of(this).valueLength()
+        : valueLength;
+  }
+
   public final int compareKey(byte[] other, int otherLength) {
     return Keys.compare(key, 0, keyLength, other, 0, otherLength);
   }
@@ -111,6 +118,15 @@ public abstract class InternalCursor {
     trailer = source.trailer;
     valueFrom = source.valueFrom;
     valueLength = source.valueLength;
+    return true;
+  }
+
+  /** Keeps the current key and sequence number, and gives the entry another stored value. */
+  protected final boolean setValue(ValueType type, byte[] storedValue) {
+    trailer = Trailer.of(Trailer.sequence(trailer), type);
+    value = storedValue;
+    valueFrom = 0;
+    valueLength = storedValue.length;
     return true;
   }
 

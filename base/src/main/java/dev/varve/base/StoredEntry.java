@@ -8,6 +8,17 @@ import java.util.Arrays;
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
 public record StoredEntry(byte[] key, long sequence, ValueType type, byte[] value) {
+  /** The put of a value with this deadline, which may be never. */
+  public static StoredEntry put(byte[] key, long sequence, byte[] value, long deadline) {
+    if (deadline == Deadlines.NEVER) {
+      return new StoredEntry(key, sequence, ValueType.PUT, value);
+    }
+    ByteWriter stored = new ByteWriter(Deadlines.BYTES + value.length);
+    stored.putLong(deadline);
+    stored.put(value);
+    return new StoredEntry(key, sequence, ValueType.EXPIRING_PUT, stored.array());
+  }
+
   public static StoredEntry at(InternalCursor entry) {
     return new StoredEntry(
         entry.copyKey(),

@@ -1,6 +1,6 @@
 package dev.varve.base;
 
-/** What an entry says about its key. The code is stored, in three bits; 6 and 7 are free. */
+/** What an entry says about its key. A table stores the code in three bits; 7 is free. */
 public enum ValueType {
   /** A tombstone: it hides every older version. */
   DELETE(0),
@@ -15,7 +15,11 @@ public enum ValueType {
   /** A merge operand that adds to a counter: see {@link MergeContext}. */
   ADD(4),
   /** A merge operand that makes the value longer. */
-  APPEND(5);
+  APPEND(5),
+  /** Only in a table: a put whose stored value is its deadline and a {@link BlobReference}. */
+  BLOB_REFERENCE(6),
+  /** Only in a log: a put of a large value, stored as its deadline and then as a blob. */
+  BLOB(8);
 
   private final int code;
 
@@ -32,11 +36,23 @@ public enum ValueType {
     return this == ADD || this == APPEND;
   }
 
+  /** How much of the stored value is the deadline. */
+  public int deadlineBytes() {
+    return this == EXPIRING_PUT || this == BLOB_REFERENCE || this == BLOB ? Deadlines.BYTES : 0;
+  }
+
+  /** Whether it is a put that holds its value as it is. */
+  public boolean isInlinePut() {
+    return this == PUT || this == EXPIRING_PUT;
+  }
+
   /** Whether a stored value of this type can be so long. */
   public boolean allowsLength(int valueLength) {
     return switch (this) {
       case DELETE, PUT, DELETE_RANGE -> true;
       case EXPIRING_PUT -> valueLength >= Deadlines.BYTES;
+      case BLOB_REFERENCE -> valueLength == BlobReference.STORED_BYTES;
+      case BLOB -> valueLength >= Deadlines.BYTES + Integer.BYTES;
       case ADD -> valueLength == MergeContext.HEADER_BYTES + Long.BYTES;
       case APPEND -> valueLength >= MergeContext.HEADER_BYTES;
     };
@@ -50,6 +66,8 @@ public enum ValueType {
       case 3 -> DELETE_RANGE;
       case 4 -> ADD;
       case 5 -> APPEND;
+      case 6 -> BLOB_REFERENCE;
+      case 8 -> BLOB;
       default -> throw new MalformedException("an entry has the unknown type " + code);
     };
   }

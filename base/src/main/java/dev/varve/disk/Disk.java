@@ -11,8 +11,18 @@ import java.util.List;
  * was created, renamed or deleted by {@link #syncDirectory} on its directory.
  */
 public interface Disk {
+  /** What a log may have after its last record. */
+  byte LOG_PADDING = -1;
+
   /** Creates the file, or empties it if it exists. */
   WritableFile create(Path file);
+
+  /**
+   * The same for a file of many small appends and few syncs. It may end in {@link #LOG_PADDING}.
+   */
+  default WritableFile createLog(Path file) {
+    return create(file);
+  }
 
   /** Opens a file that exists, to go on writing at its end. */
   WritableFile openToAppend(Path file);

@@ -12,7 +12,8 @@ import java.util.stream.Stream;
 
 /** The real file system. All instances share the budgets for descriptors and for mappings. */
 public final class LocalDisk implements Disk {
-  private static final boolean WINDOWS = File.separatorChar == '\\';
+  static final boolean WINDOWS = File.separatorChar == '\\';
+  private static final boolean LINUX = "Linux".equals(System.getProperty("os.name"));
 
   public LocalDisk() {}
 
@@ -28,6 +29,12 @@ public final class LocalDisk implements Disk {
   @Override
   public WritableFile create(Path file) {
     return LocalWritableFile.open(file, true);
+  }
+
+  @Override
+  public WritableFile createLog(Path file) {
+    LocalWritableFile created = LocalWritableFile.open(file, true);
+    return LINUX && Mapping.isSupported() ? new MappedLogFile(file, created) : created;
   }
 
   @Override

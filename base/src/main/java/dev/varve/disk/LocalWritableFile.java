@@ -30,7 +30,7 @@ final class LocalWritableFile implements WritableFile {
   }
 
   /** Positions the file at its end, after creating or emptying it if {@code create} is set. */
-  static WritableFile open(Path path, boolean create) {
+  static LocalWritableFile open(Path path, boolean create) {
     try {
       return Descriptors.open(() -> openBoth(path, create));
     } catch (IOException e) {
@@ -39,7 +39,7 @@ final class LocalWritableFile implements WritableFile {
   }
 
   @SuppressWarnings("try") // The resources are only there to be closed.
-  private static WritableFile openBoth(Path path, boolean create) throws IOException {
+  private static LocalWritableFile openBoth(Path path, boolean create) throws IOException {
     AsynchronousFileChannel syncer =
         create
             ? AsynchronousFileChannel.open(path, CREATE, TRUNCATE_EXISTING, WRITE)
@@ -75,6 +75,15 @@ final class LocalWritableFile implements WritableFile {
       for (int done = 0; done < length; done += MAX_WRITE_BYTES) {
         file.write(bytes, from + done, Math.min(length - done, MAX_WRITE_BYTES));
       }
+    } catch (IOException e) {
+      throw Failures.cannot("write", path, e);
+    }
+  }
+
+  /** Makes the next append go to this offset. */
+  void seek(long offset) {
+    try {
+      file.seek(offset);
     } catch (IOException e) {
       throw Failures.cannot("write", path, e);
     }

@@ -3,11 +3,8 @@ package dev.varve.disk;
 import dev.varve.base.Bytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.channels.ClosedChannelException;
-import java.nio.channels.FileChannel;
+import java.nio.MappedByteBuffer;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -15,14 +12,13 @@ import org.jspecify.annotations.Nullable;
 final class MappedFile implements ReadableFile {
   private final Path path;
   private final Mapping mapping;
-  private final ByteBuffer buffer;
+  private final MappedByteBuffer buffer;
   private final AtomicBoolean closed = new AtomicBoolean();
-  private byte[][][] provocation = new byte[1][0][0];
 
   private MappedFile(Path path, Mapping mapping) {
     this.path = path;
     this.mapping = mapping;
-    this.buffer = mapping.buffer().order(ByteOrder.LITTLE_ENDIAN);
+    this.buffer = mapping.buffer();
   }
 
   /** Null if the file cannot be mapped, or if the JVM's stores have mapped all that they may. */
@@ -33,7 +29,7 @@ final class MappedFile implements ReadableFile {
     }
     ReadableFile file = null;
     try {
-      file = Descriptors.open(() -> map(path, size));
+      file = new MappedFile(path, Mapping.of(path, false, 0, size));
     } catch (IOException | UnsupportedOperationException e) {
       // If the cause is more than the mapping, a positional read will meet it and say so.
       if (e.getCause() instanceof OutOfMemoryError) {
@@ -45,24 +41,6 @@ final class MappedFile implements ReadableFile {
       }
     }
     return file;
-  }
-
-  private static ReadableFile map(Path path, long size) throws IOException {
-    boolean interrupted = false;
-    try {
-      while (true) {
-        interrupted |= Thread.interrupted();
-        try (FileChannel channel = FileChannel.open(path, StandardOpenOption.READ)) {
-          return new MappedFile(path, Mapping.of(channel, size));
-        } catch (ClosedChannelException e) {
-          // An interrupt closed this private channel: try again with another.
-        }
-      }
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
-    }
   }
 
   @Override
@@ -108,13 +86,20 @@ final class MappedFile implements ReadableFile {
     Bytes.putLong(target, at + last, source.getLong(from + last));
   }
 
-  /**
-   * Allocating an array of several dimensions makes compiled code call into the JVM, which then
-   * throws the pending error.
-   */
   @Override
   public void raiseLateFault() {
-    provocation = new byte[provocation.length][0][0];
+    mapping.raiseLateFault();
+  }
+
+  /** Whether the page at this offset is in the page cache. */
+  boolean isResident(long offset) {
+    return buffer.slice((int) offset, 1).isLoaded();
+  }
+
+  /** Windows cannot say what is resident. */
+  @Override
+  public ReadableFile adaptive() {
+    return LocalDisk.WINDOWS ? this : new AdaptiveFile(this);
   }
 
   @Override

@@ -3,7 +3,13 @@ package dev.varve.disk;
 import dev.varve.error.VarveException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.MappedByteBuffer;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Set;
 
 /**
  * A mapping that can be undone at once, so that a deleted table frees its space without waiting for
@@ -13,11 +19,12 @@ import java.nio.channels.FileChannel;
 final class Mapping {
   private static final boolean HAS_ARENA = Runtime.version().feature() >= 22;
 
-  private final ByteBuffer buffer;
+  private final MappedByteBuffer buffer;
+  private byte[][][] provocation = new byte[1][0][0];
   private final AutoCloseable unmapper;
 
   private Mapping(ByteBuffer buffer, AutoCloseable unmapper) {
-    this.buffer = buffer;
+    this.buffer = (MappedByteBuffer) buffer.order(ByteOrder.LITTLE_ENDIAN);
     this.unmapper = unmapper;
   }
 
@@ -26,38 +33,76 @@ final class Mapping {
     return HAS_ARENA || ModuleLayer.boot().findModule("jdk.unsupported").isPresent();
   }
 
-  static Mapping of(FileChannel channel, long size) throws IOException {
+  /** Maps a part of a file. The mapping holds no descriptor. */
+  static Mapping of(Path path, boolean writable, long offset, long size) throws IOException {
+    Set<StandardOpenOption> options =
+        writable
+            ? Set.of(StandardOpenOption.READ, StandardOpenOption.WRITE)
+            : Set.of(StandardOpenOption.READ);
+    FileChannel.MapMode mode =
+        writable ? FileChannel.MapMode.READ_WRITE : FileChannel.MapMode.READ_ONLY;
+    boolean interrupted = false;
     try {
-      return HAS_ARENA ? inArena(channel, size) : withCleaner(channel, size);
+      while (true) {
+        interrupted |= Thread.interrupted();
+        try (FileChannel channel = Descriptors.open(() -> FileChannel.open(path, options))) {
+          return of(channel, mode, offset, size);
+        } catch (ClosedChannelException e) {
+          // An interrupt closed this private channel: try again with another.
+        }
+      }
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private static Mapping of(FileChannel channel, FileChannel.MapMode mode, long offset, long size)
+      throws IOException {
+    try {
+      return HAS_ARENA
+          ? inArena(channel, mode, offset, size)
+          : withCleaner(channel, mode, offset, size);
     } catch (ReflectiveOperationException e) {
       throw e.getCause() instanceof IOException cause ? cause : new IOException(e);
     }
   }
 
-  private static Mapping inArena(FileChannel channel, long size)
+  private static Mapping inArena(
+      FileChannel channel, FileChannel.MapMode mode, long offset, long size)
       throws ReflectiveOperationException {
     Class<?> arenaType = Class.forName("java.lang.foreign.Arena");
     var arena = (AutoCloseable) arenaType.getMethod("ofShared").invoke(null);
     Object segment =
         FileChannel.class
             .getMethod("map", FileChannel.MapMode.class, long.class, long.class, arenaType)
-            .invoke(channel, FileChannel.MapMode.READ_ONLY, 0L, size, arena);
+            .invoke(channel, mode, offset, size, arena);
     Class<?> segmentType = Class.forName("java.lang.foreign.MemorySegment");
     return new Mapping((ByteBuffer) segmentType.getMethod("asByteBuffer").invoke(segment), arena);
   }
 
-  private static Mapping withCleaner(FileChannel channel, long size)
+  private static Mapping withCleaner(
+      FileChannel channel, FileChannel.MapMode mode, long offset, long size)
       throws ReflectiveOperationException, IOException {
     Class<?> unsafeType = Class.forName("sun.misc.Unsafe");
     var instance = unsafeType.getDeclaredField("theUnsafe");
     instance.setAccessible(true);
     var invokeCleaner = unsafeType.getMethod("invokeCleaner", ByteBuffer.class);
-    ByteBuffer buffer = channel.map(FileChannel.MapMode.READ_ONLY, 0, size);
+    ByteBuffer buffer = channel.map(mode, offset, size);
     return new Mapping(buffer, () -> invokeCleaner.invoke(instance.get(null), buffer));
   }
 
-  ByteBuffer buffer() {
+  MappedByteBuffer buffer() {
     return buffer;
+  }
+
+  /**
+   * On JDK 17 a fault in a mapping is thrown late, at the next call into the JVM. Allocating an
+   * array of several dimensions forces such a call, so the {@link InternalError} surfaces here.
+   */
+  void raiseLateFault() {
+    provocation = new byte[provocation.length][0][0];
   }
 
   void unmap() {

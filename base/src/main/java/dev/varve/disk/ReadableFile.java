@@ -28,6 +28,14 @@ public interface ReadableFile extends AutoCloseable {
    */
   default void raiseLateFault() {}
 
+  /**
+   * This file as one that leaves its mapping aside while its pages are not in memory. The result
+   * owns this one.
+   */
+  default ReadableFile adaptive() {
+    return this;
+  }
+
   /** The caller must know that no read is running or will start: a mapping is gone at once. */
   @Override
   void close();

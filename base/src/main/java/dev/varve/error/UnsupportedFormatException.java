@@ -2,9 +2,14 @@ package dev.varve.error;
 
 import java.nio.file.Path;
 
-/** A file is intact, but a newer Varve wrote it. */
+/** A file is intact, but a newer Varve wrote it, or it needs a library that is not there. */
 public final class UnsupportedFormatException extends VarveException {
   private static final long serialVersionUID = 1;
+
+  /** The message names the file, and what it needs. */
+  public UnsupportedFormatException(String message) {
+    super(message);
+  }
 
   /** {@code file} has format version {@code found}, which is past {@code supported}. */
   public UnsupportedFormatException(Path file, int found, int supported) {

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.varve.error.CorruptionException;
 import dev.varve.error.StoreLockedException;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -164,5 +166,31 @@ class LocalDiskTest {
       files.forEach(ReadableFile::close);
     }
     assertThat(MappingBudget.spareMemoryBytes()).isEqualTo(spare);
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void anAdaptiveFileIsReadThroughItsMappingOnlyWhileItsPagesAreInMemory() throws IOException {
+    // No page of a file that is one hole is in memory until it is read.
+    Path path = dir.resolve("sparse");
+    try (RandomAccessFile sparse = new RandomAccessFile(path.toFile(), "rw")) {
+      sparse.setLength(2000L << 20);
+    }
+    MappedFile mapped = (MappedFile) disk.open(path, true);
+    try (ReadableFile file = mapped.adaptive()) {
+      assertThat(file.isMapped()).isFalse();
+
+      mapped.read(
+          0, 9); // In memory from now on, also on a file system that keeps no pages for holes.
+      assertThat(
+              IntStream.range(0, 100_000).anyMatch(i -> file.read(0, 9)[0] == 0 && file.isMapped()))
+          .isTrue();
+
+      // A read of no bytes is sampled like any other, and brings no page in.
+      assertThat(
+              IntStream.range(0, 100_000)
+                  .anyMatch(i -> file.read(1000 << 20, 0).length == 0 && !file.isMapped()))
+          .isTrue();
+    }
   }
 }

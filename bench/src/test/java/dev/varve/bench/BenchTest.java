@@ -104,14 +104,33 @@ class BenchTest {
 
   @Test
   void peersRunsEveryEngineAndGivesRatios() throws IOException {
-    List<CSVRecord> rows = measure("peers", "--entries 3000 --keys url --work seek");
+    List<CSVRecord> rows =
+        measure(
+            "peers",
+            "--entries 3000 --keys url --loads 1 --work seek --peers rocks_point,rocks_mmap,lmdb");
     CSVRecord seek = rows.get(rows.size() - 1);
-    assertThat(seek.get("work")).isEqualTo("seek and read 10, settled");
+    assertThat(seek.get("work")).isEqualTo("seek and read 10");
     assertThat(number(seek, "LMDB")).isPositive();
     assertThat(number(seek, "best RocksDB / Varve"))
         .isEqualTo(
             Math.min(number(seek, "RocksDB point"), number(seek, "RocksDB mmap"))
                 / number(seek, "Varve"));
+    assertThat(number(seek, "best RocksDB / Varve error")).isPositive();
+  }
+
+  @Test
+  void peersMeasuresAUsersRecordsAndNamesALineWithoutATab() throws IOException {
+    Path file =
+        Files.write(
+            dir.resolve("records"),
+            IntStream.range(0, 2000).mapToObj(i -> i + "\tcaf\u00e9 " + i % 7).toList());
+    assertThat(measure("peers", "--loads 1 --peers varve --records", file))
+        .extracting(row -> row.get("work"))
+        .contains("records 1: disk", "records 1: get", "records 1, Zstd: scan");
+
+    Files.writeString(file, "a\t1\nb 2\n");
+    assertThat(run("peers --out", dir, "--records", file)).isEqualTo(2);
+    assertThat(err.toString()).contains("line 2: there is no tab");
   }
 
   @Test

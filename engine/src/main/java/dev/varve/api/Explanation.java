@@ -34,7 +34,7 @@ public record Explanation(byte[] key, byte @Nullable [] value, List<Step> steps)
       String line =
           "  %-18s %-22s %-13s %s"
               .formatted(place(step), step.verdict().description(), read, filter(step));
-      lines.add(line.stripTrailing());
+      lines.add(line.stripTrailing() + source(step));
     }
     lines.add(
         "= " + (value == null ? "absent" : Printable.quoted(value)) + ", " + blocks(blocksRead()));
@@ -46,6 +46,13 @@ public record Explanation(byte[] key, byte @Nullable [] value, List<Step> steps)
       return "L" + in.table().level() + " " + in.table().name();
     }
     return ((Step.InMemtable) step).flushing() ? "frozen memtable" : "memtable";
+  }
+
+  private static String source(Step step) {
+    return step instanceof Step.InTable in
+        ? (in.cached() ? "; from the row cache" : "")
+            + (in.blobFile() != null ? "; value in " + in.blobFile() : "")
+        : "";
   }
 
   private static String filter(Step step) {

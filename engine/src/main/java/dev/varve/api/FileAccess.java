@@ -3,9 +3,10 @@ package dev.varve.api;
 /** How tables are read. */
 public enum FileAccess {
   /**
-   * The default. Tables are mapped while the store fits, beside what the JVM's other stores have
-   * mapped, in half of the memory that the process may use beyond its heap. They are read
-   * positionally after that.
+   * The default. A table is read through a mapping while the pages that reads ask for are in
+   * memory, and positionally while they are not. A store is not mapped at all unless it fits,
+   * beside what the JVM's other stores have mapped, in half of the memory that the process may use
+   * beyond its heap.
    */
   AUTO,
 

@@ -21,9 +21,9 @@ public record SalvageReport(long entries, List<Loss> losses) {
   }
 
   /**
-   * Part of a table is unreadable. Keys in the range may be missing.
+   * Part of a table or of a blob file is unreadable. Keys in the range may be missing.
    *
-   * @param file the table
+   * @param file the table or blob file
    * @param keyspace the name of the keyspace; empty for the store's own
    * @param range the keys that the part may have held
    * @param mayBeStale whether older tables cover the range, so that a key there may also have an

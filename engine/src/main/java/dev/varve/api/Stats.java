@@ -24,21 +24,27 @@ import java.util.List;
  *     written after the snapshot
  * @param blocksRead data blocks read by lookups and by finished scans
  * @param scanBlocksRead the scans' part of {@code blocksRead}
+ * @param rowCacheHits the part of {@code blocksRead} that the row cache answered. Those count as
+ *     read, so that the cache changes no comparison of filters
  * @param partsLoaded partitions of filters and indexes that readers had to load from a table
  * @param deadEntriesSkipped tombstones and old versions that finished scans stepped over
  * @param bytesWritten the size of the batches that were written
  * @param flushes memtables flushed
- * @param bytesFlushed the size of the tables that flushes wrote
+ * @param bytesFlushed the size of the tables and blob files that flushes wrote
  * @param compactions compactions, including those that only moved tables
- * @param bytesCompacted the size of the tables that compactions wrote
+ * @param bytesCompacted the size of the tables and blob files that compactions wrote
  * @param abandonedScans scans that became unreachable while open, and were released for that
  * @param abandonedSnapshots snapshots that did
  * @param stallTime how long writes have been held back, a current stall included
  * @param levels the size of level 0, and of each deeper level that has tables
  * @param filterBytes the size of all tables' filters
  * @param indexBytes the size of all tables' indexes
+ * @param blobFiles the files that hold the large values
+ * @param blobBytes their size
+ * @param blobGarbageBytes the part of that which no table refers to any more
  * @param memtableBytes the heap that memtables take
  * @param cacheBytes the heap that cached filters, indexes and range deletions take
+ * @param rowCacheBytes the heap that the row cache takes, for all the stores of one memory budget
  * @param openScans scans and cursors that are neither closed nor at their end
  * @param openSnapshots snapshots and transactions that are not closed
  * @param droppedLogBytes the torn end of a log that opening the store left out
@@ -53,6 +59,7 @@ public record Stats(
     long tableMisses,
     long blocksRead,
     long scanBlocksRead,
+    long rowCacheHits,
     long partsLoaded,
     long deadEntriesSkipped,
     long bytesWritten,
@@ -66,8 +73,12 @@ public record Stats(
     List<LevelStats> levels,
     long filterBytes,
     long indexBytes,
+    int blobFiles,
+    long blobBytes,
+    long blobGarbageBytes,
     long memtableBytes,
     long cacheBytes,
+    long rowCacheBytes,
     int openScans,
     int openSnapshots,
     long droppedLogBytes) {
@@ -82,7 +93,7 @@ public record Stats(
     return levels.stream().mapToInt(LevelStats::tables).sum();
   }
 
-  /** The size of all tables. */
+  /** The size of all tables. The large values are in {@link #blobBytes} instead. */
   public long tableBytes() {
     return levels.stream().mapToLong(LevelStats::bytes).sum();
   }
@@ -106,6 +117,7 @@ public record Stats(
         tableMisses - earlier.tableMisses,
         blocksRead - earlier.blocksRead,
         scanBlocksRead - earlier.scanBlocksRead,
+        rowCacheHits - earlier.rowCacheHits,
         partsLoaded - earlier.partsLoaded,
         deadEntriesSkipped - earlier.deadEntriesSkipped,
         bytesWritten - earlier.bytesWritten,
@@ -119,8 +131,12 @@ public record Stats(
         levels,
         filterBytes,
         indexBytes,
+        blobFiles,
+        blobBytes,
+        blobGarbageBytes,
         memtableBytes,
         cacheBytes,
+        rowCacheBytes,
         openScans,
         openSnapshots,
         droppedLogBytes);

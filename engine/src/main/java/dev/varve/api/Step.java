@@ -1,5 +1,7 @@
 package dev.varve.api;
 
+import org.jspecify.annotations.Nullable;
+
 /** One stop of a lookup. */
 public sealed interface Step {
   /** What came of it. */
@@ -26,7 +28,11 @@ public sealed interface Step {
    *
    * @param table the table, with its filter's bits per key and predicted rate
    * @param verdict what came of it
-   * @param blocksRead the data blocks that it read
+   * @param blocksRead the data blocks that it read, whether from the file or from the row cache
+   * @param cached whether the row cache had what was wanted of the block
+   * @param blobFile the file that the value was read from, if it is large; otherwise null
    */
-  record InTable(TableInfo table, Verdict verdict, int blocksRead) implements Step {}
+  record InTable(
+      TableInfo table, Verdict verdict, int blocksRead, boolean cached, @Nullable String blobFile)
+      implements Step {}
 }

@@ -62,7 +62,7 @@ public final class WriteBatch {
     }
   }
 
-  private BatchWriter writes = new BatchWriter();
+  private final BatchWriter writes = new BatchWriter();
   private final Set<Keyspace> keyspaces = new LinkedHashSet<>();
   private final List<Condition> conditions = new ArrayList<>();
 
@@ -199,7 +199,7 @@ public final class WriteBatch {
 
   /** Empties the batch of writes and conditions. */
   public WriteBatch clear() {
-    writes = new BatchWriter();
+    writes.clear();
     keyspaces.clear();
     conditions.clear();
     lifetimeOffsets.clear();

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
@@ -15,6 +16,7 @@ import java.util.stream.IntStream;
  * @param trivialMove whether the tables go to the output level as they are, with no rewrite
  * @param span covers all the inputs
  * @param cuts keys at which an output table must end, in order
+ * @param blobFiles the blob files whose values are written anew, so that the files can go
  */
 record Compaction(
     Reason reason,
@@ -23,7 +25,8 @@ record Compaction(
     List<List<TableFile>> inputs,
     boolean trivialMove,
     KeySpan span,
-    List<byte[]> cuts) {
+    List<byte[]> cuts,
+    Set<Long> blobFiles) {
   /** Why a compaction was chosen. */
   enum Reason {
     /** Level 0 has too many runs. */
@@ -38,6 +41,9 @@ record Compaction(
     IDLE,
     /** Newer writes have overwritten or deleted much of a table. */
     DEAD_BYTES,
+    /** Its tables refer to blob files that are largely garbage. */
+    BLOB_GARBAGE,
+
     /** Scans keep stepping over the same dead entries. */
     READ,
     /** The user asked for it. */
@@ -57,7 +63,8 @@ record Compaction(
         inputs,
         trivialMove,
         TableFile.spanOf(flatten(inputs)),
-        List.of());
+        List.of(),
+        Set.of());
   }
 
   static List<TableFile> flatten(List<List<TableFile>> runs) {
@@ -77,7 +84,13 @@ record Compaction(
         inputs,
         trivialMove,
         span,
-        List.of(isolated.start(), isolated.end()));
+        List.of(isolated.start(), isolated.end()),
+        blobFiles);
+  }
+
+  Compaction relocating(Set<Long> numbers) {
+    return new Compaction(
+        reason, startLevel, outputLevel, inputs, trivialMove, span, cuts, numbers);
   }
 
   /**

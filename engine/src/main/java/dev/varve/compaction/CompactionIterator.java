@@ -93,7 +93,16 @@ public final class CompactionIterator extends InternalCursor {
       InternalCursor source, RangeTombstones tombstones, TargetSizes sizes) {
     return new CompactionIterator(
         new OperandMerger(
-            source, new long[0], tombstones, entry -> true, null, -1, sizes.maxMergedValueBytes()),
+            source,
+            new long[0],
+            tombstones,
+            entry -> true,
+            blob -> {
+              throw new IllegalStateException("the source must hold the values of its blobs");
+            },
+            null,
+            -1,
+            sizes.maxMergedValueBytes()),
         KeySpan.ALL.end(),
         new long[0],
         tombstones,

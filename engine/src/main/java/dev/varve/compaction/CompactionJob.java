@@ -17,8 +17,10 @@ import dev.varve.version.SortedRun;
 import dev.varve.version.TableFile;
 import dev.varve.version.Version;
 import dev.varve.version.VersionSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
@@ -91,6 +93,7 @@ final class CompactionJob {
               snapshots,
               tombstones,
               older::isBaseLevelForKey,
+              version::readBlob,
               version,
               nowMillis,
               sizes.maxMergedValueBytes());
@@ -111,7 +114,19 @@ final class CompactionJob {
             span.start(),
             () -> splitter.nextFragment(fragments),
             FilterBudget.forCompaction(writer.filters(), plan, version),
-            splitter));
+            splitter,
+            relocatedBlobFiles()::contains));
+  }
+
+  /** Those that the plan is to empty, and the small ones. */
+  private Set<Long> relocatedBlobFiles() {
+    Set<Long> numbers = new HashSet<>(plan.blobFiles());
+    for (TableFile table : plan.tables()) {
+      table.properties().blobs().stream()
+          .filter(use -> use.file().bytes() < sizes.smallBlobFileBytes())
+          .forEach(use -> numbers.add(use.file().number()));
+    }
+    return numbers;
   }
 
   private static RangeTombstones rangeTombstonesOf(List<SortedRun> runs) {
@@ -142,7 +157,7 @@ final class CompactionJob {
     outputs.clear();
     versions.applyCompaction(
         plan.tables(), plan.trivialMove() ? plan.tables() : written, plan.outputLevel());
-    return TableFile.totalBytes(written);
+    return written.stream().mapToLong(TableFile::bytesWritten).sum();
   }
 
   /** Deletes what has been written and not committed. No subcompaction may be running. */

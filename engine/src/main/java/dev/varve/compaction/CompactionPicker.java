@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -64,7 +65,8 @@ final class CompactionPicker {
     return pickByScore()
         .or(() -> expired(time))
         .or(() -> bottommost(oldestSnapshot))
-        .or(() -> idle ? whenIdle() : Optional.empty());
+        .or(() -> idle ? whenIdle() : Optional.empty())
+        .or(() -> firstThatCanStart(forBlobGarbage(idle, Long.MAX_VALUE)));
   }
 
   /** What must be done to keep up with writes: the level that is furthest over its limit. */
@@ -119,33 +121,36 @@ final class CompactionPicker {
         .sum();
   }
 
-  /**
-   * Rewrites a table of which much has expired. Level 0 cannot be rewritten in place, so it is
-   * merged down.
-   */
+  /** Rewrites a table of which much has expired. */
   private Optional<Compaction> expired(PurgeTime time) {
-    Stream<Compaction> level0 =
+    return firstThatCanStart(rewriting(Reason.EXPIRED, time::isDue));
+  }
+
+  /** The plans that would empty the blob files that {@link BlobGarbage} chooses. */
+  Stream<Compaction> forBlobGarbage(boolean idle, long numberLimit) {
+    Set<Long> files = BlobGarbage.choose(version, sizes, idle, numberLimit);
+    return files.isEmpty()
+        ? Stream.empty()
+        : rewriting(Reason.BLOB_GARBAGE, (table, level) -> BlobGarbage.refersTo(table, files))
+            .map(plan -> plan.relocating(files));
+  }
+
+  /**
+   * The plans for the tables that pass the test, which is given their level too. Level 0 cannot be
+   * rewritten in place, so it is merged down.
+   */
+  private Stream<Compaction> rewriting(Reason reason, BiPredicate<TableFile, Integer> wanted) {
+    return Stream.concat(
         version.level0().stream()
-            .filter(table -> time.isDue(table, 0))
+            .filter(table -> wanted.test(table, 0))
             .limit(1)
             .map(
                 table ->
                     intoLevel(
-                        Reason.EXPIRED,
-                        0,
-                        level0OutputLevel(),
-                        oldestOfLevel0(MAX_LEVEL0_INPUTS),
-                        false));
-    return firstThatCanStart(level0)
-        .or(
-            () ->
-                firstThatCanStart(
-                    IntStream.rangeClosed(1, version.lastLevel())
-                        .boxed()
-                        .flatMap(
-                            level ->
-                                inPlace(
-                                    Reason.EXPIRED, level, table -> time.isDue(table, level)))));
+                        reason, 0, level0OutputLevel(), oldestOfLevel0(MAX_LEVEL0_INPUTS), false)),
+        IntStream.rangeClosed(1, version.lastLevel())
+            .boxed()
+            .flatMap(level -> inPlace(reason, level, table -> wanted.test(table, level))));
   }
 
   /**

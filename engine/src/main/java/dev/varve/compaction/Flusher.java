@@ -15,6 +15,8 @@ import dev.varve.version.Version;
 import dev.varve.version.VersionSet;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns the frozen memtable into a table of level 0. There is one at a time, so flushes keep their
@@ -29,6 +31,7 @@ public final class Flusher {
   private final StoreStatus status;
   private final BackgroundJob job;
   private final CompactionStats stats = new CompactionStats();
+  private final AtomicReference<@Nullable LoggedBlobs> loggedBlobs = new AtomicReference<>();
   private volatile long completedSequence;
 
   public Flusher(
@@ -47,6 +50,14 @@ public final class Flusher {
     this.job = new BackgroundJob(scheduler, Scheduler.Lane.FLUSH, status, this::run);
   }
 
+  /**
+   * Offers the log of the memtable that is about to be frozen as its blob file. Only the first try
+   * of the flush uses it, since a sync that has failed once proves nothing the second time.
+   */
+  public void offer(LoggedBlobs log) {
+    loggedBlobs.set(log);
+  }
+
   /** Flushes in the background. */
   public void schedule() {
     job.request();
@@ -60,17 +71,23 @@ public final class Flusher {
       return;
     }
     long start = scheduler.nanoTime();
-    List<TableFile> tables =
-        buildTable(
-            writer,
-            memtable,
-            state.version(),
-            versions.snapshots().sequences(),
-            PurgeTime.now(scheduler, versions).forFlush(),
-            sizes);
+    List<TableFile> tables;
+    try (LoggedBlobs log = loggedBlobs.getAndSet(null)) {
+      if (log != null && !status.hasFailed() && log.adopt(writer.tables())) {
+        try {
+          tables =
+              buildTable(memtable, log.withReferences(memtable.allVersions()), state.version());
+        } finally {
+          writer.tables().blobs().release(log.number());
+          writer.tables().blobs().deleteObsolete();
+        }
+      } else {
+        tables = buildTable(memtable, memtable.allVersions(), state.version());
+      }
+    }
     versions.applyFlush(tables);
     if (!memtable.isEmpty()) {
-      long bytes = TableFile.totalBytes(tables);
+      long bytes = tables.stream().mapToLong(TableFile::bytesWritten).sum();
       stats.add(bytes);
       status.report(
           new Event.Flushed(
@@ -80,17 +97,32 @@ public final class Flusher {
     completedSequence = versions.current().version().flushedSequence();
   }
 
-  /** Writes what is needed of a memtable as one table on top of {@code version}, or as none. */
+  private List<TableFile> buildTable(Memtable memtable, InternalCursor entries, Version version) {
+    return buildTable(
+        writer,
+        memtable,
+        entries,
+        version,
+        versions.snapshots().sequences(),
+        PurgeTime.now(scheduler, versions).forFlush(),
+        sizes);
+  }
+
+  /**
+   * Writes what is needed of a memtable's entries as one table on top of {@code version}, or as
+   * none.
+   */
   public static List<TableFile> buildTable(
       OutputWriter writer,
       Memtable memtable,
+      InternalCursor entries,
       Version version,
       long[] snapshots,
       long nowMillis,
       TargetSizes sizes) {
     RangeTombstones tombstones = memtable.allRangeTombstones();
     OlderRuns older = new OlderRuns(version.runs(), KeySpan.ALL);
-    InternalCursor entries = memtable.allVersions();
+
     if (memtable.oldestOperandMillis() != Deadlines.NEVER) {
       entries =
           new OperandMerger(
@@ -98,6 +130,7 @@ public final class Flusher {
               snapshots,
               tombstones,
               older::isBaseLevelForKey,
+              writer.tables().blobs()::read,
               null,
               nowMillis,
               sizes.maxMergedValueBytes());
@@ -115,7 +148,8 @@ public final class Flusher {
         new RangeTombstoneIterator(tombstones, KeySpan.ALL, snapshots, older::isBaseLevelForRange)
             ::next,
         FilterBudget.forFlush(writer.filters(), memtable, version),
-        OutputWriter.Splitter.NEVER);
+        OutputWriter.Splitter.NEVER,
+        blobFile -> false);
   }
 
   /**

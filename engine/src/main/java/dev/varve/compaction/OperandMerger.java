@@ -1,5 +1,6 @@
 package dev.varve.compaction;
 
+import dev.varve.base.BlobReference;
 import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
 import dev.varve.base.InternalCursor;
@@ -15,6 +16,7 @@ import dev.varve.version.Lookup;
 import dev.varve.version.ReadState;
 import dev.varve.version.ReadView;
 import dev.varve.version.Version;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +36,7 @@ final class OperandMerger extends InternalCursor {
   private final @Nullable Version tree;
   private final long nowMillis;
   private final long maxBytes;
+  private final Function<BlobReference, byte[]> blobs;
   private final MergeContext chain = new MergeContext();
   private final Lookup lookup = new Lookup();
 
@@ -64,6 +67,7 @@ final class OperandMerger extends InternalCursor {
       long[] snapshots,
       RangeTombstones tombstones,
       Predicate<InternalCursor> isBaseLevel,
+      Function<BlobReference, byte[]> blobs,
       @Nullable Version tree,
       long nowMillis,
       long maxBytes) {
@@ -72,6 +76,7 @@ final class OperandMerger extends InternalCursor {
     this.tombstones = tombstones;
     this.isBaseLevel = isBaseLevel;
     this.tree = tree;
+    this.blobs = blobs;
     this.nowMillis = nowMillis;
     this.maxBytes = maxBytes;
   }
@@ -157,10 +162,13 @@ final class OperandMerger extends InternalCursor {
         || Visibility.isCovered(Trailer.sequence(source.trailer()), rangeTombstone)) {
       chain.merge(null, 0, 0, Deadlines.NEVER, 0);
     } else if (Trailer.type(source.trailer()).isOperand()
-        || (chain.hasAppend() && chain.bytes() + source.valueLength() > maxBytes)) {
+        || (chain.hasAppend() && (long) chain.bytes() + source.lengthWithBlob() > maxBytes)) {
       return mergeByLookup();
+    } else if (Trailer.type(source.trailer()) == ValueType.BLOB_REFERENCE) {
+      byte[] base = blobs.apply(BlobReference.of(source));
+      chain.merge(base, 0, base.length, Deadlines.of(source), 0);
     } else {
-      int skip = Trailer.type(source.trailer()) == ValueType.EXPIRING_PUT ? Deadlines.BYTES : 0;
+      int skip = Trailer.type(source.trailer()).deadlineBytes();
       chain.merge(
           source.value(),
           source.valueFrom() + skip,

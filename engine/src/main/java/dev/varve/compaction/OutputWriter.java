@@ -10,18 +10,15 @@ import dev.varve.base.RangeTombstone;
 import dev.varve.base.Trailer;
 import dev.varve.base.Visibility;
 import dev.varve.compaction.RangeTombstoneIterator.Fragment;
-import dev.varve.disk.WritableFile;
 import dev.varve.sstable.BlockReader;
-import dev.varve.sstable.FilterKind;
 import dev.varve.sstable.ReadPattern;
 import dev.varve.sstable.Table;
-import dev.varve.sstable.TableProperties;
 import dev.varve.sstable.TableWriter;
 import dev.varve.version.TableCache;
 import dev.varve.version.TableFile;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -43,29 +40,42 @@ public final class OutputWriter {
 
   private final TableCache tables;
   private final LongSupplier fileNumbers;
-  private final FilterPolicy filters;
+  private final TableSettings settings;
 
-  public OutputWriter(TableCache tables, LongSupplier fileNumbers, FilterPolicy filters) {
+  public OutputWriter(TableCache tables, LongSupplier fileNumbers, TableSettings settings) {
     this.tables = tables;
     this.fileNumbers = fileNumbers;
-    this.filters = filters;
+    this.settings = settings;
   }
 
   FilterPolicy filters() {
-    return filters;
+    return settings.filters();
+  }
+
+  TableCache tables() {
+    return tables;
   }
 
   /** For tables that will only be merged, and never looked into. */
   public OutputWriter withoutFilters() {
-    return new OutputWriter(tables, fileNumbers, FilterPolicy.none());
+    return new OutputWriter(tables, fileNumbers, settings.withFilters(FilterPolicy.none()));
   }
 
   /** Writes entries as they are, with the filter policy's own bits for each key. */
   public List<TableFile> writeOnlyRun(InternalCursor entries, Splitter splitter) {
-    return write(entries, KeySpan.ALL.start(), () -> null, filters.bitsPerKey(), splitter);
+    return write(
+        entries,
+        KeySpan.ALL.start(),
+        () -> null,
+        filters().bitsPerKey(),
+        splitter,
+        blobFile -> false);
   }
 
-  /** Writes a table of another store again under the same number, with this writer's filter. */
+  /**
+   * Writes a table of another store again under the same number, with this writer's filter. Its
+   * blob files must be here already.
+   */
   public TableFile copy(TableFile original) {
     Table table = original.reader();
     InternalCursor entries =
@@ -73,52 +83,45 @@ public final class OutputWriter {
     RangeTombstoneIterator tombstones =
         new RangeTombstoneIterator(
             table.rangeTombstones(), original.span(), new long[0], span -> false);
-    return writeTable(
-        original.number(),
-        original.epoch(),
-        new Input(entries, entries.seek(Bytes.empty()), tombstones::next, Splitter.NEVER),
-        filters.bitsPerKey());
+    original.properties().blobs().forEach(use -> tables.blobs().retain(use.file()));
+    // Values that the original has inline stay so, since its number may be a blob file's already.
+    TableSettings inline = settings.withoutBlobs();
+    try (TableOutput out =
+        new TableOutput(
+            tables, original.number(), inline, filters().bitsPerKey(), blobFile -> false)) {
+      new Input(entries, entries.seek(Bytes.empty()), tombstones::next, Splitter.NEVER).fill(out);
+      return out.finish(original.epoch());
+    }
   }
 
-  /** Returns the tables, which no manifest lists yet. If it throws, it leaves none behind. */
+  /**
+   * Returns the tables, which no manifest lists yet. If it throws, it leaves none behind.
+   *
+   * @param relocated the blob files whose values are written anew
+   */
   List<TableFile> write(
       InternalCursor entries,
       byte[] start,
       Supplier<@Nullable Fragment> fragments,
       double filterBitsPerKey,
-      Splitter splitter) {
+      Splitter splitter,
+      LongPredicate relocated) {
     Input input = new Input(entries, entries.seek(start), fragments, splitter);
     List<TableFile> written = new ArrayList<>();
-    Path unfinished = null;
     try {
       while (input.hasEntry || input.fragment != null) {
         long number = fileNumbers.getAsLong();
-        unfinished = tables.directory().table(number);
-        written.add(writeTable(number, number, input, filterBitsPerKey));
-        unfinished = null;
-        tables.open(
-            written.get(written.size() - 1)); // No manifest may list a table that does not open.
+        try (TableOutput out =
+            new TableOutput(tables, number, settings, filterBitsPerKey, relocated)) {
+          input.fill(out);
+          written.add(out.finish(number));
+        }
       }
       return written;
     } catch (RuntimeException | Error e) {
       discard(written);
-      if (unfinished != null) {
-        tables.directory().discard(unfinished);
-      }
       throw e;
     }
-  }
-
-  private TableFile writeTable(long number, long epoch, Input input, double filterBitsPerKey) {
-    TableWriter table;
-    TableProperties properties;
-    try (WritableFile file = tables.directory().disk().create(tables.directory().table(number))) {
-      table = new TableWriter(file, FilterKind.valueOf(filters.type().name()), filterBitsPerKey);
-      input.fill(table);
-      properties = table.finish();
-      file.sync();
-    }
-    return tables.add(number, epoch, table.fileBytes(), properties);
   }
 
   /** Deletes tables that no manifest will ever list. */
@@ -150,7 +153,8 @@ public final class OutputWriter {
      * Adds at least one item. A key's versions stay together, since a lookup asks one table of a
      * run.
      */
-    void fill(TableWriter table) {
+    void fill(TableOutput out) {
+      TableWriter table = out.table();
       for (boolean empty = true; hasEntry || fragment != null; empty = false) {
         if (fragment != null
             && (!hasEntry
@@ -167,7 +171,7 @@ public final class OutputWriter {
           cutFragmentAt(entries.copyKey(), table);
           return;
         } else {
-          table.add(entries, isRangeDeleted());
+          out.add(entries, isRangeDeleted());
           hasEntry = entries.next();
         }
       }

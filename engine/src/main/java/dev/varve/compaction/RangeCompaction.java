@@ -111,6 +111,14 @@ public final class RangeCompaction {
         return step;
       }
     }
+    // Dropping the dead entries has turned their blobs into garbage.
+    Optional<Compaction> collection =
+        reason == Reason.MANUAL
+            ? picker.forBlobGarbage(true, firstNewFile).findFirst()
+            : Optional.empty();
+    if (collection.isPresent()) {
+      return picker.admitOrReserve(collection.get());
+    }
     done = true;
     wakeRequester.run();
     return Optional.empty();

@@ -37,6 +37,21 @@ public record TargetSizes(long memtableBytes) {
         || table.bufferedBytes() >= Math.max(8192, memtableBytes / 8);
   }
 
+  /** A value of this size goes into a blob file: 8 KiB, unless the memtable is tiny. */
+  int minBlobBytes() {
+    return (int) Math.max(512, Math.min(8 << 10, memtableBytes / 8));
+  }
+
+  /** Compaction gathers the values of blob files below this size, so that those do not pile up. */
+  long smallBlobFileBytes() {
+    return memtableBytes / 64;
+  }
+
+  /** How much of a table's start its compression dictionary is made from. */
+  long dictionarySampleBytes() {
+    return Math.max(16 << 10, Math.min(4 << 20, memtableBytes / 32));
+  }
+
   /** Appends are merged into a value of up to this size. */
   long maxMergedValueBytes() {
     return Math.max(64 << 10, Math.min(Limits.VALUE_BYTES, memtableBytes / 4));

@@ -7,7 +7,7 @@ import dev.varve.task.StoreStatus;
 import dev.varve.version.ReadState;
 import dev.varve.version.ReadView;
 import dev.varve.version.VersionSet;
-import dev.varve.wal.BatchReader;
+import dev.varve.wal.BatchSummary;
 import dev.varve.wal.BatchWriter;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -35,7 +35,7 @@ final class CommitQueue {
   private static final class Write {
     final byte[] batch;
     final Preconditions preconditions;
-    final boolean hasOperands;
+    final BatchSummary summary;
 
     /** The next write of its group. */
     @Nullable Write next;
@@ -47,7 +47,7 @@ final class CommitQueue {
     Write(byte[] batch, Preconditions preconditions) {
       this.batch = batch;
       this.preconditions = preconditions;
-      this.hasOperands = BatchReader.hasOperands(batch);
+      this.summary = BatchSummary.of(batch);
     }
   }
 
@@ -91,9 +91,9 @@ final class CommitQueue {
   /** Commits an encoded batch if its preconditions hold, and returns whether they did. */
   boolean write(byte[] batch, Preconditions preconditions) {
     status.checkWritable();
-    MemtableInserter.checkFitsHeap(batch);
-    reservations.awaitPermission(batch);
     Write mine = new Write(batch, preconditions);
+    MemtableInserter.checkFitsHeap(batch, mine.summary);
+    reservations.awaitPermission(batch);
 
     // A lone writer skips the queue. With syncs that would gain nothing, and would split groups.
     boolean queued = wal.syncsEveryWrite() || !writeLock.tryLock();
@@ -242,17 +242,18 @@ final class CommitQueue {
 
   private void writeToLogAndMemtable(Write leader, Memtable memtable) {
     for (Write member = leader; member != null; member = member.next) {
-      if (member.hasOperands) {
+      if (member.summary.hasOperands()) {
         BatchWriter.stampOperands(member.batch, memtable.timeForOperands(clock));
       }
     }
     groupIsHalfWritten = true;
+    long sequence = versions.lastSequence();
     for (Write member = leader; member != null; member = member.next) {
-      wal.append(member.batch);
+      wal.append(member.batch, member.summary, sequence);
+      sequence += member.summary.writes();
     }
     wal.commit();
-
-    long sequence = versions.lastSequence();
+    sequence = versions.lastSequence();
     for (Write member = leader; member != null; member = member.next) {
       sequence = MemtableInserter.insert(member.batch, sequence, memtable, sumAdds);
     }

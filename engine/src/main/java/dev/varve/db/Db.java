@@ -8,7 +8,6 @@ import dev.varve.api.Snapshot;
 import dev.varve.api.Stats;
 import dev.varve.api.TableInfo;
 import dev.varve.api.Transaction;
-import dev.varve.api.Verdict;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Log;
 import dev.varve.base.StoredKey;
@@ -21,7 +20,6 @@ import dev.varve.disk.Disk;
 import dev.varve.disk.LocalDisk;
 import dev.varve.disk.MemoryDisk;
 import dev.varve.manifest.StoreDirectory;
-import dev.varve.memtable.Memtable;
 import dev.varve.task.Mutex;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
@@ -40,6 +38,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.LongConsumer;
@@ -70,8 +69,7 @@ public final class Db implements AutoCloseable {
   private final StoreStatus status;
   private final VersionSet versions;
   private final CompactionScheduler compactions;
-  private final Flusher flusher;
-  private final WriteController controller;
+
   private final MemtableSwitcher switcher;
   private final Housekeeper housekeeper;
   private final OpenReads reads;
@@ -81,11 +79,11 @@ public final class Db implements AutoCloseable {
   private final KeyspaceHandle defaultKeyspace;
   private final KeyspaceRegistry keyspaces;
 
-  private final long droppedLogBytes;
+  private final StatsCollector stats;
 
   private Runnable unregisterJmx = () -> {};
 
-  /** The checkpoints and steps of ingestions that are running. Closing waits for them. */
+  /** The checkpoints that are running, and the ingestions that are open. Closing waits for them. */
   private final AtomicInteger fileWork = new AtomicInteger();
 
   private final AtomicBoolean closingNow = new AtomicBoolean();
@@ -100,7 +98,12 @@ public final class Db implements AutoCloseable {
       undo.push(lock::close);
       MemoryBudget.Share memory = options.memory().join(options, scheduler.maxCompactionThreads());
       undo.push(memory::close);
-      TableCache tables = new TableCache(directory, memory.cache, options.fileAccess());
+      TableCache tables =
+          new TableCache(
+              directory,
+              memory.cache,
+              options.rowCache() ? memory.cache.rows() : null,
+              options.fileAccess());
       undo.push(tables::close);
       Recovery recovered = Recovery.read(tables, memory.memtableBytes());
       Db db = new Db(options, scheduler, lock, memory, tables, recovered);
@@ -131,10 +134,9 @@ public final class Db implements AutoCloseable {
     this.directoryLock = directoryLock;
     this.memory = memory;
     this.tables = tables;
-    this.droppedLogBytes = recovered.droppedLogBytes();
-    boolean automatic = options.compactsByItself();
-    TargetSizes sizes = new TargetSizes(options.memtableBytes());
 
+    boolean automatic = options.compactsByItself();
+    TargetSizes sizes = options.sizes();
     status = new StoreStatus(directory().path(), scheduler, options.listener(), options.readOnly());
     versions =
         new VersionSet(
@@ -144,13 +146,14 @@ public final class Db implements AutoCloseable {
             recovered.nextFileNumber(),
             scheduler,
             status);
-    writer = new OutputWriter(tables, versions::newFileNumber, options.filter());
+    writer = new OutputWriter(tables, versions::newFileNumber, options.tableSettings());
     compactions = new CompactionScheduler(versions, writer, sizes, scheduler, status, automatic);
-    flusher = new Flusher(versions, writer, compactions, sizes, scheduler, status);
-    WalManager wal = new WalManager(directory(), versions, options.durability());
+    Flusher flusher = new Flusher(versions, writer, compactions, sizes, scheduler, status);
+    WalManager wal =
+        new WalManager(directory(), versions, options.durability(), options.tableSettings());
     // Synced writes use a fair lock, so that followers have time to queue and share one sync.
     Mutex writeLock = scheduler.newMutex(wal.syncsEveryWrite());
-    controller = new WriteController(versions, scheduler, status, automatic);
+    WriteController controller = new WriteController(versions, scheduler, status, automatic);
     switcher =
         new MemtableSwitcher(
             writeLock, versions, wal, controller, flusher, memory::memtableBytes, status);
@@ -168,6 +171,15 @@ public final class Db implements AutoCloseable {
             reads, commits, this::compact, new KeyspaceData(StoredKey.DEFAULT_KEYSPACE, ""));
     retry = new TransactionRetry(defaultKeyspace, commits, reservations);
     keyspaces = new KeyspaceRegistry(defaultKeyspace, commits, status, scheduler.newMutex(false));
+    stats =
+        new StatsCollector(
+            reads,
+            commits,
+            controller,
+            flusher.stats(),
+            compactions.stats(),
+            memory.cache,
+            recovered.droppedLogBytes());
   }
 
   /** A read-only store keeps what the logs held in its memtable, and starts no background work. */
@@ -210,9 +222,10 @@ public final class Db implements AutoCloseable {
 
   public Ingestion ingest() {
     status.checkWritable();
-    TargetSizes sizes = new TargetSizes(options.memtableBytes());
     return new DbIngestion(
-        this, commits, new ExternalSorter(writer, sizes, memory.memtableBytes(), status));
+        this,
+        commits,
+        new ExternalSorter(writer, options.sizes(), memory.memtableBytes(), scheduler, status));
   }
 
   void noteIngestion() {
@@ -268,50 +281,10 @@ public final class Db implements AutoCloseable {
 
   public Stats stats() {
     status.checkOpen();
-    reads.releaseAbandoned();
-    ReadState state = versions.current();
-    ReaderSlots slots = reads.slots;
-    long scanBlocks = reads.scanBlocksRead.sum();
-    return new Stats(
-        slots.sum(Lookup::lookups),
-        slots.sum(Lookup::memtableHits),
-        tableVisits(
-            Verdict.OPERANDS,
-            Verdict.FOUND,
-            Verdict.DELETED,
-            Verdict.RANGE_DELETED,
-            Verdict.EXPIRED),
-        tableVisits(Verdict.OUT_OF_RANGE),
-        tableVisits(Verdict.FILTERED),
-        tableVisits(Verdict.FALSE_POSITIVE),
-        tableVisits(Verdict.NOT_FOUND, Verdict.TOO_NEW),
-        slots.sum(Lookup::blocksRead) + scanBlocks,
-        scanBlocks,
-        memory.cache.loads(),
-        reads.deadEntriesSkipped.sum(),
-        commits.bytesWritten(),
-        flusher.stats().count(),
-        flusher.stats().bytes(),
-        compactions.stats().count(),
-        compactions.stats().bytes(),
-        reads.abandonedScans.get(),
-        reads.abandonedSnapshots.get(),
-        controller.stallTime(),
-        state.version().describeLevels(),
-        state.version().sum(table -> table.filter().bytes()),
-        state.version().sum(table -> table.dataIndex().indexBytes()),
-        state.memtables().stream().mapToLong(Memtable::bytes).sum(),
-        memory.cache.bytes(),
-        reads.openScans(),
-        versions.snapshots().count(),
-        droppedLogBytes);
+    return stats.collect();
   }
 
-  private long tableVisits(Verdict... verdicts) {
-    return reads.slots.sum(lookup -> lookup.tableVisits(verdicts));
-  }
-
-  /** Tells {@code progress} the size of each table that has passed. */
+  /** Tells {@code progress} the size of each file that has passed. */
   public void verify(LongConsumer progress) {
     new Verifier(versions, tables, status).verify(commits.liveLog(), options.readOnly(), progress);
   }
@@ -332,7 +305,7 @@ public final class Db implements AutoCloseable {
           state.version(),
           options.readOnly() ? state.active() : null,
           target,
-          options.filter());
+          options.tableSettings());
     } finally {
       versions.release(state.version());
       endFileWork();
@@ -341,6 +314,10 @@ public final class Db implements AutoCloseable {
 
   public StoreDirectory directory() {
     return tables.directory();
+  }
+
+  public Options options() {
+    return options;
   }
 
   public VersionSet versions() {
@@ -409,7 +386,14 @@ public final class Db implements AutoCloseable {
     compactions.abandonAll();
     versions.close();
     reads.closeScans();
-    scheduler.awaitUntil(() -> fileWork.get() == 0);
+    BooleanSupplier noFileWork =
+        () -> {
+          reads.releaseClosed();
+          return fileWork.get() == 0;
+        };
+    while (!scheduler.awaitUntil(noFileWork, READ_PATIENCE)) {
+      // A step of an ingestion can end without having seen that it was closed, and so not signal.
+    }
     ObsoleteFiles obsolete = versions.obsoleteFiles();
     boolean unread =
         scheduler.awaitUntil(

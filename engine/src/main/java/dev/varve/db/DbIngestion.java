@@ -18,6 +18,7 @@ import dev.varve.version.Lookup;
 import dev.varve.version.ReadState;
 import dev.varve.version.ReadView;
 import dev.varve.version.TableFile;
+import dev.varve.wal.BatchSummary;
 import dev.varve.wal.BatchWriter;
 import java.time.Instant;
 import java.util.LinkedHashSet;
@@ -44,23 +45,39 @@ public final class DbIngestion implements Ingestion {
   private final Set<KeyspaceData> toName = new LinkedHashSet<>();
 
   private long namesAdded;
+  private final KeyspaceLoader own = new Loader(StoredKey.DEFAULT_KEYSPACE);
 
   DbIngestion(Db db, CommitQueue commits, ExternalSorter sorter) {
     this.db = db;
     this.reads = db.defaultKeyspace().reads;
     this.commits = commits;
     this.sorter = sorter;
-    this.hold = reads.holdForIngestion(this, sorter::discard);
+    db.beginFileWork();
+    try {
+      this.hold = reads.holdForIngestion(this, () -> discard(sorter, db));
+    } catch (OutOfMemoryError e) {
+      db.endFileWork();
+      throw e;
+    }
+  }
+
+  /** The store does not finish closing before this, as an ingestion writes to its directory. */
+  private static void discard(ExternalSorter sorter, Db db) {
+    try {
+      sorter.discard();
+    } finally {
+      db.endFileWork();
+    }
   }
 
   @Override
   public void put(byte[] key, byte[] value) {
-    add(encode(StoredKey.DEFAULT_KEYSPACE, key, value));
+    own.put(key, value);
   }
 
   @Override
   public void put(byte[] key, byte[] value, Instant deadline) {
-    add(encode(StoredKey.DEFAULT_KEYSPACE, key, value, deadline));
+    own.put(key, value, deadline);
   }
 
   @Override
@@ -83,31 +100,29 @@ public final class DbIngestion implements Ingestion {
   private KeyspaceLoader loaderOf(KeyspaceData keyspace) {
     keyspace.checkNotDropped();
     keyspaces.add(keyspace);
-    return new KeyspaceLoader() {
-      @Override
-      public void put(byte[] key, byte[] value) {
-        add(encode(keyspace.id, key, value));
-      }
-
-      @Override
-      public void put(byte[] key, byte[] value, Instant deadline) {
-        add(encode(keyspace.id, key, value, deadline));
-      }
-    };
+    return new Loader(keyspace.id);
   }
 
-  private static byte[] encode(int keyspace, byte[] key, byte[] value) {
-    return BatchWriter.single(keyspace, key, requireNonNull(value, "value"));
+  private final class Loader implements KeyspaceLoader {
+    private final int keyspace;
+
+    Loader(int keyspace) {
+      this.keyspace = keyspace;
+    }
+
+    @Override
+    public void put(byte[] key, byte[] value) {
+      add(BatchWriter.single(keyspace, key, requireNonNull(value, "value")), value.length);
+    }
+
+    @Override
+    public void put(byte[] key, byte[] value, Instant deadline) {
+      add(BatchWriter.singleExpiring(keyspace, key, value, Deadlines.at(deadline)), value.length);
+    }
   }
 
-  private static byte[] encode(int keyspace, byte[] key, byte[] value, Instant deadline) {
-    BatchWriter batch = new BatchWriter();
-    batch.addExpiring(keyspace, key, requireNonNull(value, "value"), Deadlines.at(deadline));
-    return batch.toArray();
-  }
-
-  private void add(byte[] batch) {
-    MemtableInserter.checkFitsHeap(batch);
+  private void add(byte[] batch, int valueLength) {
+    MemtableInserter.checkFitsHeap(batch, new BatchSummary(1, 0, false, valueLength));
     step(
         false,
         () -> {
@@ -181,24 +196,18 @@ public final class DbIngestion implements Ingestion {
         });
   }
 
-  /** The store does not finish closing during a step, which may be writing to its directory. */
   private <T> T step(boolean last, Supplier<T> work) {
-    db.beginFileWork();
+    hold.beginStep();
     try {
-      hold.beginStep();
-      try {
-        return work.get();
-      } catch (RuntimeException | Error e) {
-        hold.close("the ingestion has failed");
-        throw e;
-      } finally {
-        if (last) {
-          hold.close("the ingestion has ended");
-        }
-        hold.endStep(false);
-      }
+      return work.get();
+    } catch (RuntimeException | Error e) {
+      hold.close("the ingestion has failed");
+      throw e;
     } finally {
-      db.endFileWork();
+      if (last) {
+        hold.close("the ingestion has ended");
+      }
+      hold.endStep(false);
     }
   }
 

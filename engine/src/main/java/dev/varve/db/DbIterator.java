@@ -2,6 +2,7 @@ package dev.varve.db;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.base.BlobReference;
 import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
 import dev.varve.base.Direction;
@@ -68,6 +69,11 @@ final class DbIterator {
   private long trailer;
   private long deadline;
   private boolean lookedUp;
+
+  /**
+   * Set if the trailer says that the value is in a blob file. It is read only when it is asked for.
+   */
+  private @Nullable BlobReference blob;
 
   /**
    * Backward, the cursor has passed a value by the time it is known to be the newest. So a small
@@ -232,6 +238,9 @@ final class DbIterator {
   private boolean isLive() {
     trailer = cursor.trailer();
     deadline = Deadlines.of(cursor);
+    if (Trailer.type(trailer) == ValueType.BLOB_REFERENCE) {
+      blob = BlobReference.of(cursor);
+    }
     RangeTombstone tombstone = tombstones.covering(cursor, sequence);
     Visibility visibility = Visibility.resolve(trailer, deadline, tombstone.sequence(), clock);
     if (visibility == Visibility.RANGE_DELETED && ++covered % STEPS_BEFORE_SEEK == 0) {
@@ -259,7 +268,7 @@ final class DbIterator {
   }
 
   private int deadlineBytes() {
-    return Trailer.type(trailer) == ValueType.EXPIRING_PUT ? Deadlines.BYTES : 0;
+    return Trailer.type(trailer).deadlineBytes();
   }
 
   /** Returns whether the key is still live after that. */
@@ -288,7 +297,9 @@ final class DbIterator {
   /** If every value is wanted, this may be called only once for each. */
   byte[] copyValue() {
     if (!lookedUp) {
-      if (forward) {
+      if (Trailer.type(trailer) == ValueType.BLOB_REFERENCE) {
+        return view.version().readBlob(requireNonNull(blob));
+      } else if (forward) {
         int from = cursor.valueFrom();
         return Arrays.copyOfRange(
             cursor.value(), from + deadlineBytes(), from + cursor.valueLength());
@@ -301,7 +312,7 @@ final class DbIterator {
       }
       lookUp();
     }
-    return requireNonNull(lookup).found().copyValue();
+    return requireNonNull(lookup).found().takeValue();
   }
 
   long deadline() {

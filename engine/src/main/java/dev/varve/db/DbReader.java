@@ -12,6 +12,7 @@ import dev.varve.base.Deadlines;
 import dev.varve.base.Direction;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Limits;
+import dev.varve.sstable.RowCache;
 import dev.varve.version.Lookup;
 import dev.varve.version.ReadState;
 import dev.varve.version.ReadView;
@@ -52,7 +53,7 @@ public class DbReader implements StoreReader {
   public final byte @Nullable [] get(byte[] key) {
     ReaderSlots.Slot slot = reads.slots.take();
     try {
-      return lookUp(slot, key, null) ? slot.lookup.found().copyValue() : null;
+      return lookUp(slot, key, null) ? slot.lookup.found().takeValue() : null;
     } finally {
       slot.giveBack();
     }
@@ -75,15 +76,23 @@ public class DbReader implements StoreReader {
 
   @Override
   public final List<byte @Nullable []> getAll(List<byte[]> keys) {
-    List<byte @Nullable []> values = new ArrayList<>(requireNonNull(keys, "keys").size());
+    List<byte[]> wanted = new ArrayList<>(requireNonNull(keys, "keys"));
+    wanted.forEach(DbReader::checkKey);
+    List<byte @Nullable []> values = new ArrayList<>(wanted.size());
     ReaderSlots.Slot slot = reads.slots.take();
     try {
       ReadView view = views.viewOf(slot.pin(), keyspace);
       long now = clock.getAsLong();
       LongSupplier oneMoment = () -> now;
-      for (byte[] key : keys) {
-        boolean present = lookUp(slot.lookup, view, key, oneMoment, null);
-        values.add(present ? slot.lookup.found().copyValue() : null);
+      for (int i = 0; i < wanted.size(); i++) {
+        if (i % RowCache.Prefetch.MAX_KEYS == 0) {
+          slot.lookup.prefetch(
+              view,
+              keyspace.id,
+              wanted.subList(i, Math.min(i + RowCache.Prefetch.MAX_KEYS, wanted.size())));
+        }
+        boolean present = lookUp(slot.lookup, view, wanted.get(i), oneMoment, null);
+        values.add(present ? slot.lookup.found().takeValue() : null);
         slot.lookup.finish();
       }
       return values;
@@ -98,10 +107,14 @@ public class DbReader implements StoreReader {
 
   private boolean lookUp(
       Lookup lookup, ReadView view, byte[] key, LongSupplier time, @Nullable List<Step> steps) {
-    Limits.check("key", requireNonNull(key, "key").length, Limits.KEY_BYTES);
+    checkKey(key);
     boolean present = lookup.find(view, keyspace.id, key, useFilters, time, steps);
     views.noteLookup(lookup, present);
     return present;
+  }
+
+  private static void checkKey(byte[] key) {
+    Limits.check("key", requireNonNull(key, "key").length, Limits.KEY_BYTES);
   }
 
   /** The value and its deadline from one lookup, so that the key cannot expire between the two. */
@@ -113,7 +126,7 @@ public class DbReader implements StoreReader {
     ReaderSlots.Slot slot = reads.slots.take();
     try {
       return lookUp(slot, key, steps)
-          ? new Found(slot.lookup.found().copyValue(), slot.lookup.found().deadline())
+          ? new Found(slot.lookup.found().takeValue(), slot.lookup.found().deadline())
           : new Found(null, Deadlines.NEVER);
     } finally {
       slot.giveBack();

@@ -10,6 +10,7 @@ import dev.varve.compaction.RangeCompaction;
 import dev.varve.compaction.TargetSizes;
 import dev.varve.error.VarveException;
 import dev.varve.memtable.Memtable;
+import dev.varve.sstable.TableSampler;
 import dev.varve.task.BackgroundJob;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
@@ -28,6 +29,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.WeakHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -234,7 +236,7 @@ final class DeadSpaceReclaimer {
     double largestEntry =
         table.properties().largestValue() + (double) table.bytes() / table.properties().entries();
     return writes > 0
-        && (hasRangeTombstones || writes * largestEntry * IDLE_SAMPLES >= table.bytes());
+        && (hasRangeTombstones || writes * largestEntry * IDLE_SAMPLES >= table.bytesWithBlobs());
   }
 
   private static boolean startsInDeletedRange(
@@ -253,32 +255,36 @@ final class DeadSpaceReclaimer {
     TableFile table = candidate.table;
     int samples = idle ? IDLE_SAMPLES : BUSY_SAMPLES;
     AtomicInteger dead = new AtomicInteger();
+    Consumer<InternalCursor> countIfDead =
+        entry ->
+            dead.addAndGet(
+                lookup.isShadowed(
+                        viewOfFirstReader(entry, now, snapshots),
+                        entry,
+                        candidate.run,
+                        scheduler::purgeTimeMillis)
+                    ? 1
+                    : 0);
+    double deadBytes;
     try {
-      table
-          .reader()
-          .sampler()
-          .byBytes(
-              samples,
-              entry ->
-                  dead.addAndGet(
-                      lookup.isShadowed(
-                              viewOfFirstReader(entry, now, snapshots),
-                              entry,
-                              candidate.run,
-                              scheduler::purgeTimeMillis)
-                          ? 1
-                          : 0));
+      TableSampler sampler = table.reader().sampler();
+      sampler.byBytes(samples, countIfDead);
+      deadBytes = (double) table.bytes() * dead.getAndSet(0) / samples;
+      if (!table.properties().blobs().isEmpty()) {
+        sampler.byBlobBytes(samples, countIfDead);
+        deadBytes += (double) table.properties().blobBytes() * dead.get() / samples;
+      }
     } catch (VarveException e) {
       return false; // Damage is for reads and verify to report. It must not stop writes from here.
     }
     // A table of level 0 cannot be rewritten without what it overlaps in the next level.
     Version version = now.version();
-    long rewritten = table.bytes();
+    long rewritten = table.bytesWithBlobs();
     if (version.levelOf(candidate.run) == 0 && version.runCount() > version.level0Runs()) {
       rewritten +=
           TableFile.totalBytes(version.run(version.level0Runs()).overlapping(table.span()));
     }
-    double deadBytes = (double) table.bytes() * dead.get() / samples;
+
     // Under writes, a store this small is not worth a flush every second.
     return deadBytes * (idle ? IDLE_RATIO : BUSY_RATIO) >= rewritten
         && (idle || 16 * deadBytes >= sizes.memtableBytes());

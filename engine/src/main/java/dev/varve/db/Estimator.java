@@ -109,9 +109,7 @@ final class Estimator {
     List<KeySpan> parts = new ArrayList<>();
     bytes +=
         liveShare(table, whole, newer, parts)
-            * stats.bytes()
-            * table.bytes()
-            / properties.dataBytes();
+            * ((double) stats.bytes() * table.bytes() / properties.dataBytes() + stats.blobBytes());
     if (!underNewer
         && isSame(wanted, whole)
         && !properties.keyspaces().isEmpty()
@@ -130,11 +128,11 @@ final class Estimator {
     TableProperties properties = table.properties();
     return properties.keyspaces().isEmpty()
         ? new TableProperties.KeyspaceStats(
-            keyspace, properties.keys(), 0, table.reader().bytesIn(whole))
+            keyspace, properties.keys(), 0, table.reader().bytesIn(whole), 0)
         : properties.keyspaces().stream()
             .filter(stats -> stats.keyspace() == keyspace)
             .findAny()
-            .orElse(new TableProperties.KeyspaceStats(keyspace, 0, 0, 0));
+            .orElse(new TableProperties.KeyspaceStats(keyspace, 0, 0, 0, 0));
   }
 
   /**

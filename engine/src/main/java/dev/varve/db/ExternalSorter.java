@@ -9,6 +9,8 @@ import dev.varve.compaction.OutputWriter;
 import dev.varve.compaction.TargetSizes;
 import dev.varve.memtable.Memtable;
 import dev.varve.sstable.ReadPattern;
+import dev.varve.sstable.TableWriter;
+import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
 import dev.varve.version.RunCursor;
 import dev.varve.version.SortedRun;
@@ -22,11 +24,13 @@ import org.jspecify.annotations.Nullable;
  * Turns any amount of puts, in any order, into one sorted run of tables that no manifest lists yet.
  * Of two puts of a key, the later wins.
  *
- * <p>The puts gather in a memtable, which is written out whenever it is full. If those tables turn
- * out not to overlap, as with sorted input, they are the result. Otherwise they are merged, all in
- * one pass. For one thread at a time.
+ * <p>Puts that come in order go to an {@link AscendingRunWriter}. From the first that does not,
+ * they gather in a memtable, which is written out whenever it is full. If all the tables turn out
+ * not to overlap, they are the result. Otherwise they are merged, all in one pass. For one thread
+ * at a time.
  */
 final class ExternalSorter {
+
   private final OutputWriter writer;
   private final TargetSizes sizes;
   private final long bufferBytes;
@@ -38,38 +42,69 @@ final class ExternalSorter {
   private @Nullable Memtable buffer;
   private byte @Nullable [] duplicateKey;
 
-  ExternalSorter(OutputWriter writer, TargetSizes sizes, long bufferBytes, StoreStatus status) {
+  /** Null once a put has come out of order. */
+  private @Nullable AscendingRunWriter ascending;
+
+  ExternalSorter(
+      OutputWriter writer,
+      TargetSizes sizes,
+      long bufferBytes,
+      Scheduler scheduler,
+      StoreStatus status) {
     this.writer = writer;
     this.sizes = sizes;
     this.bufferBytes = bufferBytes;
     this.status = status;
+    this.ascending =
+        new AscendingRunWriter(this::writeDistinct, scheduler, (int) (bufferBytes / 2));
   }
 
-  /** Takes the puts of an encoded batch. Their sequence number is the buffer's number. */
-  void add(byte[] batch) {
-    if (buffer == null) {
-      buffer = new Memtable(bufferBytes);
+  /** Takes the encoded batch of one put. */
+  void add(byte[] put) {
+    AscendingRunWriter inOrder = ascending;
+    if (inOrder == null || !inOrder.add(put)) {
+      if (inOrder != null) {
+        endAscending(inOrder);
+        addToBuffer(inOrder.pending());
+      }
+      addToBuffer(new BatchReader(put));
     }
-    for (BatchReader put = new BatchReader(batch); put.next(); ) {
-      buffer.add(
+  }
+
+  private void endAscending(AscendingRunWriter inOrder) {
+    List<TableFile> tables = inOrder.takeTables();
+    ascending = null;
+    if (!tables.isEmpty()) {
+      runs.add(new SortedRun(tables));
+    }
+  }
+
+  /** The puts' sequence number is the buffer's number. */
+  private void addToBuffer(BatchReader put) {
+    while (put.next()) {
+      if (buffer == null) {
+        buffer = new Memtable(bufferBytes);
+      }
+      buffer.stage(
           Trailer.of(runs.size(), put.type()),
           0, // Nobody asks this memtable's filter.
-          batch,
+          put.array(),
           put.keyFrom(),
           put.keyLength(),
           put.valueFrom(),
           put.valueLength());
-    }
-    if (buffer.bytes() >= bufferBytes) {
-      spill();
+      if (buffer.bytes() >= bufferBytes) {
+        spill();
+      }
     }
   }
 
   private void spill() {
     Memtable full = buffer;
-    if (full == null || full.isEmpty()) {
+    if (full == null) {
       return;
     }
+    full.addStaged();
     full.publish(runs.size());
     if (runs.isEmpty()) {
       runs.add(new SortedRun(write(writer, full.allVersions(), true)));
@@ -87,6 +122,10 @@ final class ExternalSorter {
    * The tables, in order of key. It may be called again, and they stay this sorter's to discard.
    */
   List<TableFile> finish() {
+    if (ascending != null) {
+      ascending.writePending();
+      endAscending(ascending);
+    }
     spill();
     if (runs.size() > 1) {
       ReadPattern pattern = ReadPattern.once(runs.size(), bufferBytes);
@@ -108,12 +147,16 @@ final class ExternalSorter {
   /** Only tables that will be merged again need the sequence numbers. */
   private List<TableFile> write(
       OutputWriter output, InternalCursor entries, boolean zeroSequences) {
-    return output.writeOnlyRun(
-        new NewestOnly(entries, zeroSequences),
-        (key, length, table) -> {
-          status.checkAcceptsWork();
-          return sizes.isFull(table);
-        });
+    return output.writeOnlyRun(new NewestOnly(entries, zeroSequences), this::shouldEndBefore);
+  }
+
+  private List<TableFile> writeDistinct(InternalCursor entries) {
+    return writer.writeOnlyRun(entries, this::shouldEndBefore);
+  }
+
+  private boolean shouldEndBefore(byte[] key, int length, TableWriter table) {
+    status.checkAcceptsWork();
+    return sizes.isFull(table);
   }
 
   /** A stored key that was put more than once, if there is one. */
@@ -128,6 +171,10 @@ final class ExternalSorter {
   }
 
   void discard() {
+    if (ascending != null) {
+      writer.discard(ascending.abandon());
+      ascending = null;
+    }
     runs.forEach(run -> writer.discard(run.tables()));
     forget();
   }

@@ -47,7 +47,7 @@ final class Housekeeper {
     this.scheduler = scheduler;
     this.status = status;
     this.automatic = options.compactsByItself();
-    TargetSizes sizes = new TargetSizes(options.memtableBytes());
+    TargetSizes sizes = options.sizes();
     this.reclaimer =
         new DeadSpaceReclaimer(versions, compactions, switcher, sizes, scheduler, status);
     this.readTriggered =

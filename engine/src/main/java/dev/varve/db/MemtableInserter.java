@@ -1,6 +1,8 @@
 package dev.varve.db;
 
 import dev.varve.base.ByteWriter;
+import dev.varve.base.Bytes;
+import dev.varve.base.Deadlines;
 import dev.varve.base.MergeContext;
 import dev.varve.base.Printable;
 import dev.varve.base.RangeTombstone;
@@ -9,10 +11,12 @@ import dev.varve.base.Trailer;
 import dev.varve.base.ValueType;
 import dev.varve.error.VarveException;
 import dev.varve.memtable.Memtable;
+import dev.varve.sstable.BlobFormat;
 import dev.varve.sstable.StoredKeyHash;
 import dev.varve.version.Lookup;
 import dev.varve.version.ReadView;
 import dev.varve.wal.BatchReader;
+import dev.varve.wal.BatchSummary;
 import java.util.function.Consumer;
 
 /** Puts an encoded batch into a memtable, for a live write, for recovery and for salvage alike. */
@@ -37,9 +41,17 @@ public final class MemtableInserter {
       sequence++;
       if (write.type() == ValueType.DELETE_RANGE) {
         memtable.add(new RangeTombstone(write.copyKey(), write.copyValue(), sequence));
+      } else if (write.type() == ValueType.BLOB) {
+        byte[] value =
+            BlobFormat.decode(
+                batch, write.valueFrom() + Deadlines.BYTES, write.valueLength() - Deadlines.BYTES);
+        insert(
+            StoredEntry.put(
+                write.copyKey(), sequence, value, Bytes.getLong(batch, write.valueFrom())),
+            memtable);
       } else {
         long hash = StoredKeyHash.of(batch, write.keyFrom(), write.keyLength());
-        memtable.add(
+        memtable.stage(
             Trailer.of(sequence, write.type()),
             hash,
             batch,
@@ -47,13 +59,16 @@ public final class MemtableInserter {
             write.keyLength(),
             write.valueFrom(),
             write.valueLength());
-        if (write.type() == ValueType.ADD
-            && memtable.addsInARow(MergeContext.MAX_ADDS_IN_A_ROW + 1)
-                == MergeContext.MAX_ADDS_IN_A_ROW) {
-          longChainOfAdds.accept(write.copyKey());
+        if (write.type() == ValueType.ADD) {
+          memtable.addStaged();
+          if (memtable.addsInARow(MergeContext.MAX_ADDS_IN_A_ROW + 1)
+              == MergeContext.MAX_ADDS_IN_A_ROW) {
+            longChainOfAdds.accept(write.copyKey());
+          }
         }
       }
     }
+    memtable.addStaged();
     return sequence;
   }
 
@@ -93,19 +108,12 @@ public final class MemtableInserter {
   /**
    * Refuses a batch that, once in the log, would make every recovery or merge run out of memory.
    */
-  static void checkFitsHeap(byte[] batch) {
-    if ((long) BYTES_PER_WRITE * batch.length < USABLE_HEAP) {
-      return;
-    }
-    long needed = 2L * batch.length;
-    long largestValue = 0;
-    for (BatchReader write = new BatchReader(batch); write.next(); needed += BYTES_PER_WRITE) {
-      needed += write.type() == ValueType.DELETE_RANGE ? 4 * BYTES_PER_WRITE : 0;
-      largestValue = Math.max(largestValue, write.valueLength());
-    }
+  static void checkFitsHeap(byte[] batch, BatchSummary summary) {
+    long needed =
+        2L * batch.length + BYTES_PER_WRITE * (summary.writes() + 4L * summary.rangeDeletions());
     // Values of this size may also be in the caller's hands, the frozen memtable, a merge and a
     // read.
-    needed += 4 * largestValue;
+    needed += 4L * summary.largestValue();
     if (needed > USABLE_HEAP) {
       throw new IllegalArgumentException(
           "a write of %s needs a heap limit (-Xmx) of at least %s; raise that, or write less at once"

@@ -75,7 +75,7 @@ final class MemtableSwitcher {
   private void switchMemtable() {
     Memtable fresh = new Memtable(memtableLimit());
     try {
-      versions.switchMemtable(fresh, wal.seal());
+      versions.switchMemtable(fresh, wal.seal(flusher::offer));
       frozenSequence = versions.lastSequence();
       flusher.schedule();
     } catch (RuntimeException | Error e) {

@@ -1,9 +1,13 @@
 package dev.varve.db;
 
+import dev.varve.api.Compression;
 import dev.varve.api.Durability;
 import dev.varve.api.Event;
 import dev.varve.api.FileAccess;
 import dev.varve.api.FilterPolicy;
+import dev.varve.compaction.TableSettings;
+import dev.varve.compaction.TargetSizes;
+import dev.varve.sstable.CompressionType;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -19,15 +23,25 @@ import org.jspecify.annotations.Nullable;
 public record Options(
     Durability durability,
     FilterPolicy filter,
+    Compression compression,
     long memtableBytes,
     boolean memtableIsFixed,
     MemoryBudget memory,
     FileAccess fileAccess,
+    boolean rowCache,
     boolean manualCompaction,
     boolean readOnly,
     Duration lockTimeout,
     @Nullable Consumer<Event> listener,
     @Nullable String jmxName) {
+  public TableSettings tableSettings() {
+    return new TableSettings(filter, CompressionType.valueOf(compression.name()), sizes());
+  }
+
+  TargetSizes sizes() {
+    return new TargetSizes(memtableBytes);
+  }
+
   boolean compactsByItself() {
     return !manualCompaction && !readOnly;
   }

@@ -28,6 +28,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What a directory holds, rebuilt in memory. Finding it out writes nothing, so a store that is
@@ -129,19 +130,18 @@ record Recovery(
       try (ReadableFile file = directory.openListed(directory.log(log.number()), false)) {
         // After a lost tail the next log would leave a hole in the history, so it is only checked.
         boolean follows = dropped == 0;
+        LogReader reader = new LogReader(file, log.number());
         long intact =
-            new LogReader(file, log.number())
-                .replay(
-                    log.syncedBytes(),
-                    batch -> {
-                      if (follows) {
-                        memtable.publish(
-                            MemtableInserter.insert(
-                                batch, memtable.lastSequence(), memtable, sumAdds));
-                      }
-                    });
+            reader.replay(
+                log.syncedBytes(),
+                batch -> {
+                  if (follows) {
+                    memtable.publish(
+                        MemtableInserter.insert(batch, memtable.lastSequence(), memtable, sumAdds));
+                  }
+                });
         dropped +=
-            Math.max(file.size(), log.sealedBytes()) - (follows ? intact : FormatStamp.BYTES);
+            Math.max(reader.length(), log.sealedBytes()) - (follows ? intact : FormatStamp.BYTES);
       }
     }
     if (dropped > 0) {
@@ -157,7 +157,11 @@ record Recovery(
     VersionEdit files = manifest.files();
     Set<String> live =
         files.added().stream()
-            .map(table -> StoreDirectory.tableName(table.number()))
+            .flatMap(
+                table ->
+                    Stream.concat(
+                        Stream.of(StoreDirectory.tableName(table.number())),
+                        table.blobFiles().map(blob -> StoreDirectory.blobName(blob.number()))))
             .collect(Collectors.toSet());
     List<String> leftovers = new ArrayList<>();
     for (String name : directory.disk().list(directory.path())) {

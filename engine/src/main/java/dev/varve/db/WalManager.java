@@ -2,10 +2,15 @@ package dev.varve.db;
 
 import dev.varve.api.Durability;
 import dev.varve.base.FormatStamp;
+import dev.varve.compaction.LoggedBlobs;
+import dev.varve.compaction.TableSettings;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.manifest.VersionEdit;
 import dev.varve.version.VersionSet;
+import dev.varve.wal.BatchSummary;
 import dev.varve.wal.LogWriter;
+import java.nio.file.Path;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,13 +23,20 @@ final class WalManager implements AutoCloseable {
   private final StoreDirectory directory;
   private final VersionSet versions;
   private final Durability durability;
+  private final TableSettings settings;
 
   /** Started by the first write, so that a flushed store has no log at all. */
   private @Nullable LogWriter log;
 
+  private @Nullable BlobBatchEncoder blobs;
   private boolean sealedUnsynced;
 
-  WalManager(StoreDirectory directory, VersionSet versions, Durability durability) {
+  WalManager(
+      StoreDirectory directory,
+      VersionSet versions,
+      Durability durability,
+      TableSettings settings) {
+    this.settings = settings;
     this.directory = directory;
     this.versions = versions;
     this.durability = durability;
@@ -34,16 +46,27 @@ final class WalManager implements AutoCloseable {
     return durability == Durability.SYNCED;
   }
 
-  void append(byte[] batch) {
+  /** Adds a batch whose writes are numbered on from {@code sequence}. */
+  void append(byte[] batch, BatchSummary summary, long sequence) {
     if (durability == Durability.UNLOGGED) {
       return;
     }
     if (log == null) {
       long number = versions.newFileNumber();
-      log = LogWriter.create(directory.disk(), directory.log(number), number);
+      Path path = directory.log(number);
+      // Each sync would make the next write through a mapping take a page fault.
+      log =
+          LogWriter.create(
+              syncsEveryWrite() ? directory.disk().create(path) : directory.disk().createLog(path),
+              number);
       versions.addLog(number);
     }
-    log.append(batch);
+    if (BlobBatchEncoder.isFor(batch, summary, settings)) {
+      blobs = blobs != null ? blobs : new BlobBatchEncoder(log, settings);
+      blobs.append(batch, sequence);
+    } else {
+      log.append(batch);
+    }
   }
 
   /** Makes the appended batches as durable as the mode promises. */
@@ -64,13 +87,20 @@ final class WalManager implements AutoCloseable {
   /**
    * Ends the log, and returns its final state if there was one. A log that nobody has ever synced
    * is left so: its flush will usually delete it before it reaches the disk at all.
+   *
+   * @param flush is given the log, still open, if that can be the memtable's blob file
    */
-  VersionEdit.@Nullable LogEntry seal() {
+  VersionEdit.@Nullable LogEntry seal(Consumer<LoggedBlobs> flush) {
     if (log != null && log.syncedBytes() > FormatStamp.BYTES) {
       log.sync();
     }
     VersionEdit.LogEntry sealed = liveLog();
     sealedUnsynced = sealed != null && sealed.syncedBytes() < sealed.sealedBytes();
+    LoggedBlobs blobFile = blobs == null ? null : blobs.asBlobFile(versions.current().active());
+    if (blobFile != null) {
+      flush.accept(blobFile);
+      log = null;
+    }
     close();
     return sealed;
   }
@@ -90,6 +120,7 @@ final class WalManager implements AutoCloseable {
   @Override
   public void close() {
     LogWriter last = log;
+    blobs = null;
     log = null;
     if (last != null) {
       last.close();

@@ -161,7 +161,10 @@ public record Manifest(int format, VersionEdit files, List<RangeTombstone> range
         MalformedException.check(
             Keys.compare(previousEnd, table.span().start()) <= 0 && !table.span().isEmpty(),
             "the tables of a level overlap");
-        MalformedException.check(table.epoch() < files.nextFileNumber(), "a file number is wrong");
+        MalformedException.check(
+            table.epoch() < files.nextFileNumber()
+                && table.blobFiles().allMatch(blob -> blob.number() < files.nextFileNumber()),
+            "a file number is wrong");
         previousEnd = table.span().end();
       }
     }

@@ -9,6 +9,7 @@ import dev.varve.disk.Disk;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
 import dev.varve.error.VarveException;
+import dev.varve.sstable.BlobFormat;
 import dev.varve.sstable.TableProperties;
 import dev.varve.wal.LogReader;
 import java.nio.file.Path;
@@ -22,14 +23,16 @@ import java.util.regex.Pattern;
 
 /**
  * The files in a store's directory: their names, and which of them are Varve's. Tables and logs
- * share one counter, and no number is used twice.
+ * share one counter, and no number is used twice. A blob file has the number of the table that it
+ * was written with, or of the log that it was.
  */
 public record StoreDirectory(Disk disk, Path path) {
   public static final String LOCK = "LOCK";
   public static final String MANIFEST = "MANIFEST";
   static final String NEW_MANIFEST = "MANIFEST.tmp";
 
-  private static final Pattern NUMBERED = Pattern.compile("(\\d{6}|[1-9]\\d{6,17})\\.(sst|log)");
+  private static final Pattern NUMBERED =
+      Pattern.compile("(\\d{6}|[1-9]\\d{6,17})\\.(sst|log|blob)");
 
   /** What systems and tools put into any directory, besides names that start with a dot. */
   private static final Set<String> SYSTEM_FILES =
@@ -52,7 +55,11 @@ public record StoreDirectory(Disk disk, Path path) {
     return String.format(Locale.ROOT, "%06d.log", number);
   }
 
-  /** The number in the name of a table or log; empty for any other name. */
+  public static String blobName(long number) {
+    return String.format(Locale.ROOT, "%06d.blob", number);
+  }
+
+  /** The number in the name of a table, log or blob file; empty for any other name. */
   public static OptionalLong numberOf(String name) {
     Matcher match = NUMBERED.matcher(name);
     return match.matches() ? OptionalLong.of(Long.parseLong(match.group(1))) : OptionalLong.empty();
@@ -68,6 +75,10 @@ public record StoreDirectory(Disk disk, Path path) {
 
   public Path log(long number) {
     return file(logName(number));
+  }
+
+  public Path blob(long number) {
+    return file(blobName(number));
   }
 
   /**
@@ -120,21 +131,20 @@ public record StoreDirectory(Disk disk, Path path) {
         .toList();
   }
 
-  /**
-   * Whether the manifest, log or table of this name is marked as Varve's. A name alone proves
-   * nothing.
-   */
+  /** Whether the file of this name is marked as Varve's. A name alone proves nothing. */
   public boolean hasStamp(String name) {
     if (!disk.isFile(file(name))) {
       return false;
     }
     try (ReadableFile file = disk.open(file(name), false)) {
-      return name.equals(MANIFEST)
-          ? Manifest.STAMP.isAt(file, 0)
-          : name.endsWith(".log")
-              ? LogReader.STAMP.isAt(file, 0)
-              : TableProperties.STAMP.isAt(file, 0)
-                  || TableProperties.STAMP.isAt(file, file.size() - FormatStamp.BYTES);
+      if (name.equals(MANIFEST)) {
+        return Manifest.STAMP.isAt(file, 0);
+      } else if (name.endsWith(".sst")) {
+        return TableProperties.STAMP.isAt(file, 0)
+            || TableProperties.STAMP.isAt(file, file.size() - FormatStamp.BYTES);
+      }
+      return LogReader.STAMP.isAt(file, 0)
+          || (name.endsWith(".blob") && BlobFormat.STAMP.isAt(file, 0));
     }
   }
 
@@ -176,6 +186,18 @@ public record StoreDirectory(Disk disk, Path path) {
       throw new CorruptionException(file, "the manifest lists it");
     }
     return disk.open(file, map);
+  }
+
+  /** The same, and checks that it has the size that the manifest says. */
+  public ReadableFile openListed(Path file, long bytes, boolean map) {
+    ReadableFile opened = openListed(file, map);
+    long size = opened.size();
+    if (size != bytes) {
+      opened.close();
+      throw new CorruptionException(
+          file, Math.min(size, bytes), "it has " + size + " bytes, and the manifest says " + bytes);
+    }
+    return opened;
   }
 
   public void sync() {

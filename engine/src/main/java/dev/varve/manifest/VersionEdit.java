@@ -7,12 +7,14 @@ import dev.varve.base.ByteWriter;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Keys;
 import dev.varve.base.TaggedFields;
+import dev.varve.sstable.BlobFileInfo;
 import dev.varve.sstable.TableProperties;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,6 +89,13 @@ public record VersionEdit(
       long bytes,
       KeySpan span,
       @Nullable TableProperties properties) {
+
+    /** The blob files that it refers to. */
+    public Stream<BlobFileInfo> blobFiles() {
+      return properties == null
+          ? Stream.empty()
+          : properties.blobs().stream().map(TableProperties.BlobUse::file);
+    }
 
     /** Its size in a manifest. */
     public int encodedBytes() {

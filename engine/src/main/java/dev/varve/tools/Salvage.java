@@ -3,7 +3,6 @@ package dev.varve.tools;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.api.Codecs;
-import dev.varve.api.FilterPolicy;
 import dev.varve.api.SalvageReport;
 import dev.varve.base.Bytes;
 import dev.varve.base.InternalCursor;
@@ -11,6 +10,7 @@ import dev.varve.base.KeyCopy;
 import dev.varve.base.StoredKey;
 import dev.varve.base.Trailer;
 import dev.varve.compaction.CompactionIterator;
+import dev.varve.compaction.TableSettings;
 import dev.varve.compaction.TargetSizes;
 import dev.varve.db.KeyspaceRegistry;
 import dev.varve.db.MemtableInserter;
@@ -38,7 +38,7 @@ public final class Salvage {
   private Salvage() {}
 
   public static SalvageReport run(
-      StoreDirectory source, StoreDirectory target, FilterPolicy filters, long memtableBytes) {
+      StoreDirectory source, StoreDirectory target, TableSettings settings) {
     if (target
         .path()
         .toAbsolutePath()
@@ -50,11 +50,11 @@ public final class Salvage {
     if (!source.hasStamp(StoreDirectory.MANIFEST)) {
       source.refuseOtherEngine();
     }
-    TargetSizes sizes = new TargetSizes(memtableBytes);
+    TargetSizes sizes = settings.sizes();
     Disk.Lock sourceLock = source.lock(true);
     try (sourceLock;
-        SalvageReader damaged = new SalvageReader(source, memtableBytes);
-        StoreCopy copy = new StoreCopy(target, 1, filters)) {
+        SalvageReader damaged = new SalvageReader(source, sizes.memtableBytes());
+        StoreCopy copy = new StoreCopy(target, 1, settings)) {
       KeyspaceCounter live =
           new KeyspaceCounter(
               CompactionIterator.liveEntries(damaged.entries(), damaged.rangeTombstones(), sizes));

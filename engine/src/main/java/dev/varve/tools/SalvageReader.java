@@ -4,18 +4,23 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.KeyRange;
 import dev.varve.api.SalvageReport;
+import dev.varve.base.BlobReference;
 import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
 import dev.varve.base.Direction;
 import dev.varve.base.FormatStamp;
 import dev.varve.base.InternalCursor;
+import dev.varve.base.KeyCopy;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Keys;
+import dev.varve.base.MalformedException;
 import dev.varve.base.MergingCursor;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.RangeTombstones;
+import dev.varve.base.StoredEntry;
 import dev.varve.base.StoredKey;
 import dev.varve.base.Trailer;
+import dev.varve.base.ValueType;
 import dev.varve.db.MemtableInserter;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
@@ -27,6 +32,7 @@ import dev.varve.manifest.VersionEdit;
 import dev.varve.manifest.VersionEdit.LogEntry;
 import dev.varve.manifest.VersionEdit.TableEntry;
 import dev.varve.memtable.Memtable;
+import dev.varve.sstable.BlobFormat;
 import dev.varve.sstable.PartitionCache;
 import dev.varve.sstable.SalvageCursor;
 import dev.varve.sstable.Table;
@@ -55,6 +61,7 @@ final class SalvageReader implements AutoCloseable {
   private final List<SalvageReport.Loss> losses = new ArrayList<>();
   private final List<Gap> gaps = new ArrayList<>();
   private final Map<Long, ReadableFile> opened = new HashMap<>();
+  private final Map<Long, ReadableFile> openedBlobFiles = new HashMap<>();
   private final PartitionCache cache = new PartitionCache(0);
   private final Memtable logged;
   private final List<List<TableEntry>> runs;
@@ -64,6 +71,11 @@ final class SalvageReader implements AutoCloseable {
     this.directory = directory;
     Manifest manifest = readManifest();
     this.runs = manifest.files().runs();
+    for (TableEntry table : manifest.files().added()) {
+      if (table.properties() != null) {
+        table.properties().checkReadable(directory.table(table.number()));
+      }
+    }
     this.logged = new Memtable(memtableBytes);
     manifest.rangeDeletions().forEach(logged::add);
     logged.publish(FIRST_LOG_SEQUENCE);
@@ -112,18 +124,17 @@ final class SalvageReader implements AutoCloseable {
     try (ReadableFile file = directory.openListed(directory.file(name), false)) {
       LogReader reader = new LogReader(file, log.number());
       for (LogReader.Item item = reader.next(); item != null; item = reader.next()) {
-        if (item instanceof LogReader.Intact record && BatchReader.isWellFormed(record.payload())) {
-          logged.publish(
-              MemtableInserter.insert(record.payload(), logged.lastSequence(), logged, key -> {}));
-        } else {
+        if (!(item instanceof LogReader.Intact record && apply(record, file))) {
           losses.add(
               new SalvageReport.LostRecords(name, item.offset(), item.end() - item.offset()));
         }
         end = item.end();
       }
-      if (file.size() >= Math.max(FormatStamp.BYTES, log.sealedBytes())) {
+      if (reader.length() >= Math.max(FormatStamp.BYTES, log.sealedBytes())) {
         return;
       }
+    } catch (UnsupportedFormatException e) {
+      throw e;
     } catch (VarveException e) {
       // The file is missing or the device fails: the rest is lost, as when it is cut short.
     }
@@ -131,11 +142,28 @@ final class SalvageReader implements AutoCloseable {
         new SalvageReport.LostRecords(name, end, log.isSealed() ? log.sealedBytes() - end : -1));
   }
 
-  /** Every readable version, for one forward pass. */
+  /** False if the record is no batch. */
+  private boolean apply(LogReader.Intact record, ReadableFile log) {
+    if (!BatchReader.isWellFormed(record.payload())) {
+      return false;
+    }
+    try {
+      logged.publish(
+          MemtableInserter.insert(record.payload(), logged.lastSequence(), logged, key -> {}));
+      return true;
+    } catch (MalformedException e) {
+      throw e.at(log.path(), record.offset()); // A blob in it does not decompress.
+    }
+  }
+
+  /**
+   * Every readable version, with large values in the place of their references, for one forward
+   * pass.
+   */
   InternalCursor entries() {
     List<InternalCursor> sources = new ArrayList<>(List.of(logged.allVersions()));
     IntStream.range(0, runs.size()).forEach(run -> sources.add(new RunEntries(run)));
-    return MergingCursor.of(sources, Direction.FORWARD);
+    return new WithBlobValues(MergingCursor.of(sources, Direction.FORWARD));
   }
 
   /** Every readable range tombstone, for keys in ascending order. */
@@ -231,6 +259,68 @@ final class SalvageReader implements AutoCloseable {
   @Override
   public void close() {
     opened.values().forEach(ReadableFile::close);
+    openedBlobFiles.values().forEach(ReadableFile::close);
+  }
+
+  /** A value that cannot be read becomes a tombstone, so that no older one shows in its place. */
+  private final class WithBlobValues extends InternalCursor {
+    private final InternalCursor source;
+
+    /** The last key of which a version has passed that hides all older ones. */
+    private final KeyCopy settledKey = new KeyCopy();
+
+    WithBlobValues(InternalCursor source) {
+      this.source = source;
+    }
+
+    @Override
+    public boolean seek(byte[] bound) {
+      return source.seek(bound) && take();
+    }
+
+    @Override
+    public boolean next() {
+      return source.next() && take();
+    }
+
+    @Override
+    protected byte[] loadValue() {
+      return source.value();
+    }
+
+    private boolean take() {
+      setEntry(source);
+      boolean hidden = settledKey.matches(source);
+      if (!Trailer.type(trailer).isOperand()) {
+        settledKey.set(source);
+      }
+      if (Trailer.type(trailer) != ValueType.BLOB_REFERENCE) {
+        return true;
+      }
+      StoredEntry put = hidden ? null : readBlob();
+      return put == null
+          ? setValue(ValueType.DELETE, Bytes.empty())
+          : setValue(put.type(), put.value());
+    }
+
+    private @Nullable StoredEntry readBlob() {
+      BlobReference blob = BlobReference.of(source);
+      try {
+        ReadableFile file =
+            openedBlobFiles.computeIfAbsent(
+                blob.file(), number -> directory.openListed(directory.blob(number), false));
+        return StoredEntry.put(key, 0, BlobFormat.read(file, blob), Deadlines.of(source));
+      } catch (UnsupportedFormatException e) {
+        throw e;
+      } catch (VarveException e) {
+        gaps.add(
+            new Gap(
+                StoreDirectory.blobName(blob.file()),
+                KeySpan.including(copyKey(), copyKey()),
+                hasOperands));
+        return null;
+      }
+    }
   }
 
   /** The entries of a run's tables, one table after another. */

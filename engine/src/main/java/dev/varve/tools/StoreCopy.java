@@ -1,9 +1,9 @@
 package dev.varve.tools;
 
 import dev.varve.api.FileAccess;
-import dev.varve.api.FilterPolicy;
 import dev.varve.compaction.Flusher;
 import dev.varve.compaction.OutputWriter;
+import dev.varve.compaction.TableSettings;
 import dev.varve.compaction.TargetSizes;
 import dev.varve.disk.Disk;
 import dev.varve.disk.ReadableFile;
@@ -13,6 +13,7 @@ import dev.varve.manifest.StoreDirectory;
 import dev.varve.manifest.VersionEdit;
 import dev.varve.memtable.Memtable;
 import dev.varve.sstable.PartitionCache;
+import dev.varve.version.BlobFileUsage;
 import dev.varve.version.TableCache;
 import dev.varve.version.TableFile;
 import dev.varve.version.Version;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,23 +39,26 @@ public final class StoreCopy implements AutoCloseable {
 
   private final StoreDirectory directory;
   private final Disk.Lock lock;
+  private final TargetSizes sizes;
   private final TableCache tables;
   private final AtomicLong nextFileNumber;
 
-  StoreCopy(StoreDirectory directory, long firstFileNumber, FilterPolicy filters) {
+  StoreCopy(StoreDirectory directory, long firstFileNumber, TableSettings settings) {
     directory.checkEmpty();
     directory.create();
     directory.disk().create(directory.file(UNFINISHED)).close();
     directory.sync();
     this.directory = directory;
     this.lock = directory.lock(false);
-    this.tables = new TableCache(directory, new PartitionCache(0), FileAccess.POSITIONAL);
+    this.tables = new TableCache(directory, new PartitionCache(0), null, FileAccess.POSITIONAL);
     this.nextFileNumber = new AtomicLong(firstFileNumber);
-    this.writer = new OutputWriter(tables, nextFileNumber::getAndIncrement, filters);
+    this.writer = new OutputWriter(tables, nextFileNumber::getAndIncrement, settings);
+    this.sizes = settings.sizes();
   }
 
   /**
-   * Copies the tables of a version. They never change, so a hard link is as good as a copy.
+   * Copies the tables and blob files of a version. They never change, so a hard link is as good as
+   * a copy.
    *
    * @param unflushed what a read-only store has from its logs; a writer has flushed
    */
@@ -62,9 +67,12 @@ public final class StoreCopy implements AutoCloseable {
       Version version,
       @Nullable Memtable unflushed,
       StoreDirectory target,
-      FilterPolicy filters) {
-    try (StoreCopy copy = new StoreCopy(target, numberAfter(version), filters)) {
-      version.tables().forEach(table -> linkOrCopy(source, target, table.number()));
+      TableSettings settings) {
+    try (StoreCopy copy = new StoreCopy(target, numberAfter(version), settings)) {
+      for (TableFile table : version.tables()) {
+        linkOrCopy(source, target, StoreDirectory.tableName(table.number()));
+      }
+      copyBlobFiles(source, target, version);
       copy.finish(unflushed == null ? version : copy.withMemtable(version, unflushed));
     }
   }
@@ -73,8 +81,10 @@ public final class StoreCopy implements AutoCloseable {
    * Copies the tables of a version with other filters and otherwise as they are, so that two
    * policies can be compared on one tree.
    */
-  public static void withFilters(Version version, StoreDirectory target, FilterPolicy filters) {
-    try (StoreCopy copy = new StoreCopy(target, numberAfter(version), filters)) {
+  public static void withFilters(
+      StoreDirectory source, Version version, StoreDirectory target, TableSettings settings) {
+    try (StoreCopy copy = new StoreCopy(target, numberAfter(version), settings)) {
+      copyBlobFiles(source, target, version);
       Map<Integer, List<TableFile>> levels = new HashMap<>();
       for (int run = 0; run < version.runCount(); run++) {
         for (TableFile table : version.run(run).tables()) {
@@ -88,12 +98,23 @@ public final class StoreCopy implements AutoCloseable {
   }
 
   private static long numberAfter(Version version) {
-    return version.tables().stream().mapToLong(TableFile::epoch).max().orElse(0) + 1;
+    return LongStream.concat(
+                version.tables().stream().mapToLong(TableFile::epoch),
+                version.blobFiles().stream().mapToLong(usage -> usage.file().number()))
+            .max()
+            .orElse(0)
+        + 1;
   }
 
-  private static void linkOrCopy(StoreDirectory source, StoreDirectory target, long number) {
-    Path from = source.table(number);
-    Path to = target.table(number);
+  private static void copyBlobFiles(StoreDirectory source, StoreDirectory target, Version version) {
+    for (BlobFileUsage usage : version.blobFiles()) {
+      linkOrCopy(source, target, StoreDirectory.blobName(usage.file().number()));
+    }
+  }
+
+  private static void linkOrCopy(StoreDirectory source, StoreDirectory target, String name) {
+    Path from = source.file(name);
+    Path to = target.file(name);
     if (source.disk().link(from, to)) {
       return;
     }
@@ -114,7 +135,7 @@ public final class StoreCopy implements AutoCloseable {
     return version.with(
         List.of(),
         Flusher.buildTable(
-            writer, memtable, version, new long[0], 0, new TargetSizes(memtable.bytes())),
+            writer, memtable, memtable.allVersions(), version, new long[0], 0, sizes),
         0,
         Math.max(version.flushedSequence(), memtable.lastSequence()));
   }

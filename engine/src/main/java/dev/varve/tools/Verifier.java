@@ -1,11 +1,16 @@
 package dev.varve.tools;
 
+import dev.varve.base.FormatStamp;
 import dev.varve.disk.ReadableFile;
+import dev.varve.error.CorruptionException;
 import dev.varve.manifest.Manifest;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.manifest.VersionEdit;
+import dev.varve.sstable.BlobFileInfo;
+import dev.varve.sstable.BlobFormat;
 import dev.varve.sstable.TableVerifier;
 import dev.varve.task.StoreStatus;
+import dev.varve.version.BlobFileUsage;
 import dev.varve.version.TableCache;
 import dev.varve.version.TableFile;
 import dev.varve.version.Version;
@@ -30,7 +35,7 @@ public final class Verifier {
    * Throws at the first damage.
    *
    * @param liveLog the log that is being written, with a length that it has reached
-   * @param progress told the size of each table that has passed
+   * @param progress told the size of each table and blob file that has passed
    */
   public void verify(
       VersionEdit.@Nullable LogEntry liveLog, boolean readOnly, LongConsumer progress) {
@@ -38,14 +43,33 @@ public final class Verifier {
     Version version = versions.acquire().version();
     try {
       versions.withManifestLocked(() -> verifyManifestAndLogs(liveLog, readOnly));
+      for (BlobFileUsage usage : version.blobFiles()) {
+        verifyBlobFile(usage.file());
+        progress.accept(usage.file().bytes());
+      }
       for (TableFile table : version.tables()) {
         try (ReadableFile file = tables.openChecked(table, false)) {
-          TableVerifier.run(file, status::checkOpen);
+          TableVerifier.run(file, status::checkOpen, tables.blobs()::checkReference);
         }
         progress.accept(table.bytes());
       }
     } finally {
       versions.release(version);
+    }
+  }
+
+  private void verifyBlobFile(BlobFileInfo info) {
+    try (ReadableFile file = tables.blobs().openChecked(info)) {
+      if (LogReader.STAMP.isAt(file, 0)) {
+        LogReader log = new LogReader(file, info.number());
+        long intact = log.replay(0, batch -> status.checkOpen());
+        if (intact < log.length()) {
+          throw new CorruptionException(file.path(), intact, "a record is bad");
+        }
+      } else {
+
+        BlobFormat.walk(file, (offset, length, valueLength) -> status.checkOpen());
+      }
     }
   }
 
@@ -55,9 +79,14 @@ public final class Verifier {
       VersionEdit.LogEntry known =
           liveLog != null && liveLog.number() == log.number() && !log.isSealed() ? liveLog : log;
       try (ReadableFile file = directory.openListed(directory.log(log.number()), false)) {
-        // All that a writer wrote must be there, synced or not. A read-only store's logs are from a
-        // crash.
-        new LogReader(file, log.number())
+        // All that a writer had written must be there, synced or not, and what it is writing now is
+        // left out. A read-only store's logs are from a crash.
+        new LogReader(
+                file,
+                log.number(),
+                readOnly || status.hasFailed()
+                    ? file.size()
+                    : Math.max(FormatStamp.BYTES, known.sealedBytes()))
             .replay(
                 readOnly ? known.syncedBytes() : known.sealedBytes(), batch -> status.checkOpen());
       }

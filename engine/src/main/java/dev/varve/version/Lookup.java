@@ -2,14 +2,17 @@ package dev.varve.version;
 
 import dev.varve.api.Step;
 import dev.varve.api.Verdict;
+import dev.varve.base.BlobReference;
 import dev.varve.base.GetContext;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.MergeContext;
 import dev.varve.base.StoredEntry;
 import dev.varve.base.Trailer;
 import dev.varve.base.Visibility;
+import dev.varve.manifest.StoreDirectory;
 import dev.varve.memtable.Memtable;
 import dev.varve.sstable.BlockReader;
+import dev.varve.sstable.RowCache;
 import dev.varve.sstable.StoredKeyHash;
 import dev.varve.sstable.Table;
 import java.util.Arrays;
@@ -22,20 +25,29 @@ import org.jspecify.annotations.Nullable;
  * newest to oldest, and stops at the first version that the reader may see. If that is a merge
  * operand, it goes on to the value that the operand applies to.
  *
- * <p>A table is asked in order of cost: key range, filter, index, block. The key is hashed once,
- * for all filters. Range tombstones are not in the filters. They are looked at only once a version
- * has been found, so they cost an absent key nothing.
+ * <p>A table is asked in order of cost: key range, filter, row cache, index, block. The key is
+ * hashed once, for all filters. Range tombstones are not in the filters. They are looked at only
+ * once a version has been found, so they cost an absent key nothing.
  *
  * <p>A lookup is reused, by one thread at a time. What it found can be read until {@link #finish}.
  */
 @SuppressWarnings("EnumOrdinal") // An array is the cheapest map, and no ordinal is stored.
 public final class Lookup {
 
+  /** Beside the answers that {@link GetContext} has: the filter said no. */
+  private static final long FILTERED = Long.MIN_VALUE;
+
+  private static final int CACHE_HIT_MEMORY = 16;
+
   private final GetContext context = new GetContext();
   private final BlockReader blocks = new BlockReader();
   private final long[] tableVerdicts = new long[Verdict.values().length];
   private long lookups;
   private long memtableHits;
+  private final RowCache.Prefetch prefetch = new RowCache.Prefetch();
+
+  /** Positive while most visits to the oldest run end in the row cache. */
+  private int recentCacheHits;
 
   /** The trailer of the version that ended the search. */
   private long lastAnswer;
@@ -62,13 +74,18 @@ public final class Lookup {
     while (run < view.version().runCount() && !verdict.endsLookup()) {
       verdict = searchRun(view, run++, useFilters, clock, steps);
     }
-    if (context.operands().count() == 0) {
-      return verdict == Verdict.FOUND;
-    }
+    boolean hasOperands = context.operands().count() > 0;
     // A value that has expired by now may have been alive when the operands were written.
+    boolean needsValue = verdict == Verdict.FOUND || (hasOperands && verdict == Verdict.EXPIRED);
+    BlobReference blob = context.blob();
+    if (blob != null && needsValue && !context.isInternal()) {
+      context.setBlobValue(view.version().readBlob(blob));
+    }
+    if (!hasOperands) {
+      return needsValue;
+    }
     return context.merge(
-            verdict == Verdict.FOUND || verdict == Verdict.EXPIRED,
-            view.newestRangeTombstone(context.key(), context.keyLength(), run))
+            needsValue, view.newestRangeTombstone(context.key(), context.keyLength(), run))
         && !Visibility.hasExpired(context.deadline(), clock);
   }
 
@@ -116,29 +133,76 @@ public final class Lookup {
       @Nullable List<Step> steps) {
     SortedRun run = view.version().run(index);
     long blocksBefore = blocks.blocksRead();
+    long hitsBefore = blocks.rowCacheHits();
     int found = run.search(context.key(), context.keyLength());
     Verdict verdict = Verdict.OUT_OF_RANGE;
     // A table of nothing but range tombstones has no key in its range.
     if (found >= 0 && run.table(found).properties().keys() > 0) {
       Table table = run.table(found).reader();
       boolean askFilter = useFilters && table.hasFilter();
-      verdict = Verdict.FILTERED;
-      if (!askFilter || table.mightContain(context.hash(), blocks)) {
-        int operandsBefore = context.operands().count();
-        long answer = table.find(context, blocks);
-        verdict = toVerdict(answer, operandsBefore, askFilter, view, index + 1, clock);
-      }
+      int operandsBefore = context.operands().count();
+      long answer =
+          searchTable(table, askFilter, index == view.version().runCount() - 1 && steps == null);
+      verdict =
+          answer == FILTERED
+              ? Verdict.FILTERED
+              : toVerdict(answer, operandsBefore, askFilter, view, index + 1, clock);
     }
     tableVerdicts[verdict.ordinal()]++;
     if (steps != null) {
+      BlobReference blob = context.blob();
       TableFile nearest = run.table(found >= 0 ? found : Math.min(~found, run.size() - 1));
       steps.add(
           new Step.InTable(
               nearest.describe(view.version().levelOf(index), index),
               verdict,
-              (int) (blocks.blocksRead() - blocksBefore)));
+              (int) (blocks.blocksRead() - blocksBefore),
+              blocks.rowCacheHits() > hitsBefore,
+              blob != null && verdict == Verdict.FOUND
+                  ? StoreDirectory.blobName(blob.file())
+                  : null));
     }
     return verdict;
+  }
+
+  /**
+   * Asks the filter, the row cache and the file. While most lookups end in the oldest run's cached
+   * rows, that run's cache comes first. Its filter says "maybe" to every key that the cache has, so
+   * the order changes no verdict.
+   */
+  private long searchTable(Table table, boolean askFilter, boolean mayReorder) {
+    boolean cacheFirst = mayReorder && recentCacheHits > 0;
+    long answer = cacheFirst ? table.findCached(context, blocks) : GetContext.ABSENT;
+    if (answer == GetContext.ABSENT && askFilter && !table.mightContain(context.hash(), blocks)) {
+      answer = FILTERED;
+    } else if (!cacheFirst) {
+      answer = table.findCached(context, blocks);
+    }
+    if (mayReorder) {
+      recentCacheHits =
+          Math.max(
+              -CACHE_HIT_MEMORY,
+              Math.min(CACHE_HIT_MEMORY, recentCacheHits + (answer >= 0 ? 1 : -2)));
+    }
+    return answer == GetContext.ABSENT ? table.find(context, blocks) : answer;
+  }
+
+  /**
+   * Starts the cache misses that looking these keys up in the oldest run will take, side by side.
+   */
+  public void prefetch(ReadView view, int keyspace, List<byte[]> keys) {
+    if (recentCacheHits <= 0 || view.version().runCount() == 0) {
+      return;
+    }
+    SortedRun run = view.version().run(view.version().runCount() - 1);
+    for (byte[] key : keys) {
+      context.start(keyspace, key, StoredKeyHash.of(keyspace, key), view.sequence());
+      int found = run.search(context.key(), context.keyLength());
+      if (found >= 0) {
+        run.table(found).prefetch(context.hash(), prefetch);
+      }
+    }
+    prefetch.run(context);
   }
 
   /**
@@ -228,7 +292,7 @@ public final class Lookup {
     Verdict verdict = searchMemtables(view, true, clock, null);
     boolean shadowed =
         verdict.endsLookup()
-            && (verdict != Verdict.FOUND || 2L * context.valueLength() <= entry.valueLength());
+            && (verdict != Verdict.FOUND || 2L * context.valueLength() <= entry.lengthWithBlob());
     for (int run = 0; run < entryRun && !shadowed; run++) {
       shadowed = searchRun(view, run, true, clock, null).endsLookup();
     }
@@ -256,6 +320,10 @@ public final class Lookup {
 
   public long blocksRead() {
     return blocks.blocksRead();
+  }
+
+  public long rowCacheHits() {
+    return blocks.rowCacheHits();
   }
 
   /** The visits to tables that ended in any of these verdicts. */

@@ -11,12 +11,14 @@ import dev.varve.error.VarveException;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.manifest.VersionEdit;
 import dev.varve.sstable.PartitionCache;
+import dev.varve.sstable.RowCache;
 import dev.varve.sstable.Table;
 import dev.varve.sstable.TableProperties;
 import java.util.Arrays;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Opens a store's tables when they are first read, checks that they are the right ones, and closes
@@ -26,10 +28,19 @@ public final class TableCache implements AutoCloseable {
   private final StoreDirectory directory;
   private final PartitionCache partitions;
   private final FileAccess access;
+  private final @Nullable RowCache rows;
+  private final BlobFiles blobs;
   private final Set<TableFile> tables = ConcurrentHashMap.newKeySet();
+  private final Set<TableFile> mapped = ConcurrentHashMap.newKeySet();
   private final AtomicLong unmappedBytes = new AtomicLong();
 
-  public TableCache(StoreDirectory directory, PartitionCache partitions, FileAccess access) {
+  public TableCache(
+      StoreDirectory directory,
+      PartitionCache partitions,
+      @Nullable RowCache rows,
+      FileAccess access) {
+    this.rows = rows;
+    this.blobs = new BlobFiles(directory);
     this.directory = directory;
     this.partitions = partitions;
     this.access = access;
@@ -39,9 +50,16 @@ public final class TableCache implements AutoCloseable {
     return directory;
   }
 
-  /** Takes on a table that the manifest lists. It checks the file's size, and reads nothing. */
+  public BlobFiles blobs() {
+    return blobs;
+  }
+
+  /**
+   * Takes on a table that the manifest lists. It checks the sizes of its files, and reads nothing.
+   */
   public TableFile addListed(VersionEdit.TableEntry entry) {
-    try (ReadableFile file = openFile(entry.number(), entry.bytes(), false)) {
+    try (ReadableFile file =
+        directory.openListed(directory.table(entry.number()), entry.bytes(), false)) {
       TableProperties properties = entry.properties();
       if (properties == null) {
         properties = TableProperties.read(file); // A manifest of format 1 does not repeat them.
@@ -51,23 +69,38 @@ public final class TableCache implements AutoCloseable {
               file.path(), 0, "it holds other keys than the manifest says");
         }
       }
-      return add(entry.number(), entry.epoch(), entry.bytes(), properties);
+      properties.checkReadable(file.path());
+      for (TableProperties.BlobUse use : properties.blobs()) {
+        if (blobs.retain(use.file())) {
+          blobs.open(use.file()).close();
+        }
+      }
+      return track(new TableFile(entry.number(), entry.epoch(), entry.bytes(), properties, this));
     }
   }
 
   /** Takes on a table that has been written. */
   public TableFile add(long number, long epoch, long bytes, TableProperties properties) {
-    TableFile table = new TableFile(number, epoch, bytes, properties, this);
+    properties.blobs().forEach(use -> blobs.retain(use.file()));
+    return track(new TableFile(number, epoch, bytes, properties, this));
+  }
+
+  private TableFile track(TableFile table) {
     tables.add(table);
-    unmappedBytes.addAndGet(bytes);
+    unmappedBytes.addAndGet(table.bytes());
     return table;
   }
 
   /** Replaces a table that nobody reads by the same as a part of an ingestion. */
   TableFile asIngested(TableFile table, long epoch, long sequence) {
     close(table);
-    return add(
-        table.number(), epoch, table.bytes(), table.properties().withGlobalSequence(sequence));
+    return track(
+        new TableFile(
+            table.number(),
+            epoch,
+            table.bytes(),
+            table.properties().withGlobalSequence(sequence),
+            this));
   }
 
   /**
@@ -75,19 +108,29 @@ public final class TableCache implements AutoCloseable {
    */
   public Table open(TableFile listed) {
     ReadableFile file = openChecked(listed, shouldMap());
-    boolean kept = false;
+    boolean isMapped = file.isMapped();
+    Table table = null;
     try {
-      kept = listed.opened.compareAndSet(null, new Table(file, listed.properties(), partitions));
+      table =
+          new Table(
+              access == FileAccess.AUTO ? file.adaptive() : file,
+              listed.properties(),
+              partitions,
+              rows);
     } finally {
-      if (!kept) {
+      if (table == null) {
         file.close();
       }
     }
-    unmappedBytes.addAndGet(kept && file.isMapped() ? -listed.bytes() : 0);
+    if (!listed.opened.compareAndSet(null, table)) {
+      table.close();
+    } else if (isMapped && mapped.add(listed)) {
+      unmappedBytes.addAndGet(-listed.bytes());
+    }
     return requireNonNull(listed.opened.get());
   }
 
-  /** Mapping pays only while the whole store fits in the page cache. */
+  /** A store that cannot fit in the page cache is not mapped at all. */
   private boolean shouldMap() {
     return access == FileAccess.MAPPED
         || (access == FileAccess.AUTO && unmappedBytes.get() < LocalDisk.mappableBytes());
@@ -95,7 +138,7 @@ public final class TableCache implements AutoCloseable {
 
   /** Opens the file of a table, and checks that it is the one that the manifest means. */
   public ReadableFile openChecked(TableFile listed, boolean map) {
-    ReadableFile file = openFile(listed.number(), listed.bytes(), map);
+    ReadableFile file = directory.openListed(directory.table(listed.number()), listed.bytes(), map);
     try {
       if (!TableProperties.read(file).isSameAs(listed.properties())) {
         throw new CorruptionException(
@@ -110,31 +153,23 @@ public final class TableCache implements AutoCloseable {
     }
   }
 
-  private ReadableFile openFile(long number, long bytes, boolean map) {
-    ReadableFile file = directory.openListed(directory.table(number), map);
-    long size = file.size();
-    if (size != bytes) {
-      file.close();
-      throw new CorruptionException(
-          file.path(),
-          Math.min(size, bytes),
-          "it has " + size + " bytes, and the manifest says " + bytes);
-    }
-    return file;
-  }
-
   /**
-   * Closes and deletes a table that no manifest lists and nobody reads. False if the file is still
-   * there.
+   * Closes and deletes a table that no manifest lists and nobody reads, and the blob files that
+   * only it refers to. False if a file is still there.
    */
   public boolean delete(TableFile table) {
-    close(table);
-    return directory.discard(directory.table(table.number()));
+    if (close(table)) {
+      table.properties().blobs().forEach(use -> blobs.release(use.file().number()));
+    }
+    boolean deleted = directory.discard(directory.table(table.number()));
+    return blobs.deleteObsolete() && deleted;
   }
 
-  private void close(TableFile table) {
+  /** False if it had been closed before. */
+  private boolean close(TableFile table) {
     Table open = table.opened.getAndSet(null);
-    if (tables.remove(table) && (open == null || !open.isMapped())) {
+    boolean known = tables.remove(table);
+    if (!mapped.remove(table) && known) {
       unmappedBytes.addAndGet(-table.bytes());
     }
     try {
@@ -144,10 +179,12 @@ public final class TableCache implements AutoCloseable {
     } catch (VarveException e) {
       Log.warning(String.valueOf(e.getMessage()), null); // Nothing was written to it.
     }
+    return known;
   }
 
   @Override
   public void close() {
     tables.forEach(this::close);
+    blobs.close();
   }
 }

@@ -6,6 +6,7 @@ import dev.varve.base.KeySpan;
 import dev.varve.base.StoredKey;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.manifest.VersionEdit;
+import dev.varve.sstable.RowCache;
 import dev.varve.sstable.Table;
 import dev.varve.sstable.TableProperties;
 import java.util.Collection;
@@ -41,6 +42,18 @@ public final class TableFile {
     return table != null ? table : cache.open(this);
   }
 
+  /** A table that is not open has no rows in the cache. */
+  void prefetch(long hash, RowCache.Prefetch group) {
+    Table table = opened.get();
+    if (table != null) {
+      table.prefetch(hash, group);
+    }
+  }
+
+  BlobFiles blobs() {
+    return cache.blobs();
+  }
+
   public long number() {
     return number;
   }
@@ -52,6 +65,16 @@ public final class TableFile {
 
   public long bytes() {
     return bytes;
+  }
+
+  /** What was written for it: its own size, and that of the blob file that was made with it. */
+  public long bytesWritten() {
+    return bytes + properties.ownBlobFileBytes(number);
+  }
+
+  /** Its size together with that of the blobs that it refers to. */
+  public long bytesWithBlobs() {
+    return bytes + properties.blobBytes();
   }
 
   public TableProperties properties() {

@@ -2,6 +2,7 @@ package dev.varve.version;
 
 import dev.varve.api.LevelStats;
 import dev.varve.api.TableInfo;
+import dev.varve.base.BlobReference;
 import dev.varve.base.RangeTombstones;
 import dev.varve.manifest.VersionEdit;
 import dev.varve.sstable.TableProperties;
@@ -12,12 +13,14 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The tables of a store at one moment. Immutable, apart from its count of references.
@@ -40,6 +43,9 @@ public final class Version {
   private final int level0Runs;
   private final long flushedSequence;
   private final boolean hasRangeTombstones;
+
+  /** Worked out when it is first asked for. */
+  private volatile @Nullable List<BlobFileUsage> blobFiles;
 
   /** Counts the versions of one opening of the store. */
   final long number;
@@ -163,6 +169,30 @@ public final class Version {
 
   public long sum(ToLongFunction<TableProperties> figure) {
     return tables().stream().map(TableFile::properties).mapToLong(figure).sum();
+  }
+
+  /** The blob files that its tables refer to, in order of number. */
+  public List<BlobFileUsage> blobFiles() {
+    List<BlobFileUsage> known = blobFiles;
+    if (known == null) {
+      Map<Long, BlobFileUsage> byNumber = new TreeMap<>();
+      for (TableFile table : tables()) {
+        for (TableProperties.BlobUse use : table.properties().blobs()) {
+          byNumber.merge(
+              use.file().number(),
+              new BlobFileUsage(use.file(), use.bytes()),
+              (a, b) -> new BlobFileUsage(a.file(), a.liveBytes() + b.liveBytes()));
+        }
+      }
+      known = List.copyOf(byNumber.values());
+      blobFiles = known;
+    }
+    return known;
+  }
+
+  /** Reads a value that one of its tables refers to. The caller must hold a reference. */
+  public byte[] readBlob(BlobReference reference) {
+    return runs[0].table(0).blobs().read(reference);
   }
 
   /** Every write up to this number is in the tables. */

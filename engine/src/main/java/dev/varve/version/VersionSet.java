@@ -123,7 +123,8 @@ public final class VersionSet implements AutoCloseable {
     do {
       number = nextFileNumber.getAndIncrement();
     } while (directory.disk().exists(directory.table(number))
-        || directory.disk().exists(directory.log(number)));
+        || directory.disk().exists(directory.log(number))
+        || directory.disk().exists(directory.blob(number)));
     return number;
   }
 

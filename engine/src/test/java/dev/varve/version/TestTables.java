@@ -5,8 +5,10 @@ import dev.varve.base.Direction;
 import dev.varve.base.InternalCursor;
 import dev.varve.disk.WritableFile;
 import dev.varve.manifest.StoreDirectory;
+import dev.varve.sstable.CompressionType;
 import dev.varve.sstable.FilterKind;
 import dev.varve.sstable.PartitionCache;
+import dev.varve.sstable.TableOptions;
 import dev.varve.sstable.TableProperties;
 import dev.varve.sstable.TableWriter;
 import dev.varve.testkit.KeyVersion;
@@ -21,17 +23,18 @@ import java.util.Random;
 public final class TestTables {
   private final StoreDirectory directory = new StoreDirectory(new SimulatedDisk(), Path.of("/"));
   private final TableCache cache =
-      new TableCache(directory, new PartitionCache(1 << 20), FileAccess.POSITIONAL);
+      new TableCache(directory, new PartitionCache(1 << 20), null, FileAccess.POSITIONAL);
   private long number;
 
   public TableFile of(List<KeyVersion> versions) {
     try (WritableFile file = directory.disk().create(directory.table(++number))) {
-      TableWriter writer = new TableWriter(file, FilterKind.BLOOM, 10);
+      TableWriter writer =
+          new TableWriter(file, new TableOptions(FilterKind.BLOOM, 10, CompressionType.LZ4, 0));
       InternalCursor entries = new ListCursor(versions, Direction.FORWARD);
       for (boolean more = entries.seek(new byte[0]); more; more = entries.next()) {
         writer.add(entries);
       }
-      TableProperties properties = writer.finish();
+      TableProperties properties = writer.finish(cache.blobs()::info);
       return cache.add(number, number, writer.fileBytes(), properties);
     }
   }

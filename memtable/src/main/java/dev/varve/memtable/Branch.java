@@ -11,7 +11,7 @@ import java.util.Arrays;
  * child is copied; a child may be swapped for another that covers the same range.
  */
 final class Branch {
-  private static final int MAX_CHILDREN = 96;
+  private static final int MAX_CHILDREN = 64;
   private static final VarHandle CHILD = MethodHandles.arrayElementVarHandle(Object[].class);
 
   /** Two nodes that together replace one, and the entry whose key starts the second. */
@@ -51,7 +51,10 @@ final class Branch {
         isEdge(low, high)
             ? arena.sharedPrefix(entries[0], entries[entries.length - 1])
             : arena.sharedPrefix(low, high);
-    long[] words = Arrays.stream(entries).map(entry -> arena.word(entry, skip)).toArray();
+    long[] words = new long[entries.length];
+    for (int i = 0; i < words.length; i++) {
+      words[i] = arena.word(entries[i], skip);
+    }
     return new Branch(low, high, skip, words, entries, children);
   }
 
@@ -71,10 +74,23 @@ final class Branch {
     return CHILD.getAcquire(children, index);
   }
 
+  /** The writer needs no fence to see its own stores. */
+  Object childForWriter(int index) {
+    return children[index];
+  }
+
+  /** Reads from the cache lines that a search starts with. */
+  long touch() {
+    return words.length == 0
+        ? 0
+        : words[words.length / 4]
+            + words[words.length / 2]
+            + words[words.length - 1]
+            + (children[words.length / 2] == null ? 0 : 1);
+  }
+
   void replaceChild(int index, Branch child) {
-    if (children[index] != child) {
-      CHILD.setRelease(children, index, (Object) child);
-    }
+    CHILD.setRelease(children, index, (Object) child);
   }
 
   /** The index of the child whose range holds the key: the number of boundaries at or below it. */
@@ -124,7 +140,10 @@ final class Branch {
     System.arraycopy(children, index, moreChildren, index + 1, children.length - index);
     moreChildren[index] = halves.left;
     moreChildren[index + 1] = halves.right;
-    if (isEdge(low, high) && (index == 0 || index == entries.length)) {
+    if (isEdge(low, high)
+        && (index == 0 || index == entries.length)
+        && (entries.length == 0
+            || arena.sharedPrefix(moreEntries[0], moreEntries[entries.length]) < skip)) {
       return of(arena, low, high, moreEntries, moreChildren);
     }
     long[] moreWords = inserted(words, index, arena.word(halves.boundary, skip));

@@ -8,13 +8,11 @@ import dev.varve.base.Direction;
  * walk remembers its path from the root.
  */
 final class KeyTreeCursor {
-  /** Every branch but the root has at least 48 children. */
-  private static final int MAX_DEPTH = 6;
 
   private final KeyTree tree;
   private final int step;
-  private final Branch[] branches = new Branch[MAX_DEPTH];
-  private final int[] indexes = new int[MAX_DEPTH];
+  private final Branch[] branches = new Branch[KeyTree.MAX_DEPTH];
+  private final int[] indexes = new int[KeyTree.MAX_DEPTH];
   private int depth;
   private long[] leaf = {};
   private long order;

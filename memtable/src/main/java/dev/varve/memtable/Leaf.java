@@ -89,13 +89,38 @@ final class Leaf {
       ELEMENT.setRelease(leaf, ENTRIES + slot(order, rank), entry);
       return true;
     }
+    return insert(leaf, ~rank, entry, key, from, length);
+  }
+
+  static boolean isFull(long[] leaf) {
+    return count(leaf[ORDER]) == SLOTS;
+  }
+
+  /** Reads from each of its cache lines. */
+  static long touch(long[] leaf) {
+    return leaf[6] + leaf[14] + leaf[22] + leaf[ENTRIES + SLOTS - 1];
+  }
+
+  /** Adds a key that is greater than all of the leaf's. False if the leaf is full. */
+  static boolean append(long[] leaf, long entry, byte[] key, int from, int length) {
+    return insert(leaf, count(leaf[ORDER]), entry, key, from, length);
+  }
+
+  /** Whether the entry is that of the leaf's greatest key. For the writer. */
+  static boolean endsWith(long[] leaf, long entry) {
+    return leaf[ENTRIES + slot(leaf[ORDER], count(leaf[ORDER]) - 1)] == entry;
+  }
+
+  private static boolean insert(
+      long[] leaf, int rank, long entry, byte[] key, int from, int length) {
+    long order = leaf[ORDER];
     int slot = count(order);
     if (slot == SLOTS) {
       return false;
     }
     leaf[WORDS + slot] = wordOf(leaf, key, from, length);
     leaf[ENTRIES + slot] = entry;
-    int shift = 4 * ~rank + 4;
+    int shift = 4 * rank + 4;
     long below = (1L << shift) - 1;
     ELEMENT.setRelease(
         leaf, ORDER, ((order & ~below) << 4 | (long) slot << shift | (order & below)) + 1);

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
 
 /**
@@ -38,7 +39,13 @@ public final class Memtable {
   private final long[] filter;
   private final int filterLines;
 
-  private volatile int entries;
+  private final AtomicInteger entries = new AtomicInteger();
+
+  // The entries that are in the arena and not yet in the filter and the tree.
+  private final long[] staged = new long[KeyTree.MAX_GROUP];
+  private final long[] stagedHashes = new long[KeyTree.MAX_GROUP];
+  private int stagedCount;
+
   private long lastSequence;
   private long expiringBytes;
   private long firstDeadline = Deadlines.NEVER;
@@ -59,7 +66,6 @@ public final class Memtable {
   }
 
   /** Copies in an entry whose stored key and value lie in {@code bytes}. */
-  @SuppressWarnings("NonAtomicVolatileUpdate") // There is one writer.
   public void add(
       long trailer,
       long hash,
@@ -68,11 +74,28 @@ public final class Memtable {
       int keyLength,
       int valueFrom,
       int valueLength) {
-    // The leaf, the filter's line and the arena each miss the cache. In this order they overlap.
-    long[] leaf = tree.leafFor(bytes, keyFrom, keyLength);
-    BloomLines.add(filter, filterLines, FILTER_PROBES, hash);
+    stage(trailer, hash, bytes, keyFrom, keyLength, valueFrom, valueLength);
+    addStaged();
+  }
+
+  /**
+   * The same, but the entry may not be found until {@link #addStaged}. Entries that are added in a
+   * group overlap their cache misses.
+   */
+  public void stage(
+      long trailer,
+      long hash,
+      byte[] bytes,
+      int keyFrom,
+      int keyLength,
+      int valueFrom,
+      int valueLength) {
+    if (stagedCount == staged.length) {
+      addStaged();
+    }
     long entry = arena.add(trailer, bytes, keyFrom, keyLength, valueFrom, valueLength);
-    tree.put(leaf, entry, bytes, keyFrom, keyLength);
+    staged[stagedCount] = entry;
+    stagedHashes[stagedCount++] = hash;
     if (Trailer.type(trailer) == ValueType.EXPIRING_PUT) {
       expiringBytes += keyLength + valueLength;
       firstDeadline = Math.min(firstDeadline, Bytes.getLong(bytes, valueFrom));
@@ -82,7 +105,16 @@ public final class Memtable {
         oldestOperandMillis = MergeContext.timeOf(bytes, valueFrom);
       }
     }
-    entries++;
+  }
+
+  public void addStaged() {
+    int count = stagedCount;
+    stagedCount = 0;
+    for (int i = 0; i < count; i++) {
+      BloomLines.add(filter, filterLines, FILTER_PROBES, stagedHashes[i]);
+    }
+    tree.putAll(staged, count);
+    entries.setRelease(entries.getPlain() + count);
   }
 
   /** How many adds in a row end with the operand that came last, counted up to the limit. */
@@ -179,7 +211,7 @@ public final class Memtable {
 
   /** False if no version of the key with this hash is here. */
   public boolean mightContain(long hash) {
-    return entries > 0 && BloomLines.mightContain(filter, filterLines, FILTER_PROBES, hash);
+    return entries() > 0 && BloomLines.mightContain(filter, filterLines, FILTER_PROBES, hash);
   }
 
   /** Looks for the key without asking the filter, and answers as {@link GetContext} describes. */
@@ -224,12 +256,12 @@ public final class Memtable {
   }
 
   public boolean isEmpty() {
-    return entries == 0 && rangeTombstones.isEmpty();
+    return entries() == 0 && rangeTombstones.isEmpty();
   }
 
   /** The versions that were added. Reading this first makes the other counts at least as new. */
   public int entries() {
-    return entries;
+    return entries.get();
   }
 
   /** The sequence number that was last published; 0 if none was. */

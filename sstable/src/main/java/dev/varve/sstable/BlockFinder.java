@@ -7,6 +7,7 @@ import dev.varve.disk.ReadableFile;
 import dev.varve.error.UnsupportedFormatException;
 import dev.varve.error.VarveException;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -23,6 +24,7 @@ final class BlockFinder {
   private final ReadableFile file;
   private final Iterator<IndexPartition> partitions;
   private final long dataEnd;
+  private final CompressionDictionary dictionary;
   private final boolean knowsEnd;
   private @Nullable IndexPartition partition;
   private int block;
@@ -34,6 +36,9 @@ final class BlockFinder {
     this.knowsEnd = properties.isPresent();
     this.dataEnd = properties.map(known -> known.dataIndex().blocksEnd()).orElse(file.size());
     this.offset = properties.map(known -> known.dataIndex().start()).orElseGet(this::guessStart);
+    List<BlockHandle> copies =
+        properties.map(TableProperties::dictionaryCopies).orElseGet(this::guessDictionary);
+    this.dictionary = new CompressionDictionary(file, copies, new PartitionCache(0));
     this.partitions =
         properties.flatMap(known -> indexPartition(known.dataIndex().top())).stream()
             .flatMap(top -> IntStream.range(0, top.count()).mapToObj(top::handle))
@@ -47,6 +52,22 @@ final class BlockFinder {
         readable(() -> !TableProperties.STAMP.isAt(file, 0) && lengthOfBlock(0, file.size()) > 0)
             .orElse(false);
     return startsWithBlock ? 0 : Math.min(FormatStamp.BYTES, file.size());
+  }
+
+  /** If the first block is a dictionary, steps over it. */
+  private List<BlockHandle> guessDictionary() {
+    BlockHandle first =
+        new BlockHandle(offset, readable(() -> lengthOfBlock(offset, file.size())).orElse(0));
+    if (readable(() -> new BlockReader().decode(file, first, CompressionDictionary::decode))
+        .isEmpty()) {
+      return List.of();
+    }
+    offset = first.end();
+    return List.of(first);
+  }
+
+  CompressionDictionary dictionary() {
+    return dictionary;
   }
 
   private Optional<IndexPartition> indexPartition(BlockHandle handle) {
@@ -95,7 +116,7 @@ final class BlockFinder {
       for (int i = 0; i + Integer.BYTES < chunk.length; i++) {
         crc.update(chunk[i]);
         if (chunk[i] >= BlockFormat.PLAIN
-            && chunk[i] <= BlockFormat.CHUNKED
+            && chunk[i] <= BlockFormat.WITH_DICTIONARY
             && BlockFormat.checksum((int) crc.getValue(), start) == Bytes.getInt(chunk, i + 1)) {
           return (int) (at - start) + i + BlockFormat.TRAILER_BYTES;
         }

@@ -1,11 +1,12 @@
 package dev.varve.sstable;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.base.ByteReader;
 import dev.varve.base.Bytes;
 import dev.varve.base.MalformedException;
 import dev.varve.disk.ReadableFile;
 import java.util.function.Function;
-import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,12 +26,28 @@ public final class BlockReader {
   private long windowStart;
   private long windowEnd;
   private long blocksRead;
+  private long rowCacheHits;
+
+  /** The dictionary that was loaded last, in case the cache did not keep it. */
+  private @Nullable CompressionDictionary loadedDictionary;
+
+  private CompressionDictionary.@Nullable Decompressor loadedDecompressor;
 
   public BlockReader() {}
 
-  /** The data blocks that went through this reader. */
+  /** The data blocks that were asked of this reader, the {@link #rowCacheHits} included. */
   public long blocksRead() {
     return blocksRead;
+  }
+
+  /** The reads of a block that the {@link RowCache} answered. */
+  public long rowCacheHits() {
+    return rowCacheHits;
+  }
+
+  void countRowCacheHit() {
+    blocksRead++;
+    rowCacheHits++;
   }
 
   /** Lets go of arrays that a large value needed. */
@@ -44,33 +61,52 @@ public final class BlockReader {
   }
 
   /** Reads a data block. If the file must be asked, asks for {@code aheadBytes} more as well. */
-  ByteReader readDataBlock(ReadableFile file, long offset, int length, int aheadBytes) {
+  ByteReader readDataBlock(
+      ReadableFile file,
+      CompressionDictionary dictionary,
+      long offset,
+      int length,
+      int aheadBytes) {
     blocksRead++;
-    return read(file, offset, length, aheadBytes);
+    return read(file, dictionary, offset, length, aheadBytes);
   }
 
   /** Reads a block without counting it, and decodes it. The decoder must copy what it keeps. */
   <T> T decode(ReadableFile file, BlockHandle handle, Function<ByteReader, T> decoder) {
+    return decode(file, null, handle, decoder);
+  }
+
+  /** The same for a data block. */
+  <T> T decode(
+      ReadableFile file,
+      @Nullable CompressionDictionary dictionary,
+      BlockHandle handle,
+      Function<ByteReader, T> decoder) {
     try {
-      return decoder.apply(read(file, handle.offset(), handle.length(), 0));
+      return decoder.apply(read(file, dictionary, handle.offset(), handle.length(), 0));
     } catch (MalformedException e) {
       throw e.at(file.path(), handle.offset());
     }
   }
 
-  private ByteReader read(ReadableFile file, long offset, int length, int aheadBytes) {
+  private ByteReader read(
+      ReadableFile file,
+      @Nullable CompressionDictionary dictionary,
+      long offset,
+      int length,
+      int aheadBytes) {
     MalformedException.check(
         length >= BlockFormat.TRAILER_BYTES && offset >= 0 && offset <= file.size() - length,
         "a block lies outside the file");
     try {
       try {
         if (length <= BlockFormat.LARGE_VALUE_BYTES) {
-          readWhole(file, offset, length, aheadBytes);
+          readWhole(file, dictionary, offset, length, aheadBytes);
         } else if (file.read(offset + length - BlockFormat.TRAILER_BYTES, 1)[0]
             == BlockFormat.CHUNKED) {
           readChunks(file, offset, length);
         } else {
-          readWhole(file, offset, length, 0);
+          readWhole(file, dictionary, offset, length, 0);
         }
         return payload;
       } catch (MalformedException e) {
@@ -83,66 +119,65 @@ public final class BlockReader {
   }
 
   /** The checksum comes first, as half of all bit flips would decompress without complaint. */
-  private void readWhole(ReadableFile file, long offset, int length, int aheadBytes) {
+  private void readWhole(
+      ReadableFile file,
+      @Nullable CompressionDictionary dictionary,
+      long offset,
+      int length,
+      int aheadBytes) {
     int from = fetch(file, offset, length, aheadBytes);
     int end = from + length - BlockFormat.TRAILER_BYTES;
-    checkChecksum(Bytes.crc32c(stored, from, end + 1 - from), offset, end + 1);
+    MalformedException.check(
+        Bytes.getInt(stored, end + 1)
+            == BlockFormat.checksum(Bytes.crc32c(stored, from, end + 1 - from), offset),
+        "the checksum does not match");
     payload.reset(stored, from, end);
     switch (stored[end]) {
       case BlockFormat.PLAIN -> {}
-      case BlockFormat.LZ4 -> {
-        int plainLength = makeRoomForPlain(payload.getVarint(), length);
-        Lz4.decompress(stored, payload.position(), payload.remaining(), plain, 0, plainLength);
-        payload.reset(plain, 0, plainLength);
-      }
       case BlockFormat.CHUNKED -> readChunks(file, offset, length);
-      default -> throw new MalformedException("the encoding is unknown");
+      default -> decompress(stored[end], dictionary);
     }
   }
 
-  /** Nothing is handed out before the checksum at the end has been checked. */
-  private void readChunks(ReadableFile file, long offset, int length) {
-    CRC32C crc = new CRC32C();
-    long end = offset + length - BlockFormat.TRAILER_BYTES;
-    long at = fetchChunk(file, offset, Integer.BYTES, end, crc);
-    int plainLength = makeRoomForPlain(Bytes.getInt(stored, 0), length);
-    for (int done = 0; done < plainLength; ) {
-      at = fetchChunk(file, at, BlockFormat.CHUNK_HEADER_BYTES, end, crc);
-      int chunkLength = Bytes.getInt(stored, 0);
-      int storedLength = Bytes.getInt(stored, Integer.BYTES);
-      MalformedException.check(
-          storedLength > 0
-              && storedLength <= chunkLength
-              && chunkLength <= Math.min(BlockFormat.CHUNK_BYTES, plainLength - done),
-          "a chunk has a wrong length");
-      at = fetchChunk(file, at, storedLength, end, crc);
-      if (storedLength == chunkLength) {
-        System.arraycopy(stored, 0, plain, done, chunkLength);
-      } else {
-        Lz4.decompress(stored, 0, storedLength, plain, done, chunkLength);
-      }
-      done += chunkLength;
+  private void decompress(int encoding, @Nullable CompressionDictionary dictionary) {
+    long limit =
+        encoding == BlockFormat.LZ4
+            ? (long) BlockFormat.MAX_LZ4_RATIO * payload.remaining()
+            : BlockFormat.MAX_ZSTD_PLAIN_BYTES;
+    int plainLength = payload.getVarint((int) Math.min(limit, BlockFormat.MAX_PLAIN_BYTES));
+    plain = withRoom(plain, plainLength);
+    int from = payload.position();
+    int length = payload.remaining();
+    if (encoding == BlockFormat.LZ4) {
+      Lz4.decompress(stored, from, length, plain, 0, plainLength);
+    } else if (encoding == BlockFormat.ZSTD) {
+      CompressionType.ZSTD.decompress(stored, from, length, plain, 0, plainLength);
+    } else if (encoding == BlockFormat.WITH_DICTIONARY && dictionary != null) {
+      decompressorOf(dictionary).decompress(stored, from, length, plain, plainLength);
+    } else {
+      throw new MalformedException("the encoding is unknown");
     }
-    MalformedException.check(at == end, "bytes are left over");
-    fetch(file, end, BlockFormat.TRAILER_BYTES, 0);
-    crc.update(stored[0]);
-    checkChecksum((int) crc.getValue(), offset, 1);
     payload.reset(plain, 0, plainLength);
   }
 
-  /** Reads to the start of {@link #stored}, and returns the offset that follows. */
-  private long fetchChunk(ReadableFile file, long offset, int length, long end, CRC32C crc) {
-    MalformedException.check(offset + length <= end, "a chunk runs past the end");
-    windowFile = null;
-    fetch(file, offset, length, 0);
-    crc.update(stored, 0, length);
-    return offset + length;
+  private CompressionDictionary.Decompressor decompressorOf(CompressionDictionary dictionary) {
+    CompressionDictionary.Decompressor cached = dictionary.cached();
+    if (cached != null) {
+      return cached;
+    } else if (dictionary != loadedDictionary) {
+      loadedDecompressor = dictionary.load();
+      loadedDictionary = dictionary;
+    }
+    return requireNonNull(loadedDecompressor);
   }
 
-  private void checkChecksum(int crc, long offset, int storedAt) {
-    MalformedException.check(
-        Bytes.getInt(stored, storedAt) == BlockFormat.checksum(crc, offset),
-        "the checksum does not match");
+  private void readChunks(ReadableFile file, long offset, int length) {
+    ChunkedBlock block = new ChunkedBlock(file::read, offset, offset + length);
+    int plainLength = block.start();
+    plain = withRoom(plain, plainLength);
+    block.finish(plainLength, plain, offset);
+    MalformedException.check(block.offset() == offset + length, "bytes are left over");
+    payload.reset(plain, 0, plainLength);
   }
 
   /** Makes {@link #stored} hold these bytes of the file, and returns where. */
@@ -164,17 +199,6 @@ public final class BlockReader {
       windowEnd = end;
     }
     return (int) (offset - start);
-  }
-
-  private int makeRoomForPlain(long plainLength, int storedLength) {
-    MalformedException.check(
-        plainLength >= 0
-            && plainLength
-                <= Math.min(
-                    BlockFormat.MAX_PLAIN_BYTES, (long) BlockFormat.MAX_LZ4_RATIO * storedLength),
-        "a block claims an impossible length");
-    plain = withRoom(plain, (int) plainLength);
-    return (int) plainLength;
   }
 
   /** The array if it is large enough and not vastly too large; otherwise a new one. */

@@ -8,6 +8,7 @@ import dev.varve.base.Keys;
 import dev.varve.base.Limits;
 import dev.varve.base.Trailer;
 import dev.varve.base.Visibility;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The entries of one data block, and the search in it. Each entry is
@@ -19,8 +20,6 @@ import dev.varve.base.Visibility;
  * restart points.
  */
 final class DataBlock {
-  /** Every get checks and decompresses a whole block, so they are small. */
-  static final int TARGET_BYTES = 1024;
 
   /**
    * From {@link #search}: the block ends in operands of the key, or in versions that are too new.
@@ -43,8 +42,11 @@ final class DataBlock {
    * Answers a get without rebuilding any key. {@code matched} is how much of the wanted key the
    * previous entry had: an entry that shares more with that one is still too small, and an entry
    * that shares less is already too large.
+   *
+   * @param rows takes the answer if that is the key's first version in the block
    */
-  static long search(ByteReader block, GetContext get, long globalSequence) {
+  static long search(
+      ByteReader block, GetContext get, long globalSequence, RowCache.@Nullable TableRows rows) {
     byte[] bytes = block.array();
     byte[] key = get.key();
     int keyLength = get.keyLength();
@@ -75,6 +77,9 @@ final class DataBlock {
         trailer = Trailer.withGlobalSequence(Trailer.checked(trailer, valueLength), globalSequence);
         if (Visibility.isVisible(trailer, get.sequence())
             && get.offer(trailer, bytes, suffixFrom + suffixLength, valueLength)) {
+          if (rows != null && !seen) {
+            rows.add(get, trailer, bytes, suffixFrom + suffixLength, valueLength);
+          }
           return trailer;
         }
         seen = true;

@@ -4,14 +4,19 @@ import dev.varve.base.ByteWriter;
 import dev.varve.filter.kernel.BloomLines;
 import dev.varve.filter.kernel.KeyHash;
 import dev.varve.filter.kernel.RibbonRows;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.stream.LongStream;
+import java.util.List;
 
 /** Collects the hashes of a table's keys, and builds the filter once their number is known. */
 final class FilterWriter {
+  private static final int MAX_CHUNK = 8192;
+
   private final FilterKind kind;
   private final double bitsPerKey;
-  private final LongStream.Builder hashes = LongStream.builder();
+  private final List<long[]> chunks = new ArrayList<>();
+  private long[] chunk = {};
+  private int inChunk;
 
   FilterWriter(FilterKind kind, double bitsPerKey) {
     this.kind = kind;
@@ -20,11 +25,19 @@ final class FilterWriter {
 
   void add(byte[] storedKey, int length) {
     if (kind != FilterKind.NONE) {
-      hashes.add(StoredKeyHash.of(storedKey, length));
+      if (inChunk == chunk.length) {
+        chunk = new long[Math.min(MAX_CHUNK, 2 * chunk.length + 16)];
+        chunks.add(chunk);
+        inChunk = 0;
+      }
+      chunk[inChunk++] = StoredKeyHash.of(storedKey, length);
     }
   }
 
   FilterLayout finish(BlockWriter out, long keys) {
+    if (!chunks.isEmpty()) {
+      chunks.set(chunks.size() - 1, Arrays.copyOf(chunk, inChunk));
+    }
     double words = keys * bitsPerKey / Long.SIZE;
     int partitions = (int) Math.ceil(words / FilterLayout.MAX_PARTITION_WORDS);
     return switch (keys == 0 ? FilterKind.NONE : kind) {
@@ -40,20 +53,25 @@ final class FilterWriter {
     double storedBitsPerKey = (double) partitionCount * lines * BloomLines.LINE_BITS / keys;
     int probes = BloomLines.bestProbes(storedBitsPerKey);
     long[][] partitions = new long[partitionCount][lines * BloomLines.LINE_WORDS];
-    hashes
-        .build()
-        .forEach(
-            hash ->
-                BloomLines.add(
-                    partitions[KeyHash.part(hash, partitionCount)], lines, probes, hash));
+    for (long[] hashes : chunks) {
+      addToBloom(hashes, partitions, lines, probes);
+    }
     return write(out, partitions, probes, BloomLines.rate(storedBitsPerKey, probes));
+  }
+
+  private static void addToBloom(long[] hashes, long[][] partitions, int lines, int probes) {
+    for (long hash : hashes) {
+      BloomLines.add(partitions[KeyHash.part(hash, partitions.length)], lines, probes, hash);
+    }
   }
 
   private FilterLayout ribbon(
       BlockWriter out, int keys, int partitionCount, double partitionWords) {
     int least = RibbonRows.leastWords((double) keys / partitionCount, bitsPerKey);
     int length = Math.min(FilterLayout.MAX_PARTITION_WORDS, Math.max(least, (int) partitionWords));
-    long[][] partitions = RibbonRows.buildParts(hashes.build().toArray(), partitionCount, length);
+    long[][] partitions =
+        RibbonRows.buildParts(
+            chunks.stream().flatMapToLong(Arrays::stream).toArray(), partitionCount, length);
     return write(
         out,
         partitions,

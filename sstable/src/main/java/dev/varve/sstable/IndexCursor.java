@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class IndexCursor {
   private final ReadableFile file;
   private final TableIndex index;
+  private final CompressionDictionary dictionary;
   private final int step;
   private final ReadPattern pattern;
   private final BlockReader reader;
@@ -29,11 +30,13 @@ final class IndexCursor {
   IndexCursor(
       ReadableFile file,
       TableIndex index,
+      CompressionDictionary dictionary,
       Direction direction,
       ReadPattern pattern,
       BlockReader reader) {
     this.file = file;
     this.index = index;
+    this.dictionary = dictionary;
     this.step = direction == Direction.FORWARD ? 1 : -1;
     this.pattern = pattern;
     this.reader = reader;
@@ -80,7 +83,7 @@ final class IndexCursor {
     offset = partition.offset(block);
     int length = partition.length(block);
     int ahead = file.isMapped() ? 0 : bytesSinceSeek;
-    ByteReader entries = reader.readDataBlock(file, offset, length, step * ahead);
+    ByteReader entries = reader.readDataBlock(file, dictionary, offset, length, step * ahead);
     bytesSinceSeek = (int) Math.min(pattern.maxAheadBytes(), (long) bytesSinceSeek + length);
 
     loaded = entries;
@@ -92,6 +95,10 @@ final class IndexCursor {
   /** Where the block that was read last starts. */
   long offset() {
     return offset;
+  }
+
+  int length() {
+    return partition.length(block);
   }
 
   /** Lets the cursor defer a large value, which lies in the block that was read last. */

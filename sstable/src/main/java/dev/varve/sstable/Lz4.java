@@ -28,11 +28,11 @@ import java.util.Objects;
  *
  * <p>An instance is a compressor, for one thread at a time. Decompression needs no state.
  */
-final class Lz4 {
+final class Lz4 implements Compressor {
   private static final VarHandle CHAR =
       MethodHandles.byteArrayViewVarHandle(char[].class, ByteOrder.LITTLE_ENDIAN);
 
-  private static final int MIN_MATCH = 4;
+  static final int MIN_MATCH = 4;
   private static final int OFFSET_BYTES = 2;
 
   /** Every offset is less than this. */
@@ -45,7 +45,7 @@ final class Lz4 {
   private static final int LAST_LITERALS = 5;
 
   /** The format requires the last match to start at least this far from the end. */
-  private static final int LAST_MATCH_MARGIN = 12;
+  static final int LAST_MATCH_MARGIN = 12;
 
   /** The most that {@link #wildCopy} copies. */
   private static final int WILD_COPY_BYTES = 64;
@@ -57,6 +57,12 @@ final class Lz4 {
 
   /** It skips one more for each 16 bytes since the last match, to hurry through random data. */
   private static final int SKIP_SHIFT = 4;
+
+  /**
+   * It skips no more than about this, or it would miss that a long value repeats itself. The skips
+   * vary a little, so that two stretches cannot stay out of step with each other.
+   */
+  private static final int MAX_SKIP = 96;
 
   /**
    * A hash table of the places that the search has tried. An entry has the first four bytes of a
@@ -71,19 +77,17 @@ final class Lz4 {
    */
   private long nextPosition = WINDOW;
 
-  /** The room that {@link #compress} needs. */
-  static int maxCompressedLength(int length) {
-    return length + length / 255 + 16;
+  @Override
+  public int encoding() {
+    return BlockFormat.LZ4;
   }
 
-  /**
-   * Returns the compressed length. May write anywhere in the {@link #maxCompressedLength} bytes of
-   * the target from {@code at}.
-   */
-  int compress(byte[] source, int from, int length, byte[] target, int at) {
+  @Override
+  public int compress(byte[] source, int from, int length, byte[] target, int at) {
     Objects.checkFromIndexSize(from, length, source.length);
-    Objects.checkFromIndexSize(at, maxCompressedLength(length), target.length);
+    Objects.checkFromIndexSize(at, Compressor.maxCompressedLength(length), target.length);
     long[] table = lastSeen;
+
     long indexToPosition = claimPositions(length) - from;
     int end = from + length;
     int searchEnd = end - LAST_MATCH_MARGIN - PROBES;
@@ -114,7 +118,9 @@ final class Lz4 {
           in += 3;
           break;
         }
-        int step = PROBES + ((in - literalsFrom) >>> SKIP_SHIFT);
+        int step =
+            PROBES
+                + Math.min((in - literalsFrom) >>> SKIP_SHIFT, MAX_SKIP + ((in - from) >>> 7 & 31));
         if (step > searchEnd - in) {
           break sequences;
         }
@@ -122,12 +128,8 @@ final class Lz4 {
       }
       int offset = (int) distance;
       int matchEnd = matchEnd(source, in + MIN_MATCH, offset, end);
-      int matchStart = Math.max(literalsFrom, matchStart(source, in, offset, from));
-      int matchField = matchEnd - matchStart - MIN_MATCH;
-      out = putLiterals(source, literalsFrom, matchStart, end, matchField, target, out);
-      // The two bytes of zeros after the offset are overwritten by what follows.
-      Bytes.putInt(target, out, offset);
-      out = putRestOfLength(matchField, target, out + OFFSET_BYTES);
+      int matchStart = matchStart(source, in, offset, from, literalsFrom);
+      out = putSequence(source, literalsFrom, matchStart, matchEnd, offset, end, target, out);
       // The search skips the match, but what follows it often recurs along with its last bytes.
       remember(table, source, matchEnd - 2, indexToPosition);
       in = matchEnd;
@@ -168,17 +170,21 @@ final class Lz4 {
     return (distance & -WINDOW) == 0;
   }
 
-  /** Extends a match backwards by up to eight bytes, as the search may have skipped its start. */
-  private static int matchStart(byte[] source, int in, int offset, int blockStart) {
-    if (in - offset - Long.BYTES < blockStart || source[in - 1] != source[in - 1 - offset]) {
-      return in;
+  /** Extends a match backwards, as the search may have skipped its start. */
+  private static int matchStart(
+      byte[] source, int in, int offset, int blockStart, int literalsFrom) {
+    while (in > literalsFrom && in - offset - Long.BYTES >= blockStart) {
+      long difference = difference(source, in - Long.BYTES, offset);
+      in -= Long.numberOfLeadingZeros(difference) >>> 3;
+      if (difference != 0) {
+        break;
+      }
     }
-    long difference = difference(source, in - Long.BYTES, offset);
-    return in - (Long.numberOfLeadingZeros(difference) >>> 3);
+    return Math.max(literalsFrom, in);
   }
 
   /** Extends a match forwards, at most to the literals that must end the block. */
-  private static int matchEnd(byte[] source, int in, int offset, int blockEnd) {
+  static int matchEnd(byte[] source, int in, int offset, int blockEnd) {
     for (; in <= blockEnd - Long.BYTES; in += Long.BYTES) {
       long difference = difference(source, in, offset);
       if (difference != 0) {
@@ -194,8 +200,25 @@ final class Lz4 {
     return Bytes.getLong(source, in) ^ Bytes.getLong(source, in - offset);
   }
 
+  /** Writes a sequence with a match, and returns where it ends. */
+  static int putSequence(
+      byte[] source,
+      int literalsFrom,
+      int matchStart,
+      int matchEnd,
+      int offset,
+      int blockEnd,
+      byte[] target,
+      int out) {
+    int matchField = matchEnd - matchStart - MIN_MATCH;
+    out = putLiterals(source, literalsFrom, matchStart, blockEnd, matchField, target, out);
+    // The two bytes of zeros after the offset are overwritten by what follows.
+    Bytes.putInt(target, out, offset);
+    return putRestOfLength(matchField, target, out + OFFSET_BYTES);
+  }
+
   /** Writes a sequence from its token to its literals, and returns where that ends. */
-  private static int putLiterals(
+  static int putLiterals(
       byte[] source, int from, int to, int blockEnd, int matchField, byte[] target, int out) {
     int count = to - from;
     target[out++] = (byte) (Math.min(count, EXTENDED) << 4 | Math.min(matchField, EXTENDED));
@@ -231,6 +254,18 @@ final class Lz4 {
    */
   static void decompress(
       byte[] source, int from, int length, byte[] target, int at, int plainLength) {
+    decompress(source, from, length, target, at, plainLength, Bytes.empty());
+  }
+
+  /** The same for a block whose matches may reach back into a dictionary that lies before it. */
+  static void decompress(
+      byte[] source,
+      int from,
+      int length,
+      byte[] target,
+      int at,
+      int plainLength,
+      byte[] dictionary) {
     Objects.checkFromIndexSize(from, length, source.length);
     Objects.checkFromIndexSize(at, plainLength, target.length);
     int inEnd = from + length;
@@ -264,12 +299,18 @@ final class Lz4 {
 
       int offset = (char) CHAR.get(source, in);
       in += OFFSET_BYTES;
-      check(offset <= out - at);
+
       int match = (token & 0xF) + MIN_MATCH;
       if (match == EXTENDED + MIN_MATCH) {
         int rest = restOfLength(source, in, inEnd);
         match += rest;
         in += rest < 255 ? 1 : rest / 255 + 1;
+      }
+      if (offset > out - at) {
+        check(match <= outEnd - out);
+        copyFromDictionary(dictionary, offset - (out - at), match, target, at, out, outEnd);
+        out += match;
+        continue;
       }
       // With an offset under eight, a word would be read before all of it had been written.
       if (match <= WILD_COPY_BYTES && offset >= Long.BYTES && out <= outEnd - WILD_COPY_BYTES) {
@@ -283,6 +324,19 @@ final class Lz4 {
         }
       }
       out += match;
+    }
+  }
+
+  /** Copies a match that starts {@code back} bytes before the dictionary's end. */
+  private static void copyFromDictionary(
+      byte[] dictionary, int back, int match, byte[] target, int at, int out, int outEnd) {
+    check(back <= dictionary.length);
+    int from = dictionary.length - back;
+    if (match <= WILD_COPY_BYTES && back >= WILD_COPY_BYTES && out <= outEnd - WILD_COPY_BYTES) {
+      wildCopy(dictionary, from, target, out, match);
+    } else {
+      System.arraycopy(dictionary, from, target, out, Math.min(match, back));
+      repeat(target, at, out + back, out + match); // What is left comes from the block's start.
     }
   }
 

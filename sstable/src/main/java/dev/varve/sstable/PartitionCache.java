@@ -32,6 +32,7 @@ public final class PartitionCache {
     final AtomicLong bytes = new AtomicLong();
     final AtomicLong droppedBytes = new AtomicLong();
     volatile long capacityBytes;
+    final RowCache rows = new RowCache(() -> capacityBytes - bytes.get());
   }
 
   private final Pool pool;
@@ -57,6 +58,11 @@ public final class PartitionCache {
     evict();
   }
 
+  /** It has what the partitions leave of the budget. */
+  public RowCache rows() {
+    return pool.rows;
+  }
+
   /** The heap in use. */
   public long bytes() {
     return bytes.get();
@@ -68,6 +74,9 @@ public final class PartitionCache {
   }
 
   private void evict() {
+    if (pool.rows.bytes() > Math.max(0, pool.capacityBytes - pool.bytes.get())) {
+      pool.rows.trim();
+    }
     // Caps the second chances, since busy readers could otherwise keep the loop going for ever.
     int secondChances = 64;
     while (pool.bytes.get() > pool.capacityBytes) {

@@ -2,10 +2,12 @@ package dev.varve.sstable;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.base.BlobReference;
 import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
+import dev.varve.base.Limits;
 import dev.varve.base.MergeContext;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.StoredKey;
@@ -13,7 +15,10 @@ import dev.varve.base.Trailer;
 import dev.varve.base.ValueType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Counts what goes into a table, for its {@link TableProperties}. */
@@ -21,6 +26,7 @@ final class PropertiesCollector {
   private final ExpirySample expiry = new ExpirySample();
   private final List<TableProperties.KeyspaceStats> keyspaces = new ArrayList<>();
 
+  private final Map<Long, Long> blobBytesByFile = new TreeMap<>();
   private byte[] firstKey = Bytes.empty();
   private @Nullable KeySpan tombstoneSpan;
   private long entries;
@@ -28,6 +34,7 @@ final class PropertiesCollector {
   private long deletions;
   private long rangeTombstones;
   private long entryBytes;
+  private long plainBytes;
   private long deadBytes;
   private long maxSequence;
   private int largestValue;
@@ -42,6 +49,7 @@ final class PropertiesCollector {
   private long liveKeys;
   private long deletedKeys;
   private long keyspaceStart;
+  private long keyspaceBlobBytes;
 
   /**
    * Takes the newest version of a key, which has {@code shared} bytes in common with the key
@@ -70,15 +78,28 @@ final class PropertiesCollector {
     if (keys > 0) {
       keyspaces.add(
           new TableProperties.KeyspaceStats(
-              keyspace, liveKeys, deletedKeys, Math.max(1, offset - keyspaceStart)));
+              keyspace,
+              liveKeys,
+              deletedKeys,
+              Math.max(1, offset - keyspaceStart),
+              keyspaceBlobBytes));
     }
     liveKeys = 0;
     deletedKeys = 0;
     keyspaceStart = offset;
+    keyspaceBlobBytes = 0;
   }
 
   void addVersion(InternalCursor entry, boolean newest) {
     long bytes = (long) entry.keyLength() + entry.valueLength();
+    plainBytes += bytes;
+    if (Trailer.type(entry.trailer()) == ValueType.BLOB_REFERENCE) {
+      BlobReference blob = BlobReference.of(entry);
+      blobBytesByFile.merge(blob.file(), (long) blob.length(), Long::sum);
+      largestValue = Math.max(largestValue, Math.min(blob.valueLength(), Limits.VALUE_BYTES));
+      bytes += Math.max(0, blob.length()); // Dropping the entry frees its blob too.
+      keyspaceBlobBytes += Math.max(0, blob.length());
+    }
     boolean tombstone = Trailer.type(entry.trailer()) == ValueType.DELETE;
     entryBytes += bytes;
     entries++;
@@ -113,9 +134,18 @@ final class PropertiesCollector {
     return keys;
   }
 
+  /** {@code offset} is where the data ends by the count that {@link #addKey} was given. */
   TableProperties finish(
-      byte[] lastKey, IndexLayout data, FilterLayout filter, IndexLayout ranges) {
-    finishKeyspace(data.blocksEnd());
+      byte[] lastKey,
+      long offset,
+      IndexLayout data,
+      FilterLayout filter,
+      IndexLayout ranges,
+      CompressionType compression,
+      int dictionaryBytes,
+      LongFunction<BlobFileInfo> blobFiles) {
+    finishKeyspace(offset);
+    double scale = (double) data.blockBytes() / Math.max(1, offset);
     KeySpan span = keys > 0 ? KeySpan.including(firstKey, lastKey) : requireNonNull(tombstoneSpan);
     return new TableProperties(
         new SplittableRandom().nextLong() | 1,
@@ -130,9 +160,15 @@ final class PropertiesCollector {
         Math.max(0, expiry.reclaimAt()),
         Math.max(0, oldestOperandMillis),
         0,
-        List.copyOf(keyspaces),
+        keyspaces.stream().map(stats -> stats.scaled(scale)).toList(),
         data,
         filter,
-        ranges);
+        ranges,
+        compression,
+        dictionaryBytes,
+        plainBytes,
+        blobBytesByFile.entrySet().stream()
+            .map(use -> new TableProperties.BlobUse(blobFiles.apply(use.getKey()), use.getValue()))
+            .toList());
   }
 }

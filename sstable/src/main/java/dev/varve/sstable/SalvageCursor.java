@@ -62,7 +62,8 @@ public final class SalvageCursor extends DataBlockCursor {
 
   /** Returns the block's last key. Decoding all of it first keeps out a block that is no block. */
   private byte[] enterIfSound(BlockHandle handle) {
-    ByteReader entries = reader.readDataBlock(file, handle.offset(), handle.length(), 0);
+    ByteReader entries =
+        reader.readDataBlock(file, finder.dictionary(), handle.offset(), handle.length(), 0);
     int from = entries.position();
     byte[] previous = lastKey != null ? lastKey : Bytes.empty();
     for (enter(entries); entries.hasMore(); previous = Arrays.copyOf(key, keyLength)) {

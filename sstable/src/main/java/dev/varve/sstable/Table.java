@@ -10,12 +10,13 @@ import dev.varve.base.RangeTombstones;
 import dev.varve.disk.ReadableFile;
 import dev.varve.filter.kernel.KeyHash;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An open table. Only its properties stay in memory: partitions of the filter and the index come
- * and go through the {@link PartitionCache}, and a data block is read anew each time. Safe for any
- * number of threads.
+ * and go through the {@link PartitionCache}. A data block is read anew each time, unless the {@link
+ * RowCache} has the answer. Safe for any number of threads.
  */
 public final class Table implements AutoCloseable {
   private final ReadableFile file;
@@ -24,10 +25,23 @@ public final class Table implements AutoCloseable {
   private final PartitionCache.Slots<long[]> filterPartitions;
   private final TableIndex index;
   private final @Nullable TableRangeTombstones rangeTombstones;
+  private final RowCache.@Nullable TableRows rows;
+  final CompressionDictionary dictionary;
+  private final AtomicReference<long @Nullable []> blobSamples = new AtomicReference<>();
 
   /** Reads nothing. The table now owns the file. */
   public Table(ReadableFile file, TableProperties properties, PartitionCache cache) {
+    this(file, properties, cache, null);
+  }
+
+  /** The same, with a cache for the entries that gets find. */
+  public Table(
+      ReadableFile file,
+      TableProperties properties,
+      PartitionCache cache,
+      @Nullable RowCache rowCache) {
     this.file = file;
+    this.dictionary = new CompressionDictionary(file, properties.dictionaryCopies(), cache);
     this.properties = properties;
     this.filter = properties.filter();
     this.filterPartitions =
@@ -37,14 +51,11 @@ public final class Table implements AutoCloseable {
         properties.rangeTombstoneIndex().isEmpty()
             ? null
             : new TableRangeTombstones(file, properties.rangeTombstoneIndex(), cache);
+    this.rows = rowCache == null ? null : rowCache.join(properties);
   }
 
   public TableProperties properties() {
     return properties;
-  }
-
-  public boolean isMapped() {
-    return file.isMapped();
   }
 
   public boolean hasFilter() {
@@ -62,9 +73,27 @@ public final class Table implements AutoCloseable {
   }
 
   /**
-   * Looks for the key without asking the filter, and answers as {@link GetContext} describes. It
-   * reads one block, or more in the rare case that the versions of the key run on into the next.
-   * The table must have entries.
+   * Looks for the key in the row cache alone. {@link GetContext#ABSENT} says nothing of the table.
+   */
+  public long findCached(GetContext get, BlockReader reader) {
+    long cached = rows == null ? GetContext.ABSENT : rows.find(get);
+    if (cached != GetContext.ABSENT) {
+      reader.countRowCacheHit();
+    }
+    return cached;
+  }
+
+  /** Adds the key with this hash to a group that will soon be looked up. */
+  public void prefetch(long hash, RowCache.Prefetch group) {
+    if (rows != null) {
+      rows.prefetch(hash, group);
+    }
+  }
+
+  /**
+   * Looks for the key without asking the filter or the row cache, and answers as {@link GetContext}
+   * describes. It reads one block, or more in the rare case that the versions of the key run on
+   * into the next. The table must have entries.
    */
   public long find(GetContext get, BlockReader reader) {
     IndexPartition top = index.top(true);
@@ -74,7 +103,10 @@ public final class Table implements AutoCloseable {
       for (int block = partition.ceiling(get.key(), get.keyLength());
           block < partition.count();
           block++) {
-        long found = searchBlock(partition.offset(block), partition.length(block), get, reader);
+        // Only a key's newest version is cached, and the store's own lookups are not worth it.
+        boolean cacheable = result == GetContext.ABSENT && !get.isInternal();
+        long found =
+            searchBlock(partition.offset(block), partition.length(block), get, reader, cacheable);
         if (found != DataBlock.CONTINUES) {
           return found == GetContext.ABSENT ? result : found;
         }
@@ -84,10 +116,14 @@ public final class Table implements AutoCloseable {
     return result;
   }
 
-  private long searchBlock(long offset, int length, GetContext get, BlockReader reader) {
+  private long searchBlock(
+      long offset, int length, GetContext get, BlockReader reader, boolean cacheable) {
     try {
       return DataBlock.search(
-          reader.readDataBlock(file, offset, length, 0), get, properties.globalSequence());
+          reader.readDataBlock(file, dictionary, offset, length, 0),
+          get,
+          properties.globalSequence(),
+          cacheable ? rows : null);
     } catch (MalformedException e) {
       throw e.at(file.path(), offset);
     }
@@ -98,7 +134,7 @@ public final class Table implements AutoCloseable {
     return properties.entries() == 0
         ? MergingCursor.of(List.of(), direction)
         : new TableCursor(
-            new IndexCursor(file, index, direction, pattern, reader),
+            new IndexCursor(file, index, dictionary, direction, pattern, reader),
             direction,
             properties.globalSequence());
   }
@@ -115,7 +151,7 @@ public final class Table implements AutoCloseable {
 
   /** For one thread at a time. The table must have entries. */
   public TableSampler sampler() {
-    return new TableSampler(file, index, properties);
+    return new TableSampler(file, index, dictionary, properties, blobSamples);
   }
 
   /** What {@link #mightContain} looks at for this hash. The table must have a Bloom filter. */
@@ -134,6 +170,10 @@ public final class Table implements AutoCloseable {
     try (file) {
       filterPartitions.drop();
       index.drop();
+      dictionary.drop();
+      if (rows != null) {
+        rows.leave();
+      }
       if (rangeTombstones != null) {
         rangeTombstones.drop();
       }

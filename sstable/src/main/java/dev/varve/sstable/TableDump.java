@@ -22,11 +22,13 @@ public final class TableDump {
   private final ReadableFile file;
   private final Visitor visitor;
   private final BlockReader reader = new BlockReader();
+  private final BlockFinder finder;
   private long position;
 
   private TableDump(ReadableFile file, Visitor visitor) {
     this.file = file;
     this.visitor = visitor;
+    this.finder = new BlockFinder(file);
   }
 
   public static void run(ReadableFile file, Visitor visitor) {
@@ -38,11 +40,14 @@ public final class TableDump {
       dump.withoutProperties(e.problem());
       return;
     }
-    dump.stamp(properties.dataIndex().start());
+    dump.stamp(Math.min(FormatStamp.BYTES, properties.dataIndex().start()));
+    List<BlockHandle> dictionaries = properties.dictionaryCopies();
+    dictionaries.stream().limit(1).forEach(dump::dictionary);
     dump.blocks(properties);
     dump.index(properties.dataIndex());
     dump.filter(properties.filter());
     dump.rangeTombstones(properties.rangeTombstoneIndex());
+    dictionaries.stream().skip(1).forEach(dump::dictionary);
     dump.upTo(file.size() - TableProperties.FOOTER_BYTES, new TableSection.Properties(properties));
     dump.upTo(
         file.size(),
@@ -60,8 +65,12 @@ public final class TableDump {
     }
   }
 
+  private void dictionary(BlockHandle copy) {
+    section(
+        copy, "dictionary", in -> new TableSection.Dictionary(CompressionType.of(in.getByte())));
+  }
+
   private void blocks(TableProperties properties) {
-    BlockFinder finder = new BlockFinder(file);
     for (BlockHandle next = finder.next(); next != null; next = finder.next()) {
       BlockHandle handle = next;
       if (handle.length() > 0) {
@@ -131,15 +140,19 @@ public final class TableDump {
 
   /** Nothing says what lies where, so the blocks are found by their checksums. */
   private void withoutProperties(String problem) {
-    BlockFinder finder = new BlockFinder(file);
-    stamp(finder.offset());
+    stamp(Math.min(FormatStamp.BYTES, finder.offset()));
+    if (finder.offset() > position) {
+      dictionary(new BlockHandle(position, (int) (finder.offset() - position)));
+    }
     for (BlockHandle next = finder.next();
         next != null && next.length() > 0;
         next = finder.next()) {
       BlockHandle handle = next;
       upTo(
           handle.end(),
-          BlockFinder.readable(() -> reader.decode(file, handle, in -> dataBlock(in, handle)))
+          BlockFinder.readable(
+                  () ->
+                      reader.decode(file, finder.dictionary(), handle, in -> dataBlock(in, handle)))
               .orElseGet(TableSection.OtherBlock::new));
     }
     upTo(file.size(), new TableSection.Damage("end of the table", problem));
@@ -153,7 +166,7 @@ public final class TableDump {
     skipTo(handle.offset(), expected);
     TableSection section;
     try {
-      section = reader.decode(file, handle, decoder);
+      section = reader.decode(file, finder.dictionary(), handle, decoder);
     } catch (CorruptionException e) {
       section = new TableSection.Damage(expected, e.problem());
     }

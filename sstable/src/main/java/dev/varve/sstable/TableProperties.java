@@ -13,6 +13,7 @@ import dev.varve.base.TaggedFields;
 import dev.varve.base.Trailer;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 
@@ -36,6 +37,10 @@ import java.util.List;
  * @param keyspaces its share of each keyspace that it has entries of; empty if that is not known
  * @param dataIndex the data blocks and their index
  * @param rangeTombstoneIndex the blocks of range tombstones and their index
+ * @param dictionaryBytes the size of each of the two copies of its dictionary; 0 if it has none
+ * @param plainBytes the size of its keys and values without compression, blobs aside; 0 if that is
+ *     not known
+ * @param blobs its share of each blob file that it refers to
  */
 public record TableProperties(
     long id,
@@ -53,7 +58,11 @@ public record TableProperties(
     List<KeyspaceStats> keyspaces,
     IndexLayout dataIndex,
     FilterLayout filter,
-    IndexLayout rangeTombstoneIndex) {
+    IndexLayout rangeTombstoneIndex,
+    CompressionType compression,
+    int dictionaryBytes,
+    long plainBytes,
+    List<BlobUse> blobs) {
   /** It ends a table, and from format 2 on starts it too. */
   public static final FormatStamp STAMP = new FormatStamp("VarveSST", 2);
 
@@ -76,7 +85,11 @@ public record TableProperties(
   private static final int DEAD_PERCENT = 26;
   private static final int OLDEST_OPERAND = 28;
   private static final int GLOBAL_SEQUENCE = 30;
+  private static final int COMPRESSION = 32;
+  private static final int DICTIONARY = 34;
+  private static final int BLOB_FILE = 36;
   private static final int KEYSPACE = 1;
+  private static final int PLAIN_BYTES = 3;
 
   /**
    * One keyspace's share of a table. A key that a range tombstone of the same table deletes is in
@@ -85,8 +98,87 @@ public record TableProperties(
    * @param liveKeys the keys whose newest version here is a value
    * @param deletedKeys those whose newest version here is a tombstone
    * @param bytes about how much of the data blocks it takes
+   * @param blobBytes the size of its blobs
    */
-  public record KeyspaceStats(int keyspace, long liveKeys, long deletedKeys, long bytes) {}
+  public record KeyspaceStats(
+      int keyspace, long liveKeys, long deletedKeys, long bytes, long blobBytes) {
+    KeyspaceStats scaled(double factor) {
+      return new KeyspaceStats(
+          keyspace, liveKeys, deletedKeys, Math.max(1, Math.round(bytes * factor)), blobBytes);
+    }
+
+    private void encode(ByteWriter out) {
+      out.putVarint(keyspace);
+      out.putVarint(liveKeys);
+      out.putVarint(deletedKeys);
+      out.putVarint(bytes);
+      if (blobBytes > 0) {
+        out.putVarint(blobBytes);
+      }
+    }
+
+    private static KeyspaceStats decode(ByteReader in) {
+      return new KeyspaceStats(
+          in.getVarint(Integer.MAX_VALUE),
+          in.getVarint(),
+          in.getVarint(),
+          in.getVarint(),
+          in.hasMore() ? in.getVarint() : 0);
+    }
+  }
+
+  /** The table refers to this many bytes of the file. */
+  public record BlobUse(BlobFileInfo file, long bytes) {
+    private void encode(ByteWriter out) {
+      out.putVarint(file.number());
+      out.putVarint(file.bytes());
+      out.putByte(file.compression().code());
+      out.putVarint(bytes);
+    }
+
+    private static BlobUse decode(ByteReader in) {
+      BlobUse use =
+          new BlobUse(
+              new BlobFileInfo(in.getVarint(), in.getVarint(), CompressionType.of(in.getByte())),
+              in.getVarint());
+      MalformedException.check(
+          use.bytes > 0 && use.bytes < use.file.bytes(), "a blob file is too small");
+      return use;
+    }
+  }
+
+  /** The size of the blobs that it refers to. */
+  public long blobBytes() {
+    return blobs.isEmpty() ? 0 : blobs.stream().mapToLong(BlobUse::bytes).sum();
+  }
+
+  /** The size of the blob file that was written with the table of this number, if one was. */
+  public long ownBlobFileBytes(long tableNumber) {
+    return blobs.stream()
+        .map(BlobUse::file)
+        .filter(file -> file.number() == tableNumber)
+        .mapToLong(BlobFileInfo::bytes)
+        .sum();
+  }
+
+  /** One follows the first stamp, and one comes before the properties. */
+  List<BlockHandle> dictionaryCopies() {
+    return dictionaryBytes == 0
+        ? List.of()
+        : List.of(
+            new BlockHandle(FormatStamp.BYTES, dictionaryBytes),
+            new BlockHandle(rangeTombstoneIndex.top().end(), dictionaryBytes));
+  }
+
+  /** Throws, naming the table, if this program cannot decompress it or its blobs. */
+  public void checkReadable(Path table) {
+    try {
+      compression.checkAvailable();
+      blobs.forEach(use -> use.file.compression().checkAvailable());
+    } catch (MalformedException e) {
+      throw e.at(table, 0);
+    }
+  }
 
   public byte[] smallest() {
     return span.start();
@@ -132,7 +224,11 @@ public record TableProperties(
         keyspaces,
         dataIndex,
         filter,
-        rangeTombstoneIndex);
+        rangeTombstoneIndex,
+        compression,
+        dictionaryBytes,
+        plainBytes,
+        blobs);
   }
 
   /**
@@ -167,7 +263,8 @@ public record TableProperties(
             in -> {
               TableProperties properties = version == 1 ? decodeFormat1(in) : decode(in);
               properties.checkConsistent(
-                  properties.rangeTombstoneIndex.top().end() == handle.offset());
+                  properties.rangeTombstoneIndex.top().end() + properties.dictionaryBytes
+                      == handle.offset());
               return properties;
             });
   }
@@ -194,17 +291,11 @@ public record TableProperties(
     TaggedFields.put(out, DATA, dataIndex::encode);
     TaggedFields.put(out, FILTER, filter::encode);
     TaggedFields.put(out, RANGES, rangeTombstoneIndex::encode);
-    for (KeyspaceStats stats : keyspaces) {
-      TaggedFields.put(
-          out,
-          KEYSPACE,
-          field -> {
-            field.putVarint(stats.keyspace);
-            field.putVarint(stats.liveKeys);
-            field.putVarint(stats.deletedKeys);
-            field.putVarint(stats.bytes);
-          });
-    }
+    TaggedFields.putUnless(CompressionType.LZ4.code(), out, COMPRESSION, compression.code());
+    TaggedFields.putUnless(0, out, DICTIONARY, dictionaryBytes);
+    TaggedFields.putUnless(0, out, PLAIN_BYTES, plainBytes);
+    keyspaces.forEach(stats -> TaggedFields.put(out, KEYSPACE, stats::encode));
+    blobs.forEach(use -> TaggedFields.put(out, BLOB_FILE, use::encode));
   }
 
   /** Decodes all the rest of {@code in}. */
@@ -224,18 +315,14 @@ public record TableProperties(
             fields.number(RECLAIM_AT),
             fields.numberOr(Deadlines.NEVER, OLDEST_OPERAND),
             fields.numberOr(0, GLOBAL_SEQUENCE),
-            List.copyOf(
-                fields.all(
-                    KEYSPACE,
-                    field ->
-                        new KeyspaceStats(
-                            field.getVarint(Integer.MAX_VALUE),
-                            field.getVarint(),
-                            field.getVarint(),
-                            field.getVarint()))),
+            List.copyOf(fields.all(KEYSPACE, KeyspaceStats::decode)),
             fields.one(DATA, IndexLayout::decode),
             fields.one(FILTER, FilterLayout::decode),
-            fields.one(RANGES, IndexLayout::decode));
+            fields.one(RANGES, IndexLayout::decode),
+            CompressionType.of((int) fields.numberOr(CompressionType.LZ4.code(), COMPRESSION)),
+            (int) Math.min(Integer.MAX_VALUE, fields.numberOr(0, DICTIONARY)),
+            fields.numberOr(0, PLAIN_BYTES),
+            List.copyOf(fields.all(BLOB_FILE, BlobUse::decode)));
     fields.checkRestIsOptional();
     properties.checkConsistent(true);
     return properties;
@@ -275,7 +362,11 @@ public record TableProperties(
         List.of(),
         dataIndex,
         filter,
-        IndexLayout.empty(filter.end()));
+        IndexLayout.empty(filter.end()),
+        CompressionType.LZ4,
+        0,
+        0,
+        List.of());
   }
 
   /** The sections must tile the file, which also bounds every count by the file's size. */
@@ -292,7 +383,8 @@ public record TableProperties(
             && (keys == 0) == dataIndex.isEmpty()
             && (rangeTombstones == 0) == rangeTombstoneIndex.isEmpty()
             && (keys > 0 || rangeTombstones > 0)
-            && (dataIndex.start() == 0 || dataIndex.start() == FormatStamp.BYTES)
+            && (dataIndex.start() == 0
+                || dataIndex.start() == (long) FormatStamp.BYTES + dictionaryBytes)
             && dataIndex.isConsistent()
             && rangeTombstoneIndex.isConsistent()
             && dataIndex.top().end() == filter.offset()

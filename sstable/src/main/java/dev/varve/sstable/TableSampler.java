@@ -1,17 +1,30 @@
 package dev.varve.sstable;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.base.BlobReference;
 import dev.varve.base.ByteReader;
+import dev.varve.base.Bytes;
+import dev.varve.base.Direction;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
+import dev.varve.base.MalformedException;
+import dev.varve.base.Trailer;
+import dev.varve.base.ValueType;
 import dev.varve.disk.ReadableFile;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a few data blocks of a table that stand for all. The same call reads the same blocks. */
 public final class TableSampler {
+  private static final int BLOB_SAMPLES = 40;
+
   private interface Choice {
     /** The item at this index stands for {@code weight} items. */
     void take(int index, double weight);
@@ -20,9 +33,23 @@ public final class TableSampler {
   private final ReadableFile file;
   private final TableIndex index;
   private final TableProperties properties;
+  private final CompressionDictionary dictionary;
+
+  /**
+   * For each sample of {@link #byBlobBytes}: its block's offset and length, and its place there.
+   */
+  private final AtomicReference<long @Nullable []> blobSamples;
+
   private final BlockReader reader = new BlockReader();
 
-  TableSampler(ReadableFile file, TableIndex index, TableProperties properties) {
+  TableSampler(
+      ReadableFile file,
+      TableIndex index,
+      CompressionDictionary dictionary,
+      TableProperties properties,
+      AtomicReference<long @Nullable []> blobSamples) {
+    this.dictionary = dictionary;
+    this.blobSamples = blobSamples;
     this.file = file;
     this.index = index;
     this.properties = properties;
@@ -43,7 +70,7 @@ public final class TableSampler {
     }
     while (!offsets.isEmpty()) {
       BlockHandle block = index.blockAt(offsets.element());
-      reader.decode(file, block, in -> visitOffsets(in, block, offsets, visitor));
+      reader.decode(file, dictionary, block, in -> visitOffsets(in, block, offsets, visitor));
     }
   }
 
@@ -61,6 +88,62 @@ public final class TableSampler {
       visitor.accept(entry);
     } while (!offsets.isEmpty() && offsets.element() < block.end());
     return entry;
+  }
+
+  /**
+   * As {@link #byBytes}, for the bytes that the table has in blob files. The count may be up to 40.
+   * The references are small and can be anywhere, so the first call on an open table reads all of
+   * it.
+   */
+  public void byBlobBytes(int count, Consumer<InternalCursor> visitor) {
+    long[] samples = blobSamples.updateAndGet(known -> known != null ? known : findBlobSamples());
+    int found = requireNonNull(samples).length / 3;
+    for (int i = 0; i < count && found > 0; i++) {
+      int at = 3 * (i * found / count);
+      reader.decode(
+          file,
+          dictionary,
+          new BlockHandle(samples[at], (int) samples[at + 1]),
+          in -> {
+            InternalCursor entry = DataBlockCursor.over(in, properties.globalSequence());
+            for (long left = samples[at + 2]; left >= 0; left--) {
+              entry.next();
+            }
+            visitor.accept(entry);
+            return entry;
+          });
+    }
+  }
+
+  private long[] findBlobSamples() {
+    LongStream.Builder samples = LongStream.builder();
+    double step = (double) properties.blobBytes() / BLOB_SAMPLES;
+    IndexCursor blocks =
+        new IndexCursor(
+            file,
+            index,
+            dictionary,
+            Direction.FORWARD,
+            ReadPattern.once(1, Long.MAX_VALUE),
+            reader);
+    blocks.seek(Bytes.empty());
+    double untilNext = step / 2;
+    try {
+      do {
+        InternalCursor entry = DataBlockCursor.over(blocks.read(), 0);
+        for (int place = 0; entry.next(); place++) {
+          if (Trailer.type(entry.trailer()) == ValueType.BLOB_REFERENCE) {
+            untilNext -= Math.min(BlobReference.of(entry).length(), properties.blobBytes());
+            for (; untilNext < 0; untilNext += step) {
+              samples.add(blocks.offset()).add(blocks.length()).add(place);
+            }
+          }
+        }
+      } while (blocks.next());
+    } catch (MalformedException e) {
+      throw blocks.damage(e);
+    }
+    return samples.build().toArray();
   }
 
   /**
@@ -94,6 +177,7 @@ public final class TableSampler {
   private int countIn(BlockHandle block, KeySpan span, Predicate<InternalCursor> test) {
     return reader.decode(
         file,
+        dictionary,
         block,
         in -> {
           InternalCursor entry = DataBlockCursor.over(in, properties.globalSequence());

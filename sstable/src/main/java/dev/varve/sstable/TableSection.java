@@ -11,6 +11,9 @@ public sealed interface TableSection {
   record Block(int plainBytes, boolean compressed, List<StoredEntry> entries)
       implements TableSection {}
 
+  /** One of the two copies of the compression dictionary. */
+  record Dictionary(CompressionType type) implements TableSection {}
+
   /** A partition of the index. The top one points to the others, and they point to blocks. */
   record Index(boolean top, List<Pointer> pointers) implements TableSection {}
 

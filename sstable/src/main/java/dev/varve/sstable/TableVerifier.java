@@ -1,14 +1,18 @@
 package dev.varve.sstable;
 
+import dev.varve.base.BlobReference;
 import dev.varve.base.Bytes;
 import dev.varve.base.Direction;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Keys;
 import dev.varve.base.MalformedException;
+import dev.varve.base.Trailer;
+import dev.varve.base.ValueType;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
 import java.util.Arrays;
+import java.util.function.Consumer;
 
 /** Checks a whole table against itself, trusting nothing that was read or cached before. */
 public final class TableVerifier {
@@ -19,9 +23,10 @@ public final class TableVerifier {
 
   /**
    * Reads every byte, and checks that index, filter and properties agree with the entries. {@code
-   * checkpoint} runs for each entry, and may throw to stop the work.
+   * checkpoint} runs for each entry, and may throw to stop the work. {@code blobs} is told of each
+   * reference to a blob.
    */
-  public static void run(ReadableFile file, Runnable checkpoint) {
+  public static void run(ReadableFile file, Runnable checkpoint, Consumer<BlobReference> blobs) {
     TableProperties properties = TableProperties.read(file);
     if (properties.dataIndex().start() > 0) {
       TableProperties.STAMP.check(file, 0);
@@ -35,9 +40,12 @@ public final class TableVerifier {
     for (int partition = 0; partition < properties.filter().partitions(); partition++) {
       table.readFilterPartition(partition, partitions);
     }
+    properties
+        .dictionaryCopies()
+        .forEach(copy -> partitions.decode(file, copy, CompressionDictionary::decode));
     checkRangeTombstones(file, table, checkpoint);
     if (properties.entries() > 0) {
-      checkEntries(file, table, checkpoint);
+      checkEntries(file, table, checkpoint, blobs);
     }
   }
 
@@ -60,14 +68,20 @@ public final class TableVerifier {
             });
   }
 
-  private static void checkEntries(ReadableFile file, Table table, Runnable checkpoint) {
+  private static void checkEntries(
+      ReadableFile file, Table table, Runnable checkpoint, Consumer<BlobReference> blobs) {
     TableProperties properties = table.properties();
     BlockReader partitions = new BlockReader();
     TableIndex index =
         new TableIndex(file, properties.dataIndex(), new PartitionCache(Long.MAX_VALUE));
     IndexCursor blocks =
         new IndexCursor(
-            file, index, Direction.FORWARD, ReadPattern.once(1, Long.MAX_VALUE), new BlockReader());
+            file,
+            index,
+            table.dictionary,
+            Direction.FORWARD,
+            ReadPattern.once(1, Long.MAX_VALUE),
+            new BlockReader());
     InternalCursor entry = new TableCursor(blocks, Direction.FORWARD, 0);
     byte[] previous = Bytes.empty();
     long previousTrailer = 0;
@@ -91,6 +105,9 @@ public final class TableVerifier {
         MalformedException.check(
             entries++ > 0 || Keys.compare(key, properties.smallest()) >= 0,
             "the first key is wrong");
+        if (Trailer.type(entry.trailer()) == ValueType.BLOB_REFERENCE) {
+          blobs.accept(BlobReference.of(entry));
+        }
         previous = key;
         previousTrailer = entry.trailer();
       }

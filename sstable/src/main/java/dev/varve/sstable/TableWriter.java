@@ -2,6 +2,7 @@ package dev.varve.sstable;
 
 import dev.varve.base.ByteWriter;
 import dev.varve.base.Bytes;
+import dev.varve.base.FormatStamp;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeyCopy;
 import dev.varve.base.RangeTombstone;
@@ -9,7 +10,7 @@ import dev.varve.disk.WritableFile;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.function.LongFunction;
 
 /**
  * Writes one table. Entries come in the order of a forward cursor. Range tombstones come in order
@@ -17,15 +18,22 @@ import org.jspecify.annotations.Nullable;
  * time.
  */
 public final class TableWriter {
+  /** A longer value starts a new block, so that reading its short neighbours does not read it. */
+  private static final int LONG_VALUE_BYTES = 8 << 10;
+
   private final BlockWriter out;
   private final FilterWriter filter;
-  private final IndexWriter index = new IndexWriter();
+  private final DataBlockWriter data;
+  private final CompressionType compression;
+  private final int blockBytes;
   private final PropertiesCollector collector = new PropertiesCollector();
-  private final ByteWriter block = new ByteWriter(2 * DataBlock.TARGET_BYTES);
+  private final ByteWriter block = new ByteWriter(2048);
   private final KeyCopy lastKey = new KeyCopy();
 
-  /** The block that was written last, until the next key gives it its boundary in the index. */
-  private @Nullable BlockHandle pendingHandle;
+  /** Whether the last block waits for the next key to give it its boundary in the index. */
+  private boolean needsBoundary;
+
+  private long newBlobBytes;
 
   /** A block of range tombstones, and where its last one ends. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
@@ -35,9 +43,12 @@ public final class TableWriter {
   private long rangeBytes;
 
   /** The caller syncs and closes the file. */
-  public TableWriter(WritableFile file, FilterKind filterKind, double filterBitsPerKey) {
+  public TableWriter(WritableFile file, TableOptions options) {
     out = new BlockWriter(file);
-    filter = new FilterWriter(filterKind, filterBitsPerKey);
+    filter = new FilterWriter(options.filter(), options.filterBitsPerKey());
+    compression = options.compression();
+    blockBytes = compression.blockBytes();
+    data = new DataBlockWriter(out, compression, options.sampleBytes());
     out.raw(TableProperties.STAMP.encode());
   }
 
@@ -50,35 +61,35 @@ public final class TableWriter {
   public void add(InternalCursor entry, boolean rangeDeleted) {
     int shared = lastKey.sharedPrefix(entry);
     boolean newKey = shared < entry.keyLength();
-    // A long value starts a new block, so that reading its short neighbours does not read it.
-    if (block.length() >= DataBlock.TARGET_BYTES
-        || (block.length() > 0 && entry.valueLength() > 8 * DataBlock.TARGET_BYTES)) {
+    if (block.length() >= blockBytes
+        || (block.length() > 0 && entry.valueLength() > LONG_VALUE_BYTES)) {
       finishBlock();
     }
-    if (pendingHandle != null) {
-      index.add(
-          IndexWriter.boundaryBetween(lastKey.toArray(), entry.key(), entry.keyLength()),
-          pendingHandle);
-      pendingHandle = null;
+    if (needsBoundary) {
+      data.setBoundary(
+          IndexWriter.boundaryBetween(lastKey.toArray(), entry.key(), entry.keyLength()));
+      needsBoundary = false;
     }
     if (newKey) {
       filter.add(entry.key(), entry.keyLength());
-      collector.addKey(entry, rangeDeleted, shared, out.position() + block.length());
+      collector.addKey(entry, rangeDeleted, shared, data.bytes() + block.length());
     }
     collector.addVersion(entry, newKey);
     DataBlock.appendHeader(block, entry, block.length() == 0 ? 0 : shared);
     if (entry.valueLength() <= BlockFormat.LARGE_VALUE_BYTES) {
       block.put(entry.value(), entry.valueFrom(), entry.valueLength());
     } else {
-      pendingHandle = out.chunked(block, entry.value(), entry.valueFrom(), entry.valueLength());
+      needsBoundary = true;
+      data.addChunked(block, entry.value(), entry.valueFrom(), entry.valueLength());
       block.truncate(0);
     }
     lastKey.set(entry);
   }
 
   private void finishBlock() {
-    pendingHandle = out.compressed(block);
-    block.clear(64 * DataBlock.TARGET_BYTES);
+    data.add(block);
+    needsBoundary = true;
+    block.clear(64 << 10);
   }
 
   /** Adds a fragment. Those with the same bounds come from newest to oldest, and share a block. */
@@ -104,9 +115,14 @@ public final class TableWriter {
     return lastKey.matches(entry);
   }
 
-  /** The size of the entries and range tombstones so far. */
+  /** Counts a blob that has been written for this table. */
+  public void addBlobBytes(long bytes) {
+    newBlobBytes += bytes;
+  }
+
+  /** The size of the entries, their new blobs and the range tombstones so far. */
   public long bytes() {
-    return out.position() + block.length() + rangeBytes;
+    return FormatStamp.BYTES + data.bytes() + block.length() + newBlobBytes + rangeBytes;
   }
 
   /** The heap that waits for the end of the table: the keys' hashes, and the range tombstones. */
@@ -114,20 +130,32 @@ public final class TableWriter {
     return Long.BYTES * collector.keys() + 2 * rangeBytes;
   }
 
-  /** Writes the rest of the table, which must not be empty. */
-  public TableProperties finish() {
+  /**
+   * Writes the rest of the table, which must not be empty. It asks about each blob file that it
+   * refers to.
+   */
+  public TableProperties finish(LongFunction<BlobFileInfo> blobFiles) {
     if (block.length() > 0) {
       finishBlock();
     }
-    if (pendingHandle != null) {
-      index.add(lastKey.toArray(), pendingHandle);
+    if (needsBoundary) {
+      data.setBoundary(lastKey.toArray());
     }
-    IndexLayout data = index.finish(out);
+    IndexLayout dataIndex = data.finish();
     FilterLayout filterLayout = filter.finish(out, collector.keys());
     IndexWriter rangeIndex = new IndexWriter();
     rangeBlocks.forEach(each -> rangeIndex.add(each.end, out.plain(each.encoded)));
+    IndexLayout ranges = rangeIndex.finish(out);
     TableProperties properties =
-        collector.finish(lastKey.toArray(), data, filterLayout, rangeIndex.finish(out));
+        collector.finish(
+            lastKey.toArray(),
+            data.bytes(),
+            dataIndex,
+            filterLayout,
+            ranges,
+            compression,
+            data.writeDictionary(),
+            blobFiles);
 
     ByteWriter footer = new ByteWriter(TableProperties.FOOTER_BYTES);
     footer.putInt(out.plain(properties.encoded()).length());

@@ -3,6 +3,7 @@ package dev.varve.sstable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.varve.base.MalformedException;
 import java.nio.ByteBuffer;
@@ -76,7 +77,7 @@ class Lz4Test {
     long theirs = 0;
     for (int block = 0; block < 200; block++) {
       StringBuilder text = new StringBuilder();
-      while (text.length() < DataBlock.TARGET_BYTES) {
+      while (text.length() < CompressionType.LZ4.blockBytes()) {
         text.append("{\"id\":" + random.nextInt() + ",\"age\":" + random.nextInt(99) + "}");
       }
       byte[] plain = text.toString().getBytes(UTF_8);
@@ -192,6 +193,40 @@ class Lz4Test {
     }
   }
 
+  @Test
+  void aLongValueThatRepeatsItselfIsHalved() {
+    for (int half = 3000; half < 60_000; half += 1777) {
+      byte[] plain = new byte[2 * half];
+      new Random(half).nextBytes(plain);
+      System.arraycopy(plain, 0, plain, half, half);
+      assertThat(compress(new Lz4(), plain).length).isLessThan(half + half / 20);
+    }
+  }
+
+  /** Dictionary and block are one text, so matches lie in either and across their border. */
+  @Property(seed = "1", tries = 500)
+  void aBlockComesBackThroughItsDictionaryAndAnyDamageIsRefusedOrStaysInBounds(@ForAll long seed) {
+    Random random = new Random(seed);
+    int border = random.nextInt(8, 1 << random.nextInt(4, 16));
+    byte[] text = sample(random, border + random.nextInt(1 << random.nextInt(15)));
+    byte[] dictionary = Arrays.copyOf(text, border);
+    byte[] plain = Arrays.copyOfRange(text, border, text.length);
+    byte[] block = new byte[Compressor.maxCompressedLength(plain.length)];
+    int length =
+        new Lz4DictionaryCompressor(dictionary).compress(text, border, plain.length, block, 0);
+
+    byte[] target = padded(new byte[plain.length]);
+    Lz4.decompress(block, 0, length, target, MARGIN, plain.length, dictionary);
+    assertThat(unpadded(target)).isEqualTo(plain);
+
+    block[random.nextInt(length)] = (byte) random.nextInt();
+    assertThat(
+            catchThrowable(
+                () -> Lz4.decompress(block, 0, length, target, MARGIN, plain.length, dictionary)))
+        .matches(e -> e == null || e instanceof MalformedException);
+    assertMarginsUntouched(target);
+  }
+
   private static void assertRoundTrip(byte[] plain) {
     byte[] block = compress(new Lz4(), plain);
     assertThat(ORACLE.safeDecompressor().decompress(block, plain.length)).isEqualTo(plain);
@@ -206,7 +241,7 @@ class Lz4Test {
 
   /** Compresses between arrays with no room to spare, and again in the middle of larger ones. */
   private static byte[] compress(Lz4 lz4, byte[] plain) {
-    int room = Lz4.maxCompressedLength(plain.length);
+    int room = Compressor.maxCompressedLength(plain.length);
     byte[] tight = new byte[room];
     byte[] block = Arrays.copyOf(tight, lz4.compress(plain, 0, plain.length, tight, 0));
     byte[] target = padded(new byte[room]);

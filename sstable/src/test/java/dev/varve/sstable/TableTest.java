@@ -47,7 +47,7 @@ class TableTest {
     Random random = new Random(seed);
     List<KeyVersion> history = Samples.history(random, length);
     SimulatedDisk disk = Tables.write(history);
-    TableVerifier.run(disk.open(Tables.FILE, false), () -> {});
+    TableVerifier.run(disk.open(Tables.FILE, false), () -> {}, blob -> {});
     Table table = Tables.open(disk, new PartitionCache(1 << 20));
     for (int i = 0; i < 200; i++) {
       byte[] key = Samples.key(random);
@@ -63,7 +63,7 @@ class TableTest {
               visible
                   .map(KeyVersion::trailer)
                   .orElse(versions.isEmpty() ? GetContext.ABSENT : GetContext.TOO_NEW));
-      assertThat(answer >= 0 && Trailer.type(answer) == ValueType.PUT ? context.copyValue() : null)
+      assertThat(answer >= 0 && Trailer.type(answer) == ValueType.PUT ? context.takeValue() : null)
           .isEqualTo(
               visible.filter(v -> v.kind() == ValueType.PUT).map(KeyVersion::value).orElse(null));
       assertThat(versions.isEmpty() || table.mightContain(StoredKeyHash.of(0, key), reader))
@@ -156,7 +156,7 @@ class TableTest {
       versions.add(KeyVersion.put(Samples.utf8("key" + i), 1, value));
     }
     SimulatedDisk disk = Tables.write(versions);
-    TableVerifier.run(disk.open(Tables.FILE, false), () -> {});
+    TableVerifier.run(disk.open(Tables.FILE, false), () -> {}, blob -> {});
     Table table = Tables.open(disk, new PartitionCache(1 << 20));
 
     for (Direction direction : Direction.values()) {

@@ -16,14 +16,19 @@ final class Tables {
   private Tables() {}
 
   static SimulatedDisk write(List<KeyVersion> versions) {
+    return write(versions, CompressionType.LZ4);
+  }
+
+  static SimulatedDisk write(List<KeyVersion> versions, CompressionType compression) {
     SimulatedDisk disk = new SimulatedDisk();
     try (WritableFile file = disk.create(FILE)) {
-      TableWriter writer = new TableWriter(file, FilterKind.BLOOM, 10);
+      TableWriter writer =
+          new TableWriter(file, new TableOptions(FilterKind.BLOOM, 10, compression, 64 << 10));
       InternalCursor entries = new ListCursor(versions, Direction.FORWARD);
       for (boolean more = entries.seek(new byte[0]); more; more = entries.next()) {
         writer.add(entries);
       }
-      writer.finish();
+      writer.finish(number -> null);
     }
     return disk;
   }

@@ -35,6 +35,22 @@ public final class Samples {
     return value;
   }
 
+  /** A line of JSON that has much in common with the others, and little with itself. */
+  public static byte[] record(Random random) {
+    return utf8(
+        """
+      {"order":%d,"status":"%s","shipping":{"carrier":"Postal Union Express","tracking":"%x"},\
+      "currency":"EUR","warehouse":"north-%d","notes":"leave with a neighbour if nobody answers",\
+      "items":[{"catalogue":"kitchen/utensils","quantity":%d,"giftWrapped":false}],"version":3,\
+      "audit":{"createdBy":"checkout-service","reviewedAt":null,"flags":["verified","paid"]}}"""
+            .formatted(
+                random.nextInt(1 << 20),
+                random.nextBoolean() ? "dispatched" : "pending",
+                random.nextLong(),
+                random.nextInt(9),
+                random.nextInt(99)));
+  }
+
   /** Puts and deletions in the order in which they were written, numbered from 1. */
   public static List<KeyVersion> history(Random random, int length) {
     List<KeyVersion> history = new ArrayList<>();

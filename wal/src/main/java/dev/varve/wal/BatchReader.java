@@ -11,13 +11,24 @@ import java.util.Arrays;
 public final class BatchReader {
   private final ByteReader in;
   private ValueType type = ValueType.PUT;
+  private int start;
   private int keyFrom;
   private int keyLength;
   private int valueFrom;
   private int valueLength;
 
   public BatchReader(byte[] batch) {
-    in = new ByteReader(batch, 0, batch.length);
+    this(batch, batch.length);
+  }
+
+  /** For a batch that fills only the start of its array. */
+  public BatchReader(byte[] batch, int length) {
+    in = new ByteReader(batch, 0, length);
+  }
+
+  /** The array that the keys and values lie in. */
+  public byte[] array() {
+    return in.array();
   }
 
   public static boolean isWellFormed(byte[] batch) {
@@ -32,19 +43,11 @@ public final class BatchReader {
     }
   }
 
-  public static boolean hasOperands(byte[] batch) {
-    for (BatchReader write = new BatchReader(batch); write.next(); ) {
-      if (write.type().isOperand()) {
-        return true;
-      }
-    }
-    return false;
-  }
-
   public boolean next() {
     if (!in.hasMore()) {
       return false;
     }
+    start = in.position();
     type = ValueType.of(in.getByte());
     keyLength = in.getVarint(Limits.STORED_KEY_BYTES + (type == ValueType.DELETE_RANGE ? 1 : 0));
     MalformedException.check(keyLength > 0, "a key has no keyspace");
@@ -54,9 +57,14 @@ public final class BatchReader {
     MalformedException.check(
         type == ValueType.DELETE_RANGE
             ? Keys.compare(in.array(), keyFrom, keyLength, in.array(), valueFrom, valueLength) < 0
-            : type.allowsLength(valueLength),
+            : type != ValueType.BLOB_REFERENCE && type.allowsLength(valueLength),
         "a write does not fit its type");
     return true;
+  }
+
+  /** Where the current write starts. */
+  public int start() {
+    return start;
   }
 
   public ValueType type() {

@@ -34,6 +34,13 @@ public final class BatchWriter {
     return batch.out.array();
   }
 
+  /** A batch of one put with a deadline. */
+  public static byte[] singleExpiring(int keyspace, byte[] key, byte[] value, long deadline) {
+    BatchWriter batch = new BatchWriter();
+    batch.addExpiring(keyspace, key, requireNonNull(value, "value"), deadline);
+    return batch.toArray();
+  }
+
   /** Adds a write, or throws and leaves the batch as it was. A null value is a deletion. */
   public void add(int keyspace, byte[] key, byte @Nullable [] value) {
     makeRoom(encodedBytes(keyspace, key, value));
@@ -133,6 +140,11 @@ public final class BatchWriter {
     out.putVarint(keyLength);
     int at = out.extend(keyLength);
     StoredKey.write(keyspace, key, out.array(), at);
+  }
+
+  /** Starts again. It keeps the room of a usual batch, so that the next one need not grow. */
+  public void clear() {
+    out.clear(1 << 20);
   }
 
   public int bytes() {

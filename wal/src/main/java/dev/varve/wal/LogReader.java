@@ -3,6 +3,7 @@ package dev.varve.wal;
 import dev.varve.base.Bytes;
 import dev.varve.base.FormatStamp;
 import dev.varve.base.MalformedException;
+import dev.varve.disk.Disk;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
 import java.util.Arrays;
@@ -43,7 +44,16 @@ public final class LogReader {
   private long position = FormatStamp.BYTES;
   private long provenSynced = FormatStamp.BYTES;
 
+  /** How much of the file is read. Padding at its end is left out, once that has been reached. */
+  private long size;
+
   public LogReader(ReadableFile file, long number) {
+    this(file, number, file.size());
+  }
+
+  /** Reads at most {@code limit} bytes, as of a log that is being written. */
+  public LogReader(ReadableFile file, long number, long limit) {
+    this.size = Math.min(limit, file.size());
     this.file = file;
     this.number = number;
   }
@@ -81,7 +91,7 @@ public final class LogReader {
 
   /** The next record or gap, or null at the end of the file. */
   public @Nullable Item next() {
-    if (position >= file.size()) {
+    if (position >= size) {
       return null;
     }
     long start = position;
@@ -89,13 +99,17 @@ public final class LogReader {
     if (header == null) {
       do {
         position++;
-      } while (position < file.size() && headerAt(position) == null);
+      } while (position < size && headerAt(position) == null);
+      if (position >= size && isPadding(start)) {
+        size = start;
+        return null;
+      }
       return new Gap(start, position);
     }
     provenSynced = Math.max(provenSynced, header.syncedBytes());
     long end = start + RecordHeader.BYTES + header.length();
-    position = Math.min(end, file.size());
-    if (end <= file.size()) {
+    position = Math.min(end, size);
+    if (end <= size) {
       byte[] payload = read(start + RecordHeader.BYTES, header.length());
       if (Bytes.crc32c(payload, 0, payload.length) == header.payloadChecksum()) {
         return new Intact(start, end, payload);
@@ -104,18 +118,34 @@ public final class LogReader {
     return new Gap(start, position);
   }
 
+  private boolean isPadding(long start) {
+    for (long at = start; at < size; at += WINDOW_BYTES) {
+      for (byte value : file.read(at, (int) Math.min(WINDOW_BYTES, size - at))) {
+        if (value != Disk.LOG_PADDING) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  /** The length of the log without its padding, once it has been read to its end. */
+  public long length() {
+    return size;
+  }
+
   /** How much of the log was once durable, by the records that have been read so far. */
   public long provenSynced() {
     return provenSynced;
   }
 
   private @Nullable RecordHeader headerAt(long offset) {
-    if (offset + RecordHeader.BYTES > file.size()) {
+    if (offset + RecordHeader.BYTES > size) {
       return null;
     }
     if (offset + RecordHeader.BYTES > windowEnd) {
       windowStart = offset;
-      windowEnd = Math.min(file.size(), offset + WINDOW_BYTES);
+      windowEnd = Math.min(size, offset + WINDOW_BYTES);
       file.read(offset, window, 0, (int) (windowEnd - offset));
     }
     return RecordHeader.decode(window, (int) (offset - windowStart), number, offset);

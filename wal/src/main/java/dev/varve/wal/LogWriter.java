@@ -3,9 +3,7 @@ package dev.varve.wal;
 import dev.varve.base.ByteWriter;
 import dev.varve.base.Bytes;
 import dev.varve.base.FormatStamp;
-import dev.varve.disk.Disk;
 import dev.varve.disk.WritableFile;
-import java.nio.file.Path;
 
 /** Appends records to a new log. For one thread at a time, and of no use after a failure. */
 public final class LogWriter implements AutoCloseable {
@@ -22,9 +20,12 @@ public final class LogWriter implements AutoCloseable {
     this.number = number;
   }
 
-  /** Creates an empty log and syncs its contents. Its name is for the caller to sync. */
-  public static LogWriter create(Disk disk, Path path, long number) {
-    LogWriter log = new LogWriter(disk.create(path), number);
+  /**
+   * Starts a log in a new file, which it now owns, and syncs it. Its name is for the caller to
+   * sync.
+   */
+  public static LogWriter create(WritableFile file, long number) {
+    LogWriter log = new LogWriter(file, number);
     try {
       log.buffer.put(RecordHeader.STAMP.encode());
       log.length = FormatStamp.BYTES;
@@ -38,19 +39,29 @@ public final class LogWriter implements AutoCloseable {
 
   /** Adds a record. It may stay in memory until {@link #flush}, so that many share one write. */
   public void append(byte[] payload) {
-    if (buffer.length() + RecordHeader.BYTES + payload.length > BUFFER_BYTES) {
+    append(payload, payload.length);
+  }
+
+  /** The same for the first {@code count} bytes of the array. */
+  public void append(byte[] payload, int count) {
+    if (buffer.length() + RecordHeader.BYTES + count > BUFFER_BYTES) {
       flush();
     }
     int at = buffer.extend(RecordHeader.BYTES);
-    new RecordHeader(payload.length, Bytes.crc32c(payload, 0, payload.length), syncedBytes)
+    new RecordHeader(count, Bytes.crc32c(payload, 0, count), syncedBytes)
         .encode(buffer.array(), at, number, length);
-    if (RecordHeader.BYTES + payload.length > BUFFER_BYTES) {
+    if (RecordHeader.BYTES + count > BUFFER_BYTES) {
       flush();
-      file.append(payload, 0, payload.length);
+      file.append(payload, 0, count);
     } else {
-      buffer.put(payload);
+      buffer.put(payload, 0, count);
     }
-    length += RecordHeader.BYTES + payload.length;
+    length += RecordHeader.BYTES + count;
+  }
+
+  /** Where the payload of the next record will lie. */
+  public long nextPayloadOffset() {
+    return length + RecordHeader.BYTES;
   }
 
   /** Makes the records so far survive the death of the process. */

@@ -33,7 +33,7 @@ class LogTest {
 
   /** Three records of 10 bytes, at offsets 16, 46 and 76. */
   private void writeThree(boolean syncEach) {
-    try (LogWriter log = LogWriter.create(disk, LOG, 7)) {
+    try (LogWriter log = LogWriter.create(disk.create(LOG), 7)) {
       for (int i = 0; i < 3; i++) {
         log.append(Samples.utf8("record no" + i));
         if (syncEach) {
@@ -56,7 +56,7 @@ class LogTest {
     SimulatedDisk fresh = new SimulatedDisk();
     List<byte[]> written = new ArrayList<>();
     int synced = 0;
-    try (LogWriter log = LogWriter.create(fresh, LOG, 7)) {
+    try (LogWriter log = LogWriter.create(fresh.create(LOG), 7)) {
       fresh.syncDirectory(LOG.getParent());
       for (int i = random.nextInt(30); i > 0; i--) {
         written.add(random.nextInt(40) == 0 ? new byte[70_000] : Samples.value(random));

@@ -49,6 +49,22 @@ public record Dataset(KeyShape shape, int entries, int valueBytes) {
     return value;
   }
 
+  /** The same, but with a second half that no compressor knows for a copy of the first. */
+  public static byte[] incompressibleValue(int entry, byte[] value) {
+    value(entry, value);
+    for (int at = (value.length + 1) / 2 + Long.BYTES;
+        at + Long.BYTES <= value.length;
+        at += Long.BYTES) {
+      Bytes.putLong(value, at, Long.reverse(Bytes.getLong(value, at)));
+    }
+    return value;
+  }
+
+  public Dataset withEntries(long count) {
+    return new Dataset(
+        shape, (int) Math.max(1, Math.min(count, Integer.MAX_VALUE / 4)), valueBytes);
+  }
+
   private static long word(int entry, int at) {
     return Mix.of((long) entry << 32 | at);
   }

@@ -71,7 +71,12 @@ public class FilterBenchmark {
   }
 
   private void open(FileAccess access) {
-    db = Varve.builder().manualCompaction().fileAccess(access).open(Path.of(directory));
+    db =
+        Varve.builder()
+            .manualCompaction()
+            .withoutRowCache()
+            .fileAccess(access)
+            .open(Path.of(directory));
     reader = filters ? db : db.withoutFilters();
     hits = 0;
   }

@@ -7,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -23,12 +24,27 @@ public final class Harness {
   private static final int WARM_UP_ITERATIONS = 5;
 
   private final Pace pace;
+  private final List<String> heapOptions;
   private final Path notes;
   private final Path log;
   private final PrintWriter progress;
   private final long startNanos = System.nanoTime();
 
+  /**
+   * Its JVMs touch their heaps first, or a short run would time the page faults of a growing heap.
+   */
   public Harness(Pace pace, Path scratch, PrintWriter progress) {
+    this(
+        pace,
+        scratch,
+        progress,
+        List.of(
+            "-Xms" + Math.min(2048, Runtime.getRuntime().maxMemory() >> 21) + "m",
+            "-XX:+AlwaysPreTouch"));
+  }
+
+  public Harness(Pace pace, Path scratch, PrintWriter progress, List<String> heapOptions) {
+    this.heapOptions = heapOptions;
     this.pace = pace;
     this.notes = scratch.resolve("notes");
     this.log = scratch.resolve("jmh.log");
@@ -66,12 +82,11 @@ public final class Harness {
         .timeout(TimeValue.hours(24))
         .shouldFailOnError(true)
         .output(log.toString())
+        .jvmArgsPrepend(heapOptions.toArray(String[]::new))
         .jvmArgsAppend(
             "-D" + Notes.PROPERTY + "=" + notes,
             "--enable-native-access=ALL-UNNAMED",
-            // A short run would otherwise time the page faults of a heap that is still growing.
-            "-Xms" + Math.min(2048, Runtime.getRuntime().maxMemory() >> 21) + "m",
-            "-XX:+AlwaysPreTouch",
+
             // LMDB's binding needs these two.
             "--add-opens=java.base/java.nio=ALL-UNNAMED",
             "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED");
@@ -95,7 +110,10 @@ public final class Harness {
       if (allocation != null) {
         figures.put("allocated", allocation.getScore());
       }
-      return new Measurement(result.getScore(), result.getScoreError(), figures);
+      return new Measurement(
+          result.getScore(),
+          result.getStatistics().getMeanErrorAt(Measurement.CONFIDENCE),
+          figures);
     } catch (RunnerException e) {
       throw new UserError(step + " failed: " + rootCause(e));
     } catch (IOException e) {

@@ -21,20 +21,25 @@ public final class Kernel {
 
   /** The bytes that this process has passed to write calls. */
   public static double bytesWritten() throws IOException {
-    return counter("wchar: ");
+    return counter(IO, "wchar:");
   }
 
   /** The bytes that the kernel has fetched from storage for this process. */
   public static double bytesFetched() throws IOException {
-    return counter("read_bytes: ");
+    return counter(IO, "read_bytes:");
   }
 
-  private static double counter(String label) throws IOException {
+  /** The memory that programs and the page cache can still have. */
+  static double availableBytes() throws IOException {
+    return 1024 * counter(Path.of("/proc/meminfo"), "MemAvailable:");
+  }
+
+  private static double counter(Path file, String label) throws IOException {
     return !countsIo()
         ? Double.NaN
-        : Files.readAllLines(IO).stream()
+        : Files.readAllLines(file).stream()
             .filter(line -> line.startsWith(label))
-            .mapToLong(line -> Long.parseLong(line.substring(label.length())))
+            .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
             .sum();
   }
 

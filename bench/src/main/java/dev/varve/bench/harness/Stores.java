@@ -4,6 +4,8 @@ import dev.varve.cli.io.UserError;
 import dev.varve.disk.Disk;
 import dev.varve.disk.LocalDisk;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +20,14 @@ public final class Stores {
   static List<Path> files(Path store) throws IOException {
     try (Stream<Path> files = Files.list(store)) {
       return files.filter(Files::isRegularFile).toList();
+    }
+  }
+
+  public static void readAll(Path store) throws IOException {
+    for (Path file : files(store)) {
+      try (InputStream in = Files.newInputStream(file)) {
+        in.transferTo(OutputStream.nullOutputStream());
+      }
     }
   }
 

@@ -2,8 +2,11 @@ package dev.varve.bench.peers;
 
 import dev.varve.bench.data.Dataset;
 import dev.varve.bench.data.Mix;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
 
@@ -16,6 +19,7 @@ public class Client {
   private byte[] key = {};
   private byte[] value = {};
   private int expected;
+  private final List<byte[]> keys = new ArrayList<>();
 
   public Client() {}
 
@@ -36,6 +40,40 @@ public class Client {
       value = new byte[data.valueBytes()];
     }
     return key;
+  }
+
+  byte[] key(Dataset data, int entry) {
+    return data.key(entry, blankKey(data));
+  }
+
+  void put(Engine.Batch batch, Dataset data, int entry) {
+    batch.put(key(data, entry), Dataset.value(entry, value));
+  }
+
+  /** Gets this many random entries in one call. */
+  void getAny(Subject store, int count) {
+    while (keys.size() < count) {
+      keys.add(store.data.shape().blank());
+    }
+    int[] entries = new int[count];
+    for (int i = 0; i < count; i++) {
+      entries[i] = any(store.data.entries());
+      store.data.key(entries[i], keys.get(i));
+    }
+    List<byte @Nullable []> values = store.lsm().getAll(keys);
+    for (int i = 0; i < count; i++) {
+      store.data.checked(entries[i], values.get(i));
+    }
+  }
+
+  void seek(Subject store, int entry) {
+    expected = entry;
+    store.engine.seek(
+        key(store.data, entry),
+        (foundKey, foundValue) -> store.data.checked(expected++, foundValue));
+    if (expected == entry) {
+      throw new IllegalStateException("a seek found nothing");
+    }
   }
 
   void put(Subject store, int entry) {

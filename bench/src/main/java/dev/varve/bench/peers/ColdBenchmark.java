@@ -35,7 +35,7 @@ public class ColdBenchmark extends Subject {
 
   @Benchmark
   public void get(Client client) {
-    open(false);
+    open();
     for (int i = gets(data); i > 0; i--) {
       client.get(this, client.any(data.entries()));
     }

@@ -1,5 +1,6 @@
 package dev.varve.bench.peers;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What the benchmarks ask of a store. Keys and values go in and come out as heap arrays. */
@@ -9,6 +10,13 @@ interface Engine extends AutoCloseable {
     void visit(byte[] key, byte[] value);
   }
 
+  /** Puts that take effect together. It can be used again after its commit. */
+  interface Batch {
+    void put(byte[] key, byte[] value);
+
+    void commit();
+  }
+
   void put(byte[] key, byte[] value);
 
   byte @Nullable [] get(byte[] key);
@@ -16,12 +24,29 @@ interface Engine extends AutoCloseable {
   /** Visits up to {@code limit} entries of the latest state, from {@code start} on. */
   void scan(byte[] start, int limit, Visitor visitor);
 
+  /** Visits the first entry from {@code start} on, through one iterator that is kept open. */
+  void seek(byte[] start, Visitor visitor);
+
+  /** What only the two LSM trees are asked for. */
+  interface Lsm extends Engine {
+    List<byte @Nullable []> getAll(List<byte[]> keys);
+
+    Batch batch();
+
+    /** A load of keys in ascending order that goes straight to the tables. */
+    Batch ingestion();
+
+    void increment(byte[] key);
+
+    long counter(byte[] key);
+
+    void compactFully();
+
+    int sortedRuns();
+  }
+
   /** Flushes, and waits until background work has stopped. */
   void settle();
-
-  void compactFully();
-
-  int sortedRuns();
 
   /** The size of the files that hold the data. */
   long diskBytes();

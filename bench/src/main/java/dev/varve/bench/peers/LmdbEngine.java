@@ -19,6 +19,13 @@ final class LmdbEngine implements Engine {
 
   private record Session(ByteBuffer key, ByteBuffer value, Txn<ByteBuffer> reads) {}
 
+  static {
+    // The binding's checks of its arguments cost time, and its makers advise turning them off.
+    System.setProperty(Env.DISABLE_CHECKS_PROP, "true");
+  }
+
+  private org.lmdbjava.@Nullable Cursor<ByteBuffer> cursor;
+
   LmdbEngine(Path directory, boolean synced, Dataset data) {
     directory.toFile().mkdirs();
     EnvFlags[] flags =
@@ -84,17 +91,17 @@ final class LmdbEngine implements Engine {
     session.reads.reset();
   }
 
+  @Override
+  public void seek(byte[] start, Visitor visitor) {
+    cursor = cursor != null ? cursor : db.openCursor(env.txnRead());
+    if (cursor.get(filled(sessions.get().key, start), GetOp.MDB_SET_RANGE)) {
+      visitor.visit(copy(cursor.key()), copy(cursor.val()));
+    }
+  }
+
   /** A B-tree has no background work. */
   @Override
   public void settle() {}
-
-  @Override
-  public void compactFully() {}
-
-  @Override
-  public int sortedRuns() {
-    return 1;
-  }
 
   @Override
   public long diskBytes() {

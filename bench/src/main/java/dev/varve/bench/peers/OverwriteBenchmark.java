@@ -28,7 +28,7 @@ public class OverwriteBenchmark extends Subject {
 
   @Setup
   public void startWriting() {
-    open(false);
+    open();
     warm();
     achievedRate = CompletableFuture.supplyAsync(this::overwrite, task -> new Thread(task).start());
   }

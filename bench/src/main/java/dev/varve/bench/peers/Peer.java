@@ -1,38 +1,61 @@
 package dev.varve.bench.peers;
 
-import dev.varve.api.FileAccess;
 import dev.varve.bench.data.Dataset;
 import java.nio.file.Path;
 
 /** An engine with its settings. */
 public enum Peer {
-  VARVE("Varve"),
-  // Two other ways to read the store that Varve loaded.
-  VARVE_POSITIONAL("Varve"),
-  VARVE_UNFILTERED("Varve"),
-  ROCKS_POINT("RocksDB point"),
-  ROCKS_MMAP("RocksDB mmap"),
-  LMDB("LMDB");
+  VARVE("Varve", "its defaults."),
+  VARVE_UNCACHED("Varve, no row cache", "withoutRowCache(), as when the rows do not fit."),
+  VARVE_UNFILTERED("Varve, no filters", "the same, and withoutFilters()."),
+  ROCKS_POINT(
+      "RocksDB point",
+      "optimizeForPointLookup, LZ4, a HyperClockCache of 2 GiB, and a restart interval of 4."),
+  ROCKS_ROWS("RocksDB rows", "the same, with a row cache of 2 GiB."),
+  ROCKS_MMAP("RocksDB mmap", "Bloom filters of 10 bits per key, mapped reads, no compression."),
+  ROCKS_WRITE(
+      "RocksDB write",
+      "universal compaction from 8 runs, no concurrent memtable writes, four memtables, four background jobs,  Bloom filters, LZ4."),
+  LMDB("LMDB", "lmdbjava with its checks off; NOSYNC and WRITEMAP unless writes are synced.");
 
   private final String label;
+  private final String settings;
 
-  Peer(String label) {
+  Peer(String label, String settings) {
     this.label = label;
+    this.settings = settings;
   }
 
   String label() {
     return label;
   }
 
-  /** Unless {@code synced}, every engine's writes survive the death of the process and no more. */
-  Engine open(Path directory, Dataset data, boolean synced) {
-    return switch (this) {
-      case VARVE -> new VarveEngine(directory, synced, FileAccess.AUTO, true);
-      case VARVE_UNFILTERED -> new VarveEngine(directory, synced, FileAccess.AUTO, false);
-      case VARVE_POSITIONAL -> new VarveEngine(directory, synced, FileAccess.POSITIONAL, true);
-      case ROCKS_POINT -> RocksEngine.forPointLookups(directory, synced, data);
-      case ROCKS_MMAP -> RocksEngine.mapped(directory, synced);
-      case LMDB -> new LmdbEngine(directory, synced, data);
-    };
+  String describe() {
+    return label + ": " + settings;
+  }
+
+  boolean isRocks() {
+    return name().startsWith("ROCKS");
+  }
+
+  boolean isVarve() {
+    return name().startsWith("VARVE");
+  }
+
+  /** The peer whose files this one reads: some differ only in how they read. */
+  Peer writer() {
+    return isVarve() ? VARVE : this == ROCKS_ROWS ? ROCKS_POINT : this;
+  }
+
+  Engine open(Path directory, Dataset data, Feature feature) {
+    return this == LMDB
+        ? new LmdbEngine(directory, feature == Feature.SYNCED, data)
+        : openLsm(directory, feature);
+  }
+
+  Engine.Lsm openLsm(Path directory, Feature feature) {
+    return isVarve()
+        ? new VarveEngine(directory, this, feature)
+        : new RocksEngine(directory, this, feature);
   }
 }

@@ -1,14 +1,26 @@
 package dev.varve.bench.peers;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.varve.base.Limits;
+import dev.varve.base.Printable;
 import dev.varve.bench.data.Dataset;
 import dev.varve.bench.data.KeyShape;
+import dev.varve.bench.data.Records;
 import dev.varve.bench.harness.Harness;
 import dev.varve.bench.harness.Pace;
+import dev.varve.cli.io.Program;
 import dev.varve.cli.io.ScratchDirectory;
 import dev.varve.cli.io.UserError;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -24,10 +36,14 @@ import picocli.CommandLine.Spec;
     footer = {
       "%nExamples:",
       "  varve bench peers",
-      "  varve bench peers --entries 5000000 --keys url --work present,absent"
+      "  varve bench peers --entries 5000000 --keys url --work present,absent",
+      "  varve bench peers --records packages.tsv",
+      "  varve bench peers --work pressure --large-gib 6 --free-gib 4"
     })
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
-public final class PeersCommand implements Runnable {
+public final class PeersCommand implements Callable<Integer> {
+  private static final String HEAP = "-Xmx4g";
+
   @Spec private CommandSpec spec;
 
   @Option(names = "--entries", paramLabel = "N", description = "Default: ${DEFAULT-VALUE}.")
@@ -46,21 +62,31 @@ public final class PeersCommand implements Runnable {
       names = "--work",
       split = ",",
       paramLabel = "WORK",
-      description = "What to measure after the load: ${COMPLETION-CANDIDATES}. Default: all.")
+      description =
+          "What to measure on generated entries: ${COMPLETION-CANDIDATES}. Default: all but pressure, or none with --records.")
   private @Nullable Set<Work> work;
+
+  @Option(
+      names = "--records",
+      paramLabel = "FILE",
+      description =
+          "Measure your own data, in UTF-8: a key, a tab and a value on each line. May be repeated.")
+  private List<Path> records = List.of();
 
   @Option(
       names = "--peers",
       split = ",",
       paramLabel = "PEER",
-      description = "Whom to run beside Varve: rocks_point, rocks_mmap, lmdb. Default: all.")
+      description =
+          "Whom to run beside Varve: varve_uncached, varve_unfiltered, rocks_point, rocks_rows, rocks_mmap, rocks_write, lmdb. Default: all.")
   private @Nullable Set<Peer> peers;
 
   @Option(
       names = "--loads",
       paramLabel = "N",
-      description = "How often each engine loads the data. Default: ${DEFAULT-VALUE}.")
-  private int loads = 1;
+      description =
+          "How often Varve and the fastest RocksDB do each load. An error needs 3. Default: ${DEFAULT-VALUE}.")
+  private int loads = 3;
 
   @Option(
       names = "--overwrite-rate",
@@ -68,10 +94,23 @@ public final class PeersCommand implements Runnable {
       description = "Puts a second beside the gets. Default: ${DEFAULT-VALUE}.")
   private int overwriteRate = 80_000;
 
+  @Option(
+      names = "--large-gib",
+      paramLabel = "GIB",
+      description = "For pressure: the size of each store. Default: ${DEFAULT-VALUE}.")
+  private double largeGib = 6;
+
+  @Option(
+      names = "--free-gib",
+      paramLabel = "GIB",
+      description =
+          "For pressure: another process takes all memory but this. Default: ${DEFAULT-VALUE}.")
+  private double freeGib = 4;
+
   @Mixin private Pace pace;
 
   @Override
-  public void run() {
+  public Integer call() throws IOException, InterruptedException {
     UserError.check(
         entries >= 100 && entries <= 1_000_000_000, "--entries must be from 100 to 1000000000");
     UserError.check(
@@ -79,21 +118,88 @@ public final class PeersCommand implements Runnable {
         "--value-bytes must be from 16 to 64 MiB");
     UserError.check(
         loads > 0 && overwriteRate > 0, "--loads and --overwrite-rate must be positive");
+    UserError.check(
+        largeGib > 0 && freeGib >= 1, "--large-gib must be positive, and --free-gib at least 1");
     Set<Peer> engines = EnumSet.of(Peer.VARVE);
     engines.addAll(peers != null ? peers : EnumSet.allOf(Peer.class));
-    engines.removeAll(EnumSet.of(Peer.VARVE_POSITIONAL, Peer.VARVE_UNFILTERED));
+    List.copyOf(engines).forEach(peer -> engines.add(peer.writer()));
+    Set<Work> chosen = EnumSet.noneOf(Work.class);
+    chosen.addAll(
+        work != null
+            ? work
+            : records.isEmpty() ? EnumSet.complementOf(EnumSet.of(Work.PRESSURE)) : Set.of());
     Dataset data = new Dataset(shape, entries, valueBytes);
-    try (ScratchDirectory scratch = pace.begin()) {
-      Harness harness = new Harness(pace, scratch.path(), spec.commandLine().getErr());
-      Comparison results =
-          new PeersRun(
-                  harness,
-                  scratch.path(),
-                  data,
-                  engines,
-                  work != null ? work : EnumSet.allOf(Work.class))
-              .run(loads, overwriteRate);
-      results.report(data).publish(pace.out(), "peers", spec);
+    List<String> method = new ArrayList<>();
+    if (!chosen.isEmpty()) {
+      method.add("Generated data: " + data + ".");
     }
+    try (ScratchDirectory scratch = pace.begin()) {
+      Harness harness =
+          new Harness(pace, scratch.path(), spec.commandLine().getErr(), List.of(HEAP));
+      PeersRun run = new PeersRun(harness, scratch.path(), engines, loads, new Comparison());
+      List<RecordsRuns> files = new ArrayList<>();
+      for (Path file : records) {
+        UserError.check(
+            Files.isRegularFile(file), "--records needs a file, and " + file + " is none");
+        Records read = Records.read(file);
+        String label = "records " + (files.size() + 1);
+        files.add(new RecordsRuns(run, label, file.toAbsolutePath(), read.count()));
+        method.add(
+            String.format(
+                Locale.ROOT,
+                "%s: %s, %,d entries, %s.",
+                label,
+                Printable.of(file.toString().getBytes(UTF_8)),
+                read.count(),
+                Printable.size(read.bytes())));
+      }
+      measureGenerated(run, data, chosen);
+      for (RecordsRuns file : files) {
+        file.measure(Feature.NONE);
+        file.measure(Feature.ZSTD);
+      }
+      method.add(
+          "Each measurement has a fresh JVM with "
+              + HEAP
+              + ". A load is timed until background work stops.");
+      method.add(
+          "RocksDB's stores are fully compacted before they are read. Varve's stay as they settled.");
+      run.results().report(method).publish(pace.out(), "peers", spec);
+    }
+    return Program.OK;
+  }
+
+  private void measureGenerated(PeersRun run, Dataset data, Set<Work> chosen)
+      throws IOException, InterruptedException {
+    WriteRuns writes = new WriteRuns(run, data);
+    ReadRuns reads = new ReadRuns(run, data);
+    boolean needsStore = chosen.stream().anyMatch(Work::readsLoadedStore);
+    if (needsStore && !chosen.contains(Work.PUT)) {
+      writes.puts();
+    }
+    boolean compacted = false;
+    for (Work kind : chosen) {
+      if (kind.readsLoadedStore() && !compacted) {
+        run.compactRocks(WriteRuns.LOADED, run.among(ReadRuns.READERS), Feature.NONE);
+        compacted = true;
+      }
+      switch (kind) {
+        case PUT -> writes.puts();
+        case BATCH -> writes.batches();
+        case ASCENDING -> writes.ascending();
+        case INGEST -> writes.ingestion();
+        case COUNTERS -> writes.counters();
+        case REWRITE -> writes.overwrites();
+        case LARGE -> writes.largeValues();
+        case SYNCED -> writes.synced();
+        case PRESENT, ABSENT, SKEWED, MANY, SEEK, CURSOR, SCAN -> reads.warm(kind);
+        case OVERWRITE -> reads.duringOverwrites(overwriteRate);
+        case COLD -> reads.cold();
+        case SCALING -> reads.scaling();
+        case PRESSURE ->
+            reads.underPressure((long) (largeGib * (1 << 30)), (long) (freeGib * (1 << 30)));
+      }
+    }
+    run.delete(WriteRuns.LOADED);
   }
 }

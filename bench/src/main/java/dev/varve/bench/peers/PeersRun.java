@@ -1,213 +1,97 @@
 package dev.varve.bench.peers;
 
-import dev.varve.bench.data.Dataset;
 import dev.varve.bench.harness.Harness;
-import dev.varve.bench.harness.Kernel;
 import dev.varve.bench.harness.Measurement;
-import dev.varve.bench.harness.Stores;
 import dev.varve.cli.io.ScratchDirectory;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.openjdk.jmh.profile.GCProfiler;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
 
 /**
- * One run of the peer benchmarks. The engines take turns within each row, so that drift hits all
- * alike.
+ * What the parts of one run share: the engines, their stores and the results. The engines take
+ * turns within each row, so that drift hits all alike.
  */
-final class PeersRun {
-  private static final List<Work> READS =
-      List.of(Work.PRESENT, Work.ABSENT, Work.SKEWED, Work.SEEK, Work.SCAN);
+record PeersRun(Harness harness, Path scratch, Set<Peer> peers, int loads, Comparison results) {
+  /** The set-ups that write differently. */
+  static final List<Peer> WRITERS =
+      List.of(Peer.VARVE, Peer.ROCKS_POINT, Peer.ROCKS_MMAP, Peer.ROCKS_WRITE);
 
-  private final Harness harness;
-  private final Path scratch;
-  private final Dataset data;
-  private final Set<Peer> peers;
-  private final Set<Work> work;
-  private final Comparison results;
-
-  PeersRun(Harness harness, Path scratch, Dataset data, Set<Peer> peers, Set<Work> work) {
-    this.harness = harness;
-    this.scratch = scratch;
-    this.data = data;
-    this.peers = peers;
-    this.work = work;
-    this.results = new Comparison(peers);
+  /** Those of the candidates that the user has not left out. */
+  List<Peer> among(List<Peer> candidates, Peer... more) {
+    return Stream.concat(candidates.stream(), Stream.of(more)).filter(peers::contains).toList();
   }
 
-  Comparison run(int loads, int overwriteRate) {
-    peers.forEach(peer -> load(peer, loads));
-    reads("settled");
-    ifChosen(Work.UNFILTERED, this::unfiltered);
-    ifChosen(Work.SCALING, this::scaling);
-    ifChosen(Work.OVERWRITE, () -> peers.forEach(peer -> overwrite(peer, overwriteRate)));
-    ifChosen(Work.SYNCED, () -> peers.forEach(this::synced));
-    ifChosen(Work.COLD, this::cold);
-    ifChosen(
-        Work.COMPACTED,
-        () -> {
-          peers.stream().filter(peer -> peer != Peer.LMDB).forEach(this::compact);
-          reads("compacted");
-        });
-    return results;
+  Path store(String name, Peer peer) {
+    return scratch.resolve(name + "-" + peer.writer());
   }
 
-  private void ifChosen(Work kind, Runnable action) {
-    if (work.contains(kind)) {
-      action.run();
-    }
+  void delete(String name) {
+    peers.forEach(peer -> ScratchDirectory.deleteTree(store(name, peer)));
   }
 
-  private Path store(Peer peer) {
-    return scratch.resolve(peer.label());
-  }
-
-  private Measurement measure(String row, Peer peer, Path store, ChainedOptionsBuilder options) {
+  Measurement measure(String row, Peer peer, Path store, ChainedOptionsBuilder options) {
     return harness.run(
         row + ": " + peer.label(),
-        options
-            .param("peer", peer.name())
-            .param("directory", store.toString())
-            .param("dataset", data.asParameter()));
+        options.param("peer", peer.name()).param("directory", store.toString()));
   }
 
-  private void load(Peer peer, int loads) {
-    String row = "put, until idle";
-    Measurement load =
-        measure(row, peer, store(peer), harness.shots(LoadBenchmark.class, "load", 1, loads));
-    results.add(row, "ns", peer, load.times(1.0 / data.entries()));
-    results.add("disk space", "MiB", peer, Measurement.of(load.note("disk") / (1 << 20)));
-    if (peer != Peer.LMDB) { // It writes through a mapping, which the count of writes misses.
-      results.add(
-          "written per byte stored",
-          "bytes",
-          peer,
-          Measurement.of(load.note("written") / data.bytes()));
-      results.add("sorted runs, settled", "runs", peer, Measurement.of(load.note("runs")));
+  /**
+   * Fills a new store with each engine. Then Varve and the fastest RocksDB do that again by turns,
+   * so that their figures have an error.
+   */
+  Loads load(
+      String row, String store, List<Peer> engines, Supplier<ChainedOptionsBuilder> options) {
+    Map<Peer, List<Measurement>> shots = new EnumMap<>(Peer.class);
+    Consumer<Peer> once =
+        peer -> {
+          ScratchDirectory.deleteTree(store(store, peer));
+          shots
+              .computeIfAbsent(peer, unused -> new ArrayList<>())
+              .add(measure(row, peer, store(store, peer), options.get()));
+        };
+    engines.forEach(once);
+    Loads all = new Loads(shots, results);
+    Optional<Peer> best = Comparison.bestRocks(all.means(Measurement::score));
+    for (int i = 1; i < loads; i++) {
+      once.accept(Peer.VARVE);
+      best.ifPresent(once);
+    }
+    return all;
+  }
+
+  /** The measurements of one kind of load. */
+  record Loads(Map<Peer, List<Measurement>> shots, Comparison results) {
+    private Map<Peer, Measurement> means(ToDoubleFunction<Measurement> figure) {
+      Map<Peer, Measurement> means = new EnumMap<>(Peer.class);
+      shots.forEach(
+          (peer, each) ->
+              means.put(peer, Measurement.ofSamples(each.stream().mapToDouble(figure).toArray())));
+      return means;
+    }
+
+    void report(String row, String unit, ToDoubleFunction<Measurement> figure) {
+      means(figure).forEach((peer, mean) -> results.add(row, unit, peer, mean));
     }
   }
 
-  private static String rowOf(Work read) {
-    return switch (read) {
-      case SEEK -> "seek and read " + ReadBenchmark.SHORT_SCAN;
-      case SCAN -> "full scan, per entry";
-      default -> "get " + methodOf(read);
-    };
-  }
-
-  private static String methodOf(Work read) {
-    return read.name().toLowerCase(Locale.ROOT);
-  }
-
-  private void reads(String state) {
-    for (Work read : READS.stream().filter(work::contains).toList()) {
-      String row = rowOf(read) + ", " + state;
-      for (Peer peer : peers) {
-        if (peer != Peer.LMDB || state.equals("settled")) {
-          Measurement time =
-              measure(row, peer, store(peer), harness.timed(ReadBenchmark.class, methodOf(read)));
-          results.add(row, "ns", peer, time.times(read == Work.SCAN ? 1.0 / data.entries() : 1));
-        }
+  /**
+   * RocksDB reads fastest from one sorted run, so it gets that. Varve's store stays as it settled.
+   */
+  void compactRocks(String store, List<Peer> engines, Feature feature) {
+    for (Peer peer : engines.stream().filter(Peer::isRocks).toList()) {
+      harness.say("full compaction: " + peer.label());
+      try (Engine.Lsm engine = peer.openLsm(store(store, peer), feature)) {
+        engine.compactFully();
       }
     }
-  }
-
-  private void compact(Peer peer) {
-    harness.say("full compaction: " + peer.label());
-    try (Engine engine = peer.open(store(peer), data, false)) {
-      engine.compactFully();
-      engine.settle();
-      results.add("sorted runs, compacted", "runs", peer, Measurement.of(engine.sortedRuns()));
-    }
-  }
-
-  private void unfiltered() {
-    for (Work read : List.of(Work.PRESENT, Work.ABSENT)) {
-      String row = rowOf(read) + ", settled, without filters";
-      results.add(
-          row,
-          "ns",
-          Peer.VARVE,
-          measure(
-              row,
-              Peer.VARVE_UNFILTERED,
-              store(Peer.VARVE),
-              harness.timed(ReadBenchmark.class, methodOf(read))));
-    }
-  }
-
-  private void scaling() {
-    for (Work read : List.of(Work.PRESENT, Work.ABSENT)) {
-      Supplier<ChainedOptionsBuilder> options =
-          () -> harness.timed(ReadBenchmark.class, methodOf(read));
-      Path store = store(Peer.VARVE);
-      Measurement one =
-          measure(
-              rowOf(read) + ", one thread",
-              Peer.VARVE,
-              store,
-              options.get().addProfiler(GCProfiler.class));
-      Measurement two =
-          measure(rowOf(read) + ", two threads", Peer.VARVE, store, options.get().threads(2));
-      results.add(
-          rowOf(read) + ", two threads against one",
-          "times",
-          Peer.VARVE,
-          Measurement.of(2 * one.score() / two.score()));
-      results.add(
-          rowOf(read) + ", allocated", "bytes", Peer.VARVE, Measurement.of(one.note("allocated")));
-    }
-  }
-
-  private void overwrite(Peer peer, int rate) {
-    String row = "get during overwrites";
-    Path copy = scratch.resolve("copy");
-    if (peer
-        != Peer.LMDB) { // Its file is sparse and several times the size, and it never compacts.
-      Stores.copy(store(peer), copy);
-      // Long enough for several flushes and a compaction.
-      var options =
-          harness.timed(OverwriteBenchmark.class, "get", 2 + Math.min(8, data.entries() / 500_000));
-      Measurement time =
-          measure(row, peer, copy, options.param("putsPerSecond", Integer.toString(rate)));
-      results.add(row, "ns", peer, time);
-      results.add(row + ", p99", "ns", peer, Measurement.of(time.note("p99")));
-      results.add("overwrites sustained", "puts/s", peer, Measurement.of(time.note("rate")));
-      ScratchDirectory.deleteTree(copy);
-    }
-  }
-
-  private void synced(Peer peer) {
-    String row = "synced put, " + SyncedPutBenchmark.THREADS + " threads";
-    Path fresh = scratch.resolve("synced");
-    Measurement time = measure(row, peer, fresh, harness.timed(SyncedPutBenchmark.class, "put"));
-    results.add(row, "ns", peer, time.times(1.0 / SyncedPutBenchmark.THREADS));
-    ScratchDirectory.deleteTree(fresh);
-  }
-
-  private void cold() {
-    if (!Kernel.countsIo()) {
-      harness.say("cold reads need Linux: left out");
-      return;
-    }
-    cold("cold get, mapped", Peer.VARVE, Peer.VARVE);
-    cold("cold get", Peer.VARVE_POSITIONAL, Peer.VARVE);
-    peers.stream()
-        .filter(peer -> peer != Peer.VARVE && peer != Peer.LMDB)
-        .forEach(peer -> cold("cold get", peer, peer));
-  }
-
-  private void cold(String row, Peer peer, Peer column) {
-    Measurement time =
-        measure(
-            row,
-            peer,
-            store(peer),
-            harness.shots(ColdBenchmark.class, "get", 2, harness.iterations()));
-    results.add(row, "ns", column, time.times(1.0 / ColdBenchmark.gets(data)));
-    results.add(row + ", fetched", "bytes", column, Measurement.of(time.note("fetched")));
   }
 }

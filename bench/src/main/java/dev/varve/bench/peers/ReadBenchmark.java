@@ -1,22 +1,32 @@
 package dev.varve.bench.peers;
 
+import java.util.stream.IntStream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.infra.BenchmarkParams;
 
 /** Reads of a loaded store whose data is all in memory. */
 @BenchmarkMode(Mode.AverageTime)
 public class ReadBenchmark extends Subject {
   static final int SHORT_SCAN = 10;
+  static final int GETS_AT_ONCE = 32;
 
   public ReadBenchmark() {}
 
   @Setup
-  public void openWarm() {
-    open(false);
+  public void openWarm(BenchmarkParams benchmark) {
+    open();
     warm();
+    // Only gets fill a row cache.
+    if ((peer == Peer.VARVE || peer == Peer.ROCKS_ROWS)
+        && benchmark.getBenchmark().matches(".*(present|skewed|many)")) {
+      Client client = new Client();
+      IntStream.range(0, data.entries()).forEach(entry -> client.get(this, entry));
+    }
   }
 
   @Benchmark
@@ -37,6 +47,17 @@ public class ReadBenchmark extends Subject {
   @Benchmark
   public void seek(Client client) {
     client.scan(this, client.any(data.entries() - SHORT_SCAN), SHORT_SCAN);
+  }
+
+  @Benchmark
+  @OperationsPerInvocation(GETS_AT_ONCE)
+  public void many(Client client) {
+    client.getAny(this, GETS_AT_ONCE);
+  }
+
+  @Benchmark
+  public void cursor(Client client) {
+    client.seek(this, client.any(data.entries()));
   }
 
   @Benchmark

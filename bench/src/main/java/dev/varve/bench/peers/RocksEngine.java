@@ -1,68 +1,55 @@
 package dev.varve.bench.peers;
 
-import dev.varve.bench.data.Dataset;
+import dev.varve.base.Bytes;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
-import org.rocksdb.BlockBasedTableConfig;
-import org.rocksdb.BloomFilter;
-import org.rocksdb.CompressionType;
-import org.rocksdb.DataBlockIndexType;
+import org.rocksdb.CompactRangeOptions;
+import org.rocksdb.EnvOptions;
 import org.rocksdb.FlushOptions;
+import org.rocksdb.IngestExternalFileOptions;
 import org.rocksdb.LevelMetaData;
 import org.rocksdb.Options;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
+import org.rocksdb.SstFileWriter;
+import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 
-/** RocksDB through RocksJava, in the two set-ups that read fastest. */
-final class RocksEngine implements Engine {
+/** RocksDB through RocksJava. */
+final class RocksEngine implements Engine.Lsm {
   static {
     RocksDB.loadLibrary();
   }
 
-  private interface Call<T> {
+  private static final byte[] ONE = {1, 0, 0, 0, 0, 0, 0, 0};
+
+  private interface Call<T extends @Nullable Object> {
     T run() throws RocksDBException;
   }
 
+  private interface Action {
+    void run() throws RocksDBException;
+  }
+
+  private final Path directory;
   private final Options options;
   private final WriteOptions writeOptions;
   private final ReadOptions readOptions = new ReadOptions();
   private final RocksDB db;
+  private @Nullable RocksIterator reused;
 
-  private RocksEngine(Path directory, boolean synced, Options options) {
-    this.options = options.setCreateIfMissing(true);
-    this.writeOptions = new WriteOptions().setSync(synced);
-    this.db = unchecked(() -> RocksDB.open(options, directory.toString()));
+  RocksEngine(Path directory, Peer peer, Feature feature) {
+    this.directory = directory;
+    this.options = RocksSettings.of(peer, feature);
+    this.writeOptions = new WriteOptions().setSync(feature == Feature.SYNCED);
+    this.db = call(() -> RocksDB.open(options, directory.toString()));
   }
 
-  /** LZ4 on disk, and a block cache that holds all of the data uncompressed. */
-  static Engine forPointLookups(Path directory, boolean synced, Dataset data) {
-    Options options = new Options();
-    options.optimizeForPointLookup(256 + ((2 * data.bytes()) >> 20));
-    return new RocksEngine(
-        directory, synced, options.setCompressionType(CompressionType.LZ4_COMPRESSION));
-  }
-
-  /** No compression, so that blocks are read in place from the mapping. */
-  static Engine mapped(Path directory, boolean synced) {
-    BlockBasedTableConfig tables =
-        new BlockBasedTableConfig()
-            .setFilterPolicy(new BloomFilter(10))
-            .setDataBlockIndexType(DataBlockIndexType.kDataBlockBinaryAndHash)
-            .setNoBlockCache(true);
-    return new RocksEngine(
-        directory,
-        synced,
-        new Options()
-            .setTableFormatConfig(tables)
-            .setAllowMmapReads(true)
-            .setCompressionType(CompressionType.NO_COMPRESSION));
-  }
-
-  private static <T> T unchecked(Call<T> call) {
+  private static <T extends @Nullable Object> T call(Call<T> call) {
     try {
       return call.run();
     } catch (RocksDBException e) {
@@ -70,22 +57,27 @@ final class RocksEngine implements Engine {
     }
   }
 
-  @Override
-  public void put(byte[] key, byte[] value) {
+  private static void run(Action action) {
     try {
-      db.put(writeOptions, key, value);
+      action.run();
     } catch (RocksDBException e) {
       throw new IllegalStateException(e);
     }
   }
 
   @Override
+  public void put(byte[] key, byte[] value) {
+    run(() -> db.put(writeOptions, key, value));
+  }
+
+  @Override
   public byte @Nullable [] get(byte[] key) {
-    try {
-      return db.get(readOptions, key);
-    } catch (RocksDBException e) {
-      throw new IllegalStateException(e);
-    }
+    return call(() -> db.get(readOptions, key));
+  }
+
+  @Override
+  public List<byte @Nullable []> getAll(List<byte[]> keys) {
+    return call(() -> db.multiGetAsList(readOptions, keys));
   }
 
   @Override
@@ -102,30 +94,90 @@ final class RocksEngine implements Engine {
   }
 
   @Override
+  public void seek(byte[] start, Visitor visitor) {
+    if (reused == null) {
+      reused = db.newIterator(readOptions);
+    }
+    reused.seek(start);
+    if (reused.isValid()) {
+      visitor.visit(reused.key(), reused.value());
+    }
+  }
+
+  @Override
+  public Batch batch() {
+    WriteBatch batch = new WriteBatch();
+    return new Batch() {
+      @Override
+      public void put(byte[] key, byte[] value) {
+        run(() -> batch.put(key, value));
+      }
+
+      @Override
+      public void commit() {
+        run(() -> db.write(writeOptions, batch));
+        batch.clear();
+      }
+    };
+  }
+
+  @Override
+  public Batch ingestion() {
+    String file = directory.resolve("ingested").toString();
+    SstFileWriter writer = new SstFileWriter(new EnvOptions(), options);
+    run(() -> writer.open(file));
+    return new Batch() {
+      @Override
+      public void put(byte[] key, byte[] value) {
+        run(() -> writer.put(key, value));
+      }
+
+      @Override
+      public void commit() {
+        try (writer;
+            IngestExternalFileOptions move = new IngestExternalFileOptions().setMoveFiles(true)) {
+          run(writer::finish);
+          run(() -> db.ingestExternalFile(List.of(file), move));
+        }
+      }
+    };
+  }
+
+  @Override
+  public void increment(byte[] key) {
+    run(() -> db.merge(writeOptions, key, ONE));
+  }
+
+  @Override
+  public long counter(byte[] key) {
+    byte[] value = get(key);
+    return value == null ? 0 : Bytes.getLong(value, 0);
+  }
+
+  @Override
   public void settle() {
     try (FlushOptions wait = new FlushOptions().setWaitForFlush(true)) {
-      db.flush(wait);
-    } catch (RocksDBException e) {
-      throw new IllegalStateException(e);
+      run(() -> db.flush(wait));
     }
-    while (property("compaction-pending")
-            + property("num-running-compactions")
-            + property("num-running-flushes")
-        > 0) {
+    // Universal compaction can stay pending for good, with nothing that it is willing to merge.
+    for (int quiet = 0; quiet < (property("compaction-pending") > 0 ? 25 : 1); ) {
       LockSupport.parkNanos(2_000_000);
+      quiet =
+          property("num-running-compactions") + property("num-running-flushes") > 0 ? 0 : quiet + 1;
     }
   }
 
   private long property(String name) {
-    return unchecked(() -> db.getLongProperty("rocksdb." + name));
+    return call(() -> db.getLongProperty("rocksdb." + name));
   }
 
   @Override
   public void compactFully() {
-    try {
-      db.compactRange();
-    } catch (RocksDBException e) {
-      throw new IllegalStateException(e);
+    try (CompactRangeOptions all =
+        new CompactRangeOptions()
+            .setBottommostLevelCompaction(
+                CompactRangeOptions.BottommostLevelCompaction.kForceOptimized)) {
+      run(() -> db.compactRange(db.getDefaultColumnFamily(), null, null, all));
     }
   }
 
@@ -140,11 +192,14 @@ final class RocksEngine implements Engine {
 
   @Override
   public long diskBytes() {
-    return property("live-sst-files-size");
+    return property("live-sst-files-size") + property("live-blob-file-size");
   }
 
   @Override
   public void close() {
+    if (reused != null) {
+      reused.close();
+    }
     db.close();
     readOptions.close();
     writeOptions.close();

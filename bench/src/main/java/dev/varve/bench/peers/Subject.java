@@ -19,14 +19,21 @@ public abstract class Subject {
   @Param("")
   public String dataset;
 
+  @Param("NONE")
+  public Feature feature;
+
   Dataset data;
   Engine engine;
 
   protected Subject() {}
 
-  final void open(boolean synced) {
+  final void open() {
     data = Dataset.parse(dataset);
-    engine = peer.open(Path.of(directory), data, synced);
+    engine = peer.open(Path.of(directory), data, feature);
+  }
+
+  final Engine.Lsm lsm() {
+    return (Engine.Lsm) engine;
   }
 
   /** Reads everything, which checks it and fills the engine's caches and mappings. */

@@ -22,7 +22,7 @@ public class SyncedPutBenchmark extends Subject {
 
   @Setup
   public void create() {
-    open(true);
+    open();
   }
 
   @Benchmark

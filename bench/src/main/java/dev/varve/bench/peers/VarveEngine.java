@@ -1,28 +1,36 @@
 package dev.varve.bench.peers;
 
 import dev.varve.Varve;
+import dev.varve.VarveBuilder;
+import dev.varve.api.Codecs;
+import dev.varve.api.Compression;
+import dev.varve.api.Cursor;
 import dev.varve.api.Durability;
 import dev.varve.api.Entry;
-import dev.varve.api.FileAccess;
+import dev.varve.api.Ingestion;
 import dev.varve.api.KeyRange;
 import dev.varve.api.Scan;
+import dev.varve.api.Stats;
 import dev.varve.api.StoreReader;
+import dev.varve.api.WriteBatch;
 import java.nio.file.Path;
 import java.util.Iterator;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Varve on its defaults. */
-final class VarveEngine implements Engine {
+/** Varve on its defaults, apart from what the peer and the feature ask for. */
+final class VarveEngine implements Engine.Lsm {
   private final Varve db;
   private final StoreReader reader;
+  private @Nullable Cursor cursor;
 
-  VarveEngine(Path directory, boolean synced, FileAccess access, boolean filters) {
-    db =
+  VarveEngine(Path directory, Peer peer, Feature feature) {
+    VarveBuilder settings =
         Varve.builder()
-            .durability(synced ? Durability.SYNCED : Durability.LOGGED)
-            .fileAccess(access)
-            .open(directory);
-    reader = filters ? db : db.withoutFilters();
+            .durability(feature == Feature.SYNCED ? Durability.SYNCED : Durability.LOGGED)
+            .compression(feature == Feature.ZSTD ? Compression.ZSTD : Compression.LZ4);
+    db = (peer == Peer.VARVE ? settings : settings.withoutRowCache()).open(directory);
+    reader = peer == Peer.VARVE_UNFILTERED ? db.withoutFilters() : db;
   }
 
   @Override
@@ -36,6 +44,11 @@ final class VarveEngine implements Engine {
   }
 
   @Override
+  public List<byte @Nullable []> getAll(List<byte[]> keys) {
+    return reader.getAll(keys);
+  }
+
+  @Override
   public void scan(byte[] start, int limit, Visitor visitor) {
     try (Scan scan = db.scan(KeyRange.from(start))) {
       Iterator<Entry> entries = scan.iterator();
@@ -44,6 +57,60 @@ final class VarveEngine implements Engine {
         visitor.visit(entry.key(), entry.value());
       }
     }
+  }
+
+  @Override
+  public void seek(byte[] start, Visitor visitor) {
+    if (cursor == null) {
+      cursor = db.cursor(KeyRange.all());
+    }
+    if (cursor.seek(start)) {
+      visitor.visit(cursor.key(), cursor.value());
+    }
+  }
+
+  @Override
+  public Batch batch() {
+    WriteBatch batch = new WriteBatch();
+    return new Batch() {
+      @Override
+      public void put(byte[] key, byte[] value) {
+        batch.put(key, value);
+      }
+
+      @Override
+      public void commit() {
+        db.write(batch);
+        batch.clear();
+      }
+    };
+  }
+
+  @Override
+  public Batch ingestion() {
+    Ingestion load = db.ingest();
+    return new Batch() {
+      @Override
+      public void put(byte[] key, byte[] value) {
+        load.put(key, value);
+      }
+
+      @Override
+      public void commit() {
+        load.commit();
+      }
+    };
+  }
+
+  @Override
+  public void increment(byte[] key) {
+    db.add(key, 1);
+  }
+
+  @Override
+  public long counter(byte[] key) {
+    byte[] value = db.get(key);
+    return value == null ? 0 : Codecs.LONG.decode(value);
   }
 
   @Override
@@ -64,7 +131,8 @@ final class VarveEngine implements Engine {
 
   @Override
   public long diskBytes() {
-    return db.stats().tableBytes();
+    Stats stats = db.stats();
+    return stats.tableBytes() + stats.blobBytes();
   }
 
   @Override

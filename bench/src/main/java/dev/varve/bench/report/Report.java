@@ -21,7 +21,7 @@ public record Report(String title, List<String> method, Grid grid, List<BarChart
   /** Prints the table, and writes {@code name}.csv and {@code name}.html. */
   public void publish(Path directory, String name, CommandSpec command) {
     List<String> facts = new ArrayList<>(method);
-    facts.add("± is half of JMH's 99.9% confidence interval.");
+    facts.add("± is half of the 95% confidence interval.");
     facts.add("Hardware: " + Machine.hardware());
     facts.add("JDK: " + Machine.jdk());
     List<String> arguments = command.root().commandLine().getParseResult().originalArgs();

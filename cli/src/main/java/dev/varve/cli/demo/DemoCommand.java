@@ -60,7 +60,8 @@ public final class DemoCommand implements Runnable {
         DemoKeys.of(
             keysFile == null ? DemoKeys.generate() : read(keysFile),
             probeFile == null ? null : read(probeFile));
-    VarveBuilder settings = Varve.builder().durability(Durability.LOGGED).manualCompaction();
+    VarveBuilder settings =
+        Varve.builder().durability(Durability.LOGGED).manualCompaction().withoutRowCache();
     try (ScratchDirectory directory = new ScratchDirectory()) {
       try (Varve db = settings.open(directory.path())) {
         load(db, keys.loaded());

@@ -48,7 +48,7 @@ public final class KeyAxis {
       return 1;
     }
     try {
-      return (table.dataBytes() < MIN_INDEXED_BYTES
+      return (Math.max(table.dataBytes(), table.plainBytes()) < MIN_INDEXED_BYTES
               ? Optional.<Double>empty()
               : inspector.shareBefore(placed, key))
           .orElseGet(() -> interpolate(table, key));

@@ -90,6 +90,9 @@ public record TracedLookup(Explanation lookup, List<TracedStep> steps) {
           .put("filter", table.filterType().name().toLowerCase(Locale.ROOT))
           .put("bitsPerKey", table.filterBitsPerKey())
           .put("predictedRate", table.predictedRate());
+      if (in.blobFile() != null) {
+        json.put("blobFile", in.blobFile());
+      }
     } else {
       json.put(
           "place", ((Step.InMemtable) traced.step).flushing() ? "frozen memtable" : "memtable");

@@ -6,24 +6,30 @@ import dev.varve.cli.store.Labels;
 import dev.varve.disk.ReadableFile;
 import dev.varve.manifest.Manifest;
 import dev.varve.manifest.StoreDirectory;
+import dev.varve.sstable.BlobFormat;
 import dev.varve.sstable.TableDump;
 import dev.varve.sstable.TableProperties;
 import dev.varve.wal.LogReader;
 import java.util.Locale;
 import java.util.function.Consumer;
 
-/** The three kinds of file that a store has. */
+/** The kinds of file that a store has. */
 public enum FileKind {
   TABLE,
   LOG,
+  BLOB_FILE,
   MANIFEST;
 
-  /** By the stamp, or where that is damaged, by the name. */
+  /**
+   * By the stamp, or where that is damaged, by the name. A blob file that was a log is still one.
+   */
   public static FileKind of(ReadableFile file) {
     String name = String.valueOf(file.path().getFileName());
     if (LogReader.STAMP.isAt(file, 0)) {
       LogLayout.numberOf(file);
       return LOG;
+    } else if (BlobFormat.STAMP.isAt(file, 0) || name.endsWith(".blob")) {
+      return BLOB_FILE;
     } else if (Manifest.STAMP.isAt(file, 0)) {
       return MANIFEST;
     } else if (TableProperties.STAMP.isAt(file, 0)
@@ -35,7 +41,7 @@ public enum FileKind {
     }
     UserError.check(
         LogLayout.NAME.matcher(name).lookingAt() && name.contains(".log"),
-        file.path() + " is not a Varve table, log or manifest");
+        file.path() + " is not a Varve table, log, blob file or manifest");
     return LOG;
   }
 
@@ -49,11 +55,12 @@ public enum FileKind {
             (offset, length, piece) -> sections.accept(layout.describe(offset, length, piece)));
       }
       case LOG -> LogLayout.describe(file, labels, sections);
+      case BLOB_FILE -> BlobLayout.describe(file, sections);
       case MANIFEST -> new ManifestLayout(file, labels, sections).describe();
     }
   }
 
   public String word() {
-    return name().toLowerCase(Locale.ROOT);
+    return name().toLowerCase(Locale.ROOT).replace('_', ' ');
   }
 }

@@ -61,6 +61,10 @@ final class LogLayout {
                     "unreadable, and no later record says that it was synced"));
       }
     }
+    if (log.length() < file.size()) {
+      sections.accept(
+          Section.of(log.length(), file.size() - log.length(), "padding", "room for more records"));
+    }
   }
 
   private static Section record(LogReader.Intact record, boolean afterGap, Labels labels) {

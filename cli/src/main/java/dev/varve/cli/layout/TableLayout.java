@@ -62,6 +62,12 @@ public final class TableLayout {
     } else if (section instanceof TableSection.RangeTombstoneList ranges) {
       return Section.of(offset, length, RANGE_TOMBSTONES, note(ranges))
           .with(() -> ranges.tombstones().stream().map(labels::version).toList());
+    } else if (section instanceof TableSection.Dictionary dictionary) {
+      return Section.of(
+          offset,
+          length,
+          "dictionary",
+          "for " + dictionary.type() + ": what the data blocks have in common");
     } else if (section instanceof TableSection.Stamp stamp) {
       return Section.of(
           offset, length, "stamp", TableProperties.STAMP.magic() + ", format " + stamp.version());
@@ -93,7 +99,9 @@ public final class TableLayout {
             Screen.count(entries.size(), "entry"),
             labels.key(entries.get(0).key()),
             labels.key(entries.get(entries.size() - 1).key()),
-            block.compressed() ? Screen.format(", LZ4 of %,d bytes", block.plainBytes()) : "");
+            block.compressed()
+                ? Screen.format(", compressed from %,d bytes", block.plainBytes())
+                : "");
   }
 
   private String note(TableSection.RangeTombstoneList block) {
@@ -119,7 +127,7 @@ public final class TableLayout {
   }
 
   private String note(TableProperties table) {
-    return "%s, %s, %s, %s to %s; %s"
+    return "%s, %s, %s, %s to %s; %s%s"
         .formatted(
             Screen.count(table.entries(), "entry"),
             Screen.count(table.keys(), "key"),
@@ -131,6 +139,12 @@ public final class TableLayout {
                 ? "no filter"
                 : Screen.format(
                     "%.1f filter bits per key, predicted rate %s",
-                    table.filterBitsPerKey(), Printable.percent(table.filter().predictedRate())));
+                    table.filterBitsPerKey(), Printable.percent(table.filter().predictedRate())),
+            table.blobs().isEmpty()
+                ? ""
+                : "; "
+                    + Printable.size(table.blobBytes())
+                    + " in "
+                    + Screen.count(table.blobs().size(), "blob file"));
   }
 }

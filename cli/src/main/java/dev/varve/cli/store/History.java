@@ -65,7 +65,7 @@ public final class History {
     frozen = waiting.isPresent();
     List<PlacedTable> made = missingFrom(before, tables);
     List<PlacedTable> gone = missingFrom(tables, before);
-    tableBytesWritten += made.stream().mapToLong(table -> table.info().bytes()).sum();
+    tableBytesWritten += made.stream().mapToLong(PlacedTable::bytesWritten).sum();
     if (frozen && !wasFrozen) {
       add(
           Type.FREEZE,

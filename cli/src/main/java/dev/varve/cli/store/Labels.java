@@ -3,6 +3,7 @@ package dev.varve.cli.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.Inspector.MemtableContents;
+import dev.varve.base.BlobReference;
 import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
 import dev.varve.base.MergeContext;
@@ -11,7 +12,8 @@ import dev.varve.base.RangeTombstone;
 import dev.varve.base.StoredEntry;
 import dev.varve.base.StoredKey;
 import dev.varve.cli.io.Screen;
-import java.time.Instant;
+import dev.varve.manifest.StoreDirectory;
+import dev.varve.sstable.BlobFormat;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -49,11 +51,27 @@ public record Labels(Map<Integer, String> keyspaces) {
       case DELETE -> key(entry.key()) + " deleted";
       case DELETE_RANGE -> range(entry.key(), value);
       case EXPIRING_PUT ->
-          "%s = %s until %s"
+          "%s = %s%s"
               .formatted(
                   key(entry.key()),
                   Printable.quoted(Arrays.copyOfRange(value, Deadlines.BYTES, value.length)),
-                  Instant.ofEpochMilli(Bytes.getLong(value, 0)));
+                  until(value));
+      case BLOB_REFERENCE -> {
+        BlobReference blob = BlobReference.decode(value, 0);
+        yield Screen.format(
+            "%s = %s at %,d in %s%s",
+            key(entry.key()),
+            Screen.count(blob.valueLength(), "byte"),
+            blob.offset(),
+            StoreDirectory.blobName(blob.file()),
+            until(value));
+      }
+      case BLOB ->
+          "%s = %s as a blob%s"
+              .formatted(
+                  key(entry.key()),
+                  Screen.count(BlobFormat.valueLength(value, Deadlines.BYTES), "byte"),
+                  until(value));
       case ADD -> key(entry.key()) + " add " + Bytes.getLong(value, MergeContext.HEADER_BYTES);
       case APPEND ->
           key(entry.key())
@@ -61,6 +79,12 @@ public record Labels(Map<Integer, String> keyspaces) {
               + Printable.quoted(
                   Arrays.copyOfRange(value, MergeContext.HEADER_BYTES, value.length));
     };
+  }
+
+  private static String until(byte[] storedValue) {
+    return Deadlines.toInstant(Bytes.getLong(storedValue, 0))
+        .map(deadline -> " until " + deadline)
+        .orElse("");
   }
 
   public String range(byte[] start, byte[] end) {

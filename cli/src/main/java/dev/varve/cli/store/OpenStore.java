@@ -63,7 +63,7 @@ public final class OpenStore {
             .collect(Collectors.toMap(name -> db.keyspace(name).id(), name -> name)));
   }
 
-  /** As {@link Varve#verify}, adding up the size of the tables that have passed. */
+  /** As {@link Varve#verify}, adding up the size of the files that have passed. */
   public void verify(AtomicLong bytes) {
     inspector.verify(bytes::addAndGet);
   }

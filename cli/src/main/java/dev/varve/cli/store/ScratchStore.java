@@ -3,6 +3,7 @@ package dev.varve.cli.store;
 import dev.varve.Inspector;
 import dev.varve.Varve;
 import dev.varve.VarveBuilder;
+import dev.varve.api.Compression;
 import dev.varve.api.FilterPolicy;
 import dev.varve.cli.io.ScratchDirectory;
 import dev.varve.cli.io.Screen;
@@ -37,7 +38,7 @@ public final class ScratchStore implements Target {
   private long earlierBytesPut;
 
   public ScratchStore(long memtableBytes) {
-    this.settings = Varve.builder().memtableBytes(memtableBytes);
+    this.settings = Varve.builder().memtableBytes(memtableBytes).withoutRowCache();
     this.memtableBytes = memtableBytes;
     this.root = new ScratchDirectory();
   }
@@ -54,6 +55,12 @@ public final class ScratchStore implements Target {
       history.follow(store.inspector());
     }
     return store;
+  }
+
+  @Override
+  public void compressWith(Compression compression) {
+    release();
+    settings.compression(compression);
   }
 
   /** Runs tasks until the tree has changed once. False if there was nothing to do. */

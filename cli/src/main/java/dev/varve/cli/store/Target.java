@@ -1,5 +1,6 @@
 package dev.varve.cli.store;
 
+import dev.varve.api.Compression;
 import java.nio.file.Path;
 
 /**
@@ -14,6 +15,9 @@ public interface Target extends AutoCloseable {
   }
 
   OpenStore open(Intent intent);
+
+  /** Sets how the files that are written from now on are compressed. */
+  void compressWith(Compression compression);
 
   Path directory();
 

@@ -23,18 +23,21 @@ import picocli.CommandLine.Mixin;
       "tables as they are. The sizes shown are the whole store's.",
       "%nExamples:",
       "  varve compact data",
-      "  varve compact data --prefix 2025/"
+      "  varve compact data --prefix 2025/",
+      "  varve compact data --compression zstd"
     })
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class Compact implements Verb {
   @Mixin private RangeOptions keys;
   @Mixin private KeyspaceOption keyspace;
   @Mixin private EncodingOptions encoding;
+  @Mixin private CompressionOption compression;
 
   @Override
   public int run(Target target, Screen screen) {
     KeyRange range = keys.range(encoding);
     boolean wholeStore = !keys.isGiven() && keyspace.name().isEmpty();
+    compression.applyTo(target);
     OpenStore store = target.open(Target.Intent.CHANGE);
     StoreAccess chosen = keyspace.in(store);
     Varve db = store.db();
@@ -59,12 +62,12 @@ final class Compact implements Verb {
     screen.report(
         "%s in %s became %s"
             .formatted(
-                Printable.size(before.tableBytes()),
+                Printable.size(before.tableBytes() + before.blobBytes()),
                 Screen.count(before.sortedRuns(), "run"),
-                Printable.size(after.tableBytes())),
+                Printable.size(after.tableBytes() + after.blobBytes())),
         Json.object()
-            .put("bytesBefore", before.tableBytes())
-            .put("bytesAfter", after.tableBytes()));
+            .put("bytesBefore", before.tableBytes() + before.blobBytes())
+            .put("bytesAfter", after.tableBytes() + after.blobBytes()));
     return Program.OK;
   }
 }

@@ -24,7 +24,7 @@ import picocli.CommandLine.Spec;
  */
 @Command(
     name = "inspect",
-    description = "Show the layout of a table, a log or a manifest, also a damaged one.",
+    description = "Show the layout of a table, log, blob file or manifest, also a damaged one.",
     sortOptions = false,
     abbreviateSynopsis = true,
     footer = {
@@ -70,7 +70,7 @@ public final class InspectCommand implements Runnable {
     UserError.check(Files.exists(path), "there is no file " + file);
     UserError.check(
         Files.isRegularFile(path),
-        file + " is not a file; name a store's MANIFEST, or one of its .sst or .log files");
+        file + " is not a file; name a store's MANIFEST, or one of its .sst, .log or .blob files");
     UserError.check(
         !path.endsWith(StoreDirectory.LOCK),
         file + " is only there to be locked, and has no contents");

@@ -30,9 +30,11 @@ final class Load implements Verb {
 
   @Mixin private KeyspaceOption keyspace;
   @Mixin private LoadOptions options;
+  @Mixin private CompressionOption compression;
 
   @Override
   public int run(Target target, Screen screen) {
+    compression.applyTo(target);
     LoadReport report = Loader.load(file, options, target, keyspace.name(), screen);
     report.remarks().forEach(screen::say);
     screen.report(report.summary(), Json.of(report));

@@ -56,6 +56,16 @@ final class StatsVerb implements Verb {
                     Printable.size(stats.tableBytes()),
                     Printable.size(stats.filterBytes()),
                     Printable.size(stats.indexBytes()))));
+    if (stats.blobFiles() > 0) {
+      text.add(
+          row(
+              "large values",
+              "%s in %s, of which garbage %s"
+                  .formatted(
+                      Printable.size(stats.blobBytes()),
+                      Screen.count(stats.blobFiles(), "blob file"),
+                      Printable.size(stats.blobGarbageBytes()))));
+    }
     text.add(
         row(
             "entries",
@@ -72,6 +82,9 @@ final class StatsVerb implements Verb {
             .put("tableBytes", stats.tableBytes())
             .put("filterBytes", stats.filterBytes())
             .put("indexBytes", stats.indexBytes())
+            .put("blobFiles", stats.blobFiles())
+            .put("blobBytes", stats.blobBytes())
+            .put("blobGarbageBytes", stats.blobGarbageBytes())
             .put("entriesInTables", versions)
             .put("tombstones", tombstones)
             .put("rangeTombstones", rangeTombstones)

@@ -20,18 +20,20 @@ final class Verify implements Verb {
   public int run(Target target, Screen screen) {
     OpenStore store = target.open(Target.Intent.READ);
     Stats stats = store.db().stats();
+    long bytes = stats.tableBytes() + stats.blobBytes();
     AtomicLong checked = new AtomicLong();
-    Progress.run(
-        screen, "verifying", checked::get, stats.tableBytes(), () -> store.verify(checked));
+    Progress.run(screen, "verifying", checked::get, bytes, () -> store.verify(checked));
     screen.show(
         "intact: "
             + Screen.count(stats.tables(), "table")
+            + (stats.blobFiles() == 0 ? "" : ", " + Screen.count(stats.blobFiles(), "blob file"))
             + ", "
-            + Printable.size(stats.tableBytes()),
+            + Printable.size(bytes),
         Json.object()
             .put("intact", true)
             .put("tables", stats.tables())
-            .put("bytes", stats.tableBytes()));
+            .put("blobFiles", stats.blobFiles())
+            .put("bytes", bytes));
     return Program.OK;
   }
 }

@@ -1,0 +1,69 @@
+package dev.varve.compaction;
+
+import dev.varve.version.BlobFileUsage;
+import dev.varve.version.TableFile;
+import dev.varve.version.Version;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Chooses the blob files to collect. A blob becomes garbage when compaction drops the reference to
+ * it, and a file goes by itself once all its blobs are. Collecting gets the space back sooner: the
+ * tables that still refer to the file are rewritten, and their blobs with them.
+ *
+ * <p>That rewrites values which might soon have died too. So under writes it waits until half of
+ * all the blob files' bytes are garbage. When writes pause, an eighth of any file is enough.
+ */
+final class BlobGarbage {
+  private static final int IDLE_RATIO = 8;
+  private static final int BUSY_RATIO = 2;
+
+  private BlobGarbage() {}
+
+  /**
+   * The numbers of the files to empty next, from those below {@code numberLimit}. The ones with
+   * most garbage come first, so a file that has been begun is finished before others are.
+   */
+  static Set<Long> choose(Version version, TargetSizes sizes, boolean idle, long numberLimit) {
+    int ratio = idle ? IDLE_RATIO : BUSY_RATIO;
+    List<BlobFileUsage> all = version.blobFiles();
+    if (!idle
+        && all.stream().mapToLong(BlobFileUsage::garbageBytes).sum()
+            <= all.stream().mapToLong(BlobFileUsage::liveBytes).sum()) {
+      return Set.of();
+    }
+    // Each round may rewrite every table, so it takes on at least as much as that costs. It takes
+    // no
+    // more, since the live blobs need their space twice until the round ends.
+    long budget = Math.max(sizes.level0Bytes(), version.bytes());
+    Set<Long> chosen = new HashSet<>();
+    long garbage = 0;
+    for (BlobFileUsage usage :
+        all.stream()
+            .filter(
+                usage -> usage.file().number() < numberLimit && usage.garbageShare() * ratio >= 1)
+            .sorted(Comparator.comparingDouble(usage -> -usage.garbageShare()))
+            .toList()) {
+      if (budget > 0) {
+        chosen.add(usage.file().number());
+        garbage += usage.garbageBytes();
+        budget -= usage.liveBytes();
+      }
+    }
+    long tableBytes =
+        chosen.isEmpty()
+            ? 0
+            : version.tables().stream()
+                .filter(table -> refersTo(table, chosen))
+                .mapToLong(TableFile::bytes)
+                .sum();
+    return garbage * IDLE_RATIO >= tableBytes ? chosen : Set.of();
+  }
+
+  static boolean refersTo(TableFile table, Set<Long> blobFiles) {
+    return table.properties().blobs().stream()
+        .anyMatch(use -> blobFiles.contains(use.file().number()));
+  }
+}

@@ -1,0 +1,30 @@
+package dev.varve.compaction;
+
+import dev.varve.api.FilterPolicy;
+import dev.varve.sstable.CompressionType;
+import dev.varve.sstable.FilterKind;
+import dev.varve.sstable.TableOptions;
+
+/** What the user's settings say about new tables and blob files. */
+public record TableSettings(
+    FilterPolicy filters, CompressionType compression, TargetSizes sizes, int minBlobBytes) {
+  public TableSettings(FilterPolicy filters, CompressionType compression, TargetSizes sizes) {
+    this(filters, compression, sizes, sizes.minBlobBytes());
+  }
+
+  TableSettings withoutBlobs() {
+    return new TableSettings(filters, compression, sizes, Integer.MAX_VALUE);
+  }
+
+  public TableSettings withFilters(FilterPolicy other) {
+    return new TableSettings(other, compression, sizes, minBlobBytes);
+  }
+
+  TableOptions optionsFor(double filterBitsPerKey) {
+    return new TableOptions(
+        FilterKind.valueOf(filters.type().name()),
+        filterBitsPerKey,
+        compression,
+        sizes.dictionarySampleBytes());
+  }
+}

@@ -1,0 +1,71 @@
+package dev.varve.db;
+
+import dev.varve.api.Stats;
+import dev.varve.api.Verdict;
+import dev.varve.compaction.CompactionStats;
+import dev.varve.memtable.Memtable;
+import dev.varve.sstable.PartitionCache;
+import dev.varve.version.BlobFileUsage;
+import dev.varve.version.Lookup;
+import dev.varve.version.ReadState;
+import dev.varve.version.Version;
+
+/** Gathers the counters of a store's parts into {@link Stats}. */
+record StatsCollector(
+    OpenReads reads,
+    CommitQueue commits,
+    WriteController controller,
+    CompactionStats flushes,
+    CompactionStats compactions,
+    PartitionCache cache,
+    long droppedLogBytes) {
+  Stats collect() {
+    reads.releaseAbandoned();
+    ReadState state = reads.versions.current();
+    Version version = state.version();
+    ReaderSlots slots = reads.slots;
+    long scanBlocks = reads.scanBlocksRead.sum();
+    return new Stats(
+        slots.sum(Lookup::lookups),
+        slots.sum(Lookup::memtableHits),
+        tableVisits(
+            Verdict.OPERANDS,
+            Verdict.FOUND,
+            Verdict.DELETED,
+            Verdict.RANGE_DELETED,
+            Verdict.EXPIRED),
+        tableVisits(Verdict.OUT_OF_RANGE),
+        tableVisits(Verdict.FILTERED),
+        tableVisits(Verdict.FALSE_POSITIVE),
+        tableVisits(Verdict.NOT_FOUND, Verdict.TOO_NEW),
+        slots.sum(Lookup::blocksRead) + scanBlocks,
+        scanBlocks,
+        slots.sum(Lookup::rowCacheHits),
+        cache.loads(),
+        reads.deadEntriesSkipped.sum(),
+        commits.bytesWritten(),
+        flushes.count(),
+        flushes.bytes(),
+        compactions.count(),
+        compactions.bytes(),
+        reads.abandonedScans.get(),
+        reads.abandonedSnapshots.get(),
+        controller.stallTime(),
+        version.describeLevels(),
+        version.sum(table -> table.filter().bytes()),
+        version.sum(table -> table.dataIndex().indexBytes()),
+        version.blobFiles().size(),
+        version.blobFiles().stream().mapToLong(usage -> usage.file().bytes()).sum(),
+        version.blobFiles().stream().mapToLong(BlobFileUsage::garbageBytes).sum(),
+        state.memtables().stream().mapToLong(Memtable::bytes).sum(),
+        cache.bytes(),
+        cache.rows().bytes(),
+        reads.openScans(),
+        reads.versions.snapshots().count(),
+        droppedLogBytes);
+  }
+
+  private long tableVisits(Verdict... verdicts) {
+    return reads.slots.sum(lookup -> lookup.tableVisits(verdicts));
+  }
+}

@@ -1,0 +1,110 @@
+package dev.varve.sstable;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.base.ByteReader;
+import dev.varve.base.ByteWriter;
+import dev.varve.base.MalformedException;
+import dev.varve.disk.ReadableFile;
+import dev.varve.error.CorruptionException;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a table's blocks have in common, stored once.
+ *
+ * <p>Real records repeat their neighbours, not themselves: every JSON record has the same field
+ * names, but has each only once. So a small block hardly compresses alone, and compresses well if
+ * it may refer to a dictionary. For LZ4 that is just a sample of the blocks. Zstd trains one.
+ *
+ * <p>Its block is the {@link CompressionType}'s code, and then the dictionary. No data block starts
+ * with that code. Losing it would lose the whole table, so a table has it twice.
+ */
+final class CompressionDictionary {
+  static final int MAX_BYTES = 32 << 10;
+
+  /** A longer block has no need of a dictionary. */
+  static final int MAX_BLOCK_BYTES = 16 << 10;
+
+  /** Zstd keeps a copy of the dictionary and its decoding tables outside the heap. */
+  private static final int WEIGHT_BYTES = 2 * MAX_BYTES;
+
+  /** Decompresses blocks with one dictionary, to the start of the target. For any threads. */
+  interface Decompressor {
+    void decompress(byte[] source, int from, int length, byte[] target, int plainLength);
+  }
+
+  private final ReadableFile file;
+  private final List<BlockHandle> copies;
+  private final PartitionCache.Slots<Decompressor> cached;
+
+  /** The dictionary of a table, which is read when it is first needed. There may be no copies. */
+  CompressionDictionary(ReadableFile file, List<BlockHandle> copies, PartitionCache cache) {
+    this.file = file;
+    this.copies = copies;
+    this.cached = cache.new Slots<>(1, unused -> WEIGHT_BYTES);
+  }
+
+  /** Makes a dictionary of up to this size out of some blocks. It is empty if none can be made. */
+  static byte[] build(CompressionType type, List<byte[]> blocks, int size) {
+    if (type == CompressionType.ZSTD) {
+      return ZstdCodec.train(blocks, size);
+    }
+    ByteWriter samples = new ByteWriter(size);
+    int count = Math.min(blocks.size(), Math.max(1, size / type.blockBytes()));
+    for (int i = 0; i < count; i++) {
+      byte[] block = blocks.get((int) ((long) i * blocks.size() / count));
+      samples.put(block, 0, Math.min(block.length, size / count));
+    }
+    return samples.toArray();
+  }
+
+  static Compressor compressor(CompressionType type, byte[] dictionary) {
+    return type == CompressionType.ZSTD
+        ? ZstdCodec.compressor(dictionary)
+        : new Lz4DictionaryCompressor(dictionary);
+  }
+
+  static ByteWriter encode(CompressionType type, byte[] dictionary) {
+    ByteWriter block = new ByteWriter(1 + dictionary.length);
+    block.putByte(type.code());
+    block.put(dictionary);
+    return block;
+  }
+
+  static Decompressor decode(ByteReader in) {
+    CompressionType type = CompressionType.of(in.getByte());
+    MalformedException.check(
+        type != CompressionType.NONE && in.hasMore(), "the block is no dictionary");
+    type.checkAvailable();
+    byte[] dictionary =
+        Arrays.copyOfRange(in.array(), in.position(), in.position() + in.remaining());
+    return type == CompressionType.ZSTD
+        ? ZstdCodec.decompressor(dictionary)
+        : (source, from, length, target, plainLength) ->
+            Lz4.decompress(source, from, length, target, 0, plainLength, dictionary);
+  }
+
+  @Nullable Decompressor cached() {
+    return cached.get(0);
+  }
+
+  /** Reads the first copy that is intact. */
+  Decompressor load() {
+    MalformedException.check(!copies.isEmpty(), "a block needs a dictionary, and there is none");
+    CorruptionException first = null;
+    for (BlockHandle copy : copies) {
+      try {
+        return cached.offer(0, new BlockReader().decode(file, copy, CompressionDictionary::decode));
+      } catch (CorruptionException e) {
+        first = first != null ? first : e;
+      }
+    }
+    throw requireNonNull(first);
+  }
+
+  void drop() {
+    cached.drop();
+  }
+}

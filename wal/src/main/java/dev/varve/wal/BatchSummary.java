@@ -1,0 +1,19 @@
+package dev.varve.wal;
+
+import dev.varve.base.ValueType;
+
+/** What the write path needs to know of an encoded batch, from one pass over it. */
+public record BatchSummary(int writes, int rangeDeletions, boolean hasOperands, int largestValue) {
+  public static BatchSummary of(byte[] batch) {
+    int writes = 0;
+    int rangeDeletions = 0;
+    boolean hasOperands = false;
+    int largestValue = 0;
+    for (BatchReader write = new BatchReader(batch); write.next(); writes++) {
+      rangeDeletions += write.type() == ValueType.DELETE_RANGE ? 1 : 0;
+      hasOperands |= write.type().isOperand();
+      largestValue = Math.max(largestValue, write.valueLength());
+    }
+    return new BatchSummary(writes, rangeDeletions, hasOperands, largestValue);
+  }
+}
