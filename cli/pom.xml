@@ -57,6 +57,10 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <groupId>dev.varve</groupId>
+      <artifactId>varve-testkit</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.seleniumhq.selenium</groupId>
       <artifactId>selenium-chrome-driver</artifactId>
       <version>4.53.0</version>

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.varve.api.Cursor;
 import dev.varve.api.Durability;
 import dev.varve.api.Entry;
 import dev.varve.api.KeyRange;
@@ -13,6 +14,8 @@ import dev.varve.api.Snapshot;
 import dev.varve.api.Stats;
 import dev.varve.task.SteppedScheduler;
 import dev.varve.testkit.Operation;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
@@ -131,6 +134,58 @@ class BlobTest {
       db.compact();
       assertThat(blobBytesOnDisk()).isBetween(50L * SIZE, 55L * SIZE);
       assertThat(db.stats().blobGarbageBytes()).isLessThan(5L * SIZE);
+    }
+  }
+
+  @Test
+  void compactingARangeLeavesBlobFilesAloneThatItHasNoPartIn() {
+    try (Varve db = rig.open(settings())) {
+      putAll(db, 100);
+      db.awaitIdle();
+      // Too little garbage to be collected under writes, and the writes never pause.
+      for (int i = 0; i < 200; i++) {
+        db.delete(key(i % 30 * 3));
+        db.flush();
+        rig.runTasks();
+      }
+      Stats before = db.stats();
+      assertThat(before.blobGarbageBytes()).isGreaterThan(20L * SIZE);
+      db.put(key(1000), key(1000));
+      db.compact(KeyRange.until(key(0)));
+      assertThat(db.stats().minus(before).bytesCompacted()).isLessThan(SIZE);
+    }
+  }
+
+  @Test
+  void aValueNearTheLimitThatDoesNotCompressComesBackFromTheLog(@TempDir Path dir)
+      throws IOException {
+    for (int length : new int[] {(32 << 20) - 100, (64 << 20) - 100}) {
+      Path store = dir.resolve("store" + length);
+      Path crashed = Files.createDirectory(dir.resolve("crashed" + length));
+      byte[] value = Rig.randomBytes(1, length);
+      try (Varve db = settings().memtableBytes(300 << 20).open(store)) {
+        db.put(key(1), value);
+        for (String name : List.of("MANIFEST", "000001.log")) {
+          Files.copy(store.resolve(name), crashed.resolve(name));
+        }
+      }
+      try (Varve db = Varve.open(crashed)) {
+        assertThat(Arrays.equals(db.get(key(1)), value)).isTrue();
+      }
+    }
+  }
+
+  @Test
+  void aDeadlineAndAKeyAreReadWithoutTheirValue() {
+    try (Varve db = rig.open(settings())) {
+      db.put(key(1), large(1), Duration.ofHours(1));
+      db.flush();
+      long before = rig.disk.bytesRead();
+      assertThat(db.expiresAt(key(1))).isPresent();
+      try (Cursor cursor = db.cursor(KeyRange.all())) {
+        assertThat(cursor.seekLast() && cursor.seekFirst()).isTrue();
+      }
+      assertThat(rig.disk.bytesRead() - before).isLessThan(SIZE / 10);
     }
   }
 

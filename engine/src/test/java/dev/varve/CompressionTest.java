@@ -101,6 +101,12 @@ class CompressionTest {
         Files.copy(dir.resolve("live").resolve(name), dir.resolve("log").resolve(name));
       }
     }
+    try (Varve db = settings(Compression.ZSTD).open(dir.resolve("plain"))) {
+      db.put(key(0), Arrays.copyOf(Rig.randomBytes(1, 2 << 20), 3 << 20));
+    }
+    try (Varve db = Varve.open(dir.resolve("plain"))) {
+      db.compact(); // It no longer needs Zstd.
+    }
     List<String> command = new ArrayList<>(ChildJvm.command(List.of(), WithoutZstd.class, dir));
     command.set(
         2,
@@ -129,6 +135,7 @@ class CompressionTest {
             catchThrowable(() -> Varve.salvage(dir.resolve(store), dir.resolve("copy"))));
       }
       try (Varve db = Varve.open(dir.resolve("plain"))) {
+        assertThat(db.get(key(0))).hasSize(3 << 20);
         records().forEach(entry -> db.put(entry.key(), entry.value()));
         db.put(key(1), new byte[50_000]);
       }

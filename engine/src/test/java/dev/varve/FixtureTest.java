@@ -67,8 +67,8 @@ class FixtureTest {
       write.accept(db, 20);
     }
     for (Compression compression : Compression.values()) {
-      try (Varve db = rig.open(SmallStore.settings().compression(compression))) {
-        for (int i = 0; i < 100; i++) {
+      try (Varve db = rig.open(Varve.builder().manualCompaction().compression(compression))) {
+        for (int i = 0; i < (compression == Compression.ZSTD ? 600 : 50); i++) {
           byte[] key = Samples.utf8("a record/" + compression + i);
           byte[] value = i > 0 ? Samples.record(random) : Arrays.copyOf(key, 9000);
           model.set("", key, value, Deadlines.NEVER);
@@ -128,7 +128,7 @@ class FixtureTest {
                       lines.add(
                           Printable.of(entry.key())
                               + " "
-                              + (entry.value().length < 1000
+                              + (entry.value().length < 300
                                   ? HexFormat.of().formatHex(entry.value())
                                   : entry.value().length
                                       + " bytes with the hash "

@@ -5,6 +5,8 @@ import java.util.Objects;
 
 /** A growing array to encode into. A varint has seven bits a byte, the lowest first. */
 public final class ByteWriter {
+  public static final int PADDED_VARINT_BYTES = 4;
+
   private static final int MAX_VARINT_BYTES = 10;
 
   private byte[] bytes;
@@ -81,6 +83,13 @@ public final class ByteWriter {
       bytes[length++] = (byte) (value | 0x80);
     }
     bytes[length++] = (byte) value;
+  }
+
+  /** Fills room that was left for a length below 256 MiB, which was not known at the time. */
+  public void setPaddedVarint(int at, int value) {
+    for (int i = 0; i < PADDED_VARINT_BYTES; i++, value >>>= 7) {
+      bytes[at + i] = (byte) (i < PADDED_VARINT_BYTES - 1 ? value | 0x80 : value);
+    }
   }
 
   public void put(byte[] source, int from, int count) {

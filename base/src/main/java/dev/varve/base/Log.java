@@ -1,5 +1,6 @@
 package dev.varve.base;
 
+import dev.varve.error.VarveException;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,15 @@ public final class Log {
 
   public static void warning(String message, @Nullable Throwable cause) {
     log(System.Logger.Level.WARNING, message, cause);
+  }
+
+  /** Runs an action whose failure loses nothing, such as closing a file that was only read. */
+  public static void warnOnFailure(Runnable action) {
+    try {
+      action.run();
+    } catch (VarveException e) {
+      warning(String.valueOf(e.getMessage()), null);
+    }
   }
 
   public static void error(String message, Throwable cause) {

@@ -19,7 +19,7 @@ public enum ValueType {
   /** Only in a table: a put whose stored value is its deadline and a {@link BlobReference}. */
   BLOB_REFERENCE(6),
   /** Only in a log: a put of a large value, stored as its deadline and then as a blob. */
-  BLOB(8);
+  LOGGED_BLOB(8);
 
   private final int code;
 
@@ -38,7 +38,9 @@ public enum ValueType {
 
   /** How much of the stored value is the deadline. */
   public int deadlineBytes() {
-    return this == EXPIRING_PUT || this == BLOB_REFERENCE || this == BLOB ? Deadlines.BYTES : 0;
+    return this == EXPIRING_PUT || this == BLOB_REFERENCE || this == LOGGED_BLOB
+        ? Deadlines.BYTES
+        : 0;
   }
 
   /** Whether it is a put that holds its value as it is. */
@@ -52,7 +54,7 @@ public enum ValueType {
       case DELETE, PUT, DELETE_RANGE -> true;
       case EXPIRING_PUT -> valueLength >= Deadlines.BYTES;
       case BLOB_REFERENCE -> valueLength == BlobReference.STORED_BYTES;
-      case BLOB -> valueLength >= Deadlines.BYTES + Integer.BYTES;
+      case LOGGED_BLOB -> valueLength >= Deadlines.BYTES + Integer.BYTES;
       case ADD -> valueLength == MergeContext.HEADER_BYTES + Long.BYTES;
       case APPEND -> valueLength >= MergeContext.HEADER_BYTES;
     };
@@ -67,7 +69,7 @@ public enum ValueType {
       case 4 -> ADD;
       case 5 -> APPEND;
       case 6 -> BLOB_REFERENCE;
-      case 8 -> BLOB;
+      case 8 -> LOGGED_BLOB;
       default -> throw new MalformedException("an entry has the unknown type " + code);
     };
   }

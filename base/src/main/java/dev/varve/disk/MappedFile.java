@@ -91,9 +91,13 @@ final class MappedFile implements ReadableFile {
     mapping.raiseLateFault();
   }
 
-  /** Whether the page at this offset is in the page cache. */
+  /** Whether the page at this offset is in the page cache. True if the system will not say. */
   boolean isResident(long offset) {
-    return buffer.slice((int) offset, 1).isLoaded();
+    try {
+      return buffer.slice((int) offset, 1).isLoaded();
+    } catch (Exception e) {
+      return true; // The native code throws an IOException that it does not declare.
+    }
   }
 
   /** Windows cannot say what is resident. */

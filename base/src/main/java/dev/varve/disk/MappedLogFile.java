@@ -37,6 +37,7 @@ final class MappedLogFile implements WritableFile {
   private long length;
   private long paddedLength;
   private long smallInARow;
+  private boolean cannotMap;
   private @Nullable Mapping window;
   private long windowStart;
 
@@ -48,11 +49,11 @@ final class MappedLogFile implements WritableFile {
   @Override
   public void append(byte[] bytes, int from, int count) {
     boolean small = count >= Long.BYTES && count <= SMALL_BYTES;
-    smallInARow = small ? smallInARow + 1 : Math.min(0, smallInARow);
+    smallInARow = small ? smallInARow + 1 : 0;
     if (window != null && (!small || length + count > paddedLength)) {
       unmap();
     }
-    if (window == null && smallInARow >= SMALL_IN_A_ROW) {
+    if (window == null && !cannotMap && smallInARow >= SMALL_IN_A_ROW) {
       mapNextWindow();
     }
     if (window != null) {
@@ -80,7 +81,7 @@ final class MappedLogFile implements WritableFile {
       window = Mapping.of(path, true, length, paddedLength - length);
     } catch (IOException | UnsupportedOperationException | VarveException e) {
       // This log goes on with writes. If the cause is more than the window, they will say so.
-      smallInARow = Long.MIN_VALUE;
+      cannotMap = true;
     }
   }
 

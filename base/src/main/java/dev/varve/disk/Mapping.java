@@ -109,7 +109,7 @@ final class Mapping {
     try {
       unmapper.close();
     } catch (Exception e) {
-      throw new VarveException("cannot unmap a table: " + e, e);
+      throw new VarveException("cannot unmap a file: " + e, e);
     }
   }
 }

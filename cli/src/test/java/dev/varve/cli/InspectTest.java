@@ -16,6 +16,7 @@ import dev.varve.disk.LocalDisk;
 import dev.varve.disk.ReadableFile;
 import dev.varve.sstable.TableDump;
 import dev.varve.sstable.TableSection;
+import dev.varve.testkit.Samples;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,6 +24,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -221,5 +223,47 @@ class InspectTest {
         .assertRefused("not a Varve table");
     Result.of("inspect", Files.copy(data.resolve("000003.log"), temp.resolve("copy")))
         .assertRefused("number");
+  }
+
+  @Test
+  void aBlobFileItsReferenceAndADictionaryAreShownAndTheCommandKeepsAStoresCompression()
+      throws IOException {
+    Path store = temp.resolve("large");
+    Random random = new Random(1);
+    Path rows =
+        Files.write(
+            temp.resolve("rows.tsv"),
+            IntStream.range(0, 5000)
+                .mapToObj(
+                    i ->
+                        (10_000 + i)
+                            + "\t"
+                            + (i == 7
+                                ? "x".repeat(9000)
+                                : new String(Samples.record(random), UTF_8).replace('"', '_')))
+                .toList());
+    Result.of("load", store, rows, "--no-header", "--compression", "zstd").ok();
+    Result.of("compact", store).ok();
+
+    Path table =
+        store.resolve(
+            Result.of("explain", store, "10007", "--json").json().at("/steps/1/place").asText());
+    Path blobs =
+        store.resolve(
+            Result.of("explain", store, "10007", "--json").json().at("/steps/1/blobFile").asText());
+    assertThat(Result.of("inspect", table, "--entries").ok())
+        .contains(
+            "for ZSTD",
+            "\"10007\" = 9,000 bytes at 16 in " + blobs.getFileName(),
+            "in 1 blob file");
+    assertThat(Result.of("inspect", blobs).ok())
+        .contains("a blob file of", "a value of 9,000 bytes");
+    assertThat(Result.of("stats", store).ok()).contains("large values");
+
+    byte[] bytes = Files.readAllBytes(blobs);
+    bytes[bytes.length - 1] ^= 1;
+    Files.write(blobs, bytes);
+    assertThat(Result.of("inspect", blobs).ok()).contains("DAMAGED: the checksum does not match");
+    Result.of("verify", store).assertRefused(blobs + " is damaged at offset 16");
   }
 }

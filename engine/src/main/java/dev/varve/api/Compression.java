@@ -12,9 +12,9 @@ public enum Compression {
   LZ4,
 
   /**
-   * Zstandard with a trained dictionary: text takes about 40% less space than with LZ4, and writes,
-   * scans and reads that miss the row cache are slower. It needs the optional library {@code
-   * com.github.luben:zstd-jni}, and so does every later opening of the store.
+   * Zstandard with a trained dictionary: text takes about a third less space than with LZ4, and
+   * writes, scans and reads that miss the row cache are slower. It needs the optional library
+   * {@code com.github.luben:zstd-jni}, and so does every later opening of the store.
    */
   ZSTD
 }

@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.LongPredicate;
 
 /**
  * Chooses the blob files to collect. A blob becomes garbage when compaction drops the reference to
@@ -23,10 +24,11 @@ final class BlobGarbage {
   private BlobGarbage() {}
 
   /**
-   * The numbers of the files to empty next, from those below {@code numberLimit}. The ones with
-   * most garbage come first, so a file that has been begun is finished before others are.
+   * The numbers of the files to empty next, from those that pass the test. The ones with most
+   * garbage come first, so a file that has been begun is finished before others are.
    */
-  static Set<Long> choose(Version version, TargetSizes sizes, boolean idle, long numberLimit) {
+  static Set<Long> choose(
+      Version version, TargetSizes sizes, boolean idle, LongPredicate eligible) {
     int ratio = idle ? IDLE_RATIO : BUSY_RATIO;
     List<BlobFileUsage> all = version.blobFiles();
     if (!idle
@@ -34,16 +36,15 @@ final class BlobGarbage {
             <= all.stream().mapToLong(BlobFileUsage::liveBytes).sum()) {
       return Set.of();
     }
-    // Each round may rewrite every table, so it takes on at least as much as that costs. It takes
-    // no
-    // more, since the live blobs need their space twice until the round ends.
+    // Each round may rewrite every table, so it takes on at least that many bytes of blobs.
+    // It takes no more, since those need their space twice until the round ends.
     long budget = Math.max(sizes.level0Bytes(), version.bytes());
     Set<Long> chosen = new HashSet<>();
     long garbage = 0;
     for (BlobFileUsage usage :
         all.stream()
             .filter(
-                usage -> usage.file().number() < numberLimit && usage.garbageShare() * ratio >= 1)
+                usage -> eligible.test(usage.file().number()) && usage.garbageShare() * ratio >= 1)
             .sorted(Comparator.comparingDouble(usage -> -usage.garbageShare()))
             .toList()) {
       if (budget > 0) {

@@ -118,12 +118,17 @@ final class CompactionJob {
             relocatedBlobFiles()::contains));
   }
 
-  /** Those that the plan is to empty, and the small ones. */
+  /**
+   * Those that the plan is to empty, the small ones, and those from before a change of compression.
+   */
   private Set<Long> relocatedBlobFiles() {
     Set<Long> numbers = new HashSet<>(plan.blobFiles());
     for (TableFile table : plan.tables()) {
       table.properties().blobs().stream()
-          .filter(use -> use.file().bytes() < sizes.smallBlobFileBytes())
+          .filter(
+              use ->
+                  use.file().bytes() < sizes.smallBlobFileBytes()
+                      || use.file().compression() != writer.compression())
           .forEach(use -> numbers.add(use.file().number()));
     }
     return numbers;

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -66,11 +67,22 @@ final class CompactionPicker {
         .or(() -> expired(time))
         .or(() -> bottommost(oldestSnapshot))
         .or(() -> idle ? whenIdle() : Optional.empty())
-        .or(() -> firstThatCanStart(forBlobGarbage(idle, Long.MAX_VALUE)));
+        .or(() -> idle ? firstThatCanStart(forBlobGarbage(true, file -> true)) : Optional.empty());
   }
 
-  /** What must be done to keep up with writes: the level that is furthest over its limit. */
+  /**
+   * What must be done to keep up with writes. Too much garbage in blob files comes first, since
+   * nothing else holds writers back for it. Only other compactions make more, so it cannot starve
+   * them.
+   */
   Optional<Compaction> pickByScore() {
+    return forBlobGarbage(false, file -> true)
+        .findFirst()
+        .flatMap(this::admitOrReserve)
+        .or(this::mostOverfullLevel);
+  }
+
+  private Optional<Compaction> mostOverfullLevel() {
     double[] scores = IntStream.range(0, version.lastLevel()).mapToDouble(this::score).toArray();
     List<Integer> levels =
         IntStream.range(0, scores.length)
@@ -127,8 +139,8 @@ final class CompactionPicker {
   }
 
   /** The plans that would empty the blob files that {@link BlobGarbage} chooses. */
-  Stream<Compaction> forBlobGarbage(boolean idle, long numberLimit) {
-    Set<Long> files = BlobGarbage.choose(version, sizes, idle, numberLimit);
+  Stream<Compaction> forBlobGarbage(boolean idle, LongPredicate eligible) {
+    Set<Long> files = BlobGarbage.choose(version, sizes, idle, eligible);
     return files.isEmpty()
         ? Stream.empty()
         : rewriting(Reason.BLOB_GARBAGE, (table, level) -> BlobGarbage.refersTo(table, files))

@@ -54,7 +54,7 @@ public final class Flusher {
    * Offers the log of the memtable that is about to be frozen as its blob file. Only the first try
    * of the flush uses it, since a sync that has failed once proves nothing the second time.
    */
-  public void offer(LoggedBlobs log) {
+  public void offerLogAsBlobFile(LoggedBlobs log) {
     loggedBlobs.set(log);
   }
 

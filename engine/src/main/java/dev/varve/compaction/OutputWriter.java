@@ -11,6 +11,7 @@ import dev.varve.base.Trailer;
 import dev.varve.base.Visibility;
 import dev.varve.compaction.RangeTombstoneIterator.Fragment;
 import dev.varve.sstable.BlockReader;
+import dev.varve.sstable.CompressionType;
 import dev.varve.sstable.ReadPattern;
 import dev.varve.sstable.Table;
 import dev.varve.sstable.TableWriter;
@@ -50,6 +51,10 @@ public final class OutputWriter {
 
   FilterPolicy filters() {
     return settings.filters();
+  }
+
+  CompressionType compression() {
+    return settings.compression();
   }
 
   TableCache tables() {

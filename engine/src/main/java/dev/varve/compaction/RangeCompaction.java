@@ -6,8 +6,10 @@ import dev.varve.version.TableFile;
 import dev.varve.version.Version;
 import dev.varve.version.VersionSet;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +34,9 @@ public final class RangeCompaction {
 
   /** Tables from this number on were written after the start. 0 until then. */
   private long firstNewFile;
+
+  /** The blob files that the range's tables referred to at the start. */
+  private final Set<Long> blobFiles = new HashSet<>();
 
   // What is left: this level from this key on, and the levels below it.
   private int level;
@@ -92,7 +97,14 @@ public final class RangeCompaction {
     if (version.flushedSequence() < sequence) {
       return Optional.empty();
     }
-    firstNewFile = firstNewFile == 0 ? versions.nextFileNumber() : firstNewFile;
+    if (firstNewFile == 0) {
+      firstNewFile = versions.nextFileNumber();
+      version.runs().stream()
+          .flatMap(run -> run.overlapping(span).stream())
+          .forEach(
+              table ->
+                  table.properties().blobs().forEach(use -> blobFiles.add(use.file().number())));
+    }
     int lastLevel = Math.min(targetLevel, version.lastLevel());
     long stepBytes = Math.max(sizes.level0Bytes(), version.bytes() / STEPS_PER_STORE);
     for (; level <= lastLevel; level++, position = span.start()) {
@@ -114,7 +126,7 @@ public final class RangeCompaction {
     // Dropping the dead entries has turned their blobs into garbage.
     Optional<Compaction> collection =
         reason == Reason.MANUAL
-            ? picker.forBlobGarbage(true, firstNewFile).findFirst()
+            ? picker.forBlobGarbage(true, blobFiles::contains).findFirst()
             : Optional.empty();
     if (collection.isPresent()) {
       return picker.admitOrReserve(collection.get());

@@ -37,23 +37,22 @@ final class AscendingRunWriter {
     this.batchBytes = batchBytes;
   }
 
-  /** Takes the encoded batch of one put, if its key is the greatest so far. */
-  boolean add(byte[] put) {
-    BatchReader write = new BatchReader(put);
-    write.next();
+  /** Takes the reader's current put, if its key is the greatest so far. */
+  boolean add(BatchReader put) {
     if (Keys.compare(
-            batch.array(), lastKeyFrom, lastKeyLength, put, write.keyFrom(), write.keyLength())
+            batch.array(), lastKeyFrom, lastKeyLength, put.array(), put.keyFrom(), put.keyLength())
         >= 0) {
       return false;
     }
-    if (batch.length() > 0 && batch.length() + put.length > batchBytes) {
+    int length = put.valueFrom() + put.valueLength() - put.start();
+    if (batch.length() > 0 && batch.length() + length > batchBytes) {
       writeFullBatch();
     } else if (batch.length() > batchBytes / 16) {
       batch.reserve(batchBytes - batch.length()); // In one step, so that it does not overshoot.
     }
-    lastKeyFrom = batch.length() + write.keyFrom();
-    lastKeyLength = write.keyLength();
-    batch.put(put);
+    lastKeyFrom = batch.length() + put.keyFrom() - put.start();
+    lastKeyLength = put.keyLength();
+    batch.put(put.array(), put.start(), length);
     return true;
   }
 

@@ -28,7 +28,7 @@ final class BlobBatchEncoder {
   private final TableSettings settings;
   private final BlobFormat format;
   private final ByteWriter encoded = new ByteWriter(0);
-  private final ByteWriter blob = new ByteWriter(0);
+
   private final Map<Long, BlobReference> bySequence = new HashMap<>();
   private long blobBytes;
 
@@ -38,12 +38,15 @@ final class BlobBatchEncoder {
     this.format = new BlobFormat(settings.compression());
   }
 
-  /** A huge batch is logged as it is, since there may be no room for another copy of it. */
+  /**
+   * A huge batch is logged as it is, since there may be no room for another copy of it. The limit
+   * also keeps a blob, which can be a little longer than its value, within what a log may hold.
+   */
   static boolean isFor(byte[] batch, BatchSummary summary, TableSettings settings) {
     return summary.largestValue() >= settings.minBlobBytes()
         && batch.length
             <= Math.max(
-                64 << 10, Math.min(Limits.VALUE_BYTES, settings.sizes().memtableBytes() / 4));
+                64 << 10, Math.min(Limits.VALUE_BYTES / 2, settings.sizes().memtableBytes() / 4));
   }
 
   /** Logs the batch, whose writes are numbered on from {@code sequence}. */
@@ -56,29 +59,25 @@ final class BlobBatchEncoder {
       if (write.type().isInlinePut() && length >= settings.minBlobBytes()) {
         encoded.put(batch, copied, write.start() - copied);
         copied = write.valueFrom() + write.valueLength();
-        blob.truncate(0);
-        int checksum = format.encode(blob, () -> {}, batch, write.valueFrom() + skip, length);
-        encoded.putByte(ValueType.BLOB.code());
+        encoded.putByte(ValueType.LOGGED_BLOB.code());
         encoded.putVarint(write.keyLength());
         encoded.put(batch, write.keyFrom(), write.keyLength());
-        encoded.putVarint((long) Deadlines.BYTES + blob.length());
+        int lengthAt = encoded.extend(ByteWriter.PADDED_VARINT_BYTES);
         encoded.putLong(skip > 0 ? Bytes.getLong(batch, write.valueFrom()) : Deadlines.NEVER);
+        int start = encoded.length();
+        int checksum = format.encode(encoded, () -> {}, batch, write.valueFrom() + skip, length);
+        int blobLength = encoded.length() - start;
+        encoded.setPaddedVarint(lengthAt, Deadlines.BYTES + blobLength);
         bySequence.put(
             sequence,
             new BlobReference(
-                log.number(),
-                log.nextPayloadOffset() + encoded.length(),
-                blob.length(),
-                length,
-                checksum));
-        encoded.put(blob.array(), 0, blob.length());
-        blobBytes += blob.length();
+                log.number(), log.nextPayloadOffset() + start, blobLength, length, checksum));
+        blobBytes += blobLength;
       }
     }
     encoded.put(batch, copied, batch.length - copied);
     log.append(encoded.array(), encoded.length());
     encoded.clear(KEEP_BYTES);
-    blob.clear(KEEP_BYTES);
   }
 
   /** The log as a blob file, unless over a sixteenth of it would be garbage from the start. */

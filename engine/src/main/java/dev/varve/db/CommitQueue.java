@@ -92,7 +92,7 @@ final class CommitQueue {
   boolean write(byte[] batch, Preconditions preconditions) {
     status.checkWritable();
     Write mine = new Write(batch, preconditions);
-    MemtableInserter.checkFitsHeap(batch, mine.summary);
+    MemtableInserter.checkFitsHeap(batch.length, mine.summary);
     reservations.awaitPermission(batch);
 
     // A lone writer skips the queue. With syncs that would gain nothing, and would split groups.

@@ -34,6 +34,8 @@ import java.util.function.Supplier;
  */
 public final class DbIngestion implements Ingestion {
 
+  private static final int MAX_STEP_BYTES = 32 << 10;
+
   private final Db db;
   private final OpenReads reads;
   private final CommitQueue commits;
@@ -45,6 +47,11 @@ public final class DbIngestion implements Ingestion {
   private final Set<KeyspaceData> toName = new LinkedHashSet<>();
 
   private long namesAdded;
+
+  /** The latest puts. They go to the sorter together, since each step costs two memory fences. */
+  private final BatchWriter puts = new BatchWriter();
+
+  private final long stepBytes;
   private final KeyspaceLoader own = new Loader(StoredKey.DEFAULT_KEYSPACE);
 
   DbIngestion(Db db, CommitQueue commits, ExternalSorter sorter) {
@@ -52,6 +59,7 @@ public final class DbIngestion implements Ingestion {
     this.reads = db.defaultKeyspace().reads;
     this.commits = commits;
     this.sorter = sorter;
+    this.stepBytes = Math.min(MAX_STEP_BYTES, db.options().memtableBytes() / 16);
     db.beginFileWork();
     try {
       this.hold = reads.holdForIngestion(this, () -> discard(sorter, db));
@@ -112,28 +120,45 @@ public final class DbIngestion implements Ingestion {
 
     @Override
     public void put(byte[] key, byte[] value) {
-      add(BatchWriter.single(keyspace, key, requireNonNull(value, "value")), value.length);
+      checkPut(value);
+      puts.add(keyspace, key, value);
+      stepIfFull();
     }
 
     @Override
     public void put(byte[] key, byte[] value, Instant deadline) {
-      add(BatchWriter.singleExpiring(keyspace, key, value, Deadlines.at(deadline)), value.length);
+      checkPut(value);
+      puts.addExpiring(keyspace, key, value, Deadlines.at(deadline));
+      stepIfFull();
     }
   }
 
-  private void add(byte[] batch, int valueLength) {
-    MemtableInserter.checkFitsHeap(batch, new BatchSummary(1, 0, false, valueLength));
-    step(
-        false,
-        () -> {
-          sorter.add(batch);
-          return 0L;
-        });
+  private void checkPut(byte[] value) {
+    hold.checkOpen();
+    int length = requireNonNull(value, "value").length;
+    MemtableInserter.checkFitsHeap(length, new BatchSummary(1, 0, false, length));
+  }
+
+  private void stepIfFull() {
+    if (puts.bytes() >= stepBytes) {
+      step(
+          false,
+          () -> {
+            sortPuts();
+            return 0L;
+          });
+    }
+  }
+
+  private void sortPuts() {
+    sorter.add(puts.reader());
+    puts.clear();
   }
 
   /** The names come last, since they sort last and would make sorted input look unsorted. */
   private List<TableFile> sortedTables() {
-    toName.forEach(keyspace -> sorter.add(KeyspaceRegistry.batchNaming(keyspace)));
+    toName.forEach(keyspace -> puts.addAll(KeyspaceRegistry.batchNaming(keyspace)));
+    sortPuts();
     namesAdded += toName.size();
     toName.clear();
     return sorter.finish();

@@ -135,7 +135,17 @@ public class DbReader implements StoreReader {
 
   @Override
   public final Optional<Instant> expiresAt(byte[] key) {
-    return Deadlines.toInstant(find(key).deadline());
+    checkKey(key);
+    ReaderSlots.Slot slot = reads.slots.take();
+    try {
+      boolean present =
+          slot.lookup.findDeadline(
+              views.viewOf(slot.pin(), keyspace), keyspace.id, key, useFilters, clock);
+      views.noteLookup(slot.lookup, present);
+      return Deadlines.toInstant(present ? slot.lookup.found().deadline() : Deadlines.NEVER);
+    } finally {
+      slot.giveBack();
+    }
   }
 
   @Override

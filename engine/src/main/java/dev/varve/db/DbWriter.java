@@ -137,7 +137,8 @@ abstract class DbWriter extends DbReader implements StoreAccess {
   }
 
   private byte[] expiring(byte[] key, byte[] value, long deadline) {
-    return BatchWriter.singleExpiring(keyspace.id, key, value, deadline);
+    requireNonNull(value, "value");
+    return batchOf(batch -> batch.addExpiring(keyspace.id, key, value, deadline));
   }
 
   private static byte[] batchOf(Consumer<BatchWriter> write) {

@@ -59,15 +59,17 @@ final class ExternalSorter {
         new AscendingRunWriter(this::writeDistinct, scheduler, (int) (bufferBytes / 2));
   }
 
-  /** Takes the encoded batch of one put. */
-  void add(byte[] put) {
-    AscendingRunWriter inOrder = ascending;
-    if (inOrder == null || !inOrder.add(put)) {
-      if (inOrder != null) {
+  /** Takes the rest of the reader's puts. */
+  void add(BatchReader put) {
+    while (put.next()) {
+      AscendingRunWriter inOrder = ascending;
+      if (inOrder == null) {
+        addToBuffer(put);
+      } else if (!inOrder.add(put)) {
         endAscending(inOrder);
-        addToBuffer(inOrder.pending());
+        add(inOrder.pending());
+        addToBuffer(put);
       }
-      addToBuffer(new BatchReader(put));
     }
   }
 
@@ -79,23 +81,21 @@ final class ExternalSorter {
     }
   }
 
-  /** The puts' sequence number is the buffer's number. */
+  /** Its sequence number is the buffer's number. */
   private void addToBuffer(BatchReader put) {
-    while (put.next()) {
-      if (buffer == null) {
-        buffer = new Memtable(bufferBytes);
-      }
-      buffer.stage(
-          Trailer.of(runs.size(), put.type()),
-          0, // Nobody asks this memtable's filter.
-          put.array(),
-          put.keyFrom(),
-          put.keyLength(),
-          put.valueFrom(),
-          put.valueLength());
-      if (buffer.bytes() >= bufferBytes) {
-        spill();
-      }
+    if (buffer == null) {
+      buffer = new Memtable(bufferBytes);
+    }
+    buffer.stage(
+        Trailer.of(runs.size(), put.type()),
+        0, // Nobody asks this memtable's filter.
+        put.array(),
+        put.keyFrom(),
+        put.keyLength(),
+        put.valueFrom(),
+        put.valueLength());
+    if (buffer.bytes() >= bufferBytes) {
+      spill();
     }
   }
 

@@ -41,7 +41,7 @@ public final class MemtableInserter {
       sequence++;
       if (write.type() == ValueType.DELETE_RANGE) {
         memtable.add(new RangeTombstone(write.copyKey(), write.copyValue(), sequence));
-      } else if (write.type() == ValueType.BLOB) {
+      } else if (write.type() == ValueType.LOGGED_BLOB) {
         byte[] value =
             BlobFormat.decode(
                 batch, write.valueFrom() + Deadlines.BYTES, write.valueLength() - Deadlines.BYTES);
@@ -108,16 +108,16 @@ public final class MemtableInserter {
   /**
    * Refuses a batch that, once in the log, would make every recovery or merge run out of memory.
    */
-  static void checkFitsHeap(byte[] batch, BatchSummary summary) {
+  static void checkFitsHeap(long batchBytes, BatchSummary summary) {
     long needed =
-        2L * batch.length + BYTES_PER_WRITE * (summary.writes() + 4L * summary.rangeDeletions());
+        2 * batchBytes + BYTES_PER_WRITE * (summary.writes() + 4L * summary.rangeDeletions());
     // Values of this size may also be in the caller's hands, the frozen memtable, a merge and a
     // read.
     needed += 4L * summary.largestValue();
     if (needed > USABLE_HEAP) {
       throw new IllegalArgumentException(
           "a write of %s needs a heap limit (-Xmx) of at least %s; raise that, or write less at once"
-              .formatted(Printable.size(batch.length), Printable.size(needed / 3 * 4)));
+              .formatted(Printable.size(batchBytes), Printable.size(needed / 3 * 4)));
     }
   }
 }

@@ -2,7 +2,6 @@ package dev.varve.db;
 
 import dev.varve.base.Log;
 import dev.varve.compaction.Flusher;
-import dev.varve.error.VarveException;
 import dev.varve.memtable.Memtable;
 import dev.varve.task.Mutex;
 import dev.varve.task.StoreStatus;
@@ -59,7 +58,8 @@ final class MemtableSwitcher {
   Memtable makeRoomForWrite(long bytes) {
     controller.throttle(bytes);
     if (versions.current().active().bytes() + bytes > memtableLimit()
-        || flushWanted.get() > frozenSequence) {
+        // A flush that background work has asked for is not worth making a writer wait.
+        || (flushWanted.get() > frozenSequence && versions.current().frozen() == null)) {
       switchWhenThereIsRoom();
     }
     return versions.current().active();
@@ -75,7 +75,7 @@ final class MemtableSwitcher {
   private void switchMemtable() {
     Memtable fresh = new Memtable(memtableLimit());
     try {
-      versions.switchMemtable(fresh, wal.seal(flusher::offer));
+      versions.switchMemtable(fresh, wal.seal(flusher::offerLogAsBlobFile));
       frozenSequence = versions.lastSequence();
       flusher.schedule();
     } catch (RuntimeException | Error e) {
@@ -147,11 +147,8 @@ final class MemtableSwitcher {
   void flushForClose(Consumer<Duration> pause) {
     lockDespiteFullHeap(pause);
     try {
-      try {
-        wal.close();
-      } catch (VarveException e) {
-        Log.warning(String.valueOf(e.getMessage()), null); // The flush makes the log needless.
-      }
+      Log.warnOnFailure(wal::close); // The flush makes the log needless.
+
       flusher.run();
       if (versions.current().active().lastSequence() > 0) {
         versions.switchMemtable(new Memtable(0), null);

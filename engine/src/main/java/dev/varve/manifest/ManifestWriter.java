@@ -124,12 +124,8 @@ public final class ManifestWriter implements AutoCloseable {
   public void close() {
     WritableFile last = file;
     file = null;
-    try {
-      if (last != null) {
-        last.close();
-      }
-    } catch (VarveException e) {
-      Log.warning(String.valueOf(e.getMessage()), null);
+    if (last != null) {
+      Log.warnOnFailure(last::close);
     }
   }
 }

@@ -14,7 +14,6 @@ import dev.varve.sstable.TableProperties;
 import dev.varve.wal.LogReader;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -48,15 +47,21 @@ public record StoreDirectory(Disk disk, Path path) {
           Map.entry("data\\.mdb", "LMDB"));
 
   public static String tableName(long number) {
-    return String.format(Locale.ROOT, "%06d.sst", number);
+    return name(number, ".sst");
   }
 
   public static String logName(long number) {
-    return String.format(Locale.ROOT, "%06d.log", number);
+    return name(number, ".log");
   }
 
   public static String blobName(long number) {
-    return String.format(Locale.ROOT, "%06d.blob", number);
+    return name(number, ".blob");
+  }
+
+  /** It pads by hand, since the first {@code String.format} of a JVM would hold up a put. */
+  private static String name(long number, String suffix) {
+    String digits = Long.toString(number);
+    return "0".repeat(Math.max(0, 6 - digits.length())).concat(digits).concat(suffix);
   }
 
   /** The number in the name of a table, log or blob file; empty for any other name. */

@@ -21,6 +21,7 @@ import dev.varve.base.StoredEntry;
 import dev.varve.base.StoredKey;
 import dev.varve.base.Trailer;
 import dev.varve.base.ValueType;
+import dev.varve.base.Visibility;
 import dev.varve.db.MemtableInserter;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
@@ -265,6 +266,7 @@ final class SalvageReader implements AutoCloseable {
   /** A value that cannot be read becomes a tombstone, so that no older one shows in its place. */
   private final class WithBlobValues extends InternalCursor {
     private final InternalCursor source;
+    private final RangeTombstones tombstones = rangeTombstones();
 
     /** The last key of which a version has passed that hides all older ones. */
     private final KeyCopy settledKey = new KeyCopy();
@@ -297,6 +299,10 @@ final class SalvageReader implements AutoCloseable {
       if (Trailer.type(trailer) != ValueType.BLOB_REFERENCE) {
         return true;
       }
+      hidden |=
+          Visibility.isCovered(
+              Trailer.sequence(trailer),
+              tombstones.covering(source, Trailer.MAX_SEQUENCE).sequence());
       StoredEntry put = hidden ? null : readBlob();
       return put == null
           ? setValue(ValueType.DELETE, Bytes.empty())

@@ -6,7 +6,6 @@ import dev.varve.base.BlobReference;
 import dev.varve.base.Log;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
-import dev.varve.error.VarveException;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.sstable.BlobFileInfo;
 import dev.varve.sstable.BlobFormat;
@@ -106,7 +105,9 @@ public final class BlobFiles implements AutoCloseable {
     return requireNonNull(file.opened.get());
   }
 
-  /** Opens a file for the caller, and checks its size and its stamp. */
+  /**
+   * Opens a file for the caller, and checks its size and its stamp. One that was a log has a log's.
+   */
   public ReadableFile openChecked(BlobFileInfo info) {
     ReadableFile file = open(info);
     try {
@@ -125,12 +126,8 @@ public final class BlobFiles implements AutoCloseable {
 
   private static void close(BlobFile file) {
     ReadableFile open = file.opened.getAndSet(null);
-    try {
-      if (open != null) {
-        open.close();
-      }
-    } catch (VarveException e) {
-      Log.warning(String.valueOf(e.getMessage()), null); // Nothing was written through it.
+    if (open != null) {
+      Log.warnOnFailure(open::close); // Nothing was written through it.
     }
   }
 

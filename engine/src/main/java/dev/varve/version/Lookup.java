@@ -7,6 +7,7 @@ import dev.varve.base.GetContext;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.MergeContext;
 import dev.varve.base.StoredEntry;
+import dev.varve.base.StoredKey;
 import dev.varve.base.Trailer;
 import dev.varve.base.Visibility;
 import dev.varve.manifest.StoreDirectory;
@@ -37,7 +38,7 @@ public final class Lookup {
   /** Beside the answers that {@link GetContext} has: the filter said no. */
   private static final long FILTERED = Long.MIN_VALUE;
 
-  private static final int CACHE_HIT_MEMORY = 16;
+  private static final int MAX_CACHE_HIT_SCORE = 16;
 
   private final GetContext context = new GetContext();
   private final BlockReader blocks = new BlockReader();
@@ -47,7 +48,7 @@ public final class Lookup {
   private final RowCache.Prefetch prefetch = new RowCache.Prefetch();
 
   /** Positive while most visits to the oldest run end in the row cache. */
-  private int recentCacheHits;
+  private int cacheHitScore;
 
   /** The trailer of the version that ended the search. */
   private long lastAnswer;
@@ -65,6 +66,14 @@ public final class Lookup {
     lookups++;
     context.start(keyspace, key, StoredKeyHash.of(keyspace, key), view.sequence());
     return search(view, useFilters, clock, steps);
+  }
+
+  /** As {@link #find}, but of what was found only the deadline may be read. */
+  public boolean findDeadline(
+      ReadView view, int keyspace, byte[] key, boolean useFilters, LongSupplier clock) {
+    lookups++;
+    startInternal(view, StoredKey.of(keyspace, key));
+    return search(view, useFilters, clock, null);
   }
 
   private boolean search(
@@ -171,7 +180,7 @@ public final class Lookup {
    * the order changes no verdict.
    */
   private long searchTable(Table table, boolean askFilter, boolean mayReorder) {
-    boolean cacheFirst = mayReorder && recentCacheHits > 0;
+    boolean cacheFirst = mayReorder && cacheHitScore > 0;
     long answer = cacheFirst ? table.findCached(context, blocks) : GetContext.ABSENT;
     if (answer == GetContext.ABSENT && askFilter && !table.mightContain(context.hash(), blocks)) {
       answer = FILTERED;
@@ -179,10 +188,10 @@ public final class Lookup {
       answer = table.findCached(context, blocks);
     }
     if (mayReorder) {
-      recentCacheHits =
+      cacheHitScore =
           Math.max(
-              -CACHE_HIT_MEMORY,
-              Math.min(CACHE_HIT_MEMORY, recentCacheHits + (answer >= 0 ? 1 : -2)));
+              -MAX_CACHE_HIT_SCORE,
+              Math.min(MAX_CACHE_HIT_SCORE, cacheHitScore + (answer >= 0 ? 1 : -2)));
     }
     return answer == GetContext.ABSENT ? table.find(context, blocks) : answer;
   }
@@ -191,7 +200,7 @@ public final class Lookup {
    * Starts the cache misses that looking these keys up in the oldest run will take, side by side.
    */
   public void prefetch(ReadView view, int keyspace, List<byte[]> keys) {
-    if (recentCacheHits <= 0 || view.version().runCount() == 0) {
+    if (cacheHitScore <= 0 || view.version().runCount() == 0) {
       return;
     }
     SortedRun run = view.version().run(view.version().runCount() - 1);

@@ -7,7 +7,6 @@ import dev.varve.base.Log;
 import dev.varve.disk.LocalDisk;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
-import dev.varve.error.VarveException;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.manifest.VersionEdit;
 import dev.varve.sstable.PartitionCache;
@@ -172,12 +171,8 @@ public final class TableCache implements AutoCloseable {
     if (!mapped.remove(table) && known) {
       unmappedBytes.addAndGet(-table.bytes());
     }
-    try {
-      if (open != null) {
-        open.close();
-      }
-    } catch (VarveException e) {
-      Log.warning(String.valueOf(e.getMessage()), null); // Nothing was written to it.
+    if (open != null) {
+      Log.warnOnFailure(open::close); // Nothing was written to it.
     }
     return known;
   }

@@ -11,7 +11,8 @@ import dev.varve.disk.ReadableFile;
 /**
  * A blob is a large value that lies outside the tables, so that compaction need not rewrite it. It
  * is a {@link ChunkedBlock} whose checksum does not depend on its place: the {@link BlobReference}
- * vouches for that. A blob file is a stamp and then blobs, end to end.
+ * vouches for that. A flush or compaction writes a blob file as a stamp and then blobs, end to end.
+ * A log that holds blobs can serve as a blob file too, and keeps its own stamp and records.
  *
  * <p>An instance encodes, for one thread at a time.
  */

@@ -27,12 +27,20 @@ final class CompressionDictionary {
   /** A longer block has no need of a dictionary. */
   static final int MAX_BLOCK_BYTES = 16 << 10;
 
-  /** Zstd keeps a copy of the dictionary and its decoding tables outside the heap. */
-  private static final int WEIGHT_BYTES = 2 * MAX_BYTES;
+  /** What Zstd keeps beside a dictionary: its decoding tables, outside the heap. */
+  private static final int ZSTD_TABLE_BYTES = 28 << 10;
 
   /** Decompresses blocks with one dictionary, to the start of the target. For any threads. */
   interface Decompressor {
     void decompress(byte[] source, int from, int length, byte[] target, int plainLength);
+  }
+
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  private record Lz4Decompressor(byte[] dictionary) implements Decompressor {
+    @Override
+    public void decompress(byte[] source, int from, int length, byte[] target, int plainLength) {
+      Lz4.decompress(source, from, length, target, 0, plainLength, dictionary);
+    }
   }
 
   private final ReadableFile file;
@@ -43,7 +51,13 @@ final class CompressionDictionary {
   CompressionDictionary(ReadableFile file, List<BlockHandle> copies, PartitionCache cache) {
     this.file = file;
     this.copies = copies;
-    this.cached = cache.new Slots<>(1, unused -> WEIGHT_BYTES);
+    this.cached =
+        cache
+        .new Slots<>(
+            1,
+            loaded ->
+                copies.get(0).length()
+                    + (loaded instanceof Lz4Decompressor ? 0 : ZSTD_TABLE_BYTES));
   }
 
   /** Makes a dictionary of up to this size out of some blocks. It is empty if none can be made. */
@@ -82,8 +96,7 @@ final class CompressionDictionary {
         Arrays.copyOfRange(in.array(), in.position(), in.position() + in.remaining());
     return type == CompressionType.ZSTD
         ? ZstdCodec.decompressor(dictionary)
-        : (source, from, length, target, plainLength) ->
-            Lz4.decompress(source, from, length, target, 0, plainLength, dictionary);
+        : new Lz4Decompressor(dictionary);
   }
 
   @Nullable Decompressor cached() {

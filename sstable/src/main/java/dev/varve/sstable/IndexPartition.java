@@ -5,7 +5,6 @@ import dev.varve.base.ByteWriter;
 import dev.varve.base.Bytes;
 import dev.varve.base.Keys;
 import dev.varve.base.MalformedException;
-import java.util.Arrays;
 
 /**
  * A few KiB of index: sorted boundary keys, each with the block that holds the keys up to it. The
@@ -33,17 +32,23 @@ final class IndexPartition {
   private final int prefixLength;
   private final long base;
 
-  /** Every {@link #STRIDE}th word again, side by side. */
-  private final long[] samples;
+  private final int slotsAt;
 
-  private IndexPartition(byte[] bytes, int count, int prefixLength, long base) {
-    this.bytes = bytes;
+  /**
+   * In memory every {@link #STRIDE}th word stands again after the prefix, so that the first cache
+   * lines of the array narrow a search down to one stride.
+   */
+  private IndexPartition(byte[] stored, int from, int to, int count, int prefixLength, long base) {
     this.count = count;
     this.prefixLength = prefixLength;
     this.base = base;
-    this.samples = new long[count / STRIDE];
-    for (int i = 0; i < samples.length; i++) {
-      samples[i] = word(STRIDE * i + STRIDE - 1);
+    int samplesAt = HEADER_BYTES + prefixLength;
+    this.slotsAt = samplesAt + count / STRIDE * Long.BYTES;
+    this.bytes = new byte[to - from + slotsAt - samplesAt];
+    System.arraycopy(stored, from, bytes, 0, samplesAt);
+    System.arraycopy(stored, from + samplesAt, bytes, slotsAt, to - from - samplesAt);
+    for (int i = 0; i < count / STRIDE; i++) {
+      Bytes.putLong(bytes, samplesAt + i * Long.BYTES, word(STRIDE * i + STRIDE - 1));
     }
   }
 
@@ -66,8 +71,7 @@ final class IndexPartition {
       in.skip(tailsLength);
       in.expectEnd();
     }
-    return new IndexPartition(
-        Arrays.copyOfRange(in.array(), from, in.position()), count, prefixLength, base);
+    return new IndexPartition(in.array(), from, in.position(), count, prefixLength, base);
   }
 
   int count() {
@@ -109,8 +113,8 @@ final class IndexPartition {
     // Two linear scans, of the samples and then of one stride. Their cache misses overlap, where a
     // binary search would wait for each.
     int index = 0;
-    for (long sample : samples) {
-      index += sample < word ? STRIDE : 0;
+    for (int at = HEADER_BYTES + prefixLength; at < slotsAt; at += Long.BYTES) {
+      index += Bytes.getLong(bytes, at) < word ? STRIDE : 0;
     }
     for (int i = index, end = Math.min(count, index + STRIDE - 1); i < end; i++) {
       index += word(i) < word ? 1 : 0;
@@ -140,7 +144,7 @@ final class IndexPartition {
   }
 
   private int slot(int index) {
-    return HEADER_BYTES + prefixLength + index * SLOT_BYTES;
+    return slotsAt + index * SLOT_BYTES;
   }
 
   private int tailFrom(int index) {
@@ -153,6 +157,6 @@ final class IndexPartition {
   }
 
   int heapBytes() {
-    return bytes.length + Long.BYTES * samples.length + 72;
+    return bytes.length + 56;
   }
 }

@@ -203,7 +203,12 @@ public record TableProperties(
 
   /** Whether a tombstone or a range tombstone of this table deletes every key in it. */
   public boolean hasOnlyDeletedKeys() {
-    return !keyspaces.isEmpty() && keyspaces.stream().allMatch(stats -> stats.liveKeys == 0);
+    for (int i = 0; i < keyspaces.size(); i++) {
+      if (keyspaces.get(i).liveKeys > 0) {
+        return false;
+      }
+    }
+    return !keyspaces.isEmpty();
   }
 
   /** The same table as it is once it has been ingested at this sequence number. */

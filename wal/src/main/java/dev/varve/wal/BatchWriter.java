@@ -34,13 +34,6 @@ public final class BatchWriter {
     return batch.out.array();
   }
 
-  /** A batch of one put with a deadline. */
-  public static byte[] singleExpiring(int keyspace, byte[] key, byte[] value, long deadline) {
-    BatchWriter batch = new BatchWriter();
-    batch.addExpiring(keyspace, key, requireNonNull(value, "value"), deadline);
-    return batch.toArray();
-  }
-
   /** Adds a write, or throws and leaves the batch as it was. A null value is a deletion. */
   public void add(int keyspace, byte[] key, byte @Nullable [] value) {
     makeRoom(encodedBytes(keyspace, key, value));
@@ -145,6 +138,11 @@ public final class BatchWriter {
   /** Starts again. It keeps the room of a usual batch, so that the next one need not grow. */
   public void clear() {
     out.clear(1 << 20);
+  }
+
+  /** Reads the writes so far where they lie, so it is good only until the next. */
+  public BatchReader reader() {
+    return new BatchReader(out.array(), out.length());
   }
 
   public int bytes() {

@@ -66,7 +66,7 @@ public record Labels(Map<Integer, String> keyspaces) {
             StoreDirectory.blobName(blob.file()),
             until(value));
       }
-      case BLOB ->
+      case LOGGED_BLOB ->
           "%s = %s as a blob%s"
               .formatted(
                   key(entry.key()),
