@@ -19,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -186,6 +187,24 @@ class BlobTest {
         assertThat(cursor.seekLast() && cursor.seekFirst()).isTrue();
       }
       assertThat(rig.disk.bytesRead() - before).isLessThan(SIZE / 10);
+    }
+  }
+
+  @Test
+  void afterCompactNoFileHoldsWhatWasDeletedLargeOrSmall() {
+    byte[] small = Rig.randomBytes(-1, 30);
+    try (Varve db = rig.open(settings())) {
+      db.put(key(1000), small);
+      putAll(db, 100);
+      db.delete(key(1000));
+      db.delete(key(50));
+      db.awaitIdle();
+      db.compact();
+      assertThat(String.join("", rig.image().values()))
+          .contains(HexFormat.of().formatHex(large(51), 0, 30))
+          .doesNotContain(
+              HexFormat.of().formatHex(large(50), 0, 30), HexFormat.of().formatHex(small));
+      assertThat(db.stats().blobGarbageBytes()).isZero();
     }
   }
 

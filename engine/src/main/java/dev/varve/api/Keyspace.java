@@ -20,7 +20,8 @@ public interface Keyspace extends StoreAccess {
   /**
    * Flushes, then takes the range down to the last level and rewrites it there, and waits for that.
    * What is deleted or overwritten in it is then gone from the disk, unless a snapshot or a scan
-   * still sees it.
+   * still sees it. If the store has large values, only {@link dev.varve.Varve#compact()} makes sure
+   * of that for every blob file.
    */
   void compact(KeyRange range);
 }

@@ -15,11 +15,19 @@ import java.util.function.LongPredicate;
  * tables that still refer to the file are rewritten, and their blobs with them.
  *
  * <p>That rewrites values which might soon have died too. So under writes it waits until half of
- * all the blob files' bytes are garbage. When writes pause, an eighth of any file is enough.
+ * all the blob files' bytes are garbage. When writes pause, an eighth of any file is enough. A
+ * manual compaction promises that what was deleted is gone, so it takes any.
  */
 final class BlobGarbage {
-  private static final int IDLE_RATIO = 8;
-  private static final int BUSY_RATIO = 2;
+  /** No more than this many bytes of tables are rewritten for each byte of garbage. */
+  private static final int MAX_TABLE_BYTES_PER_BYTE = 8;
+
+  /** How much garbage is worth collecting. */
+  enum Eagerness {
+    BUSY,
+    IDLE,
+    MANUAL
+  }
 
   private BlobGarbage() {}
 
@@ -28,10 +36,15 @@ final class BlobGarbage {
    * garbage come first, so a file that has been begun is finished before others are.
    */
   static Set<Long> choose(
-      Version version, TargetSizes sizes, boolean idle, LongPredicate eligible) {
-    int ratio = idle ? IDLE_RATIO : BUSY_RATIO;
+      Version version, TargetSizes sizes, Eagerness eagerness, LongPredicate eligible) {
+    double leastShare =
+        switch (eagerness) {
+          case BUSY -> 0.5;
+          case IDLE -> 0.125;
+          case MANUAL -> Double.MIN_NORMAL;
+        };
     List<BlobFileUsage> all = version.blobFiles();
-    if (!idle
+    if (eagerness == Eagerness.BUSY
         && all.stream().mapToLong(BlobFileUsage::garbageBytes).sum()
             <= all.stream().mapToLong(BlobFileUsage::liveBytes).sum()) {
       return Set.of();
@@ -44,7 +57,7 @@ final class BlobGarbage {
     for (BlobFileUsage usage :
         all.stream()
             .filter(
-                usage -> eligible.test(usage.file().number()) && usage.garbageShare() * ratio >= 1)
+                usage -> eligible.test(usage.file().number()) && usage.garbageShare() >= leastShare)
             .sorted(Comparator.comparingDouble(usage -> -usage.garbageShare()))
             .toList()) {
       if (budget > 0) {
@@ -60,7 +73,9 @@ final class BlobGarbage {
                 .filter(table -> refersTo(table, chosen))
                 .mapToLong(TableFile::bytes)
                 .sum();
-    return garbage * IDLE_RATIO >= tableBytes ? chosen : Set.of();
+    return eagerness == Eagerness.MANUAL || garbage * MAX_TABLE_BYTES_PER_BYTE >= tableBytes
+        ? chosen
+        : Set.of();
   }
 
   static boolean refersTo(TableFile table, Set<Long> blobFiles) {

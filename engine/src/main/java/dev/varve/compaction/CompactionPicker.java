@@ -67,7 +67,11 @@ final class CompactionPicker {
         .or(() -> expired(time))
         .or(() -> bottommost(oldestSnapshot))
         .or(() -> idle ? whenIdle() : Optional.empty())
-        .or(() -> idle ? firstThatCanStart(forBlobGarbage(true, file -> true)) : Optional.empty());
+        .or(
+            () ->
+                idle
+                    ? firstThatCanStart(forBlobGarbage(BlobGarbage.Eagerness.IDLE, file -> true))
+                    : Optional.empty());
   }
 
   /**
@@ -76,7 +80,7 @@ final class CompactionPicker {
    * them.
    */
   Optional<Compaction> pickByScore() {
-    return forBlobGarbage(false, file -> true)
+    return forBlobGarbage(BlobGarbage.Eagerness.BUSY, file -> true)
         .findFirst()
         .flatMap(this::admitOrReserve)
         .or(this::mostOverfullLevel);
@@ -139,8 +143,8 @@ final class CompactionPicker {
   }
 
   /** The plans that would empty the blob files that {@link BlobGarbage} chooses. */
-  Stream<Compaction> forBlobGarbage(boolean idle, LongPredicate eligible) {
-    Set<Long> files = BlobGarbage.choose(version, sizes, idle, eligible);
+  Stream<Compaction> forBlobGarbage(BlobGarbage.Eagerness eagerness, LongPredicate eligible) {
+    Set<Long> files = BlobGarbage.choose(version, sizes, eagerness, eligible);
     return files.isEmpty()
         ? Stream.empty()
         : rewriting(Reason.BLOB_GARBAGE, (table, level) -> BlobGarbage.refersTo(table, files))

@@ -23,6 +23,7 @@ import java.util.Map;
 public final class LoggedBlobs implements AutoCloseable {
   private final LogWriter log;
   private final CompressionType compression;
+  private final long contentBytes;
   private final Map<Long, BlobReference> bySequence;
 
   /**
@@ -30,8 +31,12 @@ public final class LoggedBlobs implements AutoCloseable {
    * that were open at the time.
    */
   public LoggedBlobs(
-      LogWriter log, CompressionType compression, Map<Long, BlobReference> bySequence) {
+      LogWriter log,
+      long contentBytes,
+      CompressionType compression,
+      Map<Long, BlobReference> bySequence) {
     this.log = log;
+    this.contentBytes = contentBytes;
     this.compression = compression;
     this.bySequence = bySequence;
   }
@@ -48,7 +53,7 @@ public final class LoggedBlobs implements AutoCloseable {
     log.sync();
     log.close();
     try (ReadableFile file = directory.disk().open(blobFile, false)) {
-      tables.blobs().retain(new BlobFileInfo(log.number(), file.size(), compression));
+      tables.blobs().retain(new BlobFileInfo(log.number(), file.size(), contentBytes, compression));
     }
     return true;
   }

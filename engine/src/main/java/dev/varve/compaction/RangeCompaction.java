@@ -126,7 +126,7 @@ public final class RangeCompaction {
     // Dropping the dead entries has turned their blobs into garbage.
     Optional<Compaction> collection =
         reason == Reason.MANUAL
-            ? picker.forBlobGarbage(true, blobFiles::contains).findFirst()
+            ? picker.forBlobGarbage(BlobGarbage.Eagerness.MANUAL, blobFiles::contains).findFirst()
             : Optional.empty();
     if (collection.isPresent()) {
       return picker.admitOrReserve(collection.get());

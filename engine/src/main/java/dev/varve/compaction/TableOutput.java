@@ -160,7 +160,7 @@ final class TableOutput implements AutoCloseable {
       flush(1);
       out.sync();
       out.close();
-      return new BlobFileInfo(number, written, compression);
+      return new BlobFileInfo(number, written, written - FormatStamp.BYTES, compression);
     }
   }
 }

@@ -4,6 +4,7 @@ import dev.varve.base.BlobReference;
 import dev.varve.base.ByteWriter;
 import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
+import dev.varve.base.FormatStamp;
 import dev.varve.base.Limits;
 import dev.varve.base.ValueType;
 import dev.varve.compaction.LoggedBlobs;
@@ -32,6 +33,9 @@ final class BlobBatchEncoder {
   private final Map<Long, BlobReference> bySequence = new HashMap<>();
   private long blobBytes;
 
+  /** What is neither a blob nor another write: headers, and the keys of the blobs. */
+  private long framingBytes = FormatStamp.BYTES;
+
   BlobBatchEncoder(LogWriter log, TableSettings settings) {
     this.log = log;
     this.settings = settings;
@@ -59,6 +63,7 @@ final class BlobBatchEncoder {
       if (write.type().isInlinePut() && length >= settings.minBlobBytes()) {
         encoded.put(batch, copied, write.start() - copied);
         copied = write.valueFrom() + write.valueLength();
+        int headerAt = encoded.length();
         encoded.putByte(ValueType.LOGGED_BLOB.code());
         encoded.putVarint(write.keyLength());
         encoded.put(batch, write.keyFrom(), write.keyLength());
@@ -73,9 +78,11 @@ final class BlobBatchEncoder {
             new BlobReference(
                 log.number(), log.nextPayloadOffset() + start, blobLength, length, checksum));
         blobBytes += blobLength;
+        framingBytes += start - headerAt;
       }
     }
     encoded.put(batch, copied, batch.length - copied);
+    framingBytes += log.nextPayloadOffset() - log.length();
     log.append(encoded.array(), encoded.length());
     encoded.clear(KEEP_BYTES);
   }
@@ -86,6 +93,8 @@ final class BlobBatchEncoder {
         1
             - (double) blobBytes / log.length()
             + (double) memtable.deadBytes(0) / Math.max(1, memtable.entryBytes());
-    return 16 * garbageShare <= 1 ? new LoggedBlobs(log, settings.compression(), bySequence) : null;
+    return 16 * garbageShare <= 1
+        ? new LoggedBlobs(log, log.length() - framingBytes, settings.compression(), bySequence)
+        : null;
   }
 }

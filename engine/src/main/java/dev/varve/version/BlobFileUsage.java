@@ -1,6 +1,5 @@
 package dev.varve.version;
 
-import dev.varve.base.FormatStamp;
 import dev.varve.sstable.BlobFileInfo;
 
 /**
@@ -9,9 +8,9 @@ import dev.varve.sstable.BlobFileInfo;
  * @param liveBytes the size of the blobs that its tables refer to
  */
 public record BlobFileUsage(BlobFileInfo file, long liveBytes) {
-  /** What rewriting its live blobs elsewhere would free. */
+  /** The size of the values, and of the other writes, that it holds in vain. */
   public long garbageBytes() {
-    return file.bytes() - FormatStamp.BYTES - liveBytes;
+    return file.contentBytes() - liveBytes;
   }
 
   public double garbageShare() {

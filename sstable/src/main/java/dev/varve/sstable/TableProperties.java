@@ -132,6 +132,7 @@ public record TableProperties(
     private void encode(ByteWriter out) {
       out.putVarint(file.number());
       out.putVarint(file.bytes());
+      out.putVarint(file.contentBytes());
       out.putByte(file.compression().code());
       out.putVarint(bytes);
     }
@@ -139,10 +140,14 @@ public record TableProperties(
     private static BlobUse decode(ByteReader in) {
       BlobUse use =
           new BlobUse(
-              new BlobFileInfo(in.getVarint(), in.getVarint(), CompressionType.of(in.getByte())),
+              new BlobFileInfo(
+                  in.getVarint(), in.getVarint(), in.getVarint(), CompressionType.of(in.getByte())),
               in.getVarint());
       MalformedException.check(
-          use.bytes > 0 && use.bytes < use.file.bytes(), "a blob file is too small");
+          use.bytes > 0
+              && use.bytes <= use.file.contentBytes()
+              && use.file.contentBytes() < use.file.bytes(),
+          "a blob file is too small");
       return use;
     }
   }
