@@ -1,5 +1,7 @@
 package dev.varve.filter.kernel;
 
+import java.util.stream.LongStream;
+
 /**
  * The arithmetic of a blocked Bloom filter, on an array that the caller owns.
  *
@@ -24,6 +26,12 @@ public final class BloomLines {
 
   private static final long MULTIPLIER = 0x9E3779B97F4A7C15L;
 
+  @SuppressWarnings("ConstantOverflow") // As every product here does.
+  private static final long SQUARE = MULTIPLIER * MULTIPLIER;
+
+  private static final long[] POWERS =
+      LongStream.iterate(MULTIPLIER, power -> power * MULTIPLIER).limit(MAX_PROBES).toArray();
+
   private BloomLines() {}
 
   /** Sets the {@code probes} bits of the key with this hash, in a filter of {@code lines} lines. */
@@ -37,16 +45,46 @@ public final class BloomLines {
   }
 
   /** False if the key was certainly never added. */
+  @SuppressWarnings({
+    "fallthrough",
+    "FallThrough",
+    "ConstantOverflow",
+    "StatementSwitchToExpressionSwitch"
+  })
   public static boolean mightContain(long[] words, int lines, int probes, long hash) {
     int line = line(lines, hash) * LINE_WORDS;
     // No early exit: each bit is a coin toss, and a mispredicted branch costs more than the rest.
+    // The usual probes are written out, since setting up so short a loop costs as much as they do.
     long all = 1;
-    for (int i = 0; i < probes; i++) {
-      hash *= MULTIPLIER;
-      int bit = (int) (hash >>> 55);
-      all &= words[line + (bit >>> 6)] >>> bit;
+    switch (probes) {
+      default:
+        for (int i = 7; i < probes; i++) {
+          all &= bit(words, line, hash * POWERS[i]);
+        }
+      case 7:
+        all &= bit(words, line, hash * (SQUARE * SQUARE * SQUARE * MULTIPLIER));
+      case 6:
+        all &= bit(words, line, hash * (SQUARE * SQUARE * SQUARE));
+      case 5:
+        all &= bit(words, line, hash * (SQUARE * SQUARE * MULTIPLIER));
+      case 4:
+        all &= bit(words, line, hash * (SQUARE * SQUARE));
+      case 3:
+        all &= bit(words, line, hash * (SQUARE * MULTIPLIER));
+      case 2:
+        all &= bit(words, line, hash * SQUARE);
+      case 1:
+        all &= bit(words, line, hash * MULTIPLIER);
+      case 0:
     }
     return all != 0;
+  }
+
+  /**
+   * The lowest bit of the result is the bit of the line that the top nine bits of the product name.
+   */
+  private static long bit(long[] words, int line, long product) {
+    return words[line + (int) (product >>> 61)] >>> (product >>> 55);
   }
 
   /**
