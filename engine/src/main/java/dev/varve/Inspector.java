@@ -252,7 +252,7 @@ public final class Inspector {
               db.directory(),
               version,
               new StoreDirectory(db.directory().disk(), directory),
-              db.options().tableSettings().withFilters(filters));
+              db.tableSettings().withFilters(filters));
           return version;
         });
   }

@@ -11,6 +11,7 @@ import dev.varve.api.KeyRange;
 import dev.varve.api.Keyspace;
 import dev.varve.api.SalvageReport;
 import dev.varve.api.Scan;
+import dev.varve.api.ScanExplanation;
 import dev.varve.api.Snapshot;
 import dev.varve.api.Stats;
 import dev.varve.api.StoreAccess;
@@ -272,6 +273,11 @@ public final class Varve implements StoreAccess, AutoCloseable {
   @Override
   public Explanation explain(byte[] key) {
     return own.explain(key);
+  }
+
+  @Override
+  public ScanExplanation explain(KeyRange range) {
+    return own.explain(range);
   }
 
   @Override

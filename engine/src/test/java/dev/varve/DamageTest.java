@@ -52,6 +52,11 @@ class DamageTest {
       Collections.reverse(reversed);
       reads.add(() -> assertThat(Rig.entries(db)).isEqualTo(model.entries()));
       reads.add(() -> assertThat(Rig.entries(db.scanReverse(KeyRange.all()))).isEqualTo(reversed));
+      KeyRange prefix = KeyRange.prefix(Arrays.copyOf(key(10), 10));
+      reads.add(
+          () ->
+              assertThat(Rig.entries(db.scan(prefix)))
+                  .isEqualTo(model.entries("", prefix::contains)));
       IntStream.range(0, SmallStore.KEYS)
           .forEach(i -> reads.add(() -> assertThat(db.get(key(i))).isEqualTo(model.get(key(i)))));
       for (Runnable read : reads) {

@@ -65,8 +65,8 @@ class FilterBudgetTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void ribbonWastesAtMost4ReadsIn1000(boolean ascending) {
-    assertThat(wastedReads(FilterPolicy.ribbon(10), ascending)).isLessThanOrEqualTo(4);
+  void ribbonWastesAtMost2ReadsIn1000(boolean ascending) {
+    assertThat(wastedReads(FilterPolicy.ribbon(10), ascending)).isLessThanOrEqualTo(2);
   }
 
   @Test

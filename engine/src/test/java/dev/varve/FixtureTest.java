@@ -7,6 +7,7 @@ import dev.varve.api.Entry;
 import dev.varve.api.FilterPolicy;
 import dev.varve.api.Ingestion;
 import dev.varve.api.KeyRange;
+import dev.varve.api.Prefixes;
 import dev.varve.api.Snapshot;
 import dev.varve.api.WriteBatch;
 import dev.varve.base.Deadlines;
@@ -67,7 +68,12 @@ class FixtureTest {
       write.accept(db, 20);
     }
     for (Compression compression : Compression.values()) {
-      try (Varve db = rig.open(Varve.builder().manualCompaction().compression(compression))) {
+      try (Varve db =
+          rig.open(
+              Varve.builder()
+                  .manualCompaction()
+                  .compression(compression)
+                  .filter(FilterPolicy.ribbon(10).withPrefixes(Prefixes.upTo((byte) '/'))))) {
         for (int i = 0; i < (compression == Compression.ZSTD ? 600 : 50); i++) {
           byte[] key = Samples.utf8("a record/" + compression + i);
           byte[] value = i > 0 ? Samples.record(random) : Arrays.copyOf(key, 9000);
@@ -152,6 +158,9 @@ class FixtureTest {
       assertThat(asText(Rig.everything(db))).isEqualTo(expected(fixture));
       assertThat(entries)
           .allSatisfy(entry -> assertThat(db.get(entry.key())).isEqualTo(entry.value()));
+      KeyRange prefix = KeyRange.prefix(Samples.utf8("a record/"));
+      assertThat(Rig.entries(db.scan(prefix)))
+          .isEqualTo(entries.stream().filter(entry -> prefix.contains(entry.key())).toList());
       db.checkpoint(dir.resolve("copy"));
     }
     try (Varve copy = Varve.open(dir.resolve("copy"))) {

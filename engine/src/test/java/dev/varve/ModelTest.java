@@ -9,6 +9,7 @@ import dev.varve.api.Entry;
 import dev.varve.api.FileAccess;
 import dev.varve.api.FilterPolicy;
 import dev.varve.api.KeyRange;
+import dev.varve.api.Prefixes;
 import dev.varve.api.Scan;
 import dev.varve.api.Snapshot;
 import dev.varve.api.StoreReader;
@@ -117,6 +118,32 @@ class ModelTest {
       return choices.get(random.nextInt(choices.size()));
     }
 
+    private FilterPolicy anyFilter() {
+      FilterPolicy policy =
+          any(
+              List.of(
+                  FilterPolicy.none(),
+                  FilterPolicy.bloom(1),
+                  FilterPolicy.bloom(10),
+                  FilterPolicy.ribbon(1),
+                  FilterPolicy.ribbon(8)));
+      List<Prefixes> rules =
+          List.of(
+              Prefixes.upTo((byte) 0),
+              Prefixes.upTo((byte) 'a'),
+              Prefixes.upTo((byte) 0xFF),
+              Prefixes.ofLength(1),
+              Prefixes.ofLength(2),
+              Prefixes.ofLength(8),
+              Prefixes.ofTupleParts(1),
+              Prefixes.ofTupleParts(4));
+      if (policy.type() != FilterPolicy.Type.NONE && random.nextInt(4) > 0) {
+        policy = random.nextInt(4) > 0 ? policy.withPrefixes(any(rules)) : policy;
+        policy = policy.withPrefixes("space " + random.nextInt(3), any(rules));
+      }
+      return policy;
+    }
+
     private Varve open() {
       int memtableBytes = any(List.of(256, 1500, 4096, 20_000));
       VarveBuilder settings =
@@ -125,14 +152,7 @@ class ModelTest {
               .memoryBudget(any(List.of(4096 + 4 * memtableBytes, 1 << 20)))
               .durability(any(List.of(Durability.values())))
               .compression(any(List.of(Compression.values())))
-              .filter(
-                  any(
-                      List.of(
-                          FilterPolicy.none(),
-                          FilterPolicy.bloom(1),
-                          FilterPolicy.bloom(10),
-                          FilterPolicy.ribbon(1),
-                          FilterPolicy.ribbon(8))));
+              .filter(anyFilter());
       return opener.apply(random.nextInt(5) == 0 ? settings.manualCompaction() : settings);
     }
 
@@ -232,7 +252,9 @@ class ModelTest {
         case 6, 7 ->
             checkCursor(
                 reader,
-                fromKey.test(other) ? KeyRange.between(key, other).includingEnd() : KeyRange.all(),
+                fromKey.test(other)
+                    ? KeyRange.between(key, other).includingEnd()
+                    : random.nextBoolean() ? KeyRange.prefix(key) : KeyRange.all(),
                 expected,
                 name);
         default -> {}
@@ -291,6 +313,7 @@ class ModelTest {
 
     private static void check(StoreReader reader, KeyRange range, List<Entry> expected) {
       assertThat(Rig.entries(reader.scan(range))).as("%s", range).isEqualTo(expected);
+      assertThat(reader.explain(range).entries()).isEqualTo(expected.size());
       List<Entry> reversed = new ArrayList<>(expected);
       Collections.reverse(reversed);
       assertThat(Rig.entries(reader.scanReverse(range)))

@@ -153,12 +153,16 @@ final class RandomWrites {
       List<Entry> expected = target.model.entries(name, key -> true);
       byte[] key = target.anyKey(5);
       byte[] value = target.model.get(name, key);
+      KeyRange prefix = KeyRange.prefix(Arrays.copyOf(key, Math.max(0, key.length - 1)));
       steps.add(
           (db, tx) -> {
             StoreAccess keyspace = name.isEmpty() ? tx : tx.keyspace(db.keyspace(name));
             write.accept(keyspace);
             assertThat(keyspace.get(key)).isEqualTo(value);
             assertThat(Rig.entries(keyspace)).isEqualTo(expected);
+            assertThat(Rig.entries(keyspace.scan(prefix)))
+                .isEqualTo(
+                    expected.stream().filter(entry -> prefix.contains(entry.key())).toList());
             List<Entry> backward =
                 new ArrayList<>(Rig.entries(keyspace.scanReverse(KeyRange.all())));
             Collections.reverse(backward);

@@ -5,6 +5,7 @@ import static dev.varve.Rig.key;
 import dev.varve.api.FilterPolicy;
 import dev.varve.api.Ingestion;
 import dev.varve.api.KeyRange;
+import dev.varve.api.Prefixes;
 import dev.varve.api.WriteBatch;
 import dev.varve.base.Deadlines;
 import java.nio.file.Path;
@@ -31,7 +32,8 @@ final class SmallStore {
   /** Cleanly closed, unless the last writes are to stay in a live log. */
   SmallStore(boolean crashed) {
     Random random = new Random(1);
-    Varve db = rig.open(settings().filter(FilterPolicy.ribbon(10)));
+    Varve db =
+        rig.open(settings().filter(FilterPolicy.ribbon(10).withPrefixes(Prefixes.ofLength(10))));
     for (int i = 1; i <= 110; i++) {
       model
           .randomWrite(

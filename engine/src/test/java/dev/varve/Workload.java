@@ -2,6 +2,8 @@ package dev.varve;
 
 import dev.varve.api.Durability;
 import dev.varve.api.Entry;
+import dev.varve.api.FilterPolicy;
+import dev.varve.api.Prefixes;
 import dev.varve.api.WriteBatch;
 import dev.varve.testkit.SimulatedDisk;
 import java.time.Duration;
@@ -62,7 +64,10 @@ final class Workload {
   }
 
   VarveBuilder settings() {
-    return Varve.builder().durability(mode).memtableBytes(700);
+    return Varve.builder()
+        .durability(mode)
+        .memtableBytes(700)
+        .filter(FilterPolicy.bloom(10).withPrefixes(Prefixes.ofLength(10)));
   }
 
   Promise promise() {

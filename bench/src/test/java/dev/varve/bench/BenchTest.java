@@ -11,6 +11,15 @@ import dev.varve.api.Durability;
 import dev.varve.bench.data.Dataset;
 import dev.varve.bench.data.KeyShape;
 import dev.varve.bench.data.Mix;
+import dev.varve.bench.harness.Harness;
+import dev.varve.bench.harness.Measurement;
+import dev.varve.bench.harness.Pace;
+import dev.varve.bench.harness.Proportion;
+import dev.varve.bench.report.BarChart;
+import dev.varve.bench.report.Cell;
+import dev.varve.bench.report.Grid;
+import dev.varve.bench.report.Report;
+import dev.varve.bench.report.ResultDirectory;
 import dev.varve.cli.io.Program;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -19,6 +28,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
@@ -57,9 +67,15 @@ class BenchTest {
             .builder()
             .setHeader()
             .get()
-            .parse(Files.newBufferedReader(dir.resolve(command + ".csv")))) {
+            .parse(Files.newBufferedReader(results().resolve(command + ".csv")))) {
       return parser.getRecords();
     }
+  }
+
+  /** The directory that the last run named. */
+  private Path results() {
+    return Path.of(
+        err.toString().replaceAll("(?s).*(results are|finished is) in ([^\\n]*)\\n.*", "$2"));
   }
 
   private static double number(CSVRecord row, String column) {
@@ -75,30 +91,117 @@ class BenchTest {
         measure("filters", "--bits 6 --kinds bloom --runs 4 --absent 75 --keys", keys);
 
     assertThat(rows).extracting(row -> row.get("filter")).containsExactly("off", "bloom 6");
-    assertThat(number(rows.get(0), "blocks/get")).isCloseTo(0.75 * 4 + 0.25 * 2.5, within(0.05));
+    assertThat(number(rows.get(0), "blocks read") / 40_000)
+        .isCloseTo(0.75 * 4 + 0.25 * 2.5, within(0.05));
     CSVRecord bloom = rows.get(1);
-    assertThat(number(bloom, "hit %")).isCloseTo(25, within(0.5));
-    assertThat(number(bloom, "false positive %"))
+    assertThat(List.of(bloom.get("lookups"), bloom.get("found"))).containsExactly("40000", "10000");
+    assertThat(number(bloom, "blocks read")).isEqualTo(10_000 + number(bloom, "false positives"));
+    assertThat(number(bloom, "rate %"))
+        .isCloseTo(
+            100 * number(bloom, "false positives") / number(bloom, "of checks"), within(1e-9))
+        .isStrictlyBetween(number(bloom, "from"), number(bloom, "to"))
         .isCloseTo(number(bloom, "predicted %"), withinPercentage(10));
-    assertThat(number(bloom, "filter KiB")).isCloseTo(30_000 * 6 / 8 / 1024.0, withinPercentage(3));
-    assertThat(Files.readString(dir.resolve("filters.html")))
-        .contains("<svg", "JDK: ", "Hardware: ", "&lt;b&gt;keys")
+    assertThat(number(bloom, "bits/key")).isCloseTo(6, withinPercentage(3));
+    Path first = results();
+    assertThat(Files.readString(first.resolve("filters.html")))
+        .containsSubsequence(
+            "<svg", "times fewer", "<table>", "Commit: ", "Hardware: ", "&lt;b&gt;keys")
         .doesNotContain("<b>", "src=", "href=");
+    assertThat(Files.readAllLines(first.resolve("samples.csv"))).hasSize(1 + 2 * 3);
+    assertThat(first.resolve("wasted-reads-4-runs.svg"))
+        .content()
+        .contains(
+            "the bound", "commit " + bloom.get("Commit"), "Varve " + bloom.get("Varve version"));
+
+    // The same seed gives the same counts, in another directory.
+    assertThat(
+            measure("filters", "--bits 6 --kinds bloom --runs 4 --absent 75 --forks 2 --keys", keys)
+                .get(1)
+                .get("false positives"))
+        .isEqualTo(bloom.get("false positives"));
+    assertThat(results()).isNotEqualTo(first);
+    assertThat(Files.readAllLines(results().resolve("samples.csv"))).hasSize(1 + 2 * 2 * 3);
+  }
+
+  @Test
+  void bothEnginesSkipTheirRunsInAnEmptyPrefixScan() throws IOException {
+    List<CSVRecord> rows =
+        measure(
+            "filters",
+            "--entries 20000 --bits 10 --kinds ribbon,rocksdb_ribbon --runs 3 --prefix-bytes 14");
+    assertThat(rows)
+        .extracting(row -> row.get("filter"))
+        .containsExactly("off", "ribbon 10", "rocksdb off", "rocksdb_ribbon 10");
+    for (int off : new int[] {0, 2}) {
+      assertThat(number(rows.get(off), "blocks read"))
+          .isGreaterThan(2 * number(rows.get(off), "lookups"));
+      assertThat(number(rows.get(off + 1), "blocks read"))
+          .isLessThan(0.05 * number(rows.get(off), "lookups"));
+      assertThat(number(rows.get(off + 1), "of checks"))
+          .isGreaterThan(2 * number(rows.get(off), "lookups"));
+    }
+  }
+
+  @Test
+  void aRunThatFailsKeepsWhatItFinishedAndMarksAMeaninglessFigure() {
+    CommandLine command =
+        new CommandLine(new BenchMain())
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setOut(new PrintWriter(out))
+            .setErr(new PrintWriter(err, true));
+    command.parseArgs("filters");
+    Grid grid = new Grid(List.of("ns"));
+    BarChart chart = BarChart.ofTimes("times", "Times");
+    ResultDirectory directory =
+        new ResultDirectory(
+            command.getSubcommands().get("filters").getCommandSpec(),
+            dir,
+            new Harness(new Pace(), dir, new PrintWriter(err)),
+            () -> new Report("A run", List.of(), grid, List.of(chart)));
+    assertThatThrownBy(
+            () ->
+                directory.record(
+                    () -> {
+                      Measurement wild = new Measurement(36_501, 428_414, Map.of());
+                      grid.add(List.of(Cell.of(wild)));
+                      chart.add("cold", "bloom", wild, false);
+                      throw new IOException("No space left on device");
+                    }))
+        .hasMessage("No space left on device");
+    assertThat(results().resolve("filters.html"))
+        .content()
+        .contains("stopped early: No space left on device");
+    assertThat(results().resolve("times.svg"))
+        .content()
+        .contains("36,501 ± 428,414 (meaningless)")
+        .doesNotContain("height=\"17\"");
+  }
+
+  /** The example of Newcombe's comparison of intervals (1998), and one for no count at all. */
+  @Test
+  void theIntervalIsWilsons() {
+    assertThat(new Proportion(81, 263, 1).low()).isCloseTo(0.2553, within(1e-4));
+    assertThat(new Proportion(162, 526, 0.5).high()).isCloseTo(0.3662, within(1e-4));
+    assertThat(new Proportion(0, 20, 1).high()).isCloseTo(0.1611, within(1e-4));
   }
 
   @Test
   @EnabledOnOs(OS.LINUX)
-  void filtersMeasuresAColdCopyOfAClosedStore() throws IOException {
+  void filtersMeasuresAColdCopyOfAStoreWithItsKeyspaces() throws IOException {
     Path store = dir.resolve("store");
     try (Varve db = Varve.builder().durability(Durability.LOGGED).open(store)) {
-      IntStream.range(0, 5000).forEach(i -> db.put(("k" + i).getBytes(UTF_8), new byte[i % 50]));
-      assertThat(run("filters --out", dir, "--store", store)).isEqualTo(2);
-      assertThat(err.toString()).contains("already open");
+      IntStream.range(0, 5000)
+          .forEach(
+              i -> db.keyspace("part " + i % 2).put(("k" + i).getBytes(UTF_8), new byte[i % 50]));
     }
     byte[] manifest = Files.readAllBytes(store.resolve("MANIFEST"));
-    assertThat(measure("filters", "--cold --absent 0 --store", store))
-        .extracting(row -> row.get("filter") + " " + row.get("hit %"))
-        .containsExactly("off 100.0", "as stored 100.0");
+    assertThat(
+            measure(
+                "filters",
+                "--cold --absent 0 --kinds rocksdb_bloom --bits 9 --runs settled --store",
+                store))
+        .extracting(row -> row.get("filter") + " " + row.get("found"))
+        .containsExactly("off 5000", "as stored 5000", "rocksdb off 5000", "rocksdb_bloom 9 5000");
     assertThat(store.resolve("MANIFEST")).hasBinaryContent(manifest);
   }
 
@@ -136,7 +239,7 @@ class BenchTest {
   @Test
   void libraryMeasuresEveryFilterAtAboutTheRateAskedFor() throws IOException {
     assertThat(measure("library", "--keys 20000 --rate 0.1"))
-        .hasSize(10)
+        .hasSize(14)
         .allSatisfy(
             row ->
                 assertThat(number(row, "false positive %"))

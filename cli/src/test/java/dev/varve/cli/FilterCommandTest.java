@@ -25,7 +25,7 @@ class FilterCommandTest {
   void sizesFromAnyTwo() {
     Result size = Result.of("filter", "size", "--keys", "1e9", "--rate", "0.1%");
     assertThat(size.out())
-        .hasLineCount(7)
+        .hasLineCount(9)
         .containsPattern("bloom +1,000,000,000 +0.10% +14.4 +10 +1.8 GB");
     assertThat(Result.of("filter", "size", "--keys", "1000M", "--memory", "1.8GB").out())
         .containsPattern("bloom +1,000,000,000 +0.099%");

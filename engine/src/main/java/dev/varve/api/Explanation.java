@@ -27,8 +27,12 @@ public record Explanation(byte[] key, byte @Nullable [] value, List<Step> steps)
 
   @Override
   public String toString() {
-    StringJoiner lines = new StringJoiner("\n");
-    lines.add("get " + Printable.quoted(key));
+    return table(
+        "get " + Printable.quoted(key), steps, value == null ? "absent" : Printable.quoted(value));
+  }
+
+  static String table(String question, List<Step> steps, String answer) {
+    StringJoiner lines = new StringJoiner("\n").add(question);
     for (Step step : steps) {
       String read = step.blocksRead() == 0 ? "" : blocks(step.blocksRead());
       String line =
@@ -36,8 +40,7 @@ public record Explanation(byte[] key, byte @Nullable [] value, List<Step> steps)
               .formatted(place(step), step.verdict().description(), read, filter(step));
       lines.add(line.stripTrailing() + source(step));
     }
-    lines.add(
-        "= " + (value == null ? "absent" : Printable.quoted(value)) + ", " + blocks(blocksRead()));
+    lines.add("= " + answer + ", " + blocks(steps.stream().mapToLong(Step::blocksRead).sum()));
     return lines.toString();
   }
 
@@ -70,7 +73,7 @@ public record Explanation(byte[] key, byte @Nullable [] value, List<Step> steps)
             Printable.percent(table.predictedRate()));
   }
 
-  private static String blocks(int count) {
+  private static String blocks(long count) {
     return count + (count == 1 ? " block read" : " blocks read");
   }
 }

@@ -1,7 +1,17 @@
 package dev.varve.api;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.base.Limits;
+import dev.varve.base.Printable;
+import java.util.Collections;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,13 +34,22 @@ public final class FilterPolicy {
   }
 
   private static final int MAX_BITS_PER_KEY = 64;
-  private static final FilterPolicy NONE = new FilterPolicy(Type.NONE, 0, false);
+  private static final FilterPolicy NONE = new FilterPolicy(Type.NONE, 0, false, null, Map.of());
 
   private final Type type;
   private final double bitsPerKey;
   private final boolean uniform;
+  private final @Nullable Prefixes prefixes;
+  private final Map<String, Prefixes> keyspacePrefixes;
 
-  private FilterPolicy(Type type, double bitsPerKey, boolean uniform) {
+  private FilterPolicy(
+      Type type,
+      double bitsPerKey,
+      boolean uniform,
+      @Nullable Prefixes prefixes,
+      Map<String, Prefixes> keyspacePrefixes) {
+    this.prefixes = prefixes;
+    this.keyspacePrefixes = keyspacePrefixes;
     this.uniform = uniform;
     this.type = type;
     this.bitsPerKey = bitsPerKey;
@@ -51,8 +70,8 @@ public final class FilterPolicy {
   }
 
   /**
-   * Ribbon filters. At 10 bits per key they let through a sixth of what Bloom filters do, and take
-   * longer to build and to ask.
+   * Ribbon filters. At 10 bits per key they let through an eighth of what Bloom filters do, and
+   * take longer to build and to ask.
    *
    * @throws IllegalArgumentException unless {@code bitsPerKey} is from 1 to 64
    */
@@ -65,12 +84,60 @@ public final class FilterPolicy {
       throw new IllegalArgumentException(
           "bitsPerKey must be from 1 to " + MAX_BITS_PER_KEY + ", not " + bitsPerKey);
     }
-    return new FilterPolicy(type, bitsPerKey, false);
+    return new FilterPolicy(type, bitsPerKey, false, null, Map.of());
   }
 
   /** This policy with the same bits per key in every table, for comparison. */
   public FilterPolicy uniform() {
-    return type == Type.NONE ? this : new FilterPolicy(type, bitsPerKey, true);
+    return type == Type.NONE
+        ? this
+        : new FilterPolicy(type, bitsPerKey, true, prefixes, keyspacePrefixes);
+  }
+
+  /**
+   * This policy with the prefixes of all keys in the filters too. A scan, cursor or transaction
+   * whose range lies within one prefix then skips the tables and memtables that lack it. Each
+   * distinct prefix of a table takes as many bits as a key.
+   *
+   * <p>It changes no answer. Each table records the rule that it was written with, so the rule may
+   * change at any opening, and a range that is wider than one prefix is read as it would be
+   * without.
+   *
+   * @throws IllegalArgumentException if this policy is {@link #none()}
+   */
+  public FilterPolicy withPrefixes(Prefixes rule) {
+    checkHasFilter();
+    return new FilterPolicy(
+        type, bitsPerKey, uniform, requireNonNull(rule, "rule"), keyspacePrefixes);
+  }
+
+  /**
+   * The same for the keyspace of this name alone, which need not exist yet. There it takes the
+   * place of a rule for the whole store.
+   */
+  public FilterPolicy withPrefixes(String keyspace, Prefixes rule) {
+    checkHasFilter();
+    Limits.checkKeyspaceName(Codecs.STRING.encode(requireNonNull(keyspace, "keyspace")));
+    Map<String, Prefixes> more = new TreeMap<>(keyspacePrefixes);
+    more.put(keyspace, requireNonNull(rule, "rule"));
+    return new FilterPolicy(type, bitsPerKey, uniform, prefixes, Collections.unmodifiableMap(more));
+  }
+
+  private void checkHasFilter() {
+    if (type == Type.NONE) {
+      throw new IllegalArgumentException(
+          "prefixes need a filter to go into; start from bloom or ribbon, not none");
+    }
+  }
+
+  /** The rule for the whole store, if there is one. */
+  public Optional<Prefixes> prefixes() {
+    return Optional.ofNullable(prefixes);
+  }
+
+  /** The rules of single keyspaces, by name. */
+  public Map<String, Prefixes> keyspacePrefixes() {
+    return keyspacePrefixes;
   }
 
   /** Whether this is a {@link #uniform()} policy. */
@@ -93,12 +160,14 @@ public final class FilterPolicy {
     return other instanceof FilterPolicy that
         && type == that.type
         && bitsPerKey == that.bitsPerKey
-        && uniform == that.uniform;
+        && uniform == that.uniform
+        && Objects.equals(prefixes, that.prefixes)
+        && keyspacePrefixes.equals(that.keyspacePrefixes);
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(type, bitsPerKey, uniform);
+    return Objects.hash(type, bitsPerKey, uniform, prefixes, keyspacePrefixes);
   }
 
   @Override
@@ -107,6 +176,16 @@ public final class FilterPolicy {
         + "("
         + (type == Type.NONE ? "" : bitsPerKey)
         + ")"
-        + (uniform ? ".uniform()" : "");
+        + (uniform ? ".uniform()" : "")
+        + (prefixes == null ? "" : ".withPrefixes(" + prefixes + ")")
+        + keyspacePrefixes.entrySet().stream()
+            .map(
+                rule ->
+                    ".withPrefixes("
+                        + Printable.quoted(rule.getKey().getBytes(UTF_8))
+                        + ", "
+                        + rule.getValue()
+                        + ")")
+            .collect(Collectors.joining());
   }
 }

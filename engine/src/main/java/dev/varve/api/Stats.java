@@ -26,6 +26,8 @@ import java.util.List;
  * @param scanBlocksRead the scans' part of {@code blocksRead}
  * @param rowCacheHits the part of {@code blocksRead} that the row cache answered. Those count as
  *     read, so that the cache changes no comparison of filters
+ * @param prefixSkips tables and memtables that finished scans skipped, because their filter lacked
+ *     the prefix
  * @param partsLoaded partitions of filters and indexes that readers had to load from a table
  * @param deadEntriesSkipped tombstones and old versions that finished scans stepped over
  * @param bytesWritten the size of the batches that were written
@@ -60,6 +62,7 @@ public record Stats(
     long blocksRead,
     long scanBlocksRead,
     long rowCacheHits,
+    long prefixSkips,
     long partsLoaded,
     long deadEntriesSkipped,
     long bytesWritten,
@@ -118,6 +121,7 @@ public record Stats(
         blocksRead - earlier.blocksRead,
         scanBlocksRead - earlier.scanBlocksRead,
         rowCacheHits - earlier.rowCacheHits,
+        prefixSkips - earlier.prefixSkips,
         partsLoaded - earlier.partsLoaded,
         deadEntriesSkipped - earlier.deadEntriesSkipped,
         bytesWritten - earlier.bytesWritten,

@@ -2,7 +2,7 @@ package dev.varve.api;
 
 import org.jspecify.annotations.Nullable;
 
-/** One stop of a lookup. */
+/** One stop of a lookup or of a scan. */
 public sealed interface Step {
   /** What came of it. */
   Verdict verdict();

@@ -67,6 +67,12 @@ public interface StoreReader {
    */
   Explanation explain(byte[] key);
 
+  /**
+   * Scans the whole range without reading its values, which counts in the statistics, and returns
+   * what each memtable and sorted run gave.
+   */
+  ScanExplanation explain(KeyRange range);
+
   /** The same data from the same files, read without asking any filter, for comparison. */
   StoreReader withoutFilters();
 }

@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param largestKeyspace the number of the last key's keyspace
  * @param largestKey the last key
  * @param filterType the kind of its filter
- * @param filterBitsPerKey the filter bits really stored for each key
+ * @param filterBitsPerKey the filter bits really stored for each key, where a prefix counts as a
+ *     key
  * @param predictedRate the share of absent keys that its filter should let through; 1 with none
  */
 @SuppressWarnings("ArrayRecordComponent") // Compared by content, below.

@@ -1,6 +1,8 @@
 package dev.varve.api;
 
-/** What one memtable or table contributed to a lookup. */
+/**
+ * What one memtable or table contributed to a lookup, or to a scan: see {@link ScanExplanation}.
+ */
 public enum Verdict {
   /** The key lies outside the range of the table's keys. Nothing was read. */
   OUT_OF_RANGE("outside its key range"),

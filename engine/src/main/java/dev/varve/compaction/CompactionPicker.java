@@ -30,7 +30,7 @@ final class CompactionPicker {
   private static final double CHEAP_MERGE = 2.1;
 
   /** An idle store leaves a level alone up to this many times its settled size. */
-  private static final double IDLE_TOLERANCE = 2;
+  static final double IDLE_TOLERANCE = 2;
 
   private static final int DEAD_PERCENT_WORTH_REWRITING = 10;
 

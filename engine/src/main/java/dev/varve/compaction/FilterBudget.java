@@ -35,7 +35,8 @@ final class FilterBudget {
     List<List<TableFile>> runs = version.runs().stream().map(SortedRun::tables).toList();
     return memtable.entries() == 0
         ? policy.bitsPerKey()
-        : bitsPerKey(policy, memtable.entries(), memtable.span(), List.of(), runs);
+        : bitsPerKey(
+            policy, memtable.entries(), memtable.span(), List.of(), runs, List.of(), false);
   }
 
   static double forCompaction(FilterPolicy policy, Compaction plan, Version version) {
@@ -45,6 +46,7 @@ final class FilterBudget {
       return policy.bitsPerKey();
     }
     Set<TableFile> leaving = Set.copyOf(plan.tables());
+    List<TableFile> level0 = new ArrayList<>();
     List<TableFile> runMates = List.of();
     List<List<TableFile>> otherRuns = new ArrayList<>();
     for (int run = 0; run < version.runCount(); run++) {
@@ -52,11 +54,13 @@ final class FilterBudget {
           version.run(run).tables().stream().filter(table -> !leaving.contains(table)).toList();
       if (version.levelOf(run) == plan.outputLevel()) {
         runMates = staying;
+      } else if (version.levelOf(run) == 0) {
+        level0.addAll(staying);
       } else {
         otherRuns.add(staying);
       }
     }
-    return bitsPerKey(policy, keys, plan.span(), runMates, otherRuns);
+    return bitsPerKey(policy, keys, plan.span(), runMates, otherRuns, level0, true);
   }
 
   /**
@@ -66,13 +70,18 @@ final class FilterBudget {
    * @param span where they lie
    * @param runMates the tables that stay in the run that they join
    * @param otherRuns the tables that stay in each other run
+   * @param passing tables that take bits but will be gone long before the new ones, as those of
+   *     level 0 are. Leaving a share for them would leave the store under its budget once it has
+   *     settled
    */
   private static double bitsPerKey(
       FilterPolicy policy,
       long keys,
       KeySpan span,
       List<TableFile> runMates,
-      List<List<TableFile>> otherRuns) {
+      List<List<TableFile>> otherRuns,
+      List<TableFile> passing,
+      boolean isCompaction) {
     double budget = policy.bitsPerKey();
     if (policy.type() == FilterPolicy.Type.NONE || policy.isUniform()) {
       return budget;
@@ -87,14 +96,27 @@ final class FilterBudget {
                     .mapToLong(FilterBudget::keysOf)
                     .filter(size -> size > 0))
             .toArray();
-    double ideal = budget + extraBits(sizes) / logGainPerBit(policy.type());
+    double ideal =
+        budget + extraBits(isCompaction ? settled(sizes) : sizes) / logGainPerBit(policy.type());
 
-    double overdraftLeft = OVERDRAFT * budget * keys + spareBits(runMates, budget);
+    double overdraftLeft =
+        OVERDRAFT * budget * keys + spareBits(runMates, budget) + spareBits(passing, budget);
     for (List<TableFile> run : otherRuns) {
       overdraftLeft += spareBits(run, budget);
     }
     double affordable = budget + SHARE_OF_OVERDRAFT * Math.max(0, overdraftLeft) / keys;
     return Math.max(Math.max(1, budget / 2), Math.min(ideal, affordable));
+  }
+
+  /**
+   * Under writes the upper levels swell, and when those pause they are merged down to about this.
+   */
+  private static long[] settled(long[] sizes) {
+    long largest = Arrays.stream(sizes).max().orElseThrow();
+    long most = 1 + (long) (largest * CompactionPicker.IDLE_TOLERANCE / TargetSizes.LEVEL_RATIO);
+    return Arrays.stream(sizes)
+        .map(size -> size == largest ? size : Math.min(size, most))
+        .toArray();
   }
 
   /** How far the logarithm of the first run's rate should lie below the average. */
@@ -116,11 +138,11 @@ final class FilterBudget {
     return tables.stream()
         .map(TableFile::properties)
         .mapToDouble(
-            table -> (1 + OVERDRAFT) * budget * table.keys() - 8.0 * table.filter().bytes())
+            table -> (1 + OVERDRAFT) * budget * table.filterKeys() - 8.0 * table.filter().bytes())
         .sum();
   }
 
   private static long keysOf(List<TableFile> tables) {
-    return tables.stream().mapToLong(table -> table.properties().keys()).sum();
+    return tables.stream().mapToLong(table -> table.properties().filterKeys()).sum();
   }
 }

@@ -7,23 +7,28 @@ import dev.varve.sstable.TableOptions;
 
 /** What the user's settings say about new tables and blob files. */
 public record TableSettings(
-    FilterPolicy filters, CompressionType compression, TargetSizes sizes, int minBlobBytes) {
+    FilterPolicy filters,
+    PrefixRules prefixes,
+    CompressionType compression,
+    TargetSizes sizes,
+    int minBlobBytes) {
   public TableSettings(FilterPolicy filters, CompressionType compression, TargetSizes sizes) {
-    this(filters, compression, sizes, sizes.minBlobBytes());
+    this(filters, new PrefixRules(filters), compression, sizes, sizes.minBlobBytes());
   }
 
   TableSettings withoutBlobs() {
-    return new TableSettings(filters, compression, sizes, Integer.MAX_VALUE);
+    return new TableSettings(filters, prefixes, compression, sizes, Integer.MAX_VALUE);
   }
 
   public TableSettings withFilters(FilterPolicy other) {
-    return new TableSettings(other, compression, sizes, minBlobBytes);
+    return new TableSettings(other, prefixes, compression, sizes, minBlobBytes);
   }
 
   TableOptions optionsFor(double filterBitsPerKey) {
     return new TableOptions(
         FilterKind.valueOf(filters.type().name()),
         filterBitsPerKey,
+        prefixes.orNone(),
         compression,
         sizes.dictionarySampleBytes());
   }

@@ -140,7 +140,7 @@ final class CommitQueue {
       status.checkWritable();
       switcher.flushUnderLock();
       if (preconditions.hold()) {
-        write.accept(new Memtable(switcher.memtableLimit()));
+        write.accept(switcher.newMemtable());
       }
     } finally {
       writeLock.unlock();

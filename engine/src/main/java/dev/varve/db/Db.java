@@ -15,6 +15,7 @@ import dev.varve.compaction.CompactionScheduler;
 import dev.varve.compaction.Flusher;
 import dev.varve.compaction.OutputWriter;
 import dev.varve.compaction.RangeCompaction;
+import dev.varve.compaction.TableSettings;
 import dev.varve.compaction.TargetSizes;
 import dev.varve.disk.Disk;
 import dev.varve.disk.LocalDisk;
@@ -62,6 +63,7 @@ public final class Db implements AutoCloseable {
   private static final Duration READ_PATIENCE = Duration.ofSeconds(2);
 
   private final Options options;
+  private final TableSettings settings;
   private final Scheduler scheduler;
   private final Disk.Lock directoryLock;
   private final MemoryBudget.Share memory;
@@ -130,6 +132,7 @@ public final class Db implements AutoCloseable {
       TableCache tables,
       Recovery recovered) {
     this.options = options;
+    this.settings = options.tableSettings();
     this.scheduler = scheduler;
     this.directoryLock = directoryLock;
     this.memory = memory;
@@ -146,17 +149,23 @@ public final class Db implements AutoCloseable {
             recovered.nextFileNumber(),
             scheduler,
             status);
-    writer = new OutputWriter(tables, versions::newFileNumber, options.tableSettings());
+    writer = new OutputWriter(tables, versions::newFileNumber, settings);
     compactions = new CompactionScheduler(versions, writer, sizes, scheduler, status, automatic);
     Flusher flusher = new Flusher(versions, writer, compactions, sizes, scheduler, status);
-    WalManager wal =
-        new WalManager(directory(), versions, options.durability(), options.tableSettings());
+    WalManager wal = new WalManager(directory(), versions, options.durability(), settings);
     // Synced writes use a fair lock, so that followers have time to queue and share one sync.
     Mutex writeLock = scheduler.newMutex(wal.syncsEveryWrite());
     WriteController controller = new WriteController(versions, scheduler, status, automatic);
     switcher =
         new MemtableSwitcher(
-            writeLock, versions, wal, controller, flusher, memory::memtableBytes, status);
+            writeLock,
+            versions,
+            wal,
+            controller,
+            flusher,
+            memory::memtableBytes,
+            settings.prefixes().orNone(),
+            status);
     Reservations reservations = new Reservations(scheduler, status);
     commits =
         new CommitQueue(
@@ -170,7 +179,9 @@ public final class Db implements AutoCloseable {
         new KeyspaceHandle(
             reads, commits, this::compact, new KeyspaceData(StoredKey.DEFAULT_KEYSPACE, ""));
     retry = new TransactionRetry(defaultKeyspace, commits, reservations);
-    keyspaces = new KeyspaceRegistry(defaultKeyspace, commits, status, scheduler.newMutex(false));
+    keyspaces =
+        new KeyspaceRegistry(
+            defaultKeyspace, commits, settings.prefixes(), status, scheduler.newMutex(false));
     stats =
         new StatsCollector(
             reads,
@@ -185,6 +196,13 @@ public final class Db implements AutoCloseable {
   /** A read-only store keeps what the logs held in its memtable, and starts no background work. */
   private void start(Recovery recovered) {
     if (!options.readOnly()) {
+      // Flush and compaction need the ids of these keyspaces, whether or not the user asks for
+      // them.
+      options
+          .filter()
+          .keyspacePrefixes()
+          .keySet()
+          .forEach(name -> Log.warnOnFailure(() -> keyspaces.find(name)));
       switcher.flushAfterRecovery();
       recovered.leftovers().forEach(directory()::discard);
       housekeeper.start(reads);
@@ -305,7 +323,7 @@ public final class Db implements AutoCloseable {
           state.version(),
           options.readOnly() ? state.active() : null,
           target,
-          options.tableSettings());
+          settings);
     } finally {
       versions.release(state.version());
       endFileWork();
@@ -316,8 +334,8 @@ public final class Db implements AutoCloseable {
     return tables.directory();
   }
 
-  public Options options() {
-    return options;
+  public TableSettings tableSettings() {
+    return settings;
   }
 
   public VersionSet versions() {

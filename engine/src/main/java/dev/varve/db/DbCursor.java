@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.Cursor;
 import dev.varve.api.Entry;
+import dev.varve.api.KeyRange;
+import dev.varve.api.ScanExplanation;
 import dev.varve.base.Deadlines;
 import dev.varve.base.Direction;
 import dev.varve.base.KeySpan;
@@ -29,6 +31,8 @@ final class DbCursor implements Cursor {
   private final KeyspaceData keyspace;
   private final KeySpan span;
   private final boolean isScan;
+  private final boolean useFilters;
+  private boolean traced;
   private final long nowMillis;
   private final @Nullable ReadSet readSet;
   private final OpenReads.Hold hold;
@@ -43,6 +47,7 @@ final class DbCursor implements Cursor {
 
   DbCursor(DbReader reader, KeySpan span, boolean isScan) {
     this.isScan = isScan;
+    this.useFilters = reader.useFilters;
     this.reads = reader.reads;
     this.keyspace = reader.keyspace;
     this.span = span;
@@ -150,7 +155,13 @@ final class DbCursor implements Cursor {
     if (iterator == null) {
       iterator =
           new DbIterator(
-              requireNonNull(view), span, direction, isScan, nowMillis, reads.deadStretches);
+              requireNonNull(view),
+              span,
+              direction,
+              new ScanSources(view, span, direction, useFilters, traced),
+              isScan,
+              nowMillis,
+              reads.deadStretches);
       forward = direction == Direction.FORWARD ? iterator : forward;
       backward = direction == Direction.BACKWARD ? iterator : backward;
     }
@@ -223,6 +234,17 @@ final class DbCursor implements Cursor {
     }
   }
 
+  /** Walks the whole range without reading its values. It must be the first move. */
+  ScanExplanation explain(KeyRange range) {
+    traced = true;
+    long entries = 0;
+    for (boolean more = seekFirst(); more; more = next()) {
+      entries++;
+    }
+    return new ScanExplanation(
+        range, entries, step(() -> iterator(Direction.FORWARD).sources.steps()));
+  }
+
   private void fail(Throwable cause) {
     hold.close("the scan has failed"); // Without allocating, in case the heap is full.
     hold.close("the scan has failed: " + cause.getMessage());
@@ -262,6 +284,7 @@ final class DbCursor implements Cursor {
     if (finished != null) {
       reads.scanBlocksRead.add(finished.blocksRead());
       reads.deadEntriesSkipped.add(finished.deadEntries());
+      reads.prefixSkips.add(finished.sources.prefixSkips());
     }
   }
 }

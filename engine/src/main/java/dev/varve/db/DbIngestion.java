@@ -59,7 +59,7 @@ public final class DbIngestion implements Ingestion {
     this.reads = db.defaultKeyspace().reads;
     this.commits = commits;
     this.sorter = sorter;
-    this.stepBytes = Math.min(MAX_STEP_BYTES, db.options().memtableBytes() / 16);
+    this.stepBytes = Math.min(MAX_STEP_BYTES, db.tableSettings().sizes().memtableBytes() / 16);
     db.beginFileWork();
     try {
       this.hold = reads.holdForIngestion(this, () -> discard(sorter, db));

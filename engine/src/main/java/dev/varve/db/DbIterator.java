@@ -9,22 +9,15 @@ import dev.varve.base.Direction;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeyCopy;
 import dev.varve.base.KeySpan;
-import dev.varve.base.MergingCursor;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.RangeTombstones;
 import dev.varve.base.StoredKey;
 import dev.varve.base.Trailer;
 import dev.varve.base.ValueType;
 import dev.varve.base.Visibility;
-import dev.varve.sstable.ReadPattern;
 import dev.varve.version.Lookup;
 import dev.varve.version.ReadView;
-import dev.varve.version.RunCursor;
-import dev.varve.version.TableFile;
-import dev.varve.version.Version;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -55,7 +48,7 @@ final class DbIterator {
   private final boolean everyValueIsWanted;
   private final LongSupplier clock;
   private final int prefixBytes;
-  private final List<RunCursor> runs = new ArrayList<>();
+  final ScanSources sources;
   private final InternalCursor cursor;
   private final RangeTombstones tombstones;
   private @Nullable Lookup lookup;
@@ -102,6 +95,7 @@ final class DbIterator {
       ReadView view,
       KeySpan span,
       Direction direction,
+      ScanSources sources,
       boolean everyValueIsWanted,
       long nowMillis,
       OpenReads.DeadStretchHandler deadStretches) {
@@ -115,31 +109,9 @@ final class DbIterator {
     this.clock = () -> nowMillis;
     this.prefixBytes = StoredKey.prefixBytes(start, 0, start.length);
     this.deadStretches = deadStretches;
-    List<InternalCursor> sources = view.memtableCursors(direction);
-    Version version = view.version();
-    ReadPattern pattern = ReadPattern.scan(version.runCount());
-    for (int run = 0; run < version.runCount(); run++) {
-      List<TableFile> tables = version.run(run).overlapping(span);
-      if (!tables.isEmpty()) {
-        runs.add(
-            new RunCursor(
-                tables,
-                run == version.runCount() - 1 ? this::showsNothing : table -> false,
-                direction,
-                pattern));
-      }
-    }
-    sources.addAll(runs);
-    this.cursor = MergingCursor.of(sources, direction);
-    this.tombstones = view.rangeTombstones(version.runCount());
-  }
-
-  /**
-   * True of a table in the oldest run whose keys have all been deleted, which is there only because
-   * a snapshot sees their values. For a newer reader it has nothing to show and nothing to hide.
-   */
-  private boolean showsNothing(TableFile table) {
-    return table.properties().hasOnlyDeletedKeys() && table.properties().maxSequence() <= sequence;
+    this.sources = sources;
+    this.cursor = sources.merged();
+    this.tombstones = view.rangeTombstones(view.version().runCount());
   }
 
   /** As {@link InternalCursor#seek}. The bound must not lie before the start of the walk. */
@@ -340,10 +312,6 @@ final class DbIterator {
   }
 
   long blocksRead() {
-    long blocks = lookup == null ? 0 : lookup.blocksRead();
-    for (RunCursor run : runs) {
-      blocks += run.blocksRead();
-    }
-    return blocks;
+    return sources.blocksRead() + (lookup == null ? 0 : lookup.blocksRead());
   }
 }

@@ -6,6 +6,7 @@ import dev.varve.api.Cursor;
 import dev.varve.api.Explanation;
 import dev.varve.api.KeyRange;
 import dev.varve.api.Scan;
+import dev.varve.api.ScanExplanation;
 import dev.varve.api.Step;
 import dev.varve.api.StoreReader;
 import dev.varve.base.Deadlines;
@@ -39,7 +40,7 @@ public class DbReader implements StoreReader {
   final KeyspaceData keyspace;
   final Views views;
   final LongSupplier clock;
-  private final boolean useFilters;
+  final boolean useFilters;
 
   DbReader(OpenReads reads, KeyspaceData keyspace, Views views, boolean useFilters) {
     this.reads = reads;
@@ -153,6 +154,13 @@ public class DbReader implements StoreReader {
     List<Step> steps = new ArrayList<>();
     byte[] value = find(key, steps).value();
     return new Explanation(key.clone(), value, List.copyOf(steps));
+  }
+
+  @Override
+  public final ScanExplanation explain(KeyRange range) {
+    try (DbCursor cursor = new DbCursor(this, spanOf(range), false)) {
+      return cursor.explain(range);
+    }
   }
 
   @Override

@@ -76,7 +76,11 @@ final class Estimator {
   /** Returns whether they have anything that could hide a key of the range. */
   private boolean addMemtables() {
     InternalCursor entry =
-        MergingCursor.of(view.memtableCursors(Direction.FORWARD), Direction.FORWARD);
+        MergingCursor.of(
+            view.memtables().stream()
+                .map(memtable -> view.cursorOf(memtable, Direction.FORWARD))
+                .toList(),
+            Direction.FORWARD);
     RangeTombstones inMemory = view.rangeTombstones(0);
     KeyCopy lastKey = new KeyCopy();
     boolean any = inMemory != RangeTombstones.NONE;

@@ -9,6 +9,7 @@ import dev.varve.api.Scan;
 import dev.varve.base.Bytes;
 import dev.varve.base.Limits;
 import dev.varve.base.StoredKey;
+import dev.varve.compaction.PrefixRules;
 import dev.varve.task.Mutex;
 import dev.varve.task.StoreStatus;
 import dev.varve.wal.BatchWriter;
@@ -31,13 +32,19 @@ public final class KeyspaceRegistry {
   private final StoreStatus status;
   private final KeyspaceHandle names;
   private final Mutex lock;
+  private final PrefixRules prefixes;
   private final Map<String, KeyspaceHandle> handedOut = new ConcurrentHashMap<>();
 
   /** The keyspaces that have an id, but no name in the store until an ingestion commits. */
   private final Map<String, KeyspaceHandle> reserved = new HashMap<>();
 
   KeyspaceRegistry(
-      KeyspaceHandle defaultKeyspace, CommitQueue commits, StoreStatus status, Mutex lock) {
+      KeyspaceHandle defaultKeyspace,
+      CommitQueue commits,
+      PrefixRules prefixes,
+      StoreStatus status,
+      Mutex lock) {
+    this.prefixes = prefixes;
 
     this.commits = commits;
     this.status = status;
@@ -84,6 +91,7 @@ public final class KeyspaceRegistry {
   private KeyspaceHandle takeId(String name) {
     int id = nextId();
     commits.write(batchNaming(Map.of(), id + 1), Preconditions.NONE);
+    prefixes.noteKeyspace(name, id);
     return names.sibling(id, name);
   }
 
@@ -112,6 +120,7 @@ public final class KeyspaceRegistry {
   }
 
   private KeyspaceHandle handOut(String name, int id) {
+    prefixes.noteKeyspace(name, id);
     KeyspaceHandle early = reserved.remove(name);
     KeyspaceHandle keyspace = early != null ? early : names.sibling(id, name);
     handedOut.put(name, keyspace);

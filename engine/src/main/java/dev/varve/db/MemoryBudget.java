@@ -19,6 +19,12 @@ public final class MemoryBudget {
 
   private static final long BUFFER_BYTES = 2 << 20;
 
+  /**
+   * The compressors of the tables that are being written. The samples for their dictionaries take
+   * an eighth of a memtable more.
+   */
+  private static final long COMPRESSOR_BYTES = 512 << 10;
+
   private final long bytes;
   private final boolean countsEachStore;
   private final PartitionCache cache;
@@ -62,7 +68,10 @@ public final class MemoryBudget {
       }
     }
     long total = Math.max(bytes, MEMTABLES_PER_BUDGET * memtables);
-    cache.resize(total - 5 * memtables / 2 - Math.min(memtables / 2, BUFFER_BYTES) - extraMerges);
+    long buffers =
+        Math.min(memtables / 2, BUFFER_BYTES)
+            + Math.min(memtables / 2, COMPRESSOR_BYTES + memtables / 8);
+    cache.resize(total - 5 * memtables / 2 - buffers - extraMerges);
   }
 
   /** One store's part of the budget. It changes as other stores come and go. */

@@ -1,6 +1,7 @@
 package dev.varve.db;
 
 import dev.varve.base.Log;
+import dev.varve.base.PrefixExtractor;
 import dev.varve.compaction.Flusher;
 import dev.varve.memtable.Memtable;
 import dev.varve.task.Mutex;
@@ -25,6 +26,7 @@ final class MemtableSwitcher {
   private final WriteController controller;
   private final Flusher flusher;
   private final LongSupplier memtableLimit;
+  private final PrefixExtractor.Rules prefixes;
   private final StoreStatus status;
 
   /** Writes up to this sequence number should leave the active memtable at the next chance. */
@@ -40,6 +42,7 @@ final class MemtableSwitcher {
       WriteController controller,
       Flusher flusher,
       LongSupplier memtableLimit,
+      PrefixExtractor.Rules prefixes,
       StoreStatus status) {
     this.writeLock = writeLock;
     this.versions = versions;
@@ -48,10 +51,15 @@ final class MemtableSwitcher {
     this.flusher = flusher;
     this.memtableLimit = memtableLimit;
     this.status = status;
+    this.prefixes = prefixes;
   }
 
   long memtableLimit() {
     return memtableLimit.getAsLong();
+  }
+
+  Memtable newMemtable() {
+    return new Memtable(memtableLimit(), prefixes);
   }
 
   /** The memtable that this many bytes go into, after any wait. The caller has the write lock. */
@@ -73,7 +81,7 @@ final class MemtableSwitcher {
   }
 
   private void switchMemtable() {
-    Memtable fresh = new Memtable(memtableLimit());
+    Memtable fresh = newMemtable();
     try {
       versions.switchMemtable(fresh, wal.seal(flusher::offerLogAsBlobFile));
       frozenSequence = versions.lastSequence();
@@ -135,7 +143,7 @@ final class MemtableSwitcher {
 
   /** Flushes what the logs held. Even if that is nothing, it commits a fresh manifest. */
   void flushAfterRecovery() {
-    versions.switchMemtable(new Memtable(memtableLimit()), null);
+    versions.switchMemtable(newMemtable(), null);
     frozenSequence = versions.lastSequence();
     flusher.run();
   }

@@ -37,6 +37,7 @@ final class OpenReads {
   final LongSupplier clock;
   final DeadStretchHandler deadStretches;
   final LongAdder scanBlocksRead = new LongAdder();
+  final LongAdder prefixSkips = new LongAdder();
   final LongAdder deadEntriesSkipped = new LongAdder();
   final AtomicLong abandonedScans = new AtomicLong();
   final AtomicLong abandonedSnapshots = new AtomicLong();

@@ -41,6 +41,7 @@ record StatsCollector(
         slots.sum(Lookup::blocksRead) + scanBlocks,
         scanBlocks,
         slots.sum(Lookup::rowCacheHits),
+        reads.prefixSkips.sum(),
         cache.loads(),
         reads.deadEntriesSkipped.sum(),
         commits.bytesWritten(),

@@ -9,6 +9,7 @@ import dev.varve.memtable.RangeTombstoneTree;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,18 +76,21 @@ public record ReadView(
     return new ReadView(state, sequence, activeTombstones, frozenTombstones, writes);
   }
 
-  /** A cursor for each memtable that has entries, over the versions that this view sees. */
-  public List<InternalCursor> memtableCursors(Direction direction) {
-    List<InternalCursor> cursors = new ArrayList<>();
-    if (uncommitted != null) {
-      cursors.add(uncommitted.memtable.cursor(direction, uncommitted.sequence));
+  /** From newest to oldest, a transaction's own first. */
+  public List<Memtable> memtables() {
+    if (uncommitted == null) {
+      return state.memtables();
     }
-    for (Memtable memtable : state.memtables()) {
-      if (memtable.entries() > 0) {
-        cursors.add(memtable.cursor(direction, sequence));
-      }
-    }
-    return cursors;
+    return Stream.concat(Stream.of(uncommitted.memtable), state.memtables().stream()).toList();
+  }
+
+  /** Walks the versions that this view sees in one of its memtables. */
+  public InternalCursor cursorOf(Memtable memtable, Direction direction) {
+    return memtable.cursor(
+        direction,
+        uncommitted != null && memtable.equals(uncommitted.memtable)
+            ? uncommitted.sequence
+            : sequence);
   }
 
   public Version version() {

@@ -3,6 +3,7 @@ package dev.varve.version;
 import dev.varve.api.FileAccess;
 import dev.varve.base.Direction;
 import dev.varve.base.InternalCursor;
+import dev.varve.base.PrefixExtractor;
 import dev.varve.disk.WritableFile;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.sstable.CompressionType;
@@ -29,7 +30,10 @@ public final class TestTables {
   public TableFile of(List<KeyVersion> versions) {
     try (WritableFile file = directory.disk().create(directory.table(++number))) {
       TableWriter writer =
-          new TableWriter(file, new TableOptions(FilterKind.BLOOM, 10, CompressionType.LZ4, 0));
+          new TableWriter(
+              file,
+              new TableOptions(
+                  FilterKind.BLOOM, 10, PrefixExtractor.Rules.NONE, CompressionType.LZ4, 0));
       InternalCursor entries = new ListCursor(versions, Direction.FORWARD);
       for (boolean more = entries.seek(new byte[0]); more; more = entries.next()) {
         writer.add(entries);

@@ -60,12 +60,33 @@ public final class BloomFilter implements MutableFilter {
 
   /** Each position comes from a hash of its own, so the formulas hold even for ten bits. */
   static long position(long hash, int index, long size) {
-    return Math.multiplyHigh(KeyHash.derive(hash, index) >>> 1, 2 * size);
+    return scale(KeyHash.derive(hash, index), size);
+  }
+
+  private static long scale(long derivedHash, long size) {
+    return Math.multiplyHigh(derivedHash >>> 1, 2 * size);
   }
 
   @Override
   public boolean mightContainHash(long hash) {
-    for (int i = 0; i < hashes; i++) {
+    return mightContain(
+        hash,
+        KeyHash.derive(hash, 0),
+        KeyHash.derive(hash, 1),
+        KeyHash.derive(hash, 2),
+        KeyHash.derive(hash, 3));
+  }
+
+  /**
+   * Takes the key's first four derived hashes, which are the same for a filter of any size. For an
+   * absent key each bit is a coin toss, so it reads four before it looks: a mispredicted branch
+   * costs more.
+   */
+  boolean mightContain(long hash, long first, long second, long third, long fourth) {
+    if (hashes >= 4 && (bitAt(first) & bitAt(second) & bitAt(third) & bitAt(fourth) & 1) == 0) {
+      return false;
+    }
+    for (int i = hashes >= 4 ? 4 : 0; i < hashes; i++) {
       if (!isSet(position(hash, i, bits))) {
         return false;
       }
@@ -84,8 +105,14 @@ public final class BloomFilter implements MutableFilter {
     return changed;
   }
 
+  /** In the lowest bit of the result. */
+  private long bitAt(long derivedHash) {
+    long bit = scale(derivedHash, bits);
+    return words[(int) (bit >>> 6)] >>> bit;
+  }
+
   private boolean isSet(long bit) {
-    return ((long) WORD.getOpaque(words, (int) (bit >>> 6)) & 1L << bit) != 0;
+    return (words[(int) (bit >>> 6)] & 1L << bit) != 0;
   }
 
   private boolean set(long bit) {

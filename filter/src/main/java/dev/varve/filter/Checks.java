@@ -32,16 +32,20 @@ final class Checks {
 
   /** Refuses, before it is tried, an allocation that cannot succeed. */
   static long[] newWords(long bits) {
-    long limit = Math.min(MAX_BITS / 8, Runtime.getRuntime().maxMemory());
+    fitsHeap(bits, MAX_BITS);
+    return new long[wordsFor(bits)];
+  }
+
+  static void fitsHeap(long bits, long maxBits) {
+    long limit = Math.min(maxBits / 8, Runtime.getRuntime().maxMemory());
     if (bits / 8 > limit) {
       throw new IllegalArgumentException(
           "the filter would take %s MiB, and %s is %s MiB"
               .formatted(
                   bits >> 23,
-                  limit < MAX_BITS / 8 ? "the heap limit (-Xmx)" : "the most for one filter",
+                  limit < maxBits / 8 ? "the heap limit (-Xmx)" : "the most for one filter",
                   limit >> 20));
     }
-    return new long[wordsFor(bits)];
   }
 
   static int wordsFor(long bits) {

@@ -52,12 +52,16 @@ public final class CountingBloomFilter implements RemovableFilter {
 
   @Override
   public boolean mightContainHash(long hash) {
+    // It looks only after every fourth counter, so that their cache misses overlap. A count of 0,
+    // less 1, is negative.
+    long anyZero = 0;
     for (int i = 0; i < hashes; i++) {
-      if (count(BloomFilter.position(hash, i, counters)) == 0) {
+      anyZero |= count(BloomFilter.position(hash, i, counters)) - 1;
+      if (i % 4 == 3 && anyZero < 0) {
         return false;
       }
     }
-    return true;
+    return anyZero >= 0;
   }
 
   @Override
@@ -97,7 +101,7 @@ public final class CountingBloomFilter implements RemovableFilter {
 
   private long count(long counter) {
     long bit = COUNTER_BITS * counter;
-    return (long) WORD.getOpaque(words, (int) (bit >>> 6)) >>> bit & SATURATED;
+    return words[(int) (bit >>> 6)] >>> bit & SATURATED;
   }
 
   @Override

@@ -99,6 +99,12 @@ public final class CuckooFilter implements RemovableFilter {
     return find(hash, fingerprint(hash)) >= 0;
   }
 
+  /** All in one turn. */
+  @Override
+  public synchronized boolean[] mightContainEachHash(long[] hashes) {
+    return RemovableFilter.super.mightContainEachHash(hashes);
+  }
+
   @Override
   public synchronized boolean addHash(long hash) {
     boolean isNew = !mightContainHash(hash);

@@ -6,6 +6,7 @@ import dev.varve.filter.kernel.KeyHash;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.Arrays;
 
 /**
  * A set of keys that may be wrong in one direction only: it never denies a key that it holds, and
@@ -14,7 +15,7 @@ import java.io.OutputStream;
  * <p>A key is a sequence of bytes. A string stands for its UTF-8 bytes, and a long for its eight
  * bytes with the lowest first.
  */
-public sealed interface Filter permits MutableFilter, RibbonFilter {
+public sealed interface Filter permits MutableFilter, RibbonFilter, BinaryFuseFilter {
   /** False if the key is certainly not there. */
   default boolean mightContain(byte[] key) {
     return mightContainHash(hash(key));
@@ -32,6 +33,38 @@ public sealed interface Filter permits MutableFilter, RibbonFilter {
 
   /** Takes a key's {@link #hash(byte[]) hash}, so that one hashing can serve many filters. */
   boolean mightContainHash(long hash);
+
+  /**
+   * Asks about many keys at once, and answers in their order. No answer is looked at before the
+   * next key is asked about, so in a filter that is larger than the processor's cache their trips
+   * to memory overlap.
+   */
+  default boolean[] mightContainEach(long[] keys) {
+    long[] hashes = new long[keys.length];
+    for (int i = 0; i < keys.length; i++) {
+      hashes[i] = hash(keys[i]);
+    }
+    return mightContainEachHash(hashes);
+  }
+
+  /** As {@link #mightContainEach(long[])}. */
+  default boolean[] mightContainEach(byte[][] keys) {
+    return mightContainEachHash(Arrays.stream(keys).mapToLong(Filter::hash).toArray());
+  }
+
+  /** As {@link #mightContainEach(long[])}. */
+  default boolean[] mightContainEach(String[] keys) {
+    return mightContainEachHash(Arrays.stream(keys).mapToLong(Filter::hash).toArray());
+  }
+
+  /** As {@link #mightContainEach(long[])}, for the keys' {@link #hash(byte[]) hashes}. */
+  default boolean[] mightContainEachHash(long[] hashes) {
+    boolean[] answers = new boolean[hashes.length];
+    for (int i = 0; i < hashes.length; i++) {
+      answers[i] = mightContainHash(hashes[i]);
+    }
+    return answers;
+  }
 
   /** The kind of filter. */
   FilterType type();

@@ -27,11 +27,11 @@ final class FilterInput {
     ByteBuffer header = in.next(FilterOutput.HEADER_BYTES - Long.BYTES);
     in.checksum();
     int version = header.getInt();
-    if (version != FilterOutput.VERSION) {
+    if (version < 1 || version > FilterOutput.VERSION) {
       throw new FilterFormatException(
           "the filter has format version "
               + version
-              + ", and this library reads version "
+              + ", and this library reads up to version "
               + FilterOutput.VERSION);
     }
     FilterType type = typeOf(header.getInt());
@@ -62,10 +62,12 @@ final class FilterInput {
     return switch (type) {
       case BLOOM -> BloomFilter.class;
       case BLOCKED -> BlockedBloomFilter.class;
+      case SECTORIZED -> SectorizedBloomFilter.class;
       case COUNTING -> CountingBloomFilter.class;
       case SCALABLE -> ScalableBloomFilter.class;
       case CUCKOO -> CuckooFilter.class;
       case RIBBON -> RibbonFilter.class;
+      case FUSE -> BinaryFuseFilter.class;
     };
   }
 
@@ -73,10 +75,12 @@ final class FilterInput {
     return switch (type) {
       case BLOOM -> BloomFilter.read(this, first, second);
       case BLOCKED -> BlockedBloomFilter.read(this, first, second);
+      case SECTORIZED -> SectorizedBloomFilter.read(this, first);
       case COUNTING -> CountingBloomFilter.read(this, first, second);
       case SCALABLE -> ScalableBloomFilter.read(this, first, second, third);
       case CUCKOO -> CuckooFilter.read(this, first, second, third);
       case RIBBON -> RibbonFilter.read(this, first, second);
+      case FUSE -> BinaryFuseFilter.read(this, first, second, third);
     };
   }
 

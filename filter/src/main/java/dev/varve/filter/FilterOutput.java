@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.LongBuffer;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedOutputStream;
 
@@ -22,7 +23,13 @@ import java.util.zip.CheckedOutputStream;
 final class FilterOutput {
   static final long MAGIC =
       ByteBuffer.wrap("VarveFlt".getBytes(UTF_8)).order(ByteOrder.LITTLE_ENDIAN).getLong();
-  static final int VERSION = 1;
+
+  /**
+   * The newest version. It differs from 1 only in its Ribbon filters, so the other types still say
+   * 1.
+   */
+  static final int VERSION = 2;
+
   static final int HEADER_BYTES = 40;
   static final int CHUNK_WORDS = 1024;
 
@@ -40,7 +47,7 @@ final class FilterOutput {
     output
         .buffer
         .putLong(MAGIC)
-        .putInt(VERSION)
+        .putInt(type == FilterType.RIBBON ? VERSION : 1)
         .putInt(type.storedCode)
         .putLong(first)
         .putLong(second)
@@ -52,8 +59,12 @@ final class FilterOutput {
 
   /** Works from a copy of each chunk, so that adds in other threads cannot spoil the checksum. */
   FilterOutput words(long[] words) throws IOException {
-    for (long word : words) {
-      if (!buffer.putLong(word).hasRemaining()) {
+    return words(LongBuffer.wrap(words));
+  }
+
+  FilterOutput words(LongBuffer words) throws IOException {
+    while (words.hasRemaining()) {
+      if (!buffer.putLong(words.get()).hasRemaining()) {
         drain();
       }
     }

@@ -13,7 +13,11 @@ public enum FilterType {
   /** {@link CuckooFilter}. */
   CUCKOO(5),
   /** {@link RibbonFilter}. */
-  RIBBON(6);
+  RIBBON(6),
+  /** {@link BinaryFuseFilter}. */
+  FUSE(7),
+  /** {@link SectorizedBloomFilter}. */
+  SECTORIZED(8);
 
   final int storedCode;
 

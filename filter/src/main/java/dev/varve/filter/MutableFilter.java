@@ -6,7 +6,11 @@ package dev.varve.filter;
  * one gets true.
  */
 public sealed interface MutableFilter extends Filter
-    permits BloomFilter, BlockedBloomFilter, ScalableBloomFilter, RemovableFilter {
+    permits BloomFilter,
+        BlockedBloomFilter,
+        SectorizedBloomFilter,
+        ScalableBloomFilter,
+        RemovableFilter {
   /** Adds the key, and says whether it was new. */
   default boolean add(byte[] key) {
     return addHash(Filter.hash(key));

@@ -1,5 +1,6 @@
 package dev.varve.filter;
 
+import dev.varve.filter.kernel.KeyHash;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Arrays;
@@ -57,8 +58,12 @@ public final class ScalableBloomFilter implements MutableFilter {
   @Override
   public boolean mightContainHash(long hash) {
     BloomFilter[] all = layers;
+    long first = KeyHash.derive(hash, 0);
+    long second = KeyHash.derive(hash, 1);
+    long third = KeyHash.derive(hash, 2);
+    long fourth = KeyHash.derive(hash, 3);
     for (int i = all.length - 1; i >= 0; i--) {
-      if (all[i].mightContainHash(hash)) {
+      if (all[i].mightContain(hash, first, second, third, fourth)) {
         return true;
       }
     }

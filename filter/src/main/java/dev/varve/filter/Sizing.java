@@ -11,7 +11,8 @@ import java.util.function.DoubleFunction;
  * @param rate the share of absent keys that get a "maybe" then, at most
  * @param bits its size
  * @param hashes the places that a query looks at: bits or counters for a Bloom filter (for a
- *     scalable one, in its newest layer), 2 buckets for a cuckoo filter, 1 row for a Ribbon filter
+ *     scalable one, in its newest layer), 2 buckets for a cuckoo filter, 1 row for a Ribbon filter,
+ *     3 slots for a binary fuse filter
  */
 public record Sizing(FilterType type, long keys, double rate, long bits, int hashes) {
   private static final double MAX_RATE = 0.999;
@@ -23,10 +24,12 @@ public record Sizing(FilterType type, long keys, double rate, long bits, int has
     return switch (type) {
       case BLOOM -> BloomFilter.sizing(keys, rate);
       case BLOCKED -> BlockedBloomFilter.sizing(keys, rate);
+      case SECTORIZED -> SectorizedBloomFilter.sizing(keys, rate);
       case COUNTING -> CountingBloomFilter.sizing(keys, rate);
       case SCALABLE -> ScalableBloomFilter.sizing(keys, rate);
       case CUCKOO -> CuckooFilter.sizing(keys, rate);
       case RIBBON -> RibbonFilter.sizing(keys, rate);
+      case FUSE -> BinaryFuseFilter.sizing(keys, rate);
     };
   }
 

@@ -16,10 +16,10 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import net.jqwik.api.ForAll;
@@ -27,9 +27,10 @@ import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** What all six kinds have in common. */
+/** What all the kinds have in common. */
 class EveryFilterTest {
   private static Filter read(byte[] bytes) throws IOException {
     return Filter.readFrom(new ByteArrayInputStream(bytes));
@@ -51,6 +52,10 @@ class EveryFilterTest {
         .allMatch(key -> filter.mightContain(key) && copy.mightContain(key));
     assertThat(Filters.bytesOf(copy)).isEqualTo(bytes);
     assertThat(stream.available()).isEqualTo(1);
+    byte[][] asked = IntStream.range(-300, 300).mapToObj(shape::key).toArray(byte[][]::new);
+    boolean[] answers = filter.mightContainEach(asked);
+    assertThat(IntStream.range(0, asked.length))
+        .allMatch(i -> answers[i] == copy.mightContain(asked[i]));
   }
 
   @ParameterizedTest
@@ -103,29 +108,41 @@ class EveryFilterTest {
     byte[] bytes = Filters.bytesOf(BloomFilter.of(10, 1));
     assertThatThrownBy(() -> Filter.readFrom(new ByteArrayInputStream(bytes), CuckooFilter.class))
         .hasMessage("the filter is a BloomFilter, not a CuckooFilter");
-    bytes[8] = 2;
+    bytes[8] = 3;
     CRC32C crc = new CRC32C();
     crc.update(bytes, 0, 40);
     ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).putInt(40, (int) crc.getValue());
-    assertThatThrownBy(() -> read(bytes)).hasMessageContaining("format version 2");
+    assertThatThrownBy(() -> read(bytes)).hasMessageContaining("format version 3");
   }
 
   /** Users keep filters in files, so what this version wrote must go on meaning the same. */
   @ParameterizedTest
-  @EnumSource
-  void storedFiltersStayReadable(FilterType type) throws IOException {
-    Filter stored =
-        read(
-            Files.readAllBytes(
-                Path.of("src/test/fixtures/format-1", type.name().toLowerCase(Locale.ROOT))));
+  @CsvSource({
+    "format-1/blocked, BLOCKED, 459240714",
+    "format-1/bloom, BLOOM, 521270178",
+    "format-1/counting, COUNTING, 521270178",
+    "format-1/cuckoo, CUCKOO, 139851987",
+    "format-1/ribbon, RIBBON, 418770189",
+    "format-1/scalable, SCALABLE, 74848532",
+    "format-2/fuse, FUSE, 312519897",
+    "format-2/ribbon, RIBBON, 479163484",
+    "format-2/sectorized, SECTORIZED, 447864413"
+  })
+  void storedFiltersKeepTheirAnswers(String file, FilterType type, long answers)
+      throws IOException {
+    Filter stored = read(Files.readAllBytes(Path.of("src/test/fixtures", file)));
     assertThat(stored.type()).isEqualTo(type);
     assertThat(IntStream.range(0, 1100).mapToObj(KeyShape.TEXT::key))
         .allMatch(stored::mightContain);
     assertThat(Filters.measuredRate(stored, KeyShape.TEXT, 10_000)).isLessThan(0.13);
+    // The sum of the false positives, as the version that wrote the file found them.
+    assertThat(LongStream.range(0, 100_000).filter(stored::mightContain).sum()).isEqualTo(answers);
   }
 
   @ParameterizedTest
-  @EnumSource(names = "RIBBON", mode = EnumSource.Mode.EXCLUDE)
+  @EnumSource(
+      names = {"RIBBON", "FUSE"},
+      mode = EnumSource.Mode.EXCLUDE)
   void concurrentAddsLoseNothingAndCallEachKeyNewOnce(FilterType type) {
     int keys = 50_000;
     MutableFilter filter = Filters.empty(type, 8 * keys, 1e-7);
@@ -150,6 +167,11 @@ class EveryFilterTest {
   @Test
   void stringsAndLongsStandForTheirBytes() {
     assertThat(Filter.hash("é")).isEqualTo(Filter.hash(new byte[] {(byte) 0xC3, (byte) 0xA9}));
+    BloomFilter filter = BloomFilter.forKeys(10, 1e-6);
+    filter.add("a");
+    filter.add(7);
+    assertThat(filter.mightContainEach(new String[] {"b", "a"})).containsExactly(false, true);
+    assertThat(filter.mightContainEach(new long[] {7, 8})).containsExactly(true, false);
     assertThat(Filter.hash(258)).isEqualTo(Filter.hash(new byte[] {2, 1, 0, 0, 0, 0, 0, 0}));
   }
 

@@ -12,10 +12,11 @@ final class Filters {
     return switch (type) {
       case BLOOM -> BloomFilter.forKeys(count, rate);
       case BLOCKED -> BlockedBloomFilter.forKeys(count, rate);
+      case SECTORIZED -> SectorizedBloomFilter.forKeys(count, rate);
       case COUNTING -> CountingBloomFilter.forKeys(count, rate);
       case SCALABLE -> ScalableBloomFilter.withRate(rate);
       case CUCKOO -> CuckooFilter.forKeys(count, rate);
-      case RIBBON -> throw new IllegalArgumentException();
+      case RIBBON, FUSE -> throw new IllegalArgumentException();
     };
   }
 
@@ -23,6 +24,11 @@ final class Filters {
   static Filter of(FilterType type, int count, double rate, IntFunction<byte[]> keys) {
     if (type == FilterType.RIBBON) {
       RibbonFilter.Builder builder = RibbonFilter.builder(rate);
+      IntStream.range(0, count).mapToObj(keys).forEach(builder::add);
+      return builder.build();
+    }
+    if (type == FilterType.FUSE) {
+      BinaryFuseFilter.Builder builder = BinaryFuseFilter.builder(rate);
       IntStream.range(0, count).mapToObj(keys).forEach(builder::add);
       return builder.build();
     }

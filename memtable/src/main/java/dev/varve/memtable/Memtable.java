@@ -7,18 +7,22 @@ import dev.varve.base.GetContext;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
 import dev.varve.base.MergeContext;
+import dev.varve.base.PrefixExtractor;
+import dev.varve.base.PrefixRule;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.RangeTombstones;
 import dev.varve.base.StoredKey;
 import dev.varve.base.Trailer;
 import dev.varve.base.ValueType;
 import dev.varve.filter.kernel.BloomLines;
+import dev.varve.filter.kernel.KeyHash;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Every version of the keys that were written since the last flush, and the range tombstones of
@@ -38,6 +42,7 @@ public final class Memtable {
   private final KeyTree tree;
   private final long[] filter;
   private final int filterLines;
+  private final PrefixExtractor prefixes;
 
   private final AtomicInteger entries = new AtomicInteger();
 
@@ -59,6 +64,12 @@ public final class Memtable {
 
   /** {@code capacityBytes} sizes the parts and is not a limit: the caller decides when to stop. */
   public Memtable(long capacityBytes) {
+    this(capacityBytes, PrefixExtractor.Rules.NONE);
+  }
+
+  /** The same, with the keys' prefixes in the filter too. */
+  public Memtable(long capacityBytes, PrefixExtractor.Rules rules) {
+    prefixes = new PrefixExtractor(rules);
     arena = new Arena(capacityBytes);
     tree = new KeyTree(arena);
     filterLines = (int) Math.max(1, capacityBytes / BYTES_PER_FILTER_LINE);
@@ -94,6 +105,11 @@ public final class Memtable {
       addStaged();
     }
     long entry = arena.add(trailer, bytes, keyFrom, keyLength, valueFrom, valueLength);
+    int prefixLength = prefixes.extract(bytes, keyFrom, keyLength);
+    if (prefixLength >= 0) {
+      BloomLines.add(
+          filter, filterLines, FILTER_PROBES, KeyHash.ofPrefix(bytes, keyFrom, prefixLength));
+    }
     staged[stagedCount] = entry;
     stagedHashes[stagedCount++] = hash;
     if (Trailer.type(trailer) == ValueType.EXPIRING_PUT) {
@@ -209,7 +225,12 @@ public final class Memtable {
     tombstonesOfSnapshots.remove(sequence);
   }
 
-  /** False if no version of the key with this hash is here. */
+  /** The rule by which its filter has the keyspace's prefixes, if it has them. */
+  public @Nullable PrefixRule prefixRule(int keyspace) {
+    return prefixes.usedFor(keyspace);
+  }
+
+  /** False if no key with this hash, or with a prefix of this hash, is here. */
   public boolean mightContain(long hash) {
     return entries() > 0 && BloomLines.mightContain(filter, filterLines, FILTER_PROBES, hash);
   }

@@ -11,7 +11,7 @@ public enum CompressionType {
 
   /** What to tell a user who needs Zstd and does not have it. */
   public static final String ZSTD_NEEDS =
-      "needs the library com.github.luben:zstd-jni, which cannot be loaded; add it to the class path, or require its module";
+      "needs the library com.github.luben:zstd-jni, which cannot be loaded; add it to the class path, or require its module. Its native code also needs a temporary directory that can be written, and on JDK 24 and later --enable-native-access=ALL-UNNAMED";
 
   private final int code;
 
@@ -77,7 +77,7 @@ public enum CompressionType {
       try {
         ZstdCodec.load();
         return true;
-      } catch (LinkageError e) {
+      } catch (LinkageError | IllegalCallerException e) {
         Log.debug(() -> "zstd-jni cannot be loaded: " + e);
         return false;
       }

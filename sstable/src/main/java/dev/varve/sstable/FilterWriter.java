@@ -1,6 +1,7 @@
 package dev.varve.sstable;
 
 import dev.varve.base.ByteWriter;
+import dev.varve.base.PrefixExtractor;
 import dev.varve.filter.kernel.BloomLines;
 import dev.varve.filter.kernel.KeyHash;
 import dev.varve.filter.kernel.RibbonRows;
@@ -8,32 +9,57 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** Collects the hashes of a table's keys, and builds the filter once their number is known. */
+/**
+ * Collects the hashes of a table's keys and of their prefixes, and builds the filter once their
+ * number is known.
+ */
 final class FilterWriter {
   private static final int MAX_CHUNK = 8192;
 
   private final FilterKind kind;
   private final double bitsPerKey;
   private final List<long[]> chunks = new ArrayList<>();
+  private final PrefixExtractor prefixes;
+  private long prefixCount;
   private long[] chunk = {};
   private int inChunk;
 
-  FilterWriter(FilterKind kind, double bitsPerKey) {
-    this.kind = kind;
-    this.bitsPerKey = bitsPerKey;
+  FilterWriter(TableOptions options) {
+    this.kind = options.filter();
+    this.bitsPerKey = options.filterBitsPerKey();
+    this.prefixes = new PrefixExtractor(options.prefixes());
   }
 
-  void add(byte[] storedKey, int length) {
+  /** Takes a new key, which has {@code shared} bytes in common with the one before it. */
+  void add(byte[] storedKey, int length, int shared) {
     if (kind != FilterKind.NONE) {
-      if (inChunk == chunk.length) {
-        chunk = new long[Math.min(MAX_CHUNK, 2 * chunk.length + 16)];
-        chunks.add(chunk);
-        inChunk = 0;
+      add(StoredKeyHash.of(storedKey, length));
+      int prefixLength = prefixes.extract(storedKey, 0, length);
+      if (prefixLength > shared) {
+        add(KeyHash.ofPrefix(storedKey, 0, prefixLength));
+        prefixCount++;
       }
-      chunk[inChunk++] = StoredKeyHash.of(storedKey, length);
     }
   }
 
+  private void add(long hash) {
+    if (inChunk == chunk.length) {
+      chunk = new long[Math.min(MAX_CHUNK, 2 * chunk.length + 16)];
+      chunks.add(chunk);
+      inChunk = 0;
+    }
+    chunk[inChunk++] = hash;
+  }
+
+  long prefixCount() {
+    return prefixCount;
+  }
+
+  FilterPrefixes prefixes() {
+    return new FilterPrefixes(prefixCount, prefixes.allUsed());
+  }
+
+  /** {@code keys} is the number of hashes, those of the prefixes included. */
   FilterLayout finish(BlockWriter out, long keys) {
     if (!chunks.isEmpty()) {
       chunks.set(chunks.size() - 1, Arrays.copyOf(chunk, inChunk));

@@ -1,9 +1,15 @@
 package dev.varve.sstable;
 
+import dev.varve.base.PrefixExtractor;
+
 /**
  * How a table is written.
  *
  * @param sampleBytes how much of its start is held in memory, to make a dictionary of
  */
 public record TableOptions(
-    FilterKind filter, double filterBitsPerKey, CompressionType compression, long sampleBytes) {}
+    FilterKind filter,
+    double filterBitsPerKey,
+    PrefixExtractor.Rules prefixes,
+    CompressionType compression,
+    long sampleBytes) {}

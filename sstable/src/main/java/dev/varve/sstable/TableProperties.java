@@ -58,6 +58,7 @@ public record TableProperties(
     List<KeyspaceStats> keyspaces,
     IndexLayout dataIndex,
     FilterLayout filter,
+    FilterPrefixes prefixes,
     IndexLayout rangeTombstoneIndex,
     CompressionType compression,
     int dictionaryBytes,
@@ -90,6 +91,7 @@ public record TableProperties(
   private static final int BLOB_FILE = 36;
   private static final int KEYSPACE = 1;
   private static final int PLAIN_BYTES = 3;
+  private static final int PREFIXES = 5;
 
   /**
    * One keyspace's share of a table. A key that a range tombstone of the same table deletes is in
@@ -202,8 +204,13 @@ public record TableProperties(
     return oldestOperandMillis != Deadlines.NEVER;
   }
 
+  /** What its filter holds: a prefix counts as a key. */
+  public long filterKeys() {
+    return keys + prefixes.count();
+  }
+
   public double filterBitsPerKey() {
-    return 8.0 * filter.bytes() / Math.max(1, keys);
+    return 8.0 * filter.bytes() / Math.max(1, filterKeys());
   }
 
   /** Whether a tombstone or a range tombstone of this table deletes every key in it. */
@@ -234,6 +241,7 @@ public record TableProperties(
         keyspaces,
         dataIndex,
         filter,
+        prefixes,
         rangeTombstoneIndex,
         compression,
         dictionaryBytes,
@@ -300,6 +308,9 @@ public record TableProperties(
     TaggedFields.putUnless(0, out, GLOBAL_SEQUENCE, globalSequence);
     TaggedFields.put(out, DATA, dataIndex::encode);
     TaggedFields.put(out, FILTER, filter::encode);
+    if (!prefixes.rules().isEmpty()) {
+      TaggedFields.put(out, PREFIXES, prefixes::encode);
+    }
     TaggedFields.put(out, RANGES, rangeTombstoneIndex::encode);
     TaggedFields.putUnless(CompressionType.LZ4.code(), out, COMPRESSION, compression.code());
     TaggedFields.putUnless(0, out, DICTIONARY, dictionaryBytes);
@@ -328,6 +339,9 @@ public record TableProperties(
             List.copyOf(fields.all(KEYSPACE, KeyspaceStats::decode)),
             fields.one(DATA, IndexLayout::decode),
             fields.one(FILTER, FilterLayout::decode),
+            fields.all(PREFIXES, FilterPrefixes::decode).stream()
+                .findFirst()
+                .orElse(FilterPrefixes.NONE),
             fields.one(RANGES, IndexLayout::decode),
             CompressionType.of((int) fields.numberOr(CompressionType.LZ4.code(), COMPRESSION)),
             (int) Math.min(Integer.MAX_VALUE, fields.numberOr(0, DICTIONARY)),
@@ -372,6 +386,7 @@ public record TableProperties(
         List.of(),
         dataIndex,
         filter,
+        FilterPrefixes.NONE,
         IndexLayout.empty(filter.end()),
         CompressionType.LZ4,
         0,
@@ -387,6 +402,8 @@ public record TableProperties(
             && !span.isEmpty()
             && keys <= entries
             && deletions <= entries
+            && prefixes.count() <= keys
+            && (prefixes.rules().isEmpty() || filter.kind() != FilterKind.NONE)
             && entries / BlockFormat.MAX_LZ4_RATIO <= dataBytes()
             && maxSequence < Trailer.MAX_SEQUENCE
             && globalSequence <= maxSequence

@@ -7,10 +7,12 @@ import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Keys;
 import dev.varve.base.MalformedException;
+import dev.varve.base.PrefixExtractor;
 import dev.varve.base.Trailer;
 import dev.varve.base.ValueType;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
+import dev.varve.filter.kernel.KeyHash;
 import java.util.Arrays;
 import java.util.function.Consumer;
 
@@ -83,6 +85,7 @@ public final class TableVerifier {
             ReadPattern.once(1, Long.MAX_VALUE),
             new BlockReader());
     InternalCursor entry = new TableCursor(blocks, Direction.FORWARD, 0);
+    PrefixExtractor prefixes = new PrefixExtractor(properties.prefixes().rules()::get);
     byte[] previous = Bytes.empty();
     long previousTrailer = 0;
     long entries = 0;
@@ -101,6 +104,11 @@ public final class TableVerifier {
               !table.hasFilter()
                   || table.mightContain(StoredKeyHash.of(key, key.length), partitions),
               "the filter denies a key");
+          int prefixLength = prefixes.extract(key, 0, key.length);
+          MalformedException.check(
+              prefixLength < 0
+                  || table.mightContain(KeyHash.ofPrefix(key, 0, prefixLength), partitions),
+              "the filter denies a prefix");
         }
         MalformedException.check(
             entries++ > 0 || Keys.compare(key, properties.smallest()) >= 0,

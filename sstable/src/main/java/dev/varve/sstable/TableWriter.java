@@ -45,7 +45,7 @@ public final class TableWriter {
   /** The caller syncs and closes the file. */
   public TableWriter(WritableFile file, TableOptions options) {
     out = new BlockWriter(file);
-    filter = new FilterWriter(options.filter(), options.filterBitsPerKey());
+    filter = new FilterWriter(options);
     compression = options.compression();
     blockBytes = compression.blockBytes();
     data = new DataBlockWriter(out, compression, options.sampleBytes());
@@ -71,7 +71,7 @@ public final class TableWriter {
       needsBoundary = false;
     }
     if (newKey) {
-      filter.add(entry.key(), entry.keyLength());
+      filter.add(entry.key(), entry.keyLength(), shared);
       collector.addKey(entry, rangeDeleted, shared, data.bytes() + block.length());
     }
     collector.addVersion(entry, newKey);
@@ -127,7 +127,7 @@ public final class TableWriter {
 
   /** The heap that waits for the end of the table: the keys' hashes, and the range tombstones. */
   public long bufferedBytes() {
-    return Long.BYTES * collector.keys() + 2 * rangeBytes;
+    return Long.BYTES * (collector.keys() + filter.prefixCount()) + 2 * rangeBytes;
   }
 
   /**
@@ -142,7 +142,7 @@ public final class TableWriter {
       data.setBoundary(lastKey.toArray());
     }
     IndexLayout dataIndex = data.finish();
-    FilterLayout filterLayout = filter.finish(out, collector.keys());
+    FilterLayout filterLayout = filter.finish(out, collector.keys() + filter.prefixCount());
     IndexWriter rangeIndex = new IndexWriter();
     rangeBlocks.forEach(each -> rangeIndex.add(each.end, out.plain(each.encoded)));
     IndexLayout ranges = rangeIndex.finish(out);
@@ -152,6 +152,7 @@ public final class TableWriter {
             data.bytes(),
             dataIndex,
             filterLayout,
+            filter.prefixes(),
             ranges,
             compression,
             data.writeDictionary(),

@@ -33,6 +33,7 @@ final class ZstdCodec {
 
   static void load() {
     Native.load();
+    Zstd.defaultCompressionLevel(); // If native access is denied, only a call shows it.
   }
 
   /** A dictionary of up to this size. Empty if the samples are too few or too alike to train on. */

@@ -2,6 +2,7 @@ package dev.varve.sstable;
 
 import dev.varve.base.Direction;
 import dev.varve.base.InternalCursor;
+import dev.varve.base.PrefixExtractor;
 import dev.varve.disk.ReadableFile;
 import dev.varve.disk.WritableFile;
 import dev.varve.testkit.KeyVersion;
@@ -23,7 +24,10 @@ final class Tables {
     SimulatedDisk disk = new SimulatedDisk();
     try (WritableFile file = disk.create(FILE)) {
       TableWriter writer =
-          new TableWriter(file, new TableOptions(FilterKind.BLOOM, 10, compression, 64 << 10));
+          new TableWriter(
+              file,
+              new TableOptions(
+                  FilterKind.BLOOM, 10, PrefixExtractor.Rules.NONE, compression, 64 << 10));
       InternalCursor entries = new ListCursor(versions, Direction.FORWARD);
       for (boolean more = entries.seek(new byte[0]); more; more = entries.next()) {
         writer.add(entries);

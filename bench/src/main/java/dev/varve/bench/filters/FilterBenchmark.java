@@ -1,19 +1,10 @@
 package dev.varve.bench.filters;
 
-import dev.varve.Varve;
-import dev.varve.api.FileAccess;
-import dev.varve.api.KeyRange;
-import dev.varve.api.Stats;
-import dev.varve.api.Step;
-import dev.varve.api.StoreReader;
-import dev.varve.api.TableInfo;
-import dev.varve.api.Verdict;
 import dev.varve.bench.harness.Kernel;
 import dev.varve.bench.harness.Notes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.stream.Stream;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Level;
@@ -24,12 +15,11 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
-/** Checked gets of a list of probes. Besides the time, it notes what the gets did. */
+/** Times checked lookups of a list of probes. */
 @State(Scope.Benchmark)
 @SuppressWarnings("NullAway.Init") // JMH fills the parameters and runs the set-up.
 public class FilterBenchmark {
   private static final int TIMED_ONE_BY_ONE = 100_000;
-  private static final int EXPLAINED = 5_000;
 
   @Param("")
   public String directory;
@@ -40,16 +30,20 @@ public class FilterBenchmark {
   @Param("true")
   public boolean filters;
 
+  @Param("false")
+  public boolean rocksDb;
+
+  @Param("0")
+  public int prefixBytes;
+
   /** The gets after each eviction; 0 for warm reads. */
   @Param("0")
   public int coldGets;
 
   private Probe[] probes;
   private int position;
-  private Varve db;
-  private StoreReader reader;
+  private Subject subject;
   private long[] coldNanos = {};
-  private long hits;
 
   public FilterBenchmark() {}
 
@@ -57,8 +51,8 @@ public class FilterBenchmark {
   public void readProbes() throws IOException {
     probes = Probe.read(Path.of(probeFile));
     if (coldGets == 0) {
-      open(FileAccess.AUTO);
-      db.scan(KeyRange.all()).forEach(entry -> {});
+      open();
+      subject.readAll();
     }
   }
 
@@ -66,19 +60,14 @@ public class FilterBenchmark {
   public void evict() throws IOException, InterruptedException {
     if (coldGets > 0) {
       Kernel.evict(Path.of(directory));
-      open(FileAccess.POSITIONAL);
+      open();
     }
   }
 
-  private void open(FileAccess access) {
-    db =
-        Varve.builder()
-            .manualCompaction()
-            .withoutRowCache()
-            .fileAccess(access)
-            .open(Path.of(directory));
-    reader = filters ? db : db.withoutFilters();
-    hits = 0;
+  private void open() {
+    subject =
+        new Subject.Access(Path.of(directory), rocksDb, filters, prefixBytes)
+            .open(coldGets > 0, false);
   }
 
   private Probe nextProbe() {
@@ -89,10 +78,7 @@ public class FilterBenchmark {
   @Benchmark
   @BenchmarkMode(Mode.AverageTime)
   public void warm() {
-    Probe probe = nextProbe();
-    byte[] value = reader.get(probe.key());
-    probe.check(value);
-    hits += value != null ? 1 : 0;
+    subject.ask(nextProbe());
   }
 
   @Benchmark
@@ -126,30 +112,9 @@ public class FilterBenchmark {
   }
 
   private void noteAndClose(long[] nanos) throws IOException {
-    Stats stats = db.stats();
+
     Arrays.sort(nanos);
     Notes.put("p99", (double) nanos[(int) (nanos.length * 0.99)]);
-    Notes.put("hits", (double) hits / stats.lookups());
-    Notes.put("blocks", (double) (stats.blocksRead() - stats.scanBlocksRead()) / stats.lookups());
-    Notes.put("runs", stats.sortedRuns());
-    Notes.put("filterBytes", filters ? (double) stats.filterBytes() : Double.NaN);
-    Notes.put(
-        "measured",
-        stats.filterSkips() + stats.falsePositives() > 0 ? stats.falsePositiveRate() : Double.NaN);
-    Notes.put("predicted", predictedRate());
-    db.close();
-  }
-
-  /** The mean over the filters that the probes really ask about a key that they lack. */
-  private double predictedRate() {
-    return Arrays.stream(probes)
-        .limit(EXPLAINED)
-        .flatMap(probe -> reader.explain(probe.key()).steps().stream())
-        .filter(
-            step -> step.verdict() == Verdict.FILTERED || step.verdict() == Verdict.FALSE_POSITIVE)
-        .flatMap(step -> step instanceof Step.InTable in ? Stream.of(in.table()) : Stream.empty())
-        .mapToDouble(TableInfo::predictedRate)
-        .average()
-        .orElse(Double.NaN);
+    subject.close();
   }
 }

@@ -3,20 +3,23 @@ package dev.varve.bench.filters;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.Varve;
-import dev.varve.api.FilterPolicy;
 import dev.varve.base.Limits;
 import dev.varve.bench.data.Dataset;
 import dev.varve.bench.data.KeyShape;
 import dev.varve.bench.harness.Harness;
 import dev.varve.bench.harness.Pace;
 import dev.varve.bench.harness.Stores;
+import dev.varve.bench.report.ResultDirectory;
 import dev.varve.cli.io.KeyLines;
 import dev.varve.cli.io.ScratchDirectory;
+import dev.varve.cli.io.Screen;
 import dev.varve.cli.io.UserError;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,14 +40,12 @@ import picocli.CommandLine.Spec;
       "  varve bench filters",
       "  varve bench filters --kinds bloom --bits 4,8,12 --runs 4 --absent 90 --cold",
       "  varve bench filters --keys words.txt --probes queries.txt --value-bytes 500",
+      "  varve bench filters --kinds ribbon,rocksdb_ribbon --runs 1,settled --forks 3",
+      "  varve bench filters --prefix-bytes 14 --runs 10",
       "  varve bench filters --store data"
     })
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class FiltersCommand implements Runnable {
-  enum Kind {
-    BLOOM,
-    RIBBON
-  }
 
   @Spec private CommandSpec spec;
 
@@ -61,16 +62,18 @@ public final class FiltersCommand implements Runnable {
       split = ",",
       paramLabel = "KIND",
       defaultValue = "bloom,ribbon",
-      description = "Default: ${DEFAULT-VALUE}.")
-  private List<Kind> kinds;
+      description =
+          "Of bloom, ribbon, rocksdb_bloom and rocksdb_ribbon. Default: ${DEFAULT-VALUE}.")
+  private List<Setting.Kind> kinds;
 
   @Option(
       names = "--runs",
       split = ",",
       paramLabel = "N",
       defaultValue = "1,10",
-      description = "Overlapping sorted runs. Default: ${DEFAULT-VALUE}.")
-  private List<Integer> runs;
+      description =
+          "Overlapping sorted runs of equal size, or 'settled' for the tree that compaction builds from random puts. Default: ${DEFAULT-VALUE}.")
+  private List<String> runs;
 
   @Option(
       names = "--absent",
@@ -78,6 +81,20 @@ public final class FiltersCommand implements Runnable {
       paramLabel = "PERCENT",
       description = "The share of absent keys. Default: 50,100, or that of --probes.")
   private @Nullable List<Double> absent;
+
+  @Option(
+      names = "--prefix-bytes",
+      paramLabel = "N",
+      description =
+          "Scan absent prefixes of this length instead of getting keys. Try 14 on generated keys.")
+  private int prefixBytes;
+
+  @Option(
+      names = "--seed",
+      paramLabel = "N",
+      description =
+          "Decides the probes, the order of the puts and which run a key is in. Default: ${DEFAULT-VALUE}.")
+  private long seed = 1;
 
   @Option(
       names = "--cold",
@@ -103,7 +120,7 @@ public final class FiltersCommand implements Runnable {
       names = "--store",
       paramLabel = "DIR",
       description =
-          "Measure a copy of this closed store as it is; with --bits, --kinds or --runs, reload its entries too.")
+          "Measure a copy of this store as it is, with all its keyspaces; with --bits, --kinds or --runs, reload its entries too.")
   private @Nullable Path store;
 
   @Option(
@@ -133,8 +150,14 @@ public final class FiltersCommand implements Runnable {
         valueBytes >= 0 && valueBytes <= Limits.VALUE_BYTES,
         "--value-bytes must be from 0 to 64 MiB");
     UserError.check(
-        runs.stream().allMatch(count -> count >= 1 && count <= 1000),
-        "--runs must be from 1 to 1000");
+        runs.stream().allMatch(count -> count.matches("settled|[1-9]\\d{0,2}|1000")),
+        "--runs must be from 1 to 1000, or settled");
+    UserError.check(
+        !given("--prefix-bytes") || (prefixBytes >= 1 && prefixBytes <= Limits.KEY_BYTES),
+        "--prefix-bytes must be from 1 to 65536");
+    UserError.check(
+        prefixBytes == 0 || absent == null,
+        "every prefix of --prefix-bytes is absent, so --absent does not apply");
     UserError.check(
         bits.stream().allMatch(count -> count >= 1 && count <= 64), "--bits must be from 1 to 64");
     try (ScratchDirectory scratch = pace.begin()) {
@@ -146,45 +169,67 @@ public final class FiltersCommand implements Runnable {
         return;
       }
       Path copy = scratch.path().resolve("copy");
+      try (Varve original = Varve.builder().readOnly().open(store)) {
+        original.checkpoint(copy);
+      }
+      // A checkpoint shares its pages with the store, and a cold run must be able to evict them.
       Path asStored = scratch.path().resolve("as-stored");
-      Stores.copyClosedVarve(store, copy);
       Stores.copy(copy, asStored);
-      try (Varve db = Varve.builder().manualCompaction().open(copy)) {
+      try (Varve db = Varve.builder().readOnly().open(copy)) {
         sweep(Source.of(db), scratch.path(), asStored);
       }
     }
   }
 
   private void sweep(Source source, Path scratch, @Nullable Path asStored) {
-    ProbePool pool = ProbePool.of(source, probesFile == null ? null : read(probesFile));
+    ProbePool pool =
+        ProbePool.of(source, probesFile == null ? null : read(probesFile), prefixBytes, seed);
     List<Double> percents =
         absent != null
             ? absent
-            : probesFile != null ? List.of(pool.absentPercent()) : List.of(50.0, 100.0);
-    Sweep sweep =
-        new Sweep(
-            new Harness(pace, scratch, spec.commandLine().getErr()), scratch, pool, percents, cold);
-    if (asStored != null) {
-      sweep.measure(asStored, "as stored", true);
-    }
-    if (asStored == null || given("--bits") || given("--kinds") || given("--runs")) {
-      List<FilterPolicy> policies =
-          kinds.stream()
-              .flatMap(
-                  kind ->
-                      bits.stream()
-                          .map(kind == Kind.BLOOM ? FilterPolicy::bloom : FilterPolicy::ribbon))
-              .distinct()
-              .toList();
-      runs.forEach(count -> sweep.measure(source, count, policies));
-    }
-    String values =
-        asStored != null
-            ? "from the store"
-            : "with " + valueBytes + "-byte half-compressible values";
-    sweep
-        .report(String.format(Locale.ROOT, "%,d entries %s.", pool.entries(), values))
-        .publish(pace.out(), "filters", spec);
+            : probesFile != null || prefixBytes > 0
+                ? List.of(pool.absentPercent())
+                : List.of(50.0, 100.0);
+    Harness harness = new Harness(pace, scratch, spec.commandLine().getErr());
+    Sweep sweep = new Sweep(harness, scratch, pool, percents, prefixBytes, cold, seed);
+    String data =
+        String.format(
+            Locale.ROOT,
+            "%,d entries %s.",
+            pool.entries(),
+            asStored != null
+                ? "from the store, in "
+                    + Screen.count(source.keyspaces(), "keyspace")
+                    + " with its own keys"
+                : "with " + valueBytes + "-byte half-compressible values");
+    new ResultDirectory(spec, pace.out(), harness, () -> sweep.report(data))
+        .record(
+            () -> {
+              if (asStored != null) {
+                sweep.measureAsStored(asStored);
+              }
+              if (asStored == null || given("--bits") || given("--kinds") || given("--runs")) {
+                Set<String> baselines = new HashSet<>();
+                for (Setting setting : settings()) {
+                  sweep.measure(
+                      source, setting, baselines.add(setting.tree() + setting.kind().isRocksDb()));
+                }
+              }
+            });
+  }
+
+  private List<Setting> settings() {
+    return runs.stream()
+        .map(count -> count.equals("settled") ? Setting.SETTLED : Integer.parseInt(count))
+        .flatMap(
+            count ->
+                kinds.stream()
+                    .sorted()
+                    .flatMap(
+                        kind ->
+                            bits.stream().map(each -> new Setting(kind, each, count, prefixBytes))))
+        .distinct()
+        .toList();
   }
 
   private boolean given(String option) {

@@ -13,13 +13,13 @@ import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A key to look up, with a fingerprint of the right answer. */
+/** A key to look up or a prefix to scan, with a fingerprint of the right answer. */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-record Probe(byte[] key, long answer) {
+record Probe(int keyspace, byte[] key, long answer) {
   private static final long ABSENT = 0;
 
-  static Probe of(byte[] key, byte @Nullable [] value) {
-    return new Probe(key, fingerprint(value));
+  static Probe of(int keyspace, byte[] key, byte @Nullable [] value) {
+    return new Probe(keyspace, key, fingerprint(value));
   }
 
   /** Of the length and the start only, so that checking costs little beside the get. */
@@ -43,12 +43,13 @@ record Probe(byte[] key, long answer) {
     try (var out = new DataOutputStream(new BufferedOutputStream(Files.newOutputStream(file)))) {
       out.writeInt(probes.size());
       for (Probe probe : probes) {
+        out.writeInt(probe.keyspace);
         out.writeInt(probe.key.length);
         out.write(probe.key);
         out.writeLong(probe.answer);
       }
     } catch (IOException e) {
-      throw new UserError("cannot write " + file + ": " + e);
+      throw new UserError("cannot write " + file + ": " + e.getMessage());
     }
   }
 
@@ -56,7 +57,7 @@ record Probe(byte[] key, long answer) {
     try (var in = new DataInputStream(new BufferedInputStream(Files.newInputStream(file)))) {
       Probe[] probes = new Probe[in.readInt()];
       for (int i = 0; i < probes.length; i++) {
-        probes[i] = new Probe(in.readNBytes(in.readInt()), in.readLong());
+        probes[i] = new Probe(in.readInt(), in.readNBytes(in.readInt()), in.readLong());
       }
       return probes;
     }

@@ -7,12 +7,17 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import org.openjdk.jmh.results.BenchmarkResult;
+import org.openjdk.jmh.results.IterationResult;
 import org.openjdk.jmh.results.Result;
+import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
 import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
@@ -22,6 +27,12 @@ import org.openjdk.jmh.runner.options.TimeValue;
 /** Runs one JMH benchmark at a time, each in a fresh JVM, and shows progress. */
 public final class Harness {
   private static final int WARM_UP_ITERATIONS = 5;
+
+  /** The time of one measured iteration, for each call of the benchmark. */
+  public record Sample(String step, int fork, int iteration, double nanos) {}
+
+  private final List<Sample> samples = new ArrayList<>();
+  private Runnable beforeEachStep = () -> {};
 
   private final Pace pace;
   private final List<String> heapOptions;
@@ -59,6 +70,7 @@ public final class Harness {
   /** The same with iterations that are {@code stretch} times as long. */
   public ChainedOptionsBuilder timed(Class<?> type, String method, int stretch) {
     return options(type, method)
+        .forks(pace.forks)
         .warmupIterations(WARM_UP_ITERATIONS)
         .warmupTime(TimeValue.milliseconds(pace.iterationMillis))
         .measurementIterations(pace.iterations)
@@ -72,6 +84,18 @@ public final class Harness {
 
   public int iterations() {
     return pace.iterations;
+  }
+
+  public int forks() {
+    return pace.forks;
+  }
+
+  public List<Sample> samples() {
+    return samples;
+  }
+
+  public void beforeEachStep(Runnable action) {
+    beforeEachStep = action;
   }
 
   private ChainedOptionsBuilder options(Class<?> type, String method) {
@@ -93,6 +117,7 @@ public final class Harness {
   }
 
   public void say(String step) {
+    beforeEachStep.run();
     long seconds = Duration.ofNanos(System.nanoTime() - startNanos).toSeconds();
     progress.printf(Locale.ROOT, "[%d:%02d] %s%n", seconds / 60, seconds % 60, step);
   }
@@ -110,10 +135,14 @@ public final class Harness {
       if (allocation != null) {
         figures.put("allocated", allocation.getScore());
       }
-      return new Measurement(
-          result.getScore(),
-          result.getStatistics().getMeanErrorAt(Measurement.CONFIDENCE),
-          figures);
+      // Iterations of one JVM share its compiled code and memory layout, so they vary less than
+      // JVMs do.
+      double[] forkMeans = keepSamples(step, run);
+      double error =
+          forkMeans.length >= 3
+              ? Measurement.ofSamples(forkMeans).error()
+              : result.getStatistics().getMeanErrorAt(Measurement.CONFIDENCE);
+      return new Measurement(result.getScore(), error, figures);
     } catch (RunnerException e) {
       throw new UserError(step + " failed: " + rootCause(e));
     } catch (IOException e) {
@@ -121,13 +150,31 @@ public final class Harness {
     }
   }
 
-  /** JMH hands a fork's exception over as a suppressed one. */
+  private double[] keepSamples(String step, RunResult run) {
+    List<BenchmarkResult> forks = List.copyOf(run.getBenchmarkResults());
+    for (int fork = 0; fork < forks.size(); fork++) {
+      int iteration = 0;
+      for (IterationResult each : forks.get(fork).getIterationResults()) {
+        samples.add(new Sample(step, fork + 1, ++iteration, each.getPrimaryResult().getScore()));
+      }
+    }
+    return forks.stream().mapToDouble(fork -> fork.getPrimaryResult().getScore()).toArray();
+  }
+
+  /** JMH hands a fork's exception over as a suppressed one, and has none for a fork that died. */
   private static String rootCause(Throwable failure) {
     if (failure.getSuppressed().length > 0) {
       return rootCause(failure.getSuppressed()[0]);
+    } else if (failure instanceof RunnerException && failure.getCause() != null) {
+      return rootCause(failure.getCause());
+    } else if (failure instanceof OutOfMemoryError) {
+      return "its JVM ran out of memory; give Java more, as in JAVA_OPTS=-Xmx8g";
     }
-    return failure.getCause() != null && failure instanceof RunnerException
-        ? rootCause(failure.getCause())
-        : failure.toString();
+    String message = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
+    return message.startsWith("Forked VM failed")
+        ? "its JVM was killed, crashed or could not start ("
+            + message.replace("Forked VM failed with ", "")
+            + ")"
+        : message;
   }
 }

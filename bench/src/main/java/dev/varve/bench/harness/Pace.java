@@ -22,6 +22,13 @@ public final class Pace {
   int iterationMillis = 400;
 
   @Option(
+      names = "--forks",
+      paramLabel = "N",
+      description =
+          "Fresh JVMs for each timed figure. With 3 or more, its error is taken over their means. Default: ${DEFAULT-VALUE}.")
+  int forks = 1;
+
+  @Option(
       names = "--dir",
       paramLabel = "DIR",
       description = "Where the temporary stores go. Default: the temporary directory.")
@@ -30,7 +37,8 @@ public final class Pace {
   @Option(
       names = "--out",
       paramLabel = "DIR",
-      description = "Where the CSV and the HTML report go. Default: ${DEFAULT-VALUE}.")
+      description =
+          "Each run gets a new directory of results in this one. Default: ${DEFAULT-VALUE}.")
   Path out = Path.of("bench-results");
 
   public Pace() {}
@@ -39,7 +47,8 @@ public final class Pace {
   public ScratchDirectory begin() {
     UserError.check(
         iterations >= 3, "--iterations must be at least 3, for an error to be computed");
-    UserError.check(iterationMillis > 0, "--iteration-ms must be positive");
+    UserError.check(
+        iterationMillis > 0 && forks > 0, "--iteration-ms and --forks must be positive");
     try {
       Files.createDirectories(out);
     } catch (IOException e) {

@@ -1,8 +1,6 @@
 package dev.varve.bench.harness;
 
 import dev.varve.cli.io.UserError;
-import dev.varve.disk.Disk;
-import dev.varve.disk.LocalDisk;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -28,18 +26,6 @@ public final class Stores {
       try (InputStream in = Files.newInputStream(file)) {
         in.transferTo(OutputStream.nullOutputStream());
       }
-    }
-  }
-
-  /** Holds the store's lock meanwhile, since a copy of an open store could lack files. */
-  public static void copyClosedVarve(Path store, Path target) {
-    UserError.check(
-        Files.exists(store.resolve("MANIFEST")),
-        store + " is not a Varve store: it has no MANIFEST");
-    Path lockFile = store.resolve("LOCK");
-    Disk.Lock lock = Files.exists(lockFile) ? new LocalDisk().lock(lockFile, true) : () -> {};
-    try (lock) {
-      copy(store, target);
     }
   }
 

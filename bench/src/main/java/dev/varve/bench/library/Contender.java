@@ -1,6 +1,9 @@
 package dev.varve.bench.library;
 
 import com.google.common.hash.Funnels;
+import dev.varve.bench.data.Mix;
+import dev.varve.bench.harness.Proportion;
+import dev.varve.filter.BinaryFuseFilter;
 import dev.varve.filter.BlockedBloomFilter;
 import dev.varve.filter.BloomFilter;
 import dev.varve.filter.CountingBloomFilter;
@@ -10,12 +13,14 @@ import dev.varve.filter.FilterType;
 import dev.varve.filter.MutableFilter;
 import dev.varve.filter.RibbonFilter;
 import dev.varve.filter.ScalableBloomFilter;
+import dev.varve.filter.SectorizedBloomFilter;
 import dev.varve.filter.Sizing;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.function.LongPredicate;
+import java.util.stream.LongStream;
 import org.fastfilter.bloom.BlockedBloom;
 import org.fastfilter.bloom.Bloom;
 import org.fastfilter.xor.Xor8;
@@ -28,18 +33,28 @@ public enum Contender {
   GUAVA("Guava BloomFilter", null),
   BLOOM("Varve classic Bloom", FilterType.BLOOM),
   BLOCKED("Varve blocked Bloom", FilterType.BLOCKED),
+  SECTORIZED("Varve sectorized Bloom", FilterType.SECTORIZED),
   COUNTING("Varve counting Bloom", FilterType.COUNTING),
   SCALABLE("Varve scalable Bloom", FilterType.SCALABLE),
   CUCKOO("Varve cuckoo", FilterType.CUCKOO),
   RIBBON("Varve Ribbon", FilterType.RIBBON),
+  FUSE("Varve binary fuse", FilterType.FUSE),
   FAST_BLOOM("FastFilter Bloom", null),
+  BLOOM_AS_FAST("Varve classic Bloom, at its rate", FilterType.BLOOM),
   FAST_BLOCKED("FastFilter BlockedBloom", null),
-  FAST_XOR("FastFilter Xor8", null);
+  BLOCKED_AS_FAST("Varve blocked Bloom, at its rate", FilterType.BLOCKED),
+  SECTORIZED_AS_FAST("Varve sectorized Bloom, at its rate", FilterType.SECTORIZED),
+  FAST_XOR("FastFilter Xor8", null),
+  FUSE_AS_FAST("Varve binary fuse, at its rate", FilterType.FUSE);
 
-  /**
-   * A filter that holds some keys. The rate that it expects of itself is NaN if it does not say.
-   */
-  record Built(LongPredicate mightContain, long bits, double predictedRate) {}
+  /** A filter that holds some keys. */
+  record Built(LongPredicate mightContain, @Nullable Filter ours, long bits) {
+    /** Asks about so many absent keys. */
+    Proportion falsePositives(int probes) {
+      return new Proportion(
+          LongStream.range(-probes, 0).map(Mix::of).filter(mightContain).count(), probes, 1);
+    }
+  }
 
   final String label;
   final @Nullable FilterType type;
@@ -50,18 +65,26 @@ public enum Contender {
   }
 
   /**
-   * FastFilter takes no rate: its Bloom filters get the bits of ours, and its xor filter has 0.39%.
+   * FastFilter takes no rate: its Bloom filters get the bits of ours, and its xor filter has 8 for
+   * each slot.
    */
   Built build(long[] keys, double rate) {
     return switch (this) {
       case GUAVA -> guava(keys, rate);
-      case BLOOM -> filled(BloomFilter.forKeys(keys.length, rate), keys);
-      case BLOCKED -> filled(BlockedBloomFilter.forKeys(keys.length, rate), keys);
+      case BLOOM, BLOOM_AS_FAST -> filled(BloomFilter.forKeys(keys.length, rate), keys);
+      case BLOCKED, BLOCKED_AS_FAST -> filled(BlockedBloomFilter.forKeys(keys.length, rate), keys);
+      case SECTORIZED, SECTORIZED_AS_FAST ->
+          filled(SectorizedBloomFilter.forKeys(keys.length, rate), keys);
       case COUNTING -> filled(CountingBloomFilter.forKeys(keys.length, rate), keys);
       case SCALABLE -> filled(ScalableBloomFilter.withRate(rate), keys);
       case CUCKOO -> filled(CuckooFilter.forKeys(keys.length, rate), keys);
       case RIBBON -> {
         RibbonFilter.Builder builder = RibbonFilter.builder(rate);
+        Arrays.stream(keys).forEach(builder::add);
+        yield varve(builder.build());
+      }
+      case FUSE, FUSE_AS_FAST -> {
+        BinaryFuseFilter.Builder builder = BinaryFuseFilter.builder(rate);
         Arrays.stream(keys).forEach(builder::add);
         yield varve(builder.build());
       }
@@ -84,11 +107,11 @@ public enum Contender {
   }
 
   private static Built varve(Filter filter) {
-    return new Built(filter::mightContain, filter.bits(), filter.currentRate());
+    return new Built(filter::mightContain, filter, filter.bits());
   }
 
   private static Built fast(org.fastfilter.Filter filter) {
-    return new Built(filter::mayContain, filter.getBitCount(), Double.NaN);
+    return new Built(filter::mayContain, null, filter.getBitCount());
   }
 
   private static Built guava(long[] keys, double rate) {
@@ -100,6 +123,6 @@ public enum Contender {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return new Built(filter::mightContain, 8L * stored.size(), filter.expectedFpp());
+    return new Built(filter::mightContain, null, 8L * stored.size());
   }
 }

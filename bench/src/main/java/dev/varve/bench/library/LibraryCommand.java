@@ -1,20 +1,21 @@
 package dev.varve.bench.library;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.base.Printable;
-import dev.varve.bench.data.Mix;
 import dev.varve.bench.harness.Harness;
 import dev.varve.bench.harness.Measurement;
 import dev.varve.bench.harness.Pace;
+import dev.varve.bench.harness.Proportion;
 import dev.varve.bench.report.BarChart;
 import dev.varve.bench.report.Cell;
 import dev.varve.bench.report.Grid;
 import dev.varve.bench.report.Report;
+import dev.varve.bench.report.ResultDirectory;
 import dev.varve.cli.io.ScratchDirectory;
 import dev.varve.cli.io.UserError;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.LongStream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -29,8 +30,7 @@ import picocli.CommandLine.Spec;
     footer = {"%nExample:", "  varve bench library --keys 10000000 --rate 0.001"})
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class LibraryCommand implements Runnable {
-  private static final int CHART_KEYS = 1_000_000;
-  private static final int CHART_PROBES = 3_000_000;
+  private static final int PROBES = 5_000_000;
 
   @Spec private CommandSpec spec;
 
@@ -42,81 +42,99 @@ public final class LibraryCommand implements Runnable {
 
   @Mixin private Pace pace;
 
+  private final Grid grid =
+      new Grid(
+          List.of(
+              "filter",
+              "absent ns",
+              "present ns",
+              "absent ns, many at once",
+              "baseline / this, absent",
+              "baseline / this, present",
+              "bits/key",
+              "false positive %",
+              "predicted %"));
+  private final BarChart times =
+      BarChart.ofTimes("times", "Nanoseconds for a query of an absent key");
+  private final BarChart rates =
+      new BarChart("rates", "False positives in percent", "fewer", "as many");
+
   @Override
   public void run() {
     UserError.check(keys >= 100, "--keys must be at least 100");
     UserError.check(rate >= 1e-9 && rate <= 0.5, "--rate must be from 1e-9 to 0.5");
-    Grid grid =
-        new Grid(
-            List.of(
-                "filter",
-                "absent ns",
-                "present ns",
-                "Guava / this, absent",
-                "Guava / this, present",
-                "bits/key",
-                "false positive %"));
-    BarChart times = new BarChart("Nanoseconds for a query of an absent key");
-    try (ScratchDirectory scratch = pace.begin()) {
-      Harness harness = new Harness(pace, scratch.path(), spec.commandLine().getErr());
-      Measurement guavaAbsent = measure(harness, Contender.GUAVA, "absent");
-      Measurement guavaPresent = measure(harness, Contender.GUAVA, "present");
-      for (Contender contender : Contender.values()) {
-        Measurement absent =
-            contender == Contender.GUAVA ? guavaAbsent : measure(harness, contender, "absent");
-        Measurement present =
-            contender == Contender.GUAVA ? guavaPresent : measure(harness, contender, "present");
-        grid.add(
-            List.of(
-                Cell.text(contender.label),
-                Cell.of(absent),
-                Cell.of(present),
-                Cell.number(guavaAbsent.score() / absent.score()),
-                Cell.number(guavaPresent.score() / present.score()),
-                Cell.number(absent.note("bitsPerKey")),
-                Cell.number(100 * absent.note("rate"))));
-        times.add(contender.label, absent.score(), contender.type != null);
-      }
-      harness.say("rates");
-    }
     List<String> method =
         List.of(
             String.format(
                 Locale.ROOT,
-                "%,d random 64-bit keys, a rate of %s asked for. Times include hashing.",
+                "%,d random 64-bit keys, a rate of %s asked for. Times include hashing. Rates are counted over %,d absent keys.",
                 keys,
-                Printable.percent(rate)),
-            "FastFilter takes no rate: its Bloom filters get the bits per key of Varve's.");
-    new Report("Filters beside Guava and FastFilter", method, grid, List.of(times, rates()))
-        .publish(pace.out(), "library", spec);
+                Printable.percent(rate),
+                PROBES),
+            "A row's baseline is the nearest filter of another library above it.",
+            "FastFilter takes no rate. Each of its filters is followed by Varve's, built for the rate that it was measured to have.");
+    try (ScratchDirectory scratch = pace.begin()) {
+      Harness harness = new Harness(pace, scratch.path(), spec.commandLine().getErr());
+      new ResultDirectory(
+              spec,
+              pace.out(),
+              harness,
+              () ->
+                  new Report(
+                      "Filters beside Guava and FastFilter", method, grid, List.of(times, rates)))
+          .record(() -> measureAll(harness));
+    }
   }
 
-  private Measurement measure(Harness harness, Contender contender, String method) {
+  private record Row(Contender contender, Measurement absent, Measurement present, double rate) {}
+
+  private void measureAll(Harness harness) {
+    Row baseline = null;
+    for (Contender contender : Contender.values()) {
+      boolean ours = contender.type != null;
+      double asked =
+          ours && baseline != null && baseline.contender != Contender.GUAVA
+              ? Math.max(1e-9, Math.min(0.5, baseline.rate))
+              : rate;
+      Contender.Built built = contender.build(QueryBenchmark.keys(keys), asked);
+      Proportion wrong = built.falsePositives(PROBES);
+      Row row =
+          new Row(
+              contender,
+              measure(harness, contender, "absent", asked),
+              measure(harness, contender, "present", asked),
+              wrong.share());
+      Measurement many =
+          ours ? measure(harness, contender, "many", asked) : Measurement.of(Double.NaN);
+      baseline = ours ? requireNonNull(baseline) : row;
+      Measurement percent = wrong.asMeasurement().times(100);
+      double predicted = built.ours() == null ? Double.NaN : 100 * built.ours().currentRate();
+      grid.add(
+          List.of(
+              Cell.text(contender.label),
+              Cell.of(row.absent),
+              Cell.of(row.present),
+              Cell.of(many),
+              Cell.number(baseline.absent.score() / row.absent.score()),
+              Cell.number(baseline.present.score() / row.present.score()),
+              Cell.number((double) built.bits() / keys),
+              Cell.of(percent),
+              Cell.number(predicted)));
+      times.add("Beside " + baseline.contender.label, contender.label, row.absent, !ours);
+      if (ours && baseline.contender == Contender.GUAVA) {
+        rates.add(contender.label, "predicted", Measurement.of(predicted), true);
+        rates.add(contender.label, "measured", percent, false);
+      }
+    }
+  }
+
+  private Measurement measure(Harness harness, Contender contender, String method, double asked) {
     return harness.run(
         contender.label + ", " + method,
         harness
             .timed(QueryBenchmark.class, method)
             .param("contender", contender.name())
             .param("keys", Integer.toString(keys))
-            .param("rate", Double.toString(rate)));
-  }
-
-  private BarChart rates() {
-    BarChart chart = new BarChart("False positives in percent: measured, and predicted in grey");
-    long[] held = QueryBenchmark.keys(Math.min(keys, CHART_KEYS));
-    for (Contender contender :
-        Arrays.stream(Contender.values()).filter(each -> each.type != null).toList()) {
-      for (double asked : new double[] {0.01, 0.001}) {
-        Contender.Built built = contender.build(held, asked);
-        long maybes =
-            LongStream.range(-CHART_PROBES, 0).map(Mix::of).filter(built.mightContain()).count();
-        chart.add(
-            contender.label + ", " + Printable.percent(asked) + " asked",
-            100.0 * maybes / CHART_PROBES,
-            true);
-        chart.add("", 100 * built.predictedRate(), false);
-      }
-    }
-    return chart;
+            .param("rate", Double.toString(asked)));
   }
 }

@@ -1,18 +1,20 @@
 package dev.varve.bench.library;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.bench.data.Mix;
-import dev.varve.bench.harness.Notes;
-import java.io.IOException;
+import dev.varve.filter.Filter;
 import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
-import org.openjdk.jmh.annotations.TearDown;
 
 /**
  * Queries of one filter. Keys are scrambled numbers: those from 0 up are present, negative ones
@@ -22,6 +24,8 @@ import org.openjdk.jmh.annotations.TearDown;
 @BenchmarkMode(Mode.AverageTime)
 @SuppressWarnings("NullAway.Init") // JMH fills the parameters and runs the set-up.
 public class QueryBenchmark {
+  static final int BATCH = 256;
+
   @Param("BLOOM")
   public Contender contender;
 
@@ -31,10 +35,10 @@ public class QueryBenchmark {
   @Param("0.01")
   public double rate;
 
-  private Contender.Built built;
   private LongPredicate filter;
+  private @Nullable Filter ours;
   private long asked;
-  private long maybes;
+  private final long[] batch = new long[BATCH];
   private int next;
 
   public QueryBenchmark() {}
@@ -45,14 +49,23 @@ public class QueryBenchmark {
 
   @Setup
   public void build() {
-    built = contender.build(keys(keys), rate);
+    Contender.Built built = contender.build(keys(keys), rate);
+    ours = built.ours();
     filter = built.mightContain();
   }
 
   @Benchmark
-  public void absent() {
-    asked++;
-    maybes += filter.test(Mix.of(-asked)) ? 1 : 0;
+  public boolean absent() {
+    return filter.test(Mix.of(--asked));
+  }
+
+  @Benchmark
+  @OperationsPerInvocation(BATCH)
+  public boolean[] many() {
+    for (int i = 0; i < BATCH; i++) {
+      batch[i] = Mix.of(--asked);
+    }
+    return requireNonNull(ours).mightContainEach(batch);
   }
 
   @Benchmark
@@ -61,11 +74,5 @@ public class QueryBenchmark {
     if (!filter.test(Mix.of(next))) {
       throw new IllegalStateException("a false negative");
     }
-  }
-
-  @TearDown
-  public void note() throws IOException {
-    Notes.put("bitsPerKey", (double) built.bits() / keys);
-    Notes.put("rate", (double) maybes / asked);
   }
 }

@@ -45,7 +45,7 @@ final class Comparison {
     List<String> columns = new ArrayList<>(List.of("work", "unit", "best RocksDB / Varve"));
     peers.forEach(peer -> columns.add(peer.label()));
     Grid grid = new Grid(columns);
-    BarChart chart = new BarChart("Times as fast as the best RocksDB set-up (1 is level)");
+    BarChart chart = BarChart.ofTimes("peers", "Nanoseconds, beside the best RocksDB set-up");
     Measurement none = Measurement.of(Double.NaN);
     rows.forEach(
         (row, figures) -> {
@@ -63,7 +63,9 @@ final class Comparison {
           peers.forEach(peer -> cells.add(Cell.of(figures.getOrDefault(peer, none))));
           grid.add(cells);
           if (row.unit.equals("ns") && !Double.isNaN(ratio.score())) {
-            chart.add(row.name, ratio.score(), true);
+            Peer best = bestRocks(figures).orElseThrow();
+            chart.add(row.name, best.label(), figures.getOrDefault(best, none), true);
+            chart.add(row.name, Peer.VARVE.label(), figures.getOrDefault(Peer.VARVE, none), false);
           }
         });
     List<String> facts = new ArrayList<>(method);

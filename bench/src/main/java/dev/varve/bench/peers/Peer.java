@@ -15,7 +15,7 @@ public enum Peer {
   ROCKS_MMAP("RocksDB mmap", "Bloom filters of 10 bits per key, mapped reads, no compression."),
   ROCKS_WRITE(
       "RocksDB write",
-      "universal compaction from 8 runs, no concurrent memtable writes, four memtables, four background jobs,  Bloom filters, LZ4."),
+      "universal compaction from 8 runs, no concurrent memtable writes, four memtables, four background jobs, Bloom filters, LZ4."),
   LMDB("LMDB", "lmdbjava with its checks off; NOSYNC and WRITEMAP unless writes are synced.");
 
   private final String label;

@@ -9,6 +9,7 @@ import dev.varve.bench.data.KeyShape;
 import dev.varve.bench.data.Records;
 import dev.varve.bench.harness.Harness;
 import dev.varve.bench.harness.Pace;
+import dev.varve.bench.report.ResultDirectory;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.io.ScratchDirectory;
 import dev.varve.cli.io.UserError;
@@ -110,7 +111,7 @@ public final class PeersCommand implements Callable<Integer> {
   @Mixin private Pace pace;
 
   @Override
-  public Integer call() throws IOException, InterruptedException {
+  public Integer call() {
     UserError.check(
         entries >= 100 && entries <= 1_000_000_000, "--entries must be from 100 to 1000000000");
     UserError.check(
@@ -153,18 +154,22 @@ public final class PeersCommand implements Callable<Integer> {
                 read.count(),
                 Printable.size(read.bytes())));
       }
-      measureGenerated(run, data, chosen);
-      for (RecordsRuns file : files) {
-        file.measure(Feature.NONE);
-        file.measure(Feature.ZSTD);
-      }
+
       method.add(
           "Each measurement has a fresh JVM with "
               + HEAP
               + ". A load is timed until background work stops.");
       method.add(
           "RocksDB's stores are fully compacted before they are read. Varve's stay as they settled.");
-      run.results().report(method).publish(pace.out(), "peers", spec);
+      new ResultDirectory(spec, pace.out(), harness, () -> run.results().report(method))
+          .record(
+              () -> {
+                measureGenerated(run, data, chosen);
+                for (RecordsRuns file : files) {
+                  file.measure(Feature.NONE);
+                  file.measure(Feature.ZSTD);
+                }
+              });
     }
     return Program.OK;
   }

@@ -1,64 +1,116 @@
 package dev.varve.bench.report;
 
+import dev.varve.bench.harness.Measurement;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
-/** Horizontal bars from zero, as SVG that needs nothing else. */
-public final class BarChart {
-  private static final int WIDTH = 760;
-  private static final int LABEL_WIDTH = 290;
-  private static final int BAR_WIDTH = 390;
-  private static final int TOP = 40;
+/** Horizontal bars from zero, in groups. Each is compared with the grey baseline above it. */
+public final class BarChart extends Chart {
+  private static final int LABEL_WIDTH = 280;
+  private static final int BAR_WIDTH = 330;
   private static final int ROW_HEIGHT = 22;
 
-  private record Bar(String label, double value, boolean strong) {}
+  private record Bar(String label, Measurement figure, boolean isBaseline) {}
 
-  private final String title;
-  private final List<Bar> bars = new ArrayList<>();
+  private final String better;
+  private final String worse;
+  private final Map<String, List<Bar>> groups = new LinkedHashMap<>();
 
-  public BarChart(String title) {
-    this.title = title;
+  /** The two phrases follow "3 times", for a bar that is shorter or longer than its baseline. */
+  public BarChart(String name, String title, String better, String worse) {
+    super(name, title);
+    this.better = better;
+    this.worse = worse;
   }
 
-  /** A bar that is not {@code strong} is grey: the baseline that the others are read against. */
-  public void add(String label, double value, boolean strong) {
-    bars.add(new Bar(label, value, strong));
+  public static BarChart ofTimes(String name, String title) {
+    return new BarChart(name, title, "as fast", "as slow");
   }
 
+  public void add(String group, String label, Measurement figure, boolean isBaseline) {
+    groups
+        .computeIfAbsent(group, unused -> new ArrayList<>())
+        .add(new Bar(label, figure, isBaseline));
+  }
+
+  @Override
   boolean isEmpty() {
-    return bars.isEmpty();
+    return groups.isEmpty();
   }
 
-  String toSvg() {
-    double longest =
-        Math.max(Double.MIN_NORMAL, bars.stream().mapToDouble(Bar::value).max().orElse(1));
-    int height = TOP + ROW_HEIGHT * bars.size() + 10;
-    StringBuilder svg = new StringBuilder();
-    svg.append(
-        """
-        <svg xmlns="http://www.w3.org/2000/svg" width="%1$s" height="%2$s" viewBox="0 0 %1$s %2$s" \
-        font-family="sans-serif" font-size="13" role="img" aria-label="%3$s">
-        <rect width="100%%" height="100%%" fill="#fff"/>
-        <text x="8" y="22" font-size="15" font-weight="bold">%3$s</text>
-        """
-            .formatted(WIDTH, height, Markup.escape(title)));
-    for (int i = 0; i < bars.size(); i++) {
-      Bar bar = bars.get(i);
-      long length = Math.round(BAR_WIDTH * bar.value / longest);
-      svg.append(
-          """
-          <g transform="translate(%s %s)"><text x="-8" y="13" text-anchor="end">%s</text>\
-          <rect width="%s" height="17" fill="%s"/><text x="%s" y="13">%s</text></g>
-          """
-              .formatted(
-                  LABEL_WIDTH,
-                  TOP + ROW_HEIGHT * i,
-                  Markup.escape(bar.label),
-                  length,
-                  bar.strong ? "#2a6f97" : "#b0b7bd",
-                  length + 6,
-                  Cell.number(bar.value).shown()));
+  @Override
+  int draw(StringBuilder svg) {
+    int y = 0;
+    for (Map.Entry<String, List<Bar>> group : groups.entrySet()) {
+      svg.append("<g font-weight=\"bold\">")
+          .append(text(8, y + 13, "start", "#000", group.getKey()))
+          .append("</g>\n");
+      // Each group has its own scale, since groups can differ a thousandfold.
+      double longest =
+          group.getValue().stream()
+              .map(Bar::figure)
+              .filter(BarChart::isDrawn)
+              .mapToDouble(BarChart::high)
+              .reduce(Double.MIN_NORMAL, Math::max);
+      Measurement baseline = Measurement.of(Double.NaN);
+      for (Bar bar : group.getValue()) {
+        y += ROW_HEIGHT;
+        baseline = bar.isBaseline ? bar.figure : baseline;
+        drawBar(
+            svg,
+            y,
+            bar,
+            BAR_WIDTH / longest,
+            bar.isBaseline ? "" : comparison(bar.figure, baseline));
+      }
+      y += ROW_HEIGHT + 6;
     }
-    return svg.append("</svg>\n").toString();
+    return y;
+  }
+
+  private static boolean isDrawn(Measurement figure) {
+    return !Double.isNaN(figure.score()) && !Cell.of(figure).isMeaningless();
+  }
+
+  private static double high(Measurement figure) {
+    return figure.score() + (Double.isNaN(figure.error()) ? 0 : figure.error());
+  }
+
+  private static void drawBar(StringBuilder svg, int y, Bar bar, double scale, String comparison) {
+    Measurement figure = bar.figure;
+    svg.append(text(LABEL_WIDTH - 8, y + 13, "end", "#000", bar.label));
+    if (!isDrawn(figure)) {
+      svg.append(text(LABEL_WIDTH, y + 13, "start", "#b3261e", Cell.of(figure).shown()));
+      return;
+    }
+    svg.append(
+        "<rect x=\"%s\" y=\"%s\" width=\"%s\" height=\"17\" fill=\"%s\"/>\n"
+            .formatted(
+                LABEL_WIDTH,
+                y,
+                Math.round(scale * figure.score()),
+                bar.isBaseline ? "#b0b7bd" : "#5b9bc0"));
+    double right = LABEL_WIDTH + scale * high(figure);
+    if (figure.error() > 0) {
+      double left = right - 2 * scale * figure.error();
+      svg.append(
+          line(
+              "#000", false, left, y + 4, left, y + 13, left, y + 8.5, right, y + 8.5, right, y + 4,
+              right, y + 13));
+    }
+    svg.append(text(right + 6, y + 13, "start", "#000", Cell.of(figure).shown() + comparison));
+  }
+
+  private String comparison(Measurement figure, Measurement baseline) {
+    double ratio = baseline.score() / figure.score();
+    if (!isDrawn(baseline) || !Double.isFinite(ratio) || ratio == 0) {
+      return "";
+    }
+    return ": "
+        + Cell.number(Math.max(ratio, 1 / ratio)).shown()
+        + " times "
+        + (ratio >= 1 ? better : worse);
   }
 }

@@ -18,13 +18,19 @@ public record Cell(@Nullable String label, double value, double error) {
     return new Cell(null, measurement.score(), measurement.error());
   }
 
+  boolean isMeaningless() {
+    return error > value;
+  }
+
   public String shown() {
     if (label != null) {
       return label;
     } else if (Double.isNaN(value)) {
       return "-";
     }
-    return format(value, value) + (Double.isNaN(error) ? "" : " ± " + format(error, value));
+    return format(value, value)
+        + (Double.isNaN(error) ? "" : " ± " + format(error, value))
+        + (isMeaningless() ? " (meaningless)" : "");
   }
 
   /** With as many decimals as give {@code scale} three digits, up to four. */

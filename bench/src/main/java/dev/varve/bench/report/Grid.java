@@ -1,8 +1,10 @@
 package dev.varve.bench.report;
 
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.function.IntPredicate;
@@ -21,6 +23,10 @@ public final class Grid {
 
   public void add(List<Cell> row) {
     rows.add(row);
+  }
+
+  boolean isEmpty() {
+    return rows.isEmpty();
   }
 
   private boolean isText(int column) {
@@ -65,8 +71,11 @@ public final class Grid {
     return html.append("</table>").toString();
   }
 
-  /** Numbers are unrounded, and a column that has errors is followed by a column of them. */
-  String toCsv() throws IOException {
+  /**
+   * Numbers are unrounded, and a column that has errors is followed by a column of them. Every row
+   * ends in the {@code origin}, so that rows of several runs can be put together.
+   */
+  String toCsv(Map<String, String> origin) throws IOException {
     StringBuilder csv = new StringBuilder();
     IntPredicate hasErrors =
         column -> rows.stream().anyMatch(row -> !Double.isNaN(row.get(column).error()));
@@ -77,21 +86,23 @@ public final class Grid {
           out.print(columns.get(i) + " error");
         }
       }
+      out.printRecord(origin.keySet());
       for (List<Cell> row : rows) {
-        out.println();
         for (int i = 0; i < columns.size(); i++) {
           out.print(Objects.requireNonNullElse(row.get(i).label(), plain(row.get(i).value())));
           if (hasErrors.test(i)) {
             out.print(plain(row.get(i).error()));
           }
         }
+        out.printRecord(origin.values());
       }
-      out.println();
     }
     return csv.toString();
   }
 
   private static String plain(double number) {
-    return Double.isNaN(number) ? "" : Double.toString(number);
+    return Double.isFinite(number)
+        ? BigDecimal.valueOf(number).stripTrailingZeros().toPlainString()
+        : "";
   }
 }

@@ -18,7 +18,7 @@ public final class AdjacentKey {
   }
 
   /** Each number gives a different key. */
-  static byte[] of(byte[] key, long number) {
+  public static byte[] of(byte[] key, long number) {
     byte[] suffix = (number == 0 ? "?" : "?" + number).getBytes(UTF_8);
     byte[] neighbour = Arrays.copyOf(key, Math.min(key.length + suffix.length, Limits.KEY_BYTES));
     System.arraycopy(suffix, 0, neighbour, neighbour.length - suffix.length, suffix.length);

@@ -78,10 +78,14 @@ public record TracedLookup(Explanation lookup, List<TracedStep> steps) {
     return Json.object()
         .put("found", lookup.found())
         .put("blocksRead", lookup.blocksRead())
-        .set("steps", Json.array(steps, TracedLookup::toJson));
+        .set("steps", Json.array(steps, TracedLookup::withProbe));
   }
 
-  private static JsonNode toJson(TracedStep traced) {
+  public static JsonNode toJson(Step step) {
+    return withProbe(new TracedStep(step, Optional.empty()));
+  }
+
+  private static JsonNode withProbe(TracedStep traced) {
     ObjectNode json = Json.object();
     if (traced.step instanceof Step.InTable in) {
       TableInfo table = in.table();

@@ -7,6 +7,7 @@ import dev.varve.cli.io.KeyLines;
 import dev.varve.cli.io.Quantities;
 import dev.varve.cli.io.TextFile;
 import dev.varve.cli.io.UserError;
+import dev.varve.filter.BinaryFuseFilter;
 import dev.varve.filter.BlockedBloomFilter;
 import dev.varve.filter.BloomFilter;
 import dev.varve.filter.CountingBloomFilter;
@@ -16,6 +17,7 @@ import dev.varve.filter.FilterType;
 import dev.varve.filter.MutableFilter;
 import dev.varve.filter.RibbonFilter;
 import dev.varve.filter.ScalableBloomFilter;
+import dev.varve.filter.SectorizedBloomFilter;
 import dev.varve.filter.Sizing;
 import dev.varve.filter.kernel.KeyHash;
 import java.nio.charset.Charset;
@@ -63,7 +65,8 @@ final class BuildCommand implements Runnable {
   @Option(
       names = "--kind",
       paramLabel = "KIND",
-      description = "bloom (the default), blocked, counting, scalable, cuckoo or ribbon.")
+      description =
+          "bloom (the default), blocked, sectorized, counting, scalable, cuckoo, ribbon or fuse.")
   private FilterType type = FilterType.BLOOM;
 
   @Option(
@@ -87,7 +90,10 @@ final class BuildCommand implements Runnable {
   @Override
   public void run() {
     UserError.check(
-        capacity == null || (type != FilterType.RIBBON && type != FilterType.SCALABLE),
+        capacity == null
+            || (type != FilterType.RIBBON
+                && type != FilterType.SCALABLE
+                && type != FilterType.FUSE),
         "a " + FilterCommand.nameOf(type) + " filter sizes itself, so --keys does not apply");
     Sizing.ofKeysAndRate(type, 1, rate); // Refuses a senseless rate before any key is read.
     FilterFiles.checkReplaceable(target);
@@ -125,9 +131,17 @@ final class BuildCommand implements Runnable {
       hashes.accept(builder::addHash);
       return builder.build();
     }
+    if (type == FilterType.FUSE) {
+      BinaryFuseFilter.Builder builder = BinaryFuseFilter.builder(rate);
+      hashes.accept(builder::addHash);
+      return builder.build();
+    }
     // Counting and cuckoo filters store a repeated key again, so duplicates are removed below.
     if (type == FilterType.SCALABLE
-        || (capacity != null && (type == FilterType.BLOOM || type == FilterType.BLOCKED))) {
+        || (capacity != null
+            && (type == FilterType.BLOOM
+                || type == FilterType.BLOCKED
+                || type == FilterType.SECTORIZED))) {
       MutableFilter filter = empty(capacity != null ? capacity : 1);
       hashes.accept(filter::addHash);
       return filter;
@@ -144,10 +158,11 @@ final class BuildCommand implements Runnable {
     return switch (type) {
       case BLOOM -> BloomFilter.forKeys(keys, rate);
       case BLOCKED -> BlockedBloomFilter.forKeys(keys, rate);
+      case SECTORIZED -> SectorizedBloomFilter.forKeys(keys, rate);
       case COUNTING -> CountingBloomFilter.forKeys(keys, rate);
       case SCALABLE -> ScalableBloomFilter.withRate(rate);
       case CUCKOO -> CuckooFilter.forKeys(keys, rate);
-      case RIBBON -> throw new IllegalStateException("a Ribbon filter is built whole");
+      case RIBBON, FUSE -> throw new IllegalStateException("a " + type + " filter is built whole");
     };
   }
 }

@@ -21,7 +21,12 @@ final class BlobLayout {
                   Section.of(
                       offset, length, "blob", "a value of " + Screen.count(valueLength, "byte"))));
     } catch (CorruptionException e) {
-      sections.accept(Section.damage(e.offset(), file.size() - e.offset(), "rest", e.problem()));
+      sections.accept(
+          Section.damage(
+              e.offset(),
+              file.size() - e.offset(),
+              "rest",
+              e.problem() + "; later blobs cannot be listed, but gets still find them"));
     }
   }
 }

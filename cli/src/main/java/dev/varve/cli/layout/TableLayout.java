@@ -10,6 +10,7 @@ import dev.varve.sstable.FilterLayout;
 import dev.varve.sstable.TableProperties;
 import dev.varve.sstable.TableSection;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** Puts the sections of one table into words. They must come in the order of the file. */
 public final class TableLayout {
@@ -127,7 +128,7 @@ public final class TableLayout {
   }
 
   private String note(TableProperties table) {
-    return "%s, %s, %s, %s to %s; %s%s"
+    return "%s, %s, %s, %s to %s; %s%s%s"
         .formatted(
             Screen.count(table.entries(), "entry"),
             Screen.count(table.keys(), "key"),
@@ -140,6 +141,16 @@ public final class TableLayout {
                 : Screen.format(
                     "%.1f filter bits per key, predicted rate %s",
                     table.filterBitsPerKey(), Printable.percent(table.filter().predictedRate())),
+            table.prefixes().rules().isEmpty()
+                ? ""
+                : "; "
+                    + Screen.format("%,d", table.prefixes().count())
+                    + " prefixes "
+                    + table.prefixes().rules().values().stream()
+                        .map(String::valueOf)
+                        .distinct()
+                        .sorted()
+                        .collect(Collectors.joining(" and ")),
             table.blobs().isEmpty()
                 ? ""
                 : "; "

@@ -1,12 +1,17 @@
 package dev.varve.cli.verbs;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.api.KeyRange;
+import dev.varve.api.ScanExplanation;
+import dev.varve.api.StoreReader;
 import dev.varve.cli.experiment.TracedLookup;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Screen;
+import dev.varve.cli.io.UserError;
 import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.Target;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -14,16 +19,20 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "explain",
-    description = "Look a key up, and show each step. The exit code is 1 if it is absent.",
+    description =
+        "Look a key up or scan a range, and show each step. The exit code is 1 if nothing is there.",
     footer = {
       "%nExamples:",
       "  varve explain data user/1 --bits",
-      "  varve explain data user/1 --no-filters"
+      "  varve explain data user/1 --no-filters",
+      "  varve explain data --prefix user/"
     })
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class Explain implements Verb {
-  @Parameters(index = "0", paramLabel = "KEY")
-  private String key;
+  @Parameters(index = "0", arity = "0..1", paramLabel = "KEY")
+  private @Nullable String key;
+
+  @Mixin private RangeOptions keys;
 
   @Option(names = "--bits", description = "Show the bits that each Bloom filter tested.")
   private boolean bits;
@@ -36,7 +45,25 @@ final class Explain implements Verb {
 
   @Override
   public int run(Target target, Screen screen) {
-    byte[] bytes = encoding.parseKey(key);
+    UserError.check(
+        (key != null) != keys.isGiven(),
+        "give a KEY, or else --prefix, --from or --until. If the key starts with a dash, put -- before it");
+    return key != null ? explainGet(key, target, screen) : explainScan(target, screen);
+  }
+
+  private int explainScan(Target target, Screen screen) {
+    UserError.check(!bits, "--bits is for a KEY, not for a range");
+    KeyRange range = keys.range(encoding);
+    StoreReader reader = keyspace.in(target.open(Target.Intent.READ));
+    ScanExplanation scan = (noFilters ? reader.withoutFilters() : reader).explain(range);
+    ObjectNode json =
+        Json.object().put("entries", scan.entries()).put("blocksRead", scan.blocksRead());
+    screen.show(scan.toString(), json.set("steps", Json.array(scan.steps(), TracedLookup::toJson)));
+    return scan.entries() > 0 ? Program.OK : Program.ABSENT;
+  }
+
+  private int explainGet(String typed, Target target, Screen screen) {
+    byte[] bytes = encoding.parseKey(typed);
     OpenStore store = target.open(Target.Intent.READ);
     TracedLookup traced = TracedLookup.of(store, keyspace.in(store), bytes, !noFilters);
     ObjectNode json = Json.putBytes(Json.object(), "key", bytes, encoding.isHex());

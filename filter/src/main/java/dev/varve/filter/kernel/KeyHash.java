@@ -25,6 +25,11 @@ public final class KeyHash {
     return XXH3.hashLongToLong(key);
   }
 
+  /** The hash of a prefix of keys. It differs from that of a whole key with the same bytes. */
+  public static long ofPrefix(byte[] bytes, int from, int length) {
+    return derive(of(bytes, from, length), 1);
+  }
+
   /** One of a series of further hashes that behave as if they were independent. */
   public static long derive(long hash, int index) {
     return mix(hash + index * 0x9E3779B97F4A7C15L);

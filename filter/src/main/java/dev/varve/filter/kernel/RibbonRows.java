@@ -3,27 +3,33 @@ package dev.varve.filter.kernel;
 /**
  * The arithmetic of a Ribbon filter (Dillinger and Walzer, 2021), on an array that the caller owns.
  *
- * <p>Each key is an equation over bits: 64 neighbouring slots, chosen and masked by its hash, must
- * XOR to its fingerprint. Building solves all the equations. An absent key satisfies its own by
- * luck, once in 2<sup>r</sup> times if a slot has r bits. A few percent of spare slots make the
- * system solvable, where a Bloom filter needs 44% more bits than that rate is worth.
+ * <p>Each key is an equation over bits: a <em>row</em> of 128 neighbouring slots, chosen and masked
+ * by its hash, must XOR to its fingerprint. Building solves all the equations. An absent key
+ * satisfies its own by luck, once in 2<sup>r</sup> times if a slot has r bits. About 1% of spare
+ * slots make the system solvable, where a Bloom filter needs 44% more bits than that rate is worth.
  *
  * <p>Slots are stored 64 at a time, as a block of one word for each of the r bits. The last blocks
  * may have one word more, so that an array of any length is used to the full. Word 0 holds the seed
- * and the number of blocks. Meant for up to some thousands of keys: more need more spare slots.
+ * and the number of blocks, and its top bit says that rows are 128 wide. They are 64 wide in a
+ * filter of one block, and in those of format 1. Meant for up to some thousands of keys: more need
+ * more spare slots.
  */
 public final class RibbonRows {
   /** The slots for each key that a few thousand keys typically end up with. */
-  public static final double SLOTS_PER_KEY = 1.06;
+  public static final double SLOTS_PER_KEY = 1.015;
 
-  private static final double FIRST_TRY_SLOTS_PER_KEY = 1.04;
+  /** Without a few spare slots hardly any system is solvable. */
+  private static final int LEAST_SPARE_SLOTS = 3;
+
+  private static final int SEEDS_PER_SIZE = 4;
   private static final int MAX_COLUMNS = 31;
+  private static final long WIDE = Long.MIN_VALUE;
 
   private RibbonRows() {}
 
   /** The array length at which a few keys get about the rate that this density gives to many. */
   public static int leastWords(double keys, double bitsPerKey) {
-    return 1 + (int) Math.ceil(Math.ceil(keys * SLOTS_PER_KEY / Long.SIZE) * bitsPerKey / 1.1);
+    return 1 + (int) Math.ceil(Math.ceil(keys * SLOTS_PER_KEY / Long.SIZE) * bitsPerKey / 1.05);
   }
 
   /**
@@ -57,123 +63,191 @@ public final class RibbonRows {
 
   /** Builds a filter of {@code length} words from {@code hashes[from, to)}, which may repeat. */
   static long[] build(long[] hashes, int from, int to, int length) {
-    int blocks = (int) Math.max(1, Math.ceil((to - from) * FIRST_TRY_SLOTS_PER_KEY / Long.SIZE));
+    int blocks = (to - from + LEAST_SPARE_SLOTS + Long.SIZE - 1) / Long.SIZE;
     for (int seed = 0; ; seed++) {
-      long[] masks = new long[blocks * Long.SIZE];
-      int[] fingerprints = new int[masks.length];
+      long header = (blocks > 1 ? WIDE : 0) | (long) seed << 32 | blocks;
+      Equations system = new Equations(blocks * Long.SIZE);
       int added = from;
-      while (added < to
-          && eliminate(masks, fingerprints, KeyHash.derive(hashes[added], seed), blocks)) {
+      while (added < to && system.add(header, hashOf(header, hashes[added]))) {
         added++;
       }
       if (added == to) {
         long[] words = new long[length];
-        words[0] = (long) seed << 32 | blocks;
-        solve(masks, fingerprints, words);
+        words[0] = header;
+        system.solveInto(words);
         return words;
       }
-      blocks += seed % 2 * (1 + blocks / 100);
+      blocks += seed % SEEDS_PER_SIZE == SEEDS_PER_SIZE - 1 ? 1 + blocks / 100 : 0;
     }
   }
 
-  /** Gaussian elimination, one equation at a time. False if it contradicts the others. */
-  private static boolean eliminate(long[] masks, int[] fingerprints, long hash, int blocks) {
-    int slot = firstSlot(hash, blocks);
-    long mask = mask(hash);
-    int fingerprint = (int) hash;
-    while (masks[slot] != 0) {
-      mask ^= masks[slot];
-      fingerprint ^= fingerprints[slot];
-      if (mask == 0) {
-        return fingerprint == 0;
+  /** For each slot, at most one equation whose row starts there. */
+  private static final class Equations {
+    private final long[] lows;
+    private final long[] highs;
+    private final int[] fingerprints;
+
+    Equations(int slots) {
+      lows = new long[slots];
+      highs = new long[slots];
+      fingerprints = new int[slots];
+    }
+
+    /** Gaussian elimination, one equation at a time. False if it contradicts the others. */
+    boolean add(long header, long hash) {
+      int slot = firstSlot(header, hash);
+      long low = lowMask(hash);
+      long high = highMask(header, low);
+      int fingerprint = (int) hash;
+      while (lows[slot] != 0) {
+        low ^= lows[slot];
+        high ^= highs[slot];
+        fingerprint ^= fingerprints[slot];
+        if (low == 0) {
+          if (high == 0) {
+            return fingerprint == 0;
+          }
+          low = high;
+          high = 0;
+          slot += Long.SIZE;
+        }
+        int shift = Long.numberOfTrailingZeros(low);
+        low = (low >>> shift) | (high << 1 << (63 - shift));
+        high >>>= shift;
+        slot += shift;
       }
-      slot += Long.numberOfTrailingZeros(mask);
-      mask >>>= Long.numberOfTrailingZeros(mask);
+      lows[slot] = low;
+      highs[slot] = high;
+      fingerprints[slot] = fingerprint;
+      return true;
     }
-    masks[slot] = mask;
-    fingerprints[slot] = fingerprint;
-    return true;
-  }
 
-  /** Back substitution. Each window holds one bit of the 64 slots from the current one on. */
-  private static void solve(long[] masks, int[] fingerprints, long[] words) {
-    int columns = columns(words);
-    int narrow = narrowBlocks(words, columns);
-    long[] windows = new long[columns + 1];
-    for (int slot = masks.length - 1; slot >= 0; slot--) {
+    /**
+     * Back substitution, one bit of the slots at a time. The window holds the 128 from the current
+     * one on.
+     */
+    void solveInto(long[] words) {
+      int columns = columns(words);
+      int narrow = narrowBlocks(words, columns);
       for (int column = 0; column <= columns; column++) {
-        long later = windows[column] << 1;
-        windows[column] =
-            later | ((Long.bitCount(later & masks[slot]) ^ (fingerprints[slot] >>> column)) & 1);
-      }
-      if (slot % Long.SIZE == 0) {
-        int block = slot / Long.SIZE;
-        System.arraycopy(
-            windows,
-            0,
-            words,
-            firstWord(block, columns, narrow),
-            block < narrow ? columns : columns + 1);
+        long low = 0;
+        long high = 0;
+        for (int slot = lows.length - 1;
+            slot >= (column < columns ? 0 : narrow * Long.SIZE);
+            slot--) {
+          high = (high << 1) | (low >>> 63);
+          low <<= 1;
+          low |=
+              (Long.bitCount((low & lows[slot]) ^ (high & highs[slot]))
+                      ^ (fingerprints[slot] >>> column))
+                  & 1;
+          if (slot % Long.SIZE == 0) {
+            words[firstWord(slot / Long.SIZE, columns, narrow) + column] = low;
+          }
+        }
       }
     }
   }
 
   /** False if the key was certainly not among those that the filter was built from. */
   public static boolean mightContain(long[] words, long keyHash) {
-    long hash = KeyHash.derive(keyHash, (int) (words[0] >>> 32));
-    int slot = firstSlot(hash, blocks(words));
+    long header = words[0];
+    long hash = hashOf(header, keyHash);
+    int slot = firstSlot(header, hash);
     int columns = columns(words);
     int narrow = narrowBlocks(words, columns);
+
+    // A row lies in up to three blocks. Its mask is 0 for any that it does not reach.
     int block = slot / Long.SIZE;
-    int shift = slot % Long.SIZE;
+    int lastBlock = blocks(header) - 1;
     int first = firstWord(block, columns, narrow);
-    int second = shift == 0 ? first : firstWord(block + 1, columns, narrow);
-    long firstMask = mask(hash) << shift;
-    long secondMask = mask(hash) >>> 1 >>> (63 - shift);
-    for (int column = block < narrow ? columns - 1 : columns; column >= 0; column--) {
-      long selected = (words[first + column] & firstMask) ^ (words[second + column] & secondMask);
-      if (((Long.bitCount(selected) ^ (hash >>> column)) & 1) != 0) {
+    int second = firstWord(Math.min(block + 1, lastBlock), columns, narrow);
+    int third = firstWord(Math.min(block + 2, lastBlock), columns, narrow);
+    int shift = slot % Long.SIZE;
+    long low = lowMask(hash);
+    long high = highMask(header, low);
+    long firstMask = low << shift;
+    long secondMask = (low >>> 1 >>> (63 - shift)) | (high << shift);
+    long thirdMask = high >>> 1 >>> (63 - shift);
+
+    // Each bit is a coin toss for an absent key, so it looks only after every fourth.
+    long wrong = 0;
+    for (int column = block < narrow ? columns - 1 : columns, done = 1;
+        column >= 0;
+        column--, done++) {
+      long selected =
+          (words[first + column] & firstMask)
+              ^ (words[second + column] & secondMask)
+              ^ (words[third + column] & thirdMask);
+      wrong |= Long.bitCount(selected) ^ (hash >>> column);
+      if (done % 4 == 0 && (wrong & 1) != 0) {
         return false;
       }
     }
-    return true;
+    return (wrong & 1) == 0;
   }
 
   /** The expected share of absent keys that get a "maybe". */
   public static double rate(long[] words) {
     int columns = columns(words);
-    double starts = Long.SIZE * (blocks(words) - 1.0) + 1;
-    double narrowShare = Math.min(1, Long.SIZE * (double) narrowBlocks(words, columns) / starts);
+    double slots = Long.SIZE * (double) blocks(words[0]);
+    double narrowSlots = Long.SIZE * (double) narrowBlocks(words, columns);
+    double narrowShare;
+    if (words[0] >= 0) {
+      narrowShare = Math.min(1, narrowSlots / (slots - 63));
+    } else {
+      narrowShare = narrowSlots == 0 ? 0 : Math.min(1, (narrowSlots + Long.SIZE) / slots);
+    }
     return Math.pow(0.5, columns) * (1 + narrowShare) / 2;
   }
 
   /** Whether an array that was read from elsewhere is safe to query. */
   public static boolean isWellFormed(long[] words) {
-    return words.length > 0 && blocks(words) > 0 && blocks(words) < 1 << 24;
+    return words.length > 0
+        && blocks(words[0]) > (words[0] < 0 ? 1 : 0)
+        && blocks(words[0]) < 1 << 24;
   }
 
-  private static int blocks(long[] words) {
-    return (int) words[0];
+  private static int blocks(long header) {
+    return (int) header;
   }
 
   private static int columns(long[] words) {
-    return Math.min(MAX_COLUMNS, (words.length - 1) / blocks(words));
+    return Math.min(MAX_COLUMNS, (words.length - 1) / blocks(words[0]));
   }
 
   /** The blocks that do not have the extra word. */
   private static int narrowBlocks(long[] words, int columns) {
-    return Math.max(0, blocks(words) - (words.length - 1 - columns * blocks(words)));
+    return Math.max(0, blocks(words[0]) - (words.length - 1 - columns * blocks(words[0])));
   }
 
   private static int firstWord(int block, int columns, int narrow) {
     return 1 + block * columns + Math.max(0, block - narrow);
   }
 
-  private static int firstSlot(long hash, int blocks) {
-    return (int) (((hash >>> 32) * (Long.SIZE * (blocks - 1L) + 1)) >>> 32);
+  private static long hashOf(long header, long keyHash) {
+    return KeyHash.derive(keyHash, (int) ((header & ~WIDE) >>> 32));
   }
 
-  private static long mask(long hash) {
+  /**
+   * A wide row is centred on a random slot, and pushed inside if it sticks out. Starting it
+   * anywhere that it fits would leave the first and the last slots with too few keys, and so waste
+   * them.
+   */
+  private static int firstSlot(long header, long hash) {
+    long slots = Long.SIZE * (long) blocks(header);
+    if (header >= 0) {
+      return (int) (((hash >>> 32) * (slots - 63)) >>> 32);
+    }
+    int centre = (int) (((hash >>> 32) * slots) >>> 32);
+    return Math.max(0, Math.min(centre - Long.SIZE, (int) slots - 2 * Long.SIZE));
+  }
+
+  private static long lowMask(long hash) {
     return KeyHash.mix(hash) | 1;
+  }
+
+  private static long highMask(long header, long lowMask) {
+    return header < 0 ? Long.rotateLeft(lowMask, 32) * 0x9E3779B97F4A7C15L : 0;
   }
 }

@@ -27,7 +27,7 @@ class RibbonRowsTest {
 
   @ParameterizedTest
   @EnumSource
-  void atTenBitsPerKeyItLetsThroughAboutOneInSevenHundred(KeyShape shape) {
+  void atTenBitsPerKeyItLetsThroughAtMost12In10000(KeyShape shape) {
     int keys = 60 * 3276;
     int probes = 1_000_000;
     long[][] parts =
@@ -39,7 +39,7 @@ class RibbonRowsTest {
             .filter(hash -> RibbonRows.mightContain(parts[KeyHash.part(hash, 60)], hash))
             .count();
     double predicted = Arrays.stream(parts).mapToDouble(RibbonRows::rate).average().orElseThrow();
-    assertThat(predicted).isLessThan(0.0016);
+    assertThat(predicted).isLessThan(0.0012);
     assertThat((double) passed)
         .isCloseTo(predicted * probes, within(4 * Math.sqrt(predicted * probes)));
   }
