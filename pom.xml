@@ -4,7 +4,7 @@
 
   <groupId>dev.varve</groupId>
   <artifactId>varve-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>${revision}</version>
   <packaging>pom</packaging>
 
   <name>Varve</name>
@@ -19,18 +19,22 @@
     <module>sstable</module>
     <module>engine</module>
     <module>kafka</module>
+    <module>micrometer</module>
     <module>cli</module>
     <module>bench</module>
     <module>examples</module>
   </modules>
 
   <properties>
+    <revision>0.2.0-SNAPSHOT</revision>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-31T00:00:00Z</project.build.outputTimestamp>
     <test.timeout.seconds>900</test.timeout.seconds>
     <maven.install.skip>false</maven.install.skip>
     <javadoc.options/>
+    <micrometer.version>1.16.9</micrometer.version>
+    <rocksdb.version>11.8.1</rocksdb.version>
     <jmh.version>1.37</jmh.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone>
   </properties>
@@ -175,6 +179,57 @@
           <version>3.1.4</version>
         </plugin>
         <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.1.4</version>
+          <configuration>
+            <skip>${maven.install.skip}</skip>
+          </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.8.1</version>
+          <executions>
+            <execution>
+              <id>licenses</id>
+              <phase>prepare-package</phase>
+              <goals>
+                <goal>unpack-dependencies</goal>
+              </goals>
+              <configuration>
+                <includeScope>runtime</includeScope>
+                <excludeGroupIds>dev.varve</excludeGroupIds>
+                <includes>META-INF/*LICENSE*,META-INF/*NOTICE*,LICENSE*,NOTICE*</includes>
+                <useSubDirectoryPerArtifact>true</useSubDirectoryPerArtifact>
+                <stripVersion>true</stripVersion>
+                <stripType>true</stripType>
+                <fileMappers>
+                  <org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/>
+                </fileMappers>
+                <outputDirectory>${project.build.outputDirectory}/META-INF/licenses</outputDirectory>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <!-- Some jars carry no licence file, so this lists the licence that each declares. -->
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>license-maven-plugin</artifactId>
+          <version>2.5.0</version>
+          <executions>
+            <execution>
+              <phase>prepare-package</phase>
+              <goals>
+                <goal>add-third-party</goal>
+              </goals>
+              <configuration>
+                <excludedScopes>test,provided</excludedScopes>
+                <excludedGroups>dev.varve</excludedGroups>
+                <outputDirectory>${project.build.outputDirectory}/META-INF/licenses</outputDirectory>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
           <artifactId>maven-shade-plugin</artifactId>
           <version>3.6.1</version>
           <executions>
@@ -192,6 +247,11 @@
                     <excludes>
                       <exclude>**/module-info.class</exclude>
                       <exclude>META-INF/MANIFEST.MF</exclude>
+                      <!-- Here they would pass for Varve's. Each is under META-INF/licenses instead. -->
+                      <exclude>META-INF/*LICENSE*</exclude>
+                      <exclude>META-INF/*NOTICE*</exclude>
+                      <exclude>LICENSE*</exclude>
+                      <exclude>NOTICE*</exclude>
                     </excludes>
                   </filter>
                 </filters>
@@ -211,6 +271,27 @@
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <plugin>
+        <!-- The POMs that users get have the version written out, and no parent. -->
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
+        <version>1.7.0</version>
+        <configuration>
+          <outputDirectory>${project.build.directory}</outputDirectory>
+          <updatePomFile>true</updatePomFile>
+          <flattenMode>ossrh</flattenMode>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>flatten</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
@@ -318,6 +399,37 @@
                 <goals>
                   <goal>check</goal>
                 </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- mvn deploy -Prelease -Drevision=1.2.3 leaves a repository and the command's archives in target/release. -->
+    <profile>
+      <id>release</id>
+      <properties>
+        <release.directory>${maven.multiModuleProjectDirectory}/target/release</release.directory>
+        <altDeploymentRepository>release::file://${release.directory}/repository</altDeploymentRepository>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-enforcer-plugin</artifactId>
+            <version>3.5.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>enforce</goal>
+                </goals>
+                <configuration>
+                  <rules>
+                    <requireReleaseVersion>
+                      <message>Give the release its number, as in -Drevision=0.2.0</message>
+                    </requireReleaseVersion>
+                  </rules>
+                </configuration>
               </execution>
             </executions>
           </plugin>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.varve</groupId>
     <artifactId>varve-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>${revision}</version>
   </parent>
 
   <artifactId>varve-wal</artifactId>

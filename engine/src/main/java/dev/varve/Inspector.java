@@ -27,6 +27,7 @@ import dev.varve.sstable.Table;
 import dev.varve.sstable.TableProperties;
 import dev.varve.task.Scheduler;
 import dev.varve.tools.StoreCopy;
+import dev.varve.version.TableFile;
 import dev.varve.version.Version;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -162,9 +163,7 @@ public final class Inspector {
 
   /** The names of the tables that compaction would take next. */
   public List<String> nextCompaction() {
-    return db.nextCompaction().stream()
-        .map(table -> StoreDirectory.tableName(table.number()))
-        .toList();
+    return TableFile.namesOf(db.nextCompaction());
   }
 
   /** What the Bloom filter of a step's table looked at. Empty if the step asked none. */

@@ -2,6 +2,7 @@ package dev.varve;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.api.BackupInfo;
 import dev.varve.api.Codec;
 import dev.varve.api.Cursor;
 import dev.varve.api.Estimate;
@@ -24,6 +25,10 @@ import dev.varve.base.KeySpan;
 import dev.varve.db.Db;
 import dev.varve.db.KeyspaceHandle;
 import dev.varve.disk.LocalDisk;
+import dev.varve.manifest.StoreDirectory;
+import dev.varve.task.Scheduler;
+import dev.varve.task.ThreadScheduler;
+import dev.varve.tools.BackupRepository;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -49,8 +54,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Safe for any number of threads. No method reacts to an interrupt, or clears the flag. An I/O
  * failure is a {@link dev.varve.error.VarveException}; after one in a write or in background work,
- * reads go on and writes throw its cause until the store is reopened. A write that threw may or may
- * not be there then. After {@link #close}, calls throw {@link IllegalStateException}.
+ * reads go on and writes throw its cause until the store is reopened or, after a {@link
+ * dev.varve.error.DiskFullException}, until there is room. A write that threw may or may not be
+ * there then. After {@link #close}, calls throw {@link IllegalStateException}.
  */
 public final class Varve implements StoreAccess, AutoCloseable {
   final Db db;
@@ -80,6 +86,65 @@ public final class Varve implements StoreAccess, AutoCloseable {
    */
   public static SalvageReport salvage(Path damaged, Path copy) {
     return builder().salvage(damaged, copy, new LocalDisk());
+  }
+
+  /**
+   * Makes a store in {@code directory}, which must be absent or empty, from the repository's newest
+   * {@link #backup}. Every byte is checked on the way.
+   */
+  public static BackupInfo restore(Path repository, Path directory) {
+    return withRepository(
+        repository, true, backups -> restore(backups, backups.newest(), directory));
+  }
+
+  /** The same from the backup with this id. */
+  public static BackupInfo restore(Path repository, Path directory, long id) {
+    return withRepository(repository, true, backups -> restore(backups, id, directory));
+  }
+
+  private static BackupInfo restore(BackupRepository backups, long id, Path directory) {
+    return backups.restore(
+        id,
+        new StoreDirectory(new LocalDisk(), requireNonNull(directory, "directory")),
+        builder().tableSettings());
+  }
+
+  /** The backups in a repository, oldest first. */
+  public static List<BackupInfo> listBackups(Path repository) {
+    return withRepository(repository, true, BackupRepository::list);
+  }
+
+  /**
+   * Reads and checks every file of every backup, and returns the backups.
+   *
+   * @throws dev.varve.error.CorruptionException at the first damage, which names the backups that
+   *     it affects
+   */
+  public static List<BackupInfo> verifyBackups(Path repository) {
+    return withRepository(repository, true, BackupRepository::verify);
+  }
+
+  /**
+   * Deletes all but the newest {@code count} backups, at least 1, whichever stores they are of.
+   * Returns the ids of those deleted.
+   */
+  public static List<Long> keepLastBackups(Path repository, int count) {
+    if (count < 1) {
+      throw new IllegalArgumentException("at least 1 backup must be kept, not " + count);
+    }
+    return withRepository(repository, false, backups -> backups.keepLast(count));
+  }
+
+  private static <T> T withRepository(
+      Path path, boolean readOnly, Function<BackupRepository, T> work) {
+    try (Scheduler clock = new ThreadScheduler();
+        BackupRepository backups =
+            BackupRepository.open(
+                new StoreDirectory(new LocalDisk(), requireNonNull(path, "repository")),
+                readOnly,
+                clock)) {
+      return work.apply(backups);
+    }
   }
 
   @Override
@@ -225,6 +290,16 @@ public final class Varve implements StoreAccess, AutoCloseable {
     db.checkpoint(directory);
   }
 
+  /**
+   * Adds a backup with every write that was acknowledged before the call to a repository, which it
+   * creates if the directory is absent or empty. It copies only the files that are not there yet,
+   * and checks each. Writes go on meanwhile. It works on a store that is read-only, has failed or
+   * has a full disk, and is safe to kill.
+   */
+  public BackupInfo backup(Path repository) {
+    return db.backup(repository);
+  }
+
   @Override
   public Optional<Instant> expiresAt(byte[] key) {
     return own.expiresAt(key);
@@ -307,6 +382,9 @@ public final class Varve implements StoreAccess, AutoCloseable {
    * Flushes, then rewrites the tables of all keyspaces as one sorted run under the current filter
    * policy, and waits for that. It works on a few tables at a time, so it needs little free space,
    * and reads and writes go on meanwhile.
+   *
+   * @throws dev.varve.error.DiskFullException if a step has no room. It has first dropped what dead
+   *     entries it could
    */
   public void compact() {
     db.compact(KeySpan.ALL);

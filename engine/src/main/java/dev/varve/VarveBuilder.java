@@ -9,6 +9,7 @@ import dev.varve.api.FileAccess;
 import dev.varve.api.FilterPolicy;
 import dev.varve.api.SalvageReport;
 import dev.varve.base.Printable;
+import dev.varve.compaction.TableSettings;
 import dev.varve.db.Db;
 import dev.varve.db.MemoryBudget;
 import dev.varve.db.Options;
@@ -130,9 +131,11 @@ public final class VarveBuilder {
   }
 
   /**
-   * Opens an existing store without changing a byte, writes that are still in its log included. Any
-   * number of readers may have a store open, but not together with a writer. Calls that would write
-   * throw {@link UnsupportedOperationException}.
+   * Opens an existing store without changing a byte, writes that are still in its log included. It
+   * takes no lock, so a writer may have the store open, here or in another process. It shows one
+   * moment, with every write that was acknowledged before the call, or in {@link
+   * Durability#UNLOGGED} every flushed one. To see later writes, open it again. Calls that would
+   * write throw {@link UnsupportedOperationException}.
    */
   public VarveBuilder readOnly() {
     readOnly = true;
@@ -195,7 +198,7 @@ public final class VarveBuilder {
    * Opens the store in {@code directory}, recovering it if it was not closed. Creates it if the
    * directory is absent or empty.
    *
-   * @throws dev.varve.error.StoreLockedException if the store is open elsewhere
+   * @throws dev.varve.error.StoreLockedException if another writer has the store open
    * @throws dev.varve.error.CorruptionException if a file is missing or damaged
    * @throws dev.varve.error.UnsupportedFormatException if a newer Varve wrote it, or it needs Zstd
    *     and that is not there
@@ -234,7 +237,11 @@ public final class VarveBuilder {
     return Salvage.run(
         new StoreDirectory(disk, requireNonNull(damaged, "damaged")),
         new StoreDirectory(disk, requireNonNull(copy, "copy")),
-        options(MemoryBudget.DEFAULT).tableSettings());
+        tableSettings());
+  }
+
+  TableSettings tableSettings() {
+    return options(MemoryBudget.DEFAULT).tableSettings();
   }
 
   private Options options(MemoryBudget defaultBudget) {

@@ -9,7 +9,6 @@ import dev.varve.api.Durability;
 import dev.varve.api.KeyRange;
 import dev.varve.api.Keyspace;
 import dev.varve.api.WriteBatch;
-import dev.varve.error.StoreLockedException;
 import dev.varve.error.VarveException;
 import dev.varve.task.SteppedScheduler;
 import dev.varve.testkit.Operation;
@@ -107,9 +106,7 @@ class CheckpointTest {
     Rig rig = new Rig(crashed.rig.disk.afterKill());
     rig.disk.decideBy(
         operation ->
-            operation.changesDisk()
-                    && operation.type() != Operation.Type.LOCK
-                    && operation.path().startsWith(Rig.DIR)
+            operation.changesDisk() && operation.path().startsWith(Rig.DIR)
                 ? Operation.Fate.IO_ERROR
                 : Operation.Fate.SUCCEED);
     Map<Path, String> before = rig.image();
@@ -134,39 +131,6 @@ class CheckpointTest {
     assertThat(rig.image()).isEqualTo(before);
     assertThat(Rig.entries(Varve.builder().open(Path.of("/backup"), rig.disk, rig.scheduler)))
         .isEqualTo(crashed.model.entries());
-  }
-
-  @Test
-  void readersShareTheLockAndTheyAndAWriterRefuseEachOther() throws Exception {
-    VarveBuilder reader = Varve.builder().readOnly();
-    assertThatThrownBy(() -> reader.open(dir)).hasMessageContaining("there is no store");
-    assertThat(dir).isEmptyDirectory();
-    try (Varve writer = Varve.open(dir)) {
-      writer.put(key(1), value(1));
-      assertThatThrownBy(() -> reader.open(dir))
-          .isInstanceOf(StoreLockedException.class)
-          .hasMessageContaining("checkpoint");
-    }
-    try (Varve second = reader.open(dir)) {
-      reader.open(dir).close();
-      assertThatThrownBy(() -> Varve.open(dir)).hasMessageContaining("checkpoint");
-      assertThat(ChildJvm.run(ChildJvm.command(List.of(), OpeningFaultsTest.Holder.class, dir)))
-          .contains("another process");
-      assertThat(ChildJvm.run(ChildJvm.command(List.of(), OtherReader.class, dir)))
-          .contains("read 1");
-      assertThat(second.get(key(1))).isEqualTo(value(1));
-    }
-    Varve.open(dir).close();
-  }
-
-  static final class OtherReader {
-    private OtherReader() {}
-
-    public static void main(String[] args) {
-      try (Varve db = Varve.builder().readOnly().open(Path.of(args[0]))) {
-        System.out.println("read " + Rig.entries(db).size());
-      }
-    }
   }
 
   @Test

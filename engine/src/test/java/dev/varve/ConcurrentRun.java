@@ -12,6 +12,7 @@ import dev.varve.api.KeyRange;
 import dev.varve.api.Snapshot;
 import dev.varve.api.StoreReader;
 import dev.varve.api.WriteBatch;
+import dev.varve.error.DiskFullException;
 import dev.varve.error.VarveException;
 import dev.varve.testkit.Operation;
 import dev.varve.testkit.Samples;
@@ -49,6 +50,7 @@ final class ConcurrentRun {
   private final SimulatedThreads threads;
   private final int[] acknowledged = new int[WRITERS];
   private long increments;
+  private int[] backedUp;
   private boolean faultsOn;
   private boolean closing;
   private boolean closedCleanly;
@@ -74,6 +76,11 @@ final class ConcurrentRun {
     threads.run(this::openUseAndClose);
 
     assertThat(disk.openHandles()).isZero();
+    if (backedUp != null) {
+      try (Varve restored = BackupTest.restore(disk.afterPowerLoss(random))) {
+        assertHolds(restored, backedUp);
+      }
+    }
     if (closedCleanly || mode != Durability.UNLOGGED) {
       assertKeeps(disk.afterKill());
     }
@@ -162,7 +169,7 @@ final class ConcurrentRun {
             ? closing && message.equals("the store in " + Rig.DIR + " is closed")
             : (e instanceof VarveException || e instanceof OutOfMemoryError)
                 && fault != Fault.NONE
-                && message.contains("(simulated)");
+                && (message.contains("(simulated)") || e instanceof DiskFullException);
     if (!documented) {
       throw new AssertionError("an undocumented exception: " + e, e);
     }
@@ -245,11 +252,25 @@ final class ConcurrentRun {
 
   private void maintain() {
     List<Runnable> calls =
-        List.of(db::sync, db::flush, db::compact, db::awaitIdle, db::verify, db::stats, db::tables);
+        List.of(
+            db::sync,
+            db::flush,
+            db::compact,
+            db::awaitIdle,
+            db::verify,
+            db::stats,
+            db::tables,
+            this::backUp);
     calls.get(random.nextInt(calls.size())).run();
     for (int turn = random.nextInt(60); turn > 0 && !closing; turn--) {
       threads.yieldTurn();
     }
+  }
+
+  private void backUp() {
+    int[] before = acknowledged.clone();
+    db.backup(BackupTest.REPOSITORY);
+    backedUp = before;
   }
 
   private static List<Entry> assertHolds(StoreReader reader, int[] written) {

@@ -21,7 +21,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /**
- * Fails every I/O operation of a workload in turn. A hang would make the stepped scheduler throw.
+ * Fails every I/O operation of a workload in turn. {@link DiskFullTest} does the same with a full
+ * disk. A hang would make the stepped scheduler throw.
  */
 class FailureTest {
   private static final int STEPS = 60;
@@ -36,8 +37,7 @@ class FailureTest {
       healthy.rig.disk.observe(operations::add);
       healthy.run(STEPS);
       for (int at = 0; at < operations.size(); at += Effort.of(11, 1, 1)) {
-        for (var fate :
-            List.of(Operation.Fate.IO_ERROR, Operation.Fate.NO_SPACE, Operation.Fate.LATE_ERROR)) {
+        for (var fate : List.of(Operation.Fate.IO_ERROR, Operation.Fate.LATE_ERROR)) {
           for (boolean forGood : new boolean[] {false, true}) {
             Fault fault = new Fault(at, operations.get(at), fate, forGood);
             try {

@@ -162,6 +162,12 @@ class FixtureTest {
       assertThat(Rig.entries(db.scan(prefix)))
           .isEqualTo(entries.stream().filter(entry -> prefix.contains(entry.key())).toList());
       db.checkpoint(dir.resolve("copy"));
+      db.backup(dir.resolve("backups"));
+      assertThat(db.backup(dir.resolve("backups")).files()).isPositive();
+      Varve.restore(dir.resolve("backups"), dir.resolve("restored"));
+      try (Varve restored = Varve.open(dir.resolve("restored"))) {
+        assertThat(Rig.entries(restored)).isEqualTo(entries);
+      }
     }
     try (Varve copy = Varve.open(dir.resolve("copy"))) {
       copy.compact();

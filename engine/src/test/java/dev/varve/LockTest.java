@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.varve.disk.Disk;
+import dev.varve.disk.LocalDisk;
 import dev.varve.error.StoreLockedException;
 import java.io.File;
 import java.io.IOException;
@@ -21,7 +23,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Properties;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
@@ -111,16 +112,16 @@ class LockTest {
   }
 
   @Test
-  void aReaderTakesItsLockBackAfterTheFileIsCopied() throws Exception {
+  void aSharedLockIsTakenBackAfterTheFileIsCopied() throws Exception {
     Varve.open(dir).close();
-    try (Varve db = Varve.builder().readOnly().open(dir)) {
+    Disk.Lock salvaging = new LocalDisk().lock(dir.resolve("LOCK"), true);
+    try (salvaging) {
       Thread.getAllStackTraces().keySet().stream()
           .filter(thread -> thread.getName().equals("varve-lock"))
           .forEach(Thread::interrupt);
       assertThat(Files.readAllBytes(dir.resolve("LOCK"))).isEmpty();
       ChildJvm.run(ChildJvm.command(List.of(), AwaitsLock.class, dir.resolve("LOCK")));
       assertThat(otherWriter(List.of())).isEqualTo("refused");
-      assertThat(db.get(key(1))).isNull();
     }
   }
 
@@ -168,31 +169,11 @@ class LockTest {
   }
 
   @Test
-  void readersInTwoClassLoadersShareALockUntilTheLastOneCloses() throws Exception {
-    Varve.open(dir).close();
-    Set<Thread> before = Thread.getAllStackTraces().keySet();
-    try (URLClassLoader loader = secondCopyOfVarve()) {
-      AutoCloseable first = openIn(loader, true);
-      try (Varve second = Varve.builder().readOnly().open(dir)) {
-        assertThatThrownBy(() -> Varve.open(dir)).hasMessageContaining("open in this process");
-        first.close();
-        assertThat(Usage.descriptorsUnder(dir)).containsOnlyOnce(dir.resolve("LOCK").toString());
-        assertThat(otherWriter(List.of())).isEqualTo("refused");
-        assertThat(second.get(key(1))).isNull();
-      }
-    }
-    assertThat(Usage.descriptorsUnder(dir)).isEmpty();
-    assertThat(Thread.getAllStackTraces().keySet())
-        .noneMatch(thread -> !before.contains(thread) && thread.getName().startsWith("varve"));
-    assertThat(otherWriter(List.of())).isEqualTo("admitted");
-  }
-
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void aWriterRefusesAnotherClassLoader(boolean readOnly) throws Exception {
+  void aWriterRefusesAnotherClassLoaderAndKeepsItsLockWhenAReaderThereCloses() throws Exception {
     try (URLClassLoader loader = secondCopyOfVarve();
         Varve db = Varve.open(dir)) {
-      assertThatThrownBy(() -> openIn(loader, readOnly))
+      openIn(loader, true).close();
+      assertThatThrownBy(() -> openIn(loader, false))
           .cause()
           .hasMessageContaining("open in this process");
       assertThat(otherWriter(List.of())).isEqualTo("refused");

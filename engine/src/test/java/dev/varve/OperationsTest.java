@@ -7,12 +7,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.api.Durability;
 import dev.varve.api.Event;
+import dev.varve.api.FlushReason;
+import dev.varve.api.StallReason;
+import dev.varve.api.Stats;
+import dev.varve.api.TableInfo;
+import dev.varve.api.Transaction;
+import dev.varve.error.ConflictException;
 import dev.varve.error.VarveException;
 import dev.varve.task.Scheduler;
 import dev.varve.testkit.Operation;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -57,6 +64,68 @@ class OperationsTest {
         .isNotEmpty();
     assertThat(((Event.Failed) events.get(events.size() - 1)).cause())
         .hasMessageContaining("No space");
+
+    // Each table that is left was the output of an event, and no input since.
+    Set<String> tables = new HashSet<>();
+    for (Event event : events) {
+      if (event instanceof Event.Flushed flush) {
+        assertThat(flush.reason())
+            .isIn(FlushReason.FULL, FlushReason.REQUESTED, FlushReason.BACKGROUND);
+        tables.addAll(flush.outputs());
+      } else if (event instanceof Event.Compacted compaction) {
+        assertThat(tables).containsAll(compaction.inputs());
+        compaction.inputs().forEach(tables::remove);
+        tables.addAll(compaction.outputs());
+      }
+    }
+    assertThat(db.tables()).extracting(TableInfo::name).containsExactlyInAnyOrderElementsOf(tables);
+    assertThat(events).contains(new Event.Stalled(StallReason.FLUSH));
+  }
+
+  @Test
+  void theStatisticsCountWritesSyncsConflictsAndTheBacklog() {
+    Rig rig = new Rig();
+    try (Varve db = rig.open(Varve.builder().manualCompaction().memtableBytes(1 << 20))) {
+      Rig.load(db, 1000, 100);
+      try (Transaction tx = db.begin()) {
+        tx.put(key(3), tx.get(key(2)));
+        db.put(key(2), value(1));
+        assertThatThrownBy(tx::commit).isInstanceOf(ConflictException.class);
+      }
+      Stats stats = db.stats();
+      assertThat(List.of(stats.writes(), stats.syncs(), stats.conflicts()))
+          .containsExactly(1001L, 1001L, 1L);
+      assertThat(stats.syncTime()).isPositive();
+      assertThat(stats.logBytes()).isEqualTo(rig.disk.contents(rig.files(".log").get(0)).length);
+      assertThat(stats.compactionBacklogBytes()).isEqualTo(stats.tableBytes());
+      assertThat(stats.writeAmplification()).isBetween(2.1, 2.5);
+      assertThat(stats.spaceAmplification()).isEqualTo(1);
+      assertThat(stats.failure()).isEmpty();
+      db.compact();
+      assertThat(List.of(db.stats().compactionBacklogBytes(), db.stats().logBytes()))
+          .containsOnly(0L);
+      Rig.load(db, 500, 500);
+      assertThat(db.stats().spaceAmplification()).isBetween(1.45, 1.55);
+    }
+  }
+
+  @Test
+  void jmxShowsAStallWhileItLastsAndAFailureWithItsCause() throws Exception {
+    var server = ManagementFactory.getPlatformMBeanServer();
+    ObjectName name = new ObjectName("dev.varve:type=Store,name=failing");
+    Rig rig = new Rig();
+    try (Varve db = rig.open(Varve.builder().memtableBytes(4096).jmx("failing"))) {
+      Set<StallReason> reasons = new HashSet<>();
+      rig.disk.observe(operation -> db.stats().stallReason().ifPresent(reasons::add));
+      Rig.load(db, 200, 200);
+      assertThat(reasons).contains(StallReason.FLUSH);
+      assertThat(server.getAttribute(name, "Failed")).isEqualTo(false);
+      rig.disk.decideBy(operation -> Operation.Fate.IO_ERROR);
+      assertThatThrownBy(() -> db.put(key(1), value(1))).isInstanceOf(VarveException.class);
+      assertThat(server.getAttribute(name, "Failed")).isEqualTo(true);
+      assertThat((String) server.getAttribute(name, "Failure")).contains("Input/output error");
+      rig.disk.observe(operation -> {});
+    }
   }
 
   @Test

@@ -5,6 +5,7 @@ import dev.varve.api.Entry;
 import dev.varve.api.FilterPolicy;
 import dev.varve.api.Prefixes;
 import dev.varve.api.WriteBatch;
+import dev.varve.error.DiskFullException;
 import dev.varve.testkit.SimulatedDisk;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -34,6 +35,12 @@ final class Workload {
   final Rig rig;
   Varve db;
   boolean isOpen;
+
+  /**
+   * If it is set, it is told of a call that a full disk has refused, and that call is then made
+   * again.
+   */
+  Runnable onDiskFull;
 
   Workload(long seed, Durability mode) {
     this(seed, mode, SimulatedDisk.FileSystem.POSIX);
@@ -75,6 +82,10 @@ final class Workload {
         durable, mode == Durability.UNLOGGED ? durable : acknowledged, states.size() - 1);
   }
 
+  Map<String, List<Entry>> startedState() {
+    return states.get(states.size() - 1).everything();
+  }
+
   Map<String, List<Entry>> acknowledgedState() {
     return states.get(acknowledged).everything();
   }
@@ -95,7 +106,7 @@ final class Workload {
 
   /** The last call before it reports any failure of background work. */
   private void close() {
-    db.write(new WriteBatch());
+    retrying(() -> db.write(new WriteBatch()));
     isOpen = false;
     durably(db::close);
   }
@@ -124,13 +135,25 @@ final class Workload {
   private void write() {
     Consumer<Varve> write = writes.next();
     states.add(model.copy());
-    write.accept(db);
+    retrying(() -> write.accept(db));
     acknowledged = states.size() - 1;
     durable = mode == Durability.SYNCED ? acknowledged : durable;
   }
 
+  private void retrying(Runnable call) {
+    try {
+      call.run();
+    } catch (DiskFullException e) {
+      if (onDiskFull == null) {
+        throw e;
+      }
+      onDiskFull.run();
+      call.run();
+    }
+  }
+
   private void durably(Runnable call) {
-    call.run();
+    retrying(call);
     durable = acknowledged;
   }
 
@@ -145,7 +168,10 @@ final class Workload {
 
   /** Opens the disk's store, checks it against the history, and returns it open. */
   Varve recover(SimulatedDisk disk, int floor, int ceiling) {
-    contents = contents != null ? contents : states.stream().map(Model::everything).toList();
+    contents =
+        contents != null && contents.size() == states.size()
+            ? contents
+            : states.stream().map(Model::everything).toList();
     Varve recovered = openOn(disk);
     Map<String, List<Entry>> found = Rig.everything(recovered);
     if (!contents.subList(floor, ceiling + 1).contains(found)) {

@@ -25,14 +25,14 @@ final class AdaptiveFile implements ReadableFile {
   private static final int SAMPLES_AT_OPENING = 32;
 
   private final MappedFile mapped;
-  private final PositionalFile positional;
+  private final ReadableFile positional;
 
   /** Racy on purpose: either way of reading gives the same bytes. */
   private int residentInARow;
 
-  AdaptiveFile(MappedFile mapped) {
+  AdaptiveFile(MappedFile mapped, ReadableFile positional) {
     this.mapped = mapped;
-    this.positional = new PositionalFile(mapped.path(), mapped.size());
+    this.positional = positional;
     boolean resident =
         IntStream.range(0, SAMPLES_AT_OPENING)
             .allMatch(i -> mapped.isResident(mapped.size() * i / SAMPLES_AT_OPENING));

@@ -14,6 +14,9 @@ public interface Disk {
   /** What a log may have after its last record. */
   byte LOG_PADDING = -1;
 
+  /** The free space of a disk that does not say. Sums of it do not overflow. */
+  long UNLIMITED = Long.MAX_VALUE / 16;
+
   /** Creates the file, or empties it if it exists. */
   WritableFile create(Path file);
 
@@ -29,6 +32,16 @@ public interface Disk {
 
   /** Opens a file that no longer changes. {@code map} asks for a memory mapping, as a hint. */
   ReadableFile open(Path file, boolean map);
+
+  /** The same, but the result stays readable after the file has been deleted. */
+  default ReadableFile openPinned(Path file, boolean map) {
+    return open(file, map);
+  }
+
+  /** How much this process may still write into the directory. */
+  default long freeBytes(Path directory) {
+    return UNLIMITED;
+  }
 
   boolean exists(Path path);
 

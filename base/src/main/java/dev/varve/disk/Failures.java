@@ -1,9 +1,11 @@
 package dev.varve.disk;
 
 import dev.varve.error.CorruptionException;
+import dev.varve.error.DiskFullException;
 import dev.varve.error.VarveException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -12,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Locale;
 import java.util.Objects;
 
@@ -19,10 +22,12 @@ import java.util.Objects;
  * Tells what a failed file operation means, and words it for the person who has to fix it.
  *
  * <p>Java hides the error number and gives only the C library's text, which may be translated. So
- * where the English words are not found, an experiment on {@code /dev/null} decides.
+ * where the English words are not found, an experiment on a device decides.
  */
 final class Failures {
   private static final Path NULL_DEVICE = Path.of("/dev/null");
+
+  private static final Path FULL_DEVICE = Path.of("/dev/full");
 
   private Failures() {}
 
@@ -57,7 +62,28 @@ final class Failures {
   }
 
   static VarveException cannot(String verb, Path path, IOException cause) {
-    return new VarveException("cannot " + verb + " " + path + ": " + reason(cause), cause);
+    String message = "cannot " + verb + " " + path + ": " + reason(cause);
+    return isOutOfSpace(cause)
+        ? new DiskFullException(message, cause)
+        : new VarveException(message, cause);
+  }
+
+  /**
+   * Whether the error is ENOSPC or EDQUOT. Linux gives the first for any write to {@code
+   * /dev/full}.
+   */
+  private static boolean isOutOfSpace(IOException e) {
+    if (says(e, "no space left") || says(e, "quota exceeded") || says(e, "not enough space")) {
+      return true;
+    }
+    try (OutputStream full = Files.newOutputStream(FULL_DEVICE, StandardOpenOption.WRITE)) {
+      full.write(0);
+      return false;
+    } catch (IOException probe) {
+      return Files.isWritable(FULL_DEVICE)
+          && !(probe instanceof FileSystemException)
+          && reason(probe).equals(reason(e));
+    }
   }
 
   static CorruptionException cutShort(Path file, long offset) {

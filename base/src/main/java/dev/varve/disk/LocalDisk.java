@@ -46,11 +46,34 @@ public final class LocalDisk implements Disk {
   public ReadableFile open(Path file, boolean map) {
     try {
       long size = Files.size(file);
-      ReadableFile mapped = map ? MappedFile.tryOpen(file, size) : null;
+      ReadableFile mapped = map ? MappedFile.tryOpen(file, size, false) : null;
       return mapped != null ? mapped : new PositionalFile(file, size);
     } catch (IOException e) {
       throw Failures.cannot("open", file, e);
     }
+  }
+
+  /** A mapping keeps a file as a descriptor does, and a process may have far more of those. */
+  @Override
+  public ReadableFile openPinned(Path file, boolean map) {
+    try {
+      ReadableFile mapped =
+          map || !PinnedFile.isWithinBudget()
+              ? MappedFile.tryOpen(file, Files.size(file), true)
+              : null;
+      return mapped != null ? mapped : new PinnedFile(file);
+    } catch (IOException e) {
+      throw Failures.cannot("open", file, e);
+    }
+  }
+
+  /** Some file systems report 0 for everything. */
+  @Override
+  public long freeBytes(Path directory) {
+    long free = directory.toFile().getUsableSpace();
+    return free > 0 || directory.toFile().getTotalSpace() > 0
+        ? Math.min(free, UNLIMITED)
+        : UNLIMITED;
   }
 
   @Override

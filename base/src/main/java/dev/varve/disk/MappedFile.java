@@ -13,23 +13,25 @@ final class MappedFile implements ReadableFile {
   private final Path path;
   private final Mapping mapping;
   private final MappedByteBuffer buffer;
+  private final boolean pinned;
   private final AtomicBoolean closed = new AtomicBoolean();
 
-  private MappedFile(Path path, Mapping mapping) {
+  private MappedFile(Path path, Mapping mapping, boolean pinned) {
+    this.pinned = pinned;
     this.path = path;
     this.mapping = mapping;
     this.buffer = mapping.buffer();
   }
 
   /** Null if the file cannot be mapped, or if the JVM's stores have mapped all that they may. */
-  static @Nullable ReadableFile tryOpen(Path path, long size) {
+  static @Nullable ReadableFile tryOpen(Path path, long size, boolean pinned) {
     boolean mappable = size > 0 && size <= Integer.MAX_VALUE - Long.BYTES && Mapping.isSupported();
     if (!mappable || !MappingBudget.tryReserve(size)) {
       return null;
     }
     ReadableFile file = null;
     try {
-      file = new MappedFile(path, Mapping.of(path, false, 0, size));
+      file = new MappedFile(path, Mapping.of(path, false, 0, size), pinned);
     } catch (IOException | UnsupportedOperationException e) {
       // If the cause is more than the mapping, a positional read will meet it and say so.
       if (e.getCause() instanceof OutOfMemoryError) {
@@ -103,7 +105,15 @@ final class MappedFile implements ReadableFile {
   /** Windows cannot say what is resident. */
   @Override
   public ReadableFile adaptive() {
-    return LocalDisk.WINDOWS ? this : new AdaptiveFile(this);
+    if (LocalDisk.WINDOWS || (pinned && !PinnedFile.isWithinBudget())) {
+      return this;
+    }
+    try {
+      return new AdaptiveFile(
+          this, pinned ? new PinnedFile(path) : new PositionalFile(path, size()));
+    } catch (IOException e) {
+      return this; // The file has been deleted since it was mapped.
+    }
   }
 
   @Override

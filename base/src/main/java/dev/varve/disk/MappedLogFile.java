@@ -1,6 +1,7 @@
 package dev.varve.disk;
 
 import dev.varve.base.Bytes;
+import dev.varve.error.DiskFullException;
 import dev.varve.error.VarveException;
 import java.io.IOException;
 import java.lang.invoke.VarHandle;
@@ -111,8 +112,11 @@ final class MappedLogFile implements WritableFile {
     } catch (InternalError e) {
       // It says nothing more than the message below.
     }
-    throw new VarveException(
-        "cannot write " + path + ": the disk is full or has failed, or the file was cut short");
+    String message =
+        "cannot write " + path + ": the disk is full or has failed, or the file was cut short";
+    throw new LocalDisk().freeBytes(path) < WINDOW_BYTES
+        ? new DiskFullException(message, null)
+        : new VarveException(message);
   }
 
   private void unmap() {

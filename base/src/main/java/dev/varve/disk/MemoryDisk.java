@@ -5,7 +5,6 @@ import dev.varve.error.VarveException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The files of one directory, kept in the heap. Nothing is durable, so a sync does nothing. */
@@ -54,25 +53,8 @@ public final class MemoryDisk implements Disk {
   public ReadableFile open(Path file, boolean map) {
     ByteWriter contents = contentsOf(file);
     synchronized (contents) {
-      return new Contents(file, contents.array(), contents.length());
+      return new MemoryFile(file, contents.array(), contents.length());
     }
-  }
-
-  @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  private record Contents(Path path, byte[] bytes, long size) implements ReadableFile {
-    @Override
-    public boolean isMapped() {
-      return true;
-    }
-
-    @Override
-    public void read(long offset, byte[] target, int at, int length) {
-      Objects.checkFromIndexSize(offset, length, size);
-      System.arraycopy(bytes, (int) offset, target, at, length);
-    }
-
-    @Override
-    public void close() {}
   }
 
   private ByteWriter contentsOf(Path file) {

@@ -12,6 +12,6 @@ public final class StoreLockedException extends VarveException {
         lockFile
             + " is locked: the store is already open in "
             + holder
-            + "; close it there, or to read beside a writer, open a checkpoint");
+            + "; close it there, or open it read-only");
   }
 }

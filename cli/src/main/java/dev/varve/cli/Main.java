@@ -5,7 +5,9 @@ import dev.varve.cli.explore.ExploreCommand;
 import dev.varve.cli.filter.FilterCommand;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.shell.ShellCommand;
+import dev.varve.cli.verbs.BackupsCommand;
 import dev.varve.cli.verbs.InspectCommand;
+import dev.varve.cli.verbs.RestoreCommand;
 import dev.varve.cli.verbs.Verbs;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -38,6 +40,8 @@ public final class Main {
     Verbs.common().forEach(verb -> root.addSubcommand(Verbs.onDirectory(verb)));
     Stream.of(
             new InspectCommand(() -> Path.of("")),
+            new BackupsCommand(),
+            new RestoreCommand(),
             new ShellCommand(),
             new ExploreCommand(),
             new DemoCommand(),

@@ -239,4 +239,31 @@ class VerbsTest {
           .contains("Usage: varve " + name, "\n  varve " + name);
     }
   }
+
+  @Test
+  void aLiveStoreIsReadBackedUpAndRestored() throws IOException {
+    Path repository = temp.resolve("backups");
+    try (Varve service = Varve.open(data)) {
+      service.put("a".getBytes(UTF_8), "1".getBytes(UTF_8));
+      service.flush();
+      assertThat(Result.of("backup", data, repository, "--json").json().get("id").asInt())
+          .isEqualTo(1);
+      service.put("b".getBytes(UTF_8), "2".getBytes(UTF_8));
+      assertThat(Result.of("get", data, "b").ok()).isEqualTo("2\n");
+      for (String verb : List.of("scan", "stats", "export", "verify")) {
+        assertThat(Result.of(verb, data).ok()).isNotEmpty();
+      }
+      assertThat(Result.transcript("backup", data, repository)).contains("backup 2 has ");
+      Result.of("put", data, "c", "3").assertRefused("already open");
+    }
+    assertThat(Result.of("backups", repository, "--verify").ok()).hasLineCount(2);
+    Result.of("restore", repository, temp.resolve("old"), "--id", 1).ok();
+    assertThat(Result.of("scan", temp.resolve("old")).ok()).isEqualTo("a\t1\n");
+    assertThat(Result.transcript("backups", repository, "--keep", 1)).contains("deleted 1 backup");
+    Result.of("restore", repository, temp.resolve("new")).ok();
+    assertThat(Result.of("scan", temp.resolve("new")).ok()).isEqualTo("a\t1\nb\t2\n");
+    Result.of("restore", repository, data).assertRefused("is not empty");
+    Result.of("backup", data, repository, "--keep", 0).assertRefused("at least 1");
+    Result.of("backups", data).assertRefused("there is no repository");
+  }
 }

@@ -1,6 +1,7 @@
 package dev.varve.api;
 
 import java.time.Duration;
+import java.util.List;
 
 /** Something that a store did in the background, for {@link dev.varve.VarveBuilder#listener}. */
 public sealed interface Event {
@@ -10,8 +11,12 @@ public sealed interface Event {
    * @param entries the versions in the memtable
    * @param bytesWritten the table's size
    * @param time how long it took
+   * @param outputs the name of the table; none if nothing of the memtable was still needed
+   * @param reason why
    */
-  record Flushed(long entries, long bytesWritten, Duration time) implements Event {}
+  record Flushed(
+      long entries, long bytesWritten, Duration time, List<String> outputs, FlushReason reason)
+      implements Event {}
 
   /**
    * Tables were merged, moved or dropped.
@@ -20,12 +25,28 @@ public sealed interface Event {
    * @param bytesBefore their size
    * @param bytesWritten the size of the new tables; 0 if none was written
    * @param time how long it took
+   * @param inputs the names of the tables that went in
+   * @param outputs the names of those that came out. A table that only moved is in both
+   * @param outputLevel where they are now
+   * @param reason why it was chosen
    */
-  record Compacted(int tables, long bytesBefore, long bytesWritten, Duration time)
+  record Compacted(
+      int tables,
+      long bytesBefore,
+      long bytesWritten,
+      Duration time,
+      List<String> inputs,
+      List<String> outputs,
+      int outputLevel,
+      CompactionReason reason)
       implements Event {}
 
-  /** Writers have had to stop until flush or compaction catches up. */
-  record Stalled() implements Event {}
+  /**
+   * Writers have had to stop until flush or compaction catches up.
+   *
+   * @param reason what they wait for
+   */
+  record Stalled(StallReason reason) implements Event {}
 
   /**
    * Stopped writers have been let go.
@@ -35,9 +56,13 @@ public sealed interface Event {
   record Resumed(Duration time) implements Event {}
 
   /**
-   * The store takes no more writes until it is reopened.
+   * The store refuses writes: until it is reopened or, if the cause is a {@link
+   * dev.varve.error.DiskFullException}, until {@link Recovered}.
    *
    * @param cause why
    */
   record Failed(Throwable cause) implements Event {}
+
+  /** The disk has room again, and writes go on. */
+  record Recovered() implements Event {}
 }

@@ -2,6 +2,7 @@ package dev.varve.api;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * What a store has done since it was opened, and how it stands. The components up to {@code
@@ -30,7 +31,12 @@ import java.util.List;
  *     the prefix
  * @param partsLoaded partitions of filters and indexes that readers had to load from a table
  * @param deadEntriesSkipped tombstones and old versions that finished scans stepped over
+ * @param writes the batches that were written. A single put or a transaction is one
  * @param bytesWritten the size of the batches that were written
+ * @param bytesLogged what they took in the log
+ * @param syncs syncs of the log. Concurrent writers share them
+ * @param syncTime how long those took
+ * @param conflicts commits of transactions that met a conflict
  * @param flushes memtables flushed
  * @param bytesFlushed the size of the tables and blob files that flushes wrote
  * @param compactions compactions, including those that only moved tables
@@ -50,6 +56,11 @@ import java.util.List;
  * @param openScans scans and cursors that are neither closed nor at their end
  * @param openSnapshots snapshots and transactions that are not closed
  * @param droppedLogBytes the torn end of a log that opening the store left out
+ * @param logBytes the size of the logs that a recovery would replay
+ * @param compactionBacklogBytes about how much compaction has to rewrite before every level is
+ *     within its size
+ * @param stallReason why writers are being held back, if they are
+ * @param failure why the store refuses writes, if it does
  */
 public record Stats(
     long lookups,
@@ -65,7 +76,12 @@ public record Stats(
     long prefixSkips,
     long partsLoaded,
     long deadEntriesSkipped,
+    long writes,
     long bytesWritten,
+    long bytesLogged,
+    long syncs,
+    Duration syncTime,
+    long conflicts,
     long flushes,
     long bytesFlushed,
     long compactions,
@@ -84,7 +100,11 @@ public record Stats(
     long rowCacheBytes,
     int openScans,
     int openSnapshots,
-    long droppedLogBytes) {
+    long droppedLogBytes,
+    long logBytes,
+    long compactionBacklogBytes,
+    Optional<StallReason> stallReason,
+    Optional<String> failure) {
 
   /** The sorted runs: the most tables that one lookup can visit. */
   public int sortedRuns() {
@@ -99,6 +119,24 @@ public record Stats(
   /** The size of all tables. The large values are in {@link #blobBytes} instead. */
   public long tableBytes() {
     return levels.stream().mapToLong(LevelStats::bytes).sum();
+  }
+
+  /** The bytes that the log, flushes and compactions wrote for each byte of the batches, or 0. */
+  public double writeAmplification() {
+    return bytesWritten == 0
+        ? 0
+        : (double) (bytesLogged + bytesFlushed + bytesCompacted) / bytesWritten;
+  }
+
+  /**
+   * The size of the tables and blob files over that of the largest level and the live blobs, or 1.
+   * That is the usual estimate, which takes the other levels for overwrites. It is too high while a
+   * store grows.
+   */
+  public double spaceAmplification() {
+    long live =
+        levels.stream().mapToLong(LevelStats::bytes).max().orElse(0) + blobBytes - blobGarbageBytes;
+    return live == 0 ? 1 : (double) (tableBytes() + blobBytes) / live;
   }
 
   /** Of the filters that were asked about a key they lack, the share that said "maybe", or 0. */
@@ -124,7 +162,12 @@ public record Stats(
         prefixSkips - earlier.prefixSkips,
         partsLoaded - earlier.partsLoaded,
         deadEntriesSkipped - earlier.deadEntriesSkipped,
+        writes - earlier.writes,
         bytesWritten - earlier.bytesWritten,
+        bytesLogged - earlier.bytesLogged,
+        syncs - earlier.syncs,
+        syncTime.minus(earlier.syncTime),
+        conflicts - earlier.conflicts,
         flushes - earlier.flushes,
         bytesFlushed - earlier.bytesFlushed,
         compactions - earlier.compactions,
@@ -143,6 +186,10 @@ public record Stats(
         rowCacheBytes,
         openScans,
         openSnapshots,
-        droppedLogBytes);
+        droppedLogBytes,
+        logBytes,
+        compactionBacklogBytes,
+        stallReason,
+        failure);
   }
 }

@@ -36,7 +36,11 @@ final class BlobGarbage {
    * garbage come first, so a file that has been begun is finished before others are.
    */
   static Set<Long> choose(
-      Version version, TargetSizes sizes, Eagerness eagerness, LongPredicate eligible) {
+      Version version,
+      TargetSizes sizes,
+      Eagerness eagerness,
+      LongPredicate eligible,
+      long roomBytes) {
     double leastShare =
         switch (eagerness) {
           case BUSY -> 0.5;
@@ -54,13 +58,15 @@ final class BlobGarbage {
     long budget = Math.max(sizes.level0Bytes(), version.bytes());
     Set<Long> chosen = new HashSet<>();
     long garbage = 0;
+    long moved = 0;
     for (BlobFileUsage usage :
         all.stream()
             .filter(
                 usage -> eligible.test(usage.file().number()) && usage.garbageShare() >= leastShare)
             .sorted(Comparator.comparingDouble(usage -> -usage.garbageShare()))
             .toList()) {
-      if (budget > 0) {
+      if (budget > 0 && (chosen.isEmpty() || 2 * (moved + usage.liveBytes()) <= roomBytes)) {
+        moved += usage.liveBytes();
         chosen.add(usage.file().number());
         garbage += usage.garbageBytes();
         budget -= usage.liveBytes();

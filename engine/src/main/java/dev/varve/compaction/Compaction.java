@@ -1,6 +1,8 @@
 package dev.varve.compaction;
 
+import dev.varve.api.CompactionReason;
 import dev.varve.base.KeySpan;
+import dev.varve.sstable.TableProperties;
 import dev.varve.version.TableFile;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -19,7 +21,7 @@ import java.util.stream.IntStream;
  * @param blobFiles the blob files whose values are written anew, so that the files can go
  */
 record Compaction(
-    Reason reason,
+    CompactionReason reason,
     int startLevel,
     int outputLevel,
     List<List<TableFile>> inputs,
@@ -27,31 +29,9 @@ record Compaction(
     KeySpan span,
     List<byte[]> cuts,
     Set<Long> blobFiles) {
-  /** Why a compaction was chosen. */
-  enum Reason {
-    /** Level 0 has too many runs. */
-    LEVEL0_RUNS,
-    /** A level is over its size. */
-    LEVEL_SIZE,
-    /** Much of a table has expired. */
-    EXPIRED,
-    /** A table of the last level has tombstones or old versions that no snapshot needs any more. */
-    BOTTOMMOST,
-    /** Writes have paused, and this merge is cheap for the runs that it saves. */
-    IDLE,
-    /** Newer writes have overwritten or deleted much of a table. */
-    DEAD_BYTES,
-    /** Its tables refer to blob files that are largely garbage. */
-    BLOB_GARBAGE,
-
-    /** Scans keep stepping over the same dead entries. */
-    READ,
-    /** The user asked for it. */
-    MANUAL
-  }
 
   Compaction(
-      Reason reason,
+      CompactionReason reason,
       int startLevel,
       int outputLevel,
       List<List<TableFile>> inputs,
@@ -73,6 +53,31 @@ record Compaction(
 
   List<TableFile> tables() {
     return flatten(inputs);
+  }
+
+  /** At most what it writes, all of which must fit on the disk beside its inputs. */
+  long bytesNeeded() {
+    return bytesNeeded(blobFiles);
+  }
+
+  /** The same if it moves the blobs of these files. */
+  long bytesNeeded(Set<Long> relocated) {
+    return trivialMove
+        ? 0
+        : tables().stream()
+            .mapToLong(
+                table ->
+                    table.bytes()
+                        + table.properties().blobs().stream()
+                            .filter(use -> relocated.contains(use.file().number()))
+                            .mapToLong(TableProperties.BlobUse::bytes)
+                            .sum())
+            .sum();
+  }
+
+  /** Rewrites one table where it is. */
+  static Compaction inPlace(CompactionReason reason, int level, TableFile table) {
+    return new Compaction(reason, level, level, List.of(List.of(table)), false);
   }
 
   /** The same, with the keys of {@code isolated} in output tables of their own. */

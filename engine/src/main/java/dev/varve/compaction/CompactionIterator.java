@@ -63,7 +63,8 @@ public final class CompactionIterator extends InternalCursor {
    * Walks {@code source} up to {@code end}.
    *
    * @param snapshots their sequence numbers, oldest first
-   * @param inputTombstones the range tombstones that are being compacted with the source
+   * @param inputTombstones the range tombstones that are being compacted with the source, or lie
+   *     above it
    * @param allTombstones those of the whole tree
    * @param isBaseLevel whether no deeper level can hold the key
    */

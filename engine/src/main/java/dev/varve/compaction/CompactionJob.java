@@ -1,5 +1,6 @@
 package dev.varve.compaction;
 
+import dev.varve.api.CompactionReason;
 import dev.varve.base.Direction;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
@@ -9,9 +10,13 @@ import dev.varve.base.RangeTombstone;
 import dev.varve.base.RangeTombstones;
 import dev.varve.base.Visibility;
 import dev.varve.compaction.RangeTombstoneIterator.Fragment;
+import dev.varve.memtable.Memtable;
 import dev.varve.sstable.ReadPattern;
 import dev.varve.sstable.TableWriter;
 import dev.varve.task.StoreStatus;
+import dev.varve.version.Lookup;
+import dev.varve.version.ReadState;
+import dev.varve.version.ReadView;
 import dev.varve.version.RunCursor;
 import dev.varve.version.SortedRun;
 import dev.varve.version.TableFile;
@@ -22,6 +27,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,6 +37,10 @@ import org.jspecify.annotations.Nullable;
 final class CompactionJob {
   final Compaction plan;
 
+  /** What it may write. */
+  final long bytesNeeded;
+
+  private final Set<Long> relocated;
   private final Version version;
   private final long[] snapshots;
   private final long nowMillis;
@@ -45,6 +55,7 @@ final class CompactionJob {
       Version version,
       long[] snapshots,
       long nowMillis,
+      long roomBytes,
       TargetSizes sizes,
       OutputWriter writer,
       StoreStatus status) {
@@ -55,6 +66,9 @@ final class CompactionJob {
     this.sizes = sizes;
     this.writer = writer;
     this.status = status;
+    Set<Long> wanted = blobFilesWorthEmptying();
+    this.relocated = plan.bytesNeeded(wanted) <= roomBytes ? wanted : plan.blobFiles();
+    this.bytesNeeded = plan.bytesNeeded(relocated);
   }
 
   Version version() {
@@ -67,7 +81,11 @@ final class CompactionJob {
       return;
     }
     List<SortedRun> inputs = plan.inputs().stream().map(SortedRun::new).toList();
-    RangeTombstones tombstones = rangeTombstonesOf(inputs);
+    int firstRun = version.runOf(plan.tables().get(0));
+    // What a range tombstone further up hides is not worth writing again.
+    RangeTombstones tombstones =
+        rangeTombstonesOf(
+            Stream.concat(version.runs().subList(0, firstRun).stream(), inputs.stream()).toList());
     ReadPattern pattern = ReadPattern.once(inputs.size(), sizes.memtableBytes() / 8);
     InternalCursor merged =
         MergingCursor.of(
@@ -82,7 +100,15 @@ final class CompactionJob {
                 .toList(),
             Direction.FORWARD);
     List<SortedRun> below = version.below(plan.outputLevel());
-    OlderRuns older = new OlderRuns(below, span);
+    OlderRuns older =
+        new OlderRuns(
+            plan.outputLevel() == 0
+                ? version.runs().subList(firstRun + 1, version.runCount())
+                : below,
+            span);
+    if (plan.reason() == CompactionReason.DISK_SPACE) {
+      merged = withoutShadowed(merged, firstRun);
+    }
     OutputSplitter splitter =
         new OutputSplitter(
             sizes, below.isEmpty() ? List.of() : below.get(0).overlapping(span), status);
@@ -101,7 +127,7 @@ final class CompactionJob {
     RangeTombstoneIterator fragments =
         new RangeTombstoneIterator(
             rangeTombstonesOf(inputs), span, snapshots, older::isBaseLevelForRange);
-    outputs.addAll(
+    List<TableFile> written =
         writer.write(
             new CompactionIterator(
                 merged,
@@ -115,15 +141,64 @@ final class CompactionJob {
             () -> splitter.nextFragment(fragments),
             FilterBudget.forCompaction(writer.filters(), plan, version),
             splitter,
-            relocatedBlobFiles()::contains));
+            relocated::contains);
+    // In level 0 the epoch is a table's age, which a rewrite must not change.
+    written.forEach(
+        table ->
+            outputs.add(
+                plan.outputLevel() > 0
+                    ? table
+                    : writer
+                        .tables()
+                        .withEpoch(table, plan.tables().get(0).epoch(), table.properties())));
+  }
+
+  /**
+   * Leaves out the entries that the newer runs hide from every reader. A merge sees that by having
+   * those runs among its inputs. This looks each key up in them, which is slower but does not
+   * rewrite them.
+   */
+  private InternalCursor withoutShadowed(InternalCursor entries, int run) {
+    ReadView tablesOnly = ReadView.latest(new ReadState(new Memtable(0), null, version), 0);
+    Lookup lookup = new Lookup();
+    return new InternalCursor() {
+      @Override
+      public boolean seek(byte[] bound) {
+        return skipShadowed(entries.seek(bound));
+      }
+
+      @Override
+      public boolean next() {
+        return skipShadowed(entries.next());
+      }
+
+      private boolean skipShadowed(boolean more) {
+        while (more
+            && lookup.isShadowed(
+                tablesOnly.ofFirstReader(entries.trailer(), snapshots),
+                entries,
+                run,
+                () -> nowMillis)) {
+          status.checkAcceptsWork();
+          more = entries.next();
+        }
+        return more && setEntry(entries);
+      }
+
+      @Override
+      protected byte[] loadValue() {
+        return entries.value();
+      }
+    };
   }
 
   /**
    * Those that the plan is to empty, the small ones, and those from before a change of compression.
    */
-  private Set<Long> relocatedBlobFiles() {
+  private Set<Long> blobFilesWorthEmptying() {
     Set<Long> numbers = new HashSet<>(plan.blobFiles());
-    for (TableFile table : plan.tables()) {
+    for (TableFile table :
+        plan.reason() == CompactionReason.DISK_SPACE ? List.<TableFile>of() : plan.tables()) {
       table.properties().blobs().stream()
           .filter(
               use ->
@@ -154,15 +229,15 @@ final class CompactionJob {
     return true;
   }
 
-  /** Commits the outputs once every subcompaction has ended, and returns their size. */
-  long commit(VersionSet versions) {
+  /** Commits the outputs once every subcompaction has ended, and returns the new tables. */
+  List<TableFile> commit(VersionSet versions) {
     // From here on the manifest may list them, even if the commit fails, so they must not be
     // discarded.
     List<TableFile> written = List.copyOf(outputs);
     outputs.clear();
     versions.applyCompaction(
         plan.tables(), plan.trivialMove() ? plan.tables() : written, plan.outputLevel());
-    return written.stream().mapToLong(TableFile::bytesWritten).sum();
+    return written;
   }
 
   /** Deletes what has been written and not committed. No subcompaction may be running. */

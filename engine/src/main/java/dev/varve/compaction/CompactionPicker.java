@@ -1,7 +1,7 @@
 package dev.varve.compaction;
 
+import dev.varve.api.CompactionReason;
 import dev.varve.base.KeySpan;
-import dev.varve.compaction.Compaction.Reason;
 import dev.varve.version.SortedRun;
 import dev.varve.version.TableFile;
 import dev.varve.version.Version;
@@ -46,7 +46,13 @@ final class CompactionPicker {
   private final Set<TableFile> beingCompacted;
   private final double meanEntryBytes;
 
-  CompactionPicker(Version version, TargetSizes sizes, List<Compaction> running) {
+  /** The most that a new compaction may write. */
+  private final long roomBytes;
+
+  private boolean lackedRoom;
+
+  CompactionPicker(Version version, TargetSizes sizes, List<Compaction> running, long roomBytes) {
+    this.roomBytes = roomBytes;
     this.version = version;
     this.sizes = sizes;
     this.reserved = new ArrayList<>(running);
@@ -59,6 +65,39 @@ final class CompactionPicker {
 
   Version version() {
     return version;
+  }
+
+  long roomBytes() {
+    return roomBytes;
+  }
+
+  /** Whether the disk has room for the plan. */
+  boolean fits(Compaction plan) {
+    lackedRoom |= plan.bytesNeeded() > roomBytes;
+    return plan.bytesNeeded() <= roomBytes;
+  }
+
+  /** Whether any plan has been passed over for its size. */
+  boolean lackedRoom() {
+    return lackedRoom;
+  }
+
+  /** Whether the room is all that there will be, since no running compaction can give any back. */
+  boolean isAlone() {
+    return beingCompacted.isEmpty();
+  }
+
+  /** About what has to be rewritten until no level is over its size. */
+  long backlogBytes() {
+    double bytes = score(0) >= 1 ? fromLevel0(CompactionReason.LEVEL0_RUNS).bytesNeeded() : 0;
+    for (int level = 1; level < version.lastLevel(); level++) {
+      double size = version.level(level).bytes();
+      // Each byte that moves down has its share of the next level rewritten with it.
+      bytes +=
+          Math.max(0, size - sizes.maxBytes(version, level))
+              * (1 + version.level(level + 1).bytes() / Math.max(1, size));
+    }
+    return (long) bytes;
   }
 
   /** The most urgent compaction that can start now. */
@@ -97,8 +136,9 @@ final class CompactionPicker {
     for (int level : levels) {
       Optional<Compaction> plan =
           level == 0
-              ? admitOrReserve(fromLevel0(Reason.LEVEL0_RUNS))
-              : cheapestFrom(level, Reason.LEVEL_SIZE);
+              ? admitOrReserve(
+                  fromLevel0WithinRoom(CompactionReason.LEVEL0_RUNS, MAX_LEVEL0_INPUTS))
+              : cheapestFrom(level, CompactionReason.LEVEL_SIZE);
       if (plan.isPresent()) {
         return plan;
       }
@@ -121,7 +161,7 @@ final class CompactionPicker {
       return Math.max(1, (double) runs / TargetSizes.LEVEL0_TRIGGER);
     }
     boolean cheap =
-        TableFile.totalBytes(fromLevel0(Reason.LEVEL0_RUNS).tables())
+        TableFile.totalBytes(fromLevel0(CompactionReason.LEVEL0_RUNS).tables())
             <= CHEAP_MERGE * compensatedBytes(version.level0());
     return (double) runs / (cheap ? TargetSizes.LEVEL0_TRIGGER : TargetSizes.LEVEL0_LATE_TRIGGER);
   }
@@ -139,31 +179,36 @@ final class CompactionPicker {
 
   /** Rewrites a table of which much has expired. */
   private Optional<Compaction> expired(PurgeTime time) {
-    return firstThatCanStart(rewriting(Reason.EXPIRED, time::isDue));
+    return firstThatCanStart(rewriting(CompactionReason.EXPIRED, time::isDue));
   }
 
   /** The plans that would empty the blob files that {@link BlobGarbage} chooses. */
   Stream<Compaction> forBlobGarbage(BlobGarbage.Eagerness eagerness, LongPredicate eligible) {
-    Set<Long> files = BlobGarbage.choose(version, sizes, eagerness, eligible);
+    Set<Long> files = BlobGarbage.choose(version, sizes, eagerness, eligible, roomBytes);
     return files.isEmpty()
         ? Stream.empty()
-        : rewriting(Reason.BLOB_GARBAGE, (table, level) -> BlobGarbage.refersTo(table, files))
+        : rewriting(
+                CompactionReason.BLOB_GARBAGE, (table, level) -> BlobGarbage.refersTo(table, files))
             .map(plan -> plan.relocating(files));
   }
 
   /**
-   * The plans for the tables that pass the test, which is given their level too. Level 0 cannot be
-   * rewritten in place, so it is merged down.
+   * The plans for the tables that pass the test, which is given their level too. Level 0 is merged
+   * down, if there is room for that.
    */
-  private Stream<Compaction> rewriting(Reason reason, BiPredicate<TableFile, Integer> wanted) {
+  private Stream<Compaction> rewriting(
+      CompactionReason reason, BiPredicate<TableFile, Integer> wanted) {
     return Stream.concat(
         version.level0().stream()
             .filter(table -> wanted.test(table, 0))
             .limit(1)
             .map(
-                table ->
-                    intoLevel(
-                        reason, 0, level0OutputLevel(), oldestOfLevel0(MAX_LEVEL0_INPUTS), false)),
+                table -> {
+                  Compaction merge =
+                      intoLevel(
+                          reason, 0, level0OutputLevel(), oldestOfLevel0(MAX_LEVEL0_INPUTS), false);
+                  return fits(merge) ? merge : Compaction.inPlace(reason, 0, table);
+                }),
         IntStream.rangeClosed(1, version.lastLevel())
             .boxed()
             .flatMap(level -> inPlace(reason, level, table -> wanted.test(table, level))));
@@ -176,7 +221,7 @@ final class CompactionPicker {
   private Optional<Compaction> bottommost(long oldestSnapshot) {
     return firstThatCanStart(
         inPlace(
-            Reason.BOTTOMMOST,
+            CompactionReason.BOTTOMMOST,
             version.lastLevel(),
             table ->
                 table.properties().maxSequence() <= oldestSnapshot
@@ -185,7 +230,8 @@ final class CompactionPicker {
   }
 
   /** Neighbouring tables go together, since each compaction costs a pick and a commit. */
-  private Stream<Compaction> inPlace(Reason reason, int level, Predicate<TableFile> wanted) {
+  private Stream<Compaction> inPlace(
+      CompactionReason reason, int level, Predicate<TableFile> wanted) {
     List<Compaction> plans = new ArrayList<>();
     List<TableFile> tables = version.level(level).tables();
     for (int from = 0; from < tables.size(); ) {
@@ -193,6 +239,7 @@ final class CompactionPicker {
       for (long bytes = 0;
           to < tables.size()
               && bytes < sizes.level0Bytes()
+              && (to == from || bytes + tables.get(to).bytesWithBlobs() <= roomBytes)
               && !beingCompacted.contains(tables.get(to))
               && wanted.test(tables.get(to));
           to++) {
@@ -212,7 +259,7 @@ final class CompactionPicker {
    */
   Optional<Compaction> whenIdle() {
     if (version.level0Runs() > 0) {
-      Compaction merge = fromLevel0(Reason.IDLE);
+      Compaction merge = fromLevel0(CompactionReason.IDLE);
       double affordable =
           (1 + TargetSizes.LEVEL_RATIO / IDLE_TOLERANCE) * compensatedBytes(version.level0())
               + sizes.memtableBytes();
@@ -221,7 +268,11 @@ final class CompactionPicker {
       } else if (version.level0Runs() > 1 && level0OutputLevel() > 1) {
         return admitOrReserve(
             intoLevel(
-                Reason.IDLE, 0, level0OutputLevel() - 1, oldestOfLevel0(MAX_LEVEL0_INPUTS), true));
+                CompactionReason.IDLE,
+                0,
+                level0OutputLevel() - 1,
+                oldestOfLevel0(MAX_LEVEL0_INPUTS),
+                true));
       }
     }
     return IntStream.range(1, version.lastLevel())
@@ -229,7 +280,7 @@ final class CompactionPicker {
             level ->
                 compensatedBytes(version.level(level).tables())
                     > IDLE_TOLERANCE * sizes.settledBytes(version, level))
-        .mapToObj(level -> cheapestFrom(level, Reason.IDLE))
+        .mapToObj(level -> cheapestFrom(level, CompactionReason.IDLE))
         .flatMap(Optional::stream)
         .findFirst();
   }
@@ -248,8 +299,25 @@ final class CompactionPicker {
     return level;
   }
 
-  private Compaction fromLevel0(Reason reason) {
+  private Compaction fromLevel0(CompactionReason reason) {
     return intoLevel(reason, 0, level0OutputLevel(), oldestOfLevel0(MAX_LEVEL0_INPUTS), true);
+  }
+
+  /**
+   * A merge of up to {@code count} runs of level 0. If the disk has no room for that, it takes
+   * fewer, or goes to the empty level above, from which tables are merged down one at a time.
+   */
+  Compaction fromLevel0WithinRoom(CompactionReason reason, int count) {
+    int base = level0OutputLevel();
+    for (int runs = count; runs > 0; runs /= 2) {
+      for (int level = base; level >= Math.max(1, base - 1); level--) {
+        Compaction plan = intoLevel(reason, 0, level, oldestOfLevel0(runs), true);
+        if (fits(plan)) {
+          return plan;
+        }
+      }
+    }
+    return fromLevel0(reason);
   }
 
   /**
@@ -268,7 +336,7 @@ final class CompactionPicker {
   }
 
   /** The table that frees most of its level for the bytes that it makes the next level rewrite. */
-  private Optional<Compaction> cheapestFrom(int level, Reason reason) {
+  private Optional<Compaction> cheapestFrom(int level, CompactionReason reason) {
     SortedRun next = version.level(level + 1);
     Map<TableFile, Double> costs = new LinkedHashMap<>();
     for (TableFile table : version.level(level).tables()) {
@@ -293,7 +361,11 @@ final class CompactionPicker {
    * one.
    */
   Compaction intoLevel(
-      Reason reason, int startLevel, int level, List<List<TableFile>> upper, boolean mayMove) {
+      CompactionReason reason,
+      int startLevel,
+      int level,
+      List<List<TableFile>> upper,
+      boolean mayMove) {
     List<TableFile> descending = Compaction.flatten(upper);
     KeySpan span = TableFile.spanOf(descending);
     SortedRun target = version.level(level);
@@ -351,7 +423,7 @@ final class CompactionPicker {
    */
   Optional<Compaction> admitOrReserve(Compaction plan) {
     Optional<Compaction> now = Optional.of(plan).filter(this::canStart);
-    if (now.isEmpty()) {
+    if (now.isEmpty() && fits(plan)) {
       reserved.add(plan);
     }
     return now;
@@ -362,6 +434,10 @@ final class CompactionPicker {
   }
 
   private boolean canStart(Compaction plan) {
+    return fits(plan) && isFree(plan);
+  }
+
+  private boolean isFree(Compaction plan) {
     return reserved.stream()
         .noneMatch(
             other ->

@@ -3,6 +3,8 @@ package dev.varve.compaction;
 import dev.varve.api.Event;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Log;
+import dev.varve.disk.Disk;
+import dev.varve.error.DiskFullException;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
 import dev.varve.version.TableFile;
@@ -28,6 +30,7 @@ public final class CompactionScheduler {
     final @Nullable RangeCompaction stepOf;
     final List<KeySpan> subcompactions;
     final long startNanos;
+
     int started;
     int active;
     int finished;
@@ -47,6 +50,7 @@ public final class CompactionScheduler {
   private final VersionSet versions;
   private final OutputWriter writer;
   private final TargetSizes sizes;
+  private final DiskSpace space;
   private final Scheduler scheduler;
   private final StoreStatus status;
   private final boolean automatic;
@@ -63,6 +67,11 @@ public final class CompactionScheduler {
 
   private boolean rangeWentLast;
 
+  /** Counts the compactions that have ended. */
+  private volatile int endings;
+
+  private volatile boolean outOfRoom;
+
   /** The store counts as idle for as long as this is its last sequence number. */
   private volatile long idleAt = -1;
 
@@ -71,12 +80,14 @@ public final class CompactionScheduler {
       VersionSet versions,
       OutputWriter writer,
       TargetSizes sizes,
+      DiskSpace space,
       Scheduler scheduler,
       StoreStatus status,
       boolean automatic) {
     this.versions = versions;
     this.writer = writer;
     this.sizes = sizes;
+    this.space = space;
     this.scheduler = scheduler;
     this.status = status;
     this.automatic = automatic;
@@ -146,9 +157,16 @@ public final class CompactionScheduler {
   private void runSubcompaction() {
     Running compaction;
     KeySpan span;
+    int endingsBefore = endings;
+    long freeBytes = space.freeBytes();
+    boolean tight = space.isTight(freeBytes);
+    if (tight && status.acceptsWork()) { // The inputs of the last compaction may still be there.
+      versions.obsoleteFiles().deleteUnused();
+      freeBytes = space.freeBytes();
+    }
     synchronized (this) {
-      lookAgain = false;
-      compaction = status.acceptsWork() ? unfinishedOrNew() : null;
+      lookAgain = tight && endings != endingsBefore; // Then the free space is out of date.
+      compaction = status.acceptsWork() && !lookAgain ? unfinishedOrNew(freeBytes) : null;
       if (compaction == null) {
         return;
       }
@@ -161,6 +179,11 @@ public final class CompactionScheduler {
       compaction.job.runSubcompaction(span);
       succeeded = true;
     } catch (RuntimeException | Error e) {
+      if (e instanceof DiskFullException
+          && !status.hasFailed()
+          && space.freeBytes() > compaction.job.bytesNeeded) {
+        space.noteDidNotFit(compaction.job.bytesNeeded);
+      }
       status.fail(e);
     }
     boolean complete;
@@ -180,40 +203,42 @@ public final class CompactionScheduler {
   private void end(Running compaction, boolean commit) {
     try {
       if (commit) {
-        long written = compaction.job.commit(versions);
+        Compaction plan = compaction.job.plan;
+        List<TableFile> outputs = compaction.job.commit(versions);
+        long written = outputs.stream().mapToLong(TableFile::bytesWritten).sum();
         stats.add(written);
         if (compaction.stepOf != null) {
           compaction.stepOf.addBytesWritten(written);
         }
-        List<TableFile> inputs = compaction.job.plan.tables();
-        Log.debug(
-            () ->
-                "%s: %s compaction of %s tables into level %s"
-                    .formatted(
-                        status.directory(),
-                        compaction.job.plan.reason(),
-                        inputs.size(),
-                        compaction.job.plan.outputLevel()));
-        status.report(
+        List<String> inputs = TableFile.namesOf(plan.tables());
+        Event event =
             new Event.Compacted(
                 inputs.size(),
-                TableFile.totalBytes(inputs),
+                TableFile.totalBytes(plan.tables()),
                 written,
-                Duration.ofNanos(scheduler.nanoTime() - compaction.startNanos)));
+                Duration.ofNanos(scheduler.nanoTime() - compaction.startNanos),
+                inputs,
+                plan.trivialMove() ? inputs : TableFile.namesOf(outputs),
+                plan.outputLevel(),
+                plan.reason());
+        Log.debug(() -> status.directory() + ": " + event);
+        status.report(event);
       }
     } catch (RuntimeException | Error e) {
       status.fail(e); // Before its inputs are free, or they could be picked again.
     } finally {
+      versions.release(compaction.job.version());
       synchronized (this) {
         running.remove(compaction);
+        space.reserve(-compaction.job.bytesNeeded);
+        endings = endings + 1;
         lookAgain = true;
       }
-      versions.release(compaction.job.version());
     }
     compaction.job.discardOutputs();
   }
 
-  private @Nullable Running unfinishedOrNew() {
+  private @Nullable Running unfinishedOrNew(long freeBytes) {
     for (Running compaction : running) {
       // Large values are merged one at a time.
       if (compaction.started < compaction.subcompactions.size()
@@ -224,7 +249,9 @@ public final class CompactionScheduler {
     Version version = versions.acquire().version();
     Running picked = null;
     try {
-      picked = pick(version);
+      CompactionPicker picker = newPicker(version, space.roomForCompaction(freeBytes));
+      picked = pick(picker);
+      outOfRoom = running.isEmpty() && picker.lackedRoom();
       return picked;
     } finally {
       if (picked == null) {
@@ -237,8 +264,7 @@ public final class CompactionScheduler {
    * Range compactions and those that keep up with writes take turns, so that neither starves the
    * other.
    */
-  private @Nullable Running pick(Version version) {
-    CompactionPicker picker = newPicker(version);
+  private @Nullable Running pick(CompactionPicker picker) {
     Optional<Compaction> byScore =
         automatic && rangeWentLast ? picker.pickByScore() : Optional.empty();
     for (RangeCompaction range :
@@ -246,7 +272,7 @@ public final class CompactionScheduler {
       if (running.stream().noneMatch(compaction -> range.equals(compaction.stepOf))) {
         Optional<Compaction> step = range.nextStep(picker, sizes, versions);
         if (step.isPresent()) {
-          return start(step.get(), range, version);
+          return start(step.get(), range, picker);
         } else if (range.isDone()) {
           ranges.remove(range);
         }
@@ -254,7 +280,7 @@ public final class CompactionScheduler {
     }
     return byScore
         .or(() -> pickAutomatic(picker))
-        .map(plan -> start(plan, null, version))
+        .map(plan -> start(plan, null, picker))
         .orElse(null);
   }
 
@@ -265,18 +291,23 @@ public final class CompactionScheduler {
         : Optional.empty();
   }
 
-  private CompactionPicker newPicker(Version version) {
+  private CompactionPicker newPicker(Version version, long roomBytes) {
     return new CompactionPicker(
-        version, sizes, running.stream().map(compaction -> compaction.job.plan).toList());
+        version,
+        sizes,
+        running.stream().map(compaction -> compaction.job.plan).toList(),
+        roomBytes);
   }
 
-  private Running start(Compaction plan, @Nullable RangeCompaction stepOf, Version version) {
+  private Running start(
+      Compaction plan, @Nullable RangeCompaction stepOf, CompactionPicker picker) {
     CompactionJob job =
         new CompactionJob(
             plan,
-            version,
+            picker.version(),
             versions.snapshots().sequences(),
             PurgeTime.now(scheduler, versions).forCompaction(plan),
+            picker.roomBytes(),
             sizes,
             writer,
             status);
@@ -288,15 +319,26 @@ public final class CompactionScheduler {
             plan.split(alone ? 1 : scheduler.maxCompactionThreads()),
             scheduler.nanoTime());
     running.add(compaction);
+    space.reserve(compaction.job.bytesNeeded);
     rangeWentLast = stepOf != null;
     return compaction;
   }
 
   /** The tables that the next automatic compaction would take. */
   public synchronized List<TableFile> preview() {
-    return pickAutomatic(newPicker(versions.current().version()))
+    return pickAutomatic(newPicker(versions.current().version(), Disk.UNLIMITED))
         .map(Compaction::tables)
         .orElse(List.of());
+  }
+
+  public long backlogBytes() {
+    return new CompactionPicker(versions.current().version(), sizes, List.of(), Disk.UNLIMITED)
+        .backlogBytes();
+  }
+
+  /** Whether nothing runs although there is work, because none of that would fit on the disk. */
+  public boolean isOutOfRoom() {
+    return outOfRoom;
   }
 
   public synchronized boolean isIdle() {
@@ -313,6 +355,12 @@ public final class CompactionScheduler {
     for (Running compaction : List.copyOf(running)) {
       end(compaction, false);
     }
+  }
+
+  /** After a failure, since a range compaction cannot repeat a step that it has lost. */
+  public synchronized void abandonRanges() {
+    ranges.forEach(range -> range.cutShort(0));
+    ranges.clear();
   }
 
   public CompactionStats stats() {

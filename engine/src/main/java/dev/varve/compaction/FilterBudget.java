@@ -1,5 +1,6 @@
 package dev.varve.compaction;
 
+import dev.varve.api.CompactionReason;
 import dev.varve.api.FilterPolicy;
 import dev.varve.base.KeySpan;
 import dev.varve.filter.kernel.RibbonRows;
@@ -42,7 +43,7 @@ final class FilterBudget {
   static double forCompaction(FilterPolicy policy, Compaction plan, Version version) {
     long keys = keysOf(plan.tables());
     // A manual compaction is on its way to a single run, which gets the budget as it is.
-    if (keys == 0 || plan.reason() == Compaction.Reason.MANUAL) {
+    if (keys == 0 || plan.reason() == CompactionReason.MANUAL) {
       return policy.bitsPerKey();
     }
     Set<TableFile> leaving = Set.copyOf(plan.tables());

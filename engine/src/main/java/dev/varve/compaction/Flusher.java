@@ -1,6 +1,7 @@
 package dev.varve.compaction;
 
 import dev.varve.api.Event;
+import dev.varve.api.FlushReason;
 import dev.varve.base.Deadlines;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
@@ -33,6 +34,7 @@ public final class Flusher {
   private final CompactionStats stats = new CompactionStats();
   private final AtomicReference<@Nullable LoggedBlobs> loggedBlobs = new AtomicReference<>();
   private volatile long completedSequence;
+  private volatile FlushReason reason = FlushReason.RECOVERY;
 
   public Flusher(
       VersionSet versions,
@@ -47,7 +49,7 @@ public final class Flusher {
     this.sizes = sizes;
     this.scheduler = scheduler;
     this.status = status;
-    this.job = new BackgroundJob(scheduler, Scheduler.Lane.FLUSH, status, this::run);
+    this.job = new BackgroundJob(scheduler, Scheduler.Lane.FLUSH, status, () -> run(reason));
   }
 
   /**
@@ -59,12 +61,13 @@ public final class Flusher {
   }
 
   /** Flushes in the background. */
-  public void schedule() {
+  public void schedule(FlushReason why) {
+    reason = why;
     job.request();
   }
 
   /** Flushes on the calling thread, if a memtable is frozen. No other flush may be running. */
-  public void run() {
+  public void run(FlushReason why) {
     ReadState state = versions.current();
     Memtable memtable = state.frozen();
     if (memtable == null) {
@@ -91,7 +94,11 @@ public final class Flusher {
       stats.add(bytes);
       status.report(
           new Event.Flushed(
-              memtable.entries(), bytes, Duration.ofNanos(scheduler.nanoTime() - start)));
+              memtable.entries(),
+              bytes,
+              Duration.ofNanos(scheduler.nanoTime() - start),
+              TableFile.namesOf(tables),
+              why));
     }
     compactions.maybeSchedule();
     completedSequence = versions.current().version().flushedSequence();

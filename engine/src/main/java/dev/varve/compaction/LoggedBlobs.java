@@ -50,10 +50,17 @@ public final class LoggedBlobs implements AutoCloseable {
     if (!directory.disk().link(directory.log(log.number()), blobFile)) {
       return false;
     }
-    log.sync();
-    log.close();
-    try (ReadableFile file = directory.disk().open(blobFile, false)) {
-      tables.blobs().retain(new BlobFileInfo(log.number(), file.size(), contentBytes, compression));
+    try {
+      log.sync();
+      log.close();
+      try (ReadableFile file = directory.disk().open(blobFile, false)) {
+        tables
+            .blobs()
+            .retain(new BlobFileInfo(log.number(), file.size(), contentBytes, compression));
+      }
+    } catch (RuntimeException | Error e) {
+      directory.discard(blobFile);
+      throw e;
     }
     return true;
   }

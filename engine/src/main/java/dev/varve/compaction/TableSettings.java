@@ -16,7 +16,7 @@ public record TableSettings(
     this(filters, new PrefixRules(filters), compression, sizes, sizes.minBlobBytes());
   }
 
-  TableSettings withoutBlobs() {
+  public TableSettings withoutBlobs() {
     return new TableSettings(filters, prefixes, compression, sizes, Integer.MAX_VALUE);
   }
 

@@ -12,8 +12,10 @@ import dev.varve.wal.BatchWriter;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +32,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class CommitQueue {
   private static final int MAX_GROUP_BYTES = 1 << 20;
+  private static final int LARGE_BATCH_BYTES = 16 << 10;
+  private static final int MAX_FREEING_WRITES = 16;
 
   /** A batch on its way. Its state belongs to the holder of the write lock. */
   private static final class Write {
@@ -56,11 +60,19 @@ final class CommitQueue {
   private final MemtableSwitcher switcher;
   private final Mutex writeLock;
   private final Reservations reservations;
+  private final DiskFullHandler diskFull;
   private final LongSupplier clock;
   private final StoreStatus status;
   private final Consumer<byte[]> sumAdds = this::sumAdds;
   private final Queue<Write> queue = new ConcurrentLinkedQueue<>();
   private final AtomicLong bytesWritten = new AtomicLong();
+  private final AtomicLong writes = new AtomicLong();
+  final LongAdder conflicts = new LongAdder();
+
+  /**
+   * The size of the large batches that are on their way. The disk's headroom covers the small ones.
+   */
+  private final AtomicLong pendingBytes = new AtomicLong();
 
   /**
    * The group that is being committed. It outlives a leader that the JVM unwinds: see {@link
@@ -77,12 +89,14 @@ final class CommitQueue {
       WalManager wal,
       MemtableSwitcher switcher,
       Reservations reservations,
+      DiskFullHandler diskFull,
       LongSupplier clock,
       StoreStatus status) {
     this.versions = versions;
     this.wal = wal;
     this.switcher = switcher;
     this.reservations = reservations;
+    this.diskFull = diskFull;
     this.clock = clock;
     this.writeLock = writeLock;
     this.status = status;
@@ -90,9 +104,40 @@ final class CommitQueue {
 
   /** Commits an encoded batch if its preconditions hold, and returns whether they did. */
   boolean write(byte[] batch, Preconditions preconditions) {
+    if (batch.length < LARGE_BATCH_BYTES) {
+      return write(new Write(batch, preconditions), pendingBytes.get());
+    }
+    long others = pendingBytes.getAndAdd(batch.length);
+    try {
+      return write(new Write(batch, preconditions), others);
+    } finally {
+      pendingBytes.addAndGet(-batch.length);
+    }
+  }
+
+  /**
+   * {@code othersBytes} is what other threads are about to write, which must fit on the disk too.
+   */
+  private boolean write(Write mine, long othersBytes) {
+    byte[] batch = mine.batch;
+    // A range deletion is tiny and is how space comes back, so it is never refused for lack of
+    // room.
+    boolean freesSpace =
+        mine.summary.rangeDeletions() > 0
+            && mine.summary.onlyDeletes()
+            && mine.summary.writes() <= MAX_FREEING_WRITES;
+    diskFull.resumeIfPossible();
+    if (freesSpace && status.isDiskFull() && deleteWithoutLog(mine)) {
+      return mine.applied;
+    }
     status.checkWritable();
-    Write mine = new Write(batch, preconditions);
     MemtableInserter.checkFitsHeap(batch.length, mine.summary);
+    if (!freesSpace && batch.length > 0) {
+      diskFull.awaitRoom(
+          batch.length + othersBytes,
+          mine.summary.onlyDeletes(),
+          bytesWritten.get() + batch.length + othersBytes);
+    }
     reservations.awaitPermission(batch);
 
     // A lone writer skips the queue. With syncs that would gain nothing, and would split groups.
@@ -118,6 +163,37 @@ final class CommitQueue {
     return mine.applied;
   }
 
+  /** False if the store has resumed meanwhile, so that the write can go the usual way. */
+  private boolean deleteWithoutLog(Write write) {
+    writeLock.lock();
+    try {
+      status.checkOpen();
+      if (!status.isDiskFull()) {
+        return false;
+      }
+      write.applied =
+          diskFull.deleteWithoutLog(
+              memtable -> {
+                boolean holds = write.preconditions.hold();
+                if (holds) {
+                  try {
+                    memtable.publish(
+                        MemtableInserter.insert(
+                            write.batch, versions.lastSequence(), memtable, sumAdds));
+                  } catch (OutOfMemoryError e) {
+                    status.fail(e);
+                    throw e;
+                  }
+                  versions.publish(memtable.lastSequence());
+                }
+                return holds;
+              });
+      return true;
+    } finally {
+      writeLock.unlock();
+    }
+  }
+
   /** If the previous leader was unwound by an {@link OutOfMemoryError}, its group has failed. */
   private void finishAbandonedGroup() {
     if (group != null) {
@@ -132,6 +208,8 @@ final class CommitQueue {
    * @param write is given the memtable for the writes after it
    */
   void writeWithoutLog(Preconditions preconditions, Consumer<Memtable> write) {
+    checkWritable();
+    diskFull.awaitRoomAfterIngestion(bytesWritten.get());
     switcher.flush(); // Most of it, while others can still write.
     reservations.awaitPermissionForAnyKey();
     writeLock.lock();
@@ -147,7 +225,9 @@ final class CommitQueue {
     }
   }
 
+  /** Throws unless the store takes writes, which after a full disk it first tries to. */
   void checkWritable() {
+    diskFull.resumeIfPossible();
     status.checkWritable();
   }
 
@@ -256,6 +336,7 @@ final class CommitQueue {
     sequence = versions.lastSequence();
     for (Write member = leader; member != null; member = member.next) {
       sequence = MemtableInserter.insert(member.batch, sequence, memtable, sumAdds);
+      writes.setOpaque(writes.getPlain() + 1);
     }
     memtable.publish(sequence);
     versions.publish(sequence);
@@ -272,6 +353,7 @@ final class CommitQueue {
 
   /** Makes every acknowledged write durable. */
   void syncLog() {
+    checkWritable();
     writeLock.lock();
     try {
       status.checkWritable();
@@ -298,6 +380,20 @@ final class CommitQueue {
     } finally {
       writeLock.unlock();
     }
+  }
+
+  /** Runs the work while no write can be made, and no memtable switched. */
+  <T> T withoutWriters(Supplier<T> work) {
+    writeLock.lock();
+    try {
+      return work.get();
+    } finally {
+      writeLock.unlock();
+    }
+  }
+
+  long writes() {
+    return writes.get();
   }
 
   long bytesWritten() {

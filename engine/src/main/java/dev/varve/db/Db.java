@@ -2,6 +2,7 @@ package dev.varve.db;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.api.BackupInfo;
 import dev.varve.api.Durability;
 import dev.varve.api.Ingestion;
 import dev.varve.api.Snapshot;
@@ -12,6 +13,7 @@ import dev.varve.base.KeySpan;
 import dev.varve.base.Log;
 import dev.varve.base.StoredKey;
 import dev.varve.compaction.CompactionScheduler;
+import dev.varve.compaction.DiskSpace;
 import dev.varve.compaction.Flusher;
 import dev.varve.compaction.OutputWriter;
 import dev.varve.compaction.RangeCompaction;
@@ -20,10 +22,15 @@ import dev.varve.compaction.TargetSizes;
 import dev.varve.disk.Disk;
 import dev.varve.disk.LocalDisk;
 import dev.varve.disk.MemoryDisk;
+import dev.varve.disk.PinnedDisk;
+import dev.varve.error.DiskFullException;
+import dev.varve.error.VarveException;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.task.Mutex;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
+import dev.varve.tools.Backup;
+import dev.varve.tools.BackupRepository;
 import dev.varve.tools.StoreCopy;
 import dev.varve.tools.Verifier;
 import dev.varve.version.Lookup;
@@ -65,7 +72,10 @@ public final class Db implements AutoCloseable {
   private final Options options;
   private final TableSettings settings;
   private final Scheduler scheduler;
+
+  /** The lock of a writer, or what keeps a reader's files open. */
   private final Disk.Lock directoryLock;
+
   private final MemoryBudget.Share memory;
   private final TableCache tables;
   private final StoreStatus status;
@@ -75,6 +85,7 @@ public final class Db implements AutoCloseable {
   private final MemtableSwitcher switcher;
   private final Housekeeper housekeeper;
   private final OpenReads reads;
+  private final DiskFullHandler diskFull;
   private final CommitQueue commits;
   private final TransactionRetry retry;
   private final OutputWriter writer;
@@ -85,19 +96,32 @@ public final class Db implements AutoCloseable {
 
   private Runnable unregisterJmx = () -> {};
 
-  /** The checkpoints that are running, and the ingestions that are open. Closing waits for them. */
+  /**
+   * The checkpoints and backups that are running, and the ingestions that are open. Closing waits
+   * for them.
+   */
   private final AtomicInteger fileWork = new AtomicInteger();
 
   private final AtomicBoolean closingNow = new AtomicBoolean();
   private volatile boolean flushedForClose;
   private volatile boolean closed;
+  private volatile boolean stillRead;
 
   /** Opens or creates the store. It owns the scheduler from now on, even if this throws. */
   public static Db open(StoreDirectory directory, Options options, Scheduler scheduler) {
     Deque<Runnable> undo = new ArrayDeque<>(List.of(scheduler::close));
     try {
-      Disk.Lock lock = Recovery.lock(directory, options, scheduler);
-      undo.push(lock::close);
+      Disk.Lock lock;
+      if (options.readOnly()) {
+        PinnedDisk pins = new PinnedDisk(directory.disk());
+        lock = pins::close;
+        undo.push(lock::close);
+        PinnedStore.pin(directory, pins, options.fileAccess());
+        directory = new StoreDirectory(pins, directory.path());
+      } else {
+        lock = Recovery.lock(directory, options, scheduler);
+        undo.push(lock::close);
+      }
       MemoryBudget.Share memory = options.memory().join(options, scheduler.maxCompactionThreads());
       undo.push(memory::close);
       TableCache tables =
@@ -107,7 +131,7 @@ public final class Db implements AutoCloseable {
               options.rowCache() ? memory.cache.rows() : null,
               options.fileAccess());
       undo.push(tables::close);
-      Recovery recovered = Recovery.read(tables, memory.memtableBytes());
+      Recovery recovered = Recovery.read(tables, memory.memtableBytes(), options.readOnly());
       Db db = new Db(options, scheduler, lock, memory, tables, recovered);
       undo.push(db::stopBackgroundWorkAndReads);
       db.start(recovered);
@@ -150,12 +174,15 @@ public final class Db implements AutoCloseable {
             scheduler,
             status);
     writer = new OutputWriter(tables, versions::newFileNumber, settings);
-    compactions = new CompactionScheduler(versions, writer, sizes, scheduler, status, automatic);
+    DiskSpace space = new DiskSpace(directory(), versions, sizes, scheduler);
+    compactions =
+        new CompactionScheduler(versions, writer, sizes, space, scheduler, status, automatic);
     Flusher flusher = new Flusher(versions, writer, compactions, sizes, scheduler, status);
     WalManager wal = new WalManager(directory(), versions, options.durability(), settings);
     // Synced writes use a fair lock, so that followers have time to queue and share one sync.
     Mutex writeLock = scheduler.newMutex(wal.syncsEveryWrite());
-    WriteController controller = new WriteController(versions, scheduler, status, automatic);
+    WriteController controller =
+        new WriteController(versions, compactions, scheduler, status, automatic);
     switcher =
         new MemtableSwitcher(
             writeLock,
@@ -166,12 +193,32 @@ public final class Db implements AutoCloseable {
             memory::memtableBytes,
             settings.prefixes().orNone(),
             status);
+    housekeeper =
+        new Housekeeper(
+            options, versions, switcher, flusher, compactions, space, scheduler, status);
+    diskFull =
+        new DiskFullHandler(
+            writeLock,
+            versions,
+            switcher,
+            controller,
+            compactions,
+            housekeeper,
+            space,
+            scheduler,
+            status);
     Reservations reservations = new Reservations(scheduler, status);
     commits =
         new CommitQueue(
-            writeLock, versions, wal, switcher, reservations, scheduler::currentTimeMillis, status);
-    housekeeper =
-        new Housekeeper(options, versions, switcher, flusher, compactions, scheduler, status);
+            writeLock,
+            versions,
+            wal,
+            switcher,
+            reservations,
+            diskFull,
+            scheduler::currentTimeMillis,
+            status);
+
     reads =
         new OpenReads(
             versions, scheduler::currentTimeMillis, status, housekeeper.deadStretchHandler());
@@ -186,11 +233,14 @@ public final class Db implements AutoCloseable {
         new StatsCollector(
             reads,
             commits,
+            wal,
+            status,
             controller,
             flusher.stats(),
-            compactions.stats(),
+            compactions,
             memory.cache,
-            recovered.droppedLogBytes());
+            recovered.droppedLogBytes(),
+            recovered.logBytes());
   }
 
   /** A read-only store keeps what the logs held in its memtable, and starts no background work. */
@@ -203,9 +253,8 @@ public final class Db implements AutoCloseable {
           .keyspacePrefixes()
           .keySet()
           .forEach(name -> Log.warnOnFailure(() -> keyspaces.find(name)));
-      switcher.flushAfterRecovery();
-      recovered.leftovers().forEach(directory()::discard);
-      housekeeper.start(reads);
+      diskFull.finishRecovery(recovered, directory());
+      housekeeper.start(reads, diskFull);
       memory.onShrink = housekeeper::request;
     }
     if (options.jmxName() != null) {
@@ -239,7 +288,7 @@ public final class Db implements AutoCloseable {
   }
 
   public Ingestion ingest() {
-    status.checkWritable();
+    commits.checkWritable();
     return new DbIngestion(
         this,
         commits,
@@ -275,6 +324,7 @@ public final class Db implements AutoCloseable {
   }
 
   public void flush() {
+    commits.checkWritable();
     switcher.flush();
   }
 
@@ -285,10 +335,17 @@ public final class Db implements AutoCloseable {
     compactions.add(range);
     status.await(range::isDone);
     status.await(versions.obsoleteFiles().job()::isIdle);
+    if (range.wasCutShort()) {
+      throw new DiskFullException(
+          "no space left to finish compacting the store in "
+              + directory().path()
+              + "; what had room is done",
+          null);
+    }
   }
 
   public void awaitIdle() {
-    status.checkWritable();
+    commits.checkWritable();
     housekeeper.awaitIdle();
   }
 
@@ -308,22 +365,64 @@ public final class Db implements AutoCloseable {
   }
 
   public void checkpoint(Path path) {
-    Disk disk = directory().disk() instanceof MemoryDisk ? new LocalDisk() : directory().disk();
-    StoreDirectory target = new StoreDirectory(disk, requireNonNull(path, "directory"));
-    status.checkOpen();
+    StoreDirectory target = outside(requireNonNull(path, "directory"));
     target.checkEmpty();
     if (!options.readOnly()) {
       flush();
     }
+    withFiles(
+        state -> {
+          StoreCopy.checkpoint(
+              directory(),
+              state.version(),
+              options.readOnly() ? state.active() : null,
+              target,
+              settings);
+          return target;
+        });
+  }
+
+  public BackupInfo backup(Path path) {
+    try (BackupRepository repository =
+        BackupRepository.openToAdd(
+            outside(requireNonNull(path, "repository")), scheduler, status::checkOpen)) {
+      Backup backup = new Backup(repository, tables, settings, status::checkOpen);
+      boolean flushed = tryFlush();
+      // Without a flush, the memtables go straight into the repository.
+      return withFiles(
+          state ->
+              backup.copy(
+                  state.version(),
+                  flushed
+                      ? state.version()
+                      : commits.withoutWriters(() -> backup.withMemtables(state))));
+    }
+  }
+
+  private boolean tryFlush() {
+    try {
+      if (!options.readOnly()) {
+        flush();
+      }
+      return !options.readOnly();
+    } catch (VarveException e) {
+      return false;
+    }
+  }
+
+  /** Another directory. For a store in memory it is on the real disk. */
+  private StoreDirectory outside(Path path) {
+    status.checkOpen();
+    return new StoreDirectory(
+        directory().disk() instanceof MemoryDisk ? new LocalDisk() : directory().disk(), path);
+  }
+
+  /** The state's files stay, and closing waits, until the work has ended. */
+  private <T> T withFiles(Function<ReadState, T> work) {
     ReadState state = versions.acquire();
     fileWork.incrementAndGet();
     try {
-      StoreCopy.checkpoint(
-          directory(),
-          state.version(),
-          options.readOnly() ? state.active() : null,
-          target,
-          settings);
+      return work.apply(state);
     } finally {
       versions.release(state.version());
       endFileWork();
@@ -389,7 +488,9 @@ public final class Db implements AutoCloseable {
       unregisterJmx.run();
       memory.close();
       closed = true;
-      directoryLock.close();
+      if (!options.readOnly() || !stillRead) {
+        directoryLock.close();
+      }
     }
   }
 
@@ -423,7 +524,9 @@ public final class Db implements AutoCloseable {
     obsolete.deleteUnused();
     if (unread) {
       tables.close();
-    } else {
+    }
+    stillRead = !unread;
+    if (stillRead) {
       Log.warning(
           "a read of the store in "
               + directory().path()

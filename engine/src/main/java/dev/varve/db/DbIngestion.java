@@ -136,7 +136,7 @@ public final class DbIngestion implements Ingestion {
   private void checkPut(byte[] value) {
     hold.checkOpen();
     int length = requireNonNull(value, "value").length;
-    MemtableInserter.checkFitsHeap(length, new BatchSummary(1, 0, false, length));
+    MemtableInserter.checkFitsHeap(length, new BatchSummary(1, 0, 0, false, length));
   }
 
   private void stepIfFull() {

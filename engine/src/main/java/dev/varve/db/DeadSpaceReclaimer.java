@@ -3,8 +3,8 @@ package dev.varve.db;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
 import dev.varve.base.RangeTombstones;
-import dev.varve.base.Visibility;
 import dev.varve.compaction.CompactionScheduler;
+import dev.varve.compaction.DiskSpace;
 import dev.varve.compaction.PurgeTime;
 import dev.varve.compaction.RangeCompaction;
 import dev.varve.compaction.TargetSizes;
@@ -23,10 +23,12 @@ import dev.varve.version.Version;
 import dev.varve.version.VersionSet;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -42,8 +44,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class DeadSpaceReclaimer {
   /**
-   * When writes have paused a table is rewritten if a tenth of it is dead, and otherwise if half
-   * is.
+   * On a full disk any dead bytes are worth a rewrite. Otherwise, when writes have paused a table
+   * is rewritten if a tenth of it is dead, and otherwise if half is.
    */
   private static final int IDLE_RATIO = 10;
 
@@ -57,7 +59,8 @@ final class DeadSpaceReclaimer {
   private static final long EXPIRY_PATIENCE_MILLIS = 60_000;
 
   /** When a table was last found not worth rewriting. */
-  private record Sampled(long sequence, long oldestSnapshot, boolean idle) {
+  private record Sampled(
+      long sequence, long oldestSnapshot, boolean idle, boolean diskFull, long roughRoom) {
     /** Whether a snapshot has closed that kept old versions alive at the time of this sample. */
     boolean hasLostSnapshotBy(Sampled now) {
       return oldestSnapshot < sequence && oldestSnapshot < now.oldestSnapshot;
@@ -66,10 +69,13 @@ final class DeadSpaceReclaimer {
 
   private record Candidate(TableFile table, int run) {}
 
+  private record DeadBytes(double inTable, double inBlobs) {}
+
   private final VersionSet versions;
   private final CompactionScheduler compactions;
   private final MemtableSwitcher switcher;
   private final TargetSizes sizes;
+  private final DiskSpace space;
   private final Scheduler scheduler;
   private final BackgroundJob job;
   private final Lookup lookup = new Lookup();
@@ -77,7 +83,15 @@ final class DeadSpaceReclaimer {
   // The job's own.
   private final Map<TableFile, Sampled> sampled = new WeakHashMap<>();
 
+  private final Set<TableFile> waitingForRoom = Collections.newSetFromMap(new WeakHashMap<>());
+  private @Nullable TableFile rewritten;
   private @Nullable RangeCompaction running;
+
+  /**
+   * The room that a range compaction last found too small. Only much more is worth another try at
+   * an expired table.
+   */
+  private long tooLittleRoom = -1;
 
   // The candidates that are left. Finding them looks at every table, so that is done again only
   // when something has changed.
@@ -92,12 +106,14 @@ final class DeadSpaceReclaimer {
       CompactionScheduler compactions,
       MemtableSwitcher switcher,
       TargetSizes sizes,
+      DiskSpace space,
       Scheduler scheduler,
       StoreStatus status) {
     this.versions = versions;
     this.compactions = compactions;
     this.switcher = switcher;
     this.sizes = sizes;
+    this.space = space;
     this.scheduler = scheduler;
     this.job = new BackgroundJob(scheduler, Scheduler.Lane.COMPACTION, status, this::runPass);
   }
@@ -117,7 +133,24 @@ final class DeadSpaceReclaimer {
       switcher.requestFlush(running.sequence()); // The first request may have come at a bad moment.
       finished = false;
     } else {
-      finished = !flushDeadMemtable(idle) && !freeExpiredTable(idle) && !sampleTables(idle);
+      long room = space.roomForCompaction(space.freeBytes());
+      if (running != null && running.wasCutShort()) {
+        noteLackOfRoom(running.lackingRoom());
+      }
+      running = null;
+      rewritten = null;
+      finished =
+          !flushDeadMemtable(idle)
+              && !(room > 2 * tooLittleRoom && freeExpiredTable(idle))
+              && !sampleTables(idle, room);
+    }
+  }
+
+  private void noteLackOfRoom(long room) {
+    tooLittleRoom = room;
+    if (rewritten != null && candidatesStamp != null) {
+      sampled.put(rewritten, candidatesStamp);
+      waitingForRoom.add(rewritten);
     }
   }
 
@@ -147,7 +180,7 @@ final class DeadSpaceReclaimer {
       for (TableFile table : version.run(run).tables()) {
         if (table.properties().reclaimAt() <= expiredBy
             && !time.isDue(table, version.levelOf(run))) {
-          rewrite(table, version.levelOf(run));
+          rewrite(table, version.levelOf(run), table.bytes());
           return true;
         }
       }
@@ -155,19 +188,26 @@ final class DeadSpaceReclaimer {
     return false;
   }
 
-  private void rewrite(TableFile table, int level) {
-    running = RangeCompaction.ofDeadTable(table, level, versions.lastSequence(), job::request);
+  private void rewrite(TableFile table, int level, long liveBytes) {
+    running =
+        RangeCompaction.ofDeadTable(table, level, liveBytes, versions.lastSequence(), job::request);
     compactions.add(running);
     switcher.requestFlush(running.sequence());
   }
 
   /** Returns whether it started a compaction, or left tables for the next pass. */
-  private boolean sampleTables(boolean idle) {
+  private boolean sampleTables(boolean idle, long room) {
     ReadState state = versions.acquire();
     try {
       ReadView now = ReadView.latest(state, versions.lastSequence());
       long[] snapshots = versions.snapshots().sequences();
-      Sampled stamp = new Sampled(now.sequence(), versions.snapshots().oldest(), idle);
+      Sampled stamp =
+          new Sampled(
+              now.sequence(),
+              versions.snapshots().oldest(),
+              idle,
+              room < space.headroomBytes(false),
+              Long.highestOneBit(room));
       if (candidates.isEmpty()
           || !now.version().equals(candidatesVersion)
           || !stamp.equals(candidatesStamp)) {
@@ -178,11 +218,24 @@ final class DeadSpaceReclaimer {
       }
       for (int i = 0; i < TABLES_PER_PASS && !candidates.isEmpty(); i++) {
         Candidate candidate = candidates.remove();
-        if (isWorthRewriting(candidate, now, snapshots, idle)) {
-          rewrite(candidate.table, now.version().levelOf(candidate.run));
+        TableFile table = candidate.table;
+        DeadBytes sample = deadBytes(candidate, now, snapshots, idle);
+        double dead = sample.inTable + sample.inBlobs;
+        // The margin is for the error of the sample.
+        long liveBytes =
+            (long) Math.min((double) table.bytes(), 1.03 * table.bytes() - sample.inTable);
+        boolean worthwhile =
+            stamp.diskFull ? dead > 0 : isWorthRewriting(candidate, now.version(), dead, idle);
+
+        if (worthwhile && liveBytes <= room) {
+          rewrite(table, now.version().levelOf(candidate.run), liveBytes);
+          rewritten = table;
           return true;
         }
-        sampled.put(candidate.table, stamp);
+        sampled.put(table, stamp);
+        if (worthwhile) {
+          waitingForRoom.add(table);
+        }
       }
       return !candidates.isEmpty();
     } finally {
@@ -229,7 +282,11 @@ final class DeadSpaceReclaimer {
   /** Each write since the last sample can have killed one value, unless it deleted a range. */
   private boolean mayHaveChanged(TableFile table, Sampled now, boolean hasRangeTombstones) {
     Sampled last = sampled.get(table);
-    if (last == null || last.hasLostSnapshotBy(now) || (now.idle && !last.idle)) {
+    if (last == null
+        || (now.roughRoom > last.roughRoom && waitingForRoom.contains(table))
+        || last.hasLostSnapshotBy(now)
+        || (now.idle && !last.idle)
+        || now.diskFull != last.diskFull) {
       return true;
     }
     double writes = (double) (now.sequence - last.sequence);
@@ -246,12 +303,11 @@ final class DeadSpaceReclaimer {
           .covering(table.span().start(), table.span().start().length, now.sequence())
           .isGap();
     } catch (VarveException e) {
-      return false; // As in isWorthRewriting.
+      return false; // As in deadBytes.
     }
   }
 
-  private boolean isWorthRewriting(
-      Candidate candidate, ReadView now, long[] snapshots, boolean idle) {
+  private DeadBytes deadBytes(Candidate candidate, ReadView now, long[] snapshots, boolean idle) {
     TableFile table = candidate.table;
     int samples = idle ? IDLE_SAMPLES : BUSY_SAMPLES;
     AtomicInteger dead = new AtomicInteger();
@@ -259,26 +315,31 @@ final class DeadSpaceReclaimer {
         entry ->
             dead.addAndGet(
                 lookup.isShadowed(
-                        viewOfFirstReader(entry, now, snapshots),
+                        now.ofFirstReader(entry.trailer(), snapshots),
                         entry,
                         candidate.run,
                         scheduler::purgeTimeMillis)
                     ? 1
                     : 0);
-    double deadBytes;
     try {
       TableSampler sampler = table.reader().sampler();
       sampler.byBytes(samples, countIfDead);
-      deadBytes = (double) table.bytes() * dead.getAndSet(0) / samples;
+      double inTable = (double) table.bytes() * dead.getAndSet(0) / samples;
       if (!table.properties().blobs().isEmpty()) {
         sampler.byBlobBytes(samples, countIfDead);
-        deadBytes += (double) table.properties().blobBytes() * dead.get() / samples;
       }
+      return new DeadBytes(inTable, (double) table.properties().blobBytes() * dead.get() / samples);
     } catch (VarveException e) {
-      return false; // Damage is for reads and verify to report. It must not stop writes from here.
+      // Damage is for reads and verify to report. It must not stop writes from here.
+      return new DeadBytes(0, 0);
     }
+  }
+
+  private boolean isWorthRewriting(
+      Candidate candidate, Version version, double deadBytes, boolean idle) {
+    TableFile table = candidate.table;
+
     // A table of level 0 cannot be rewritten without what it overlaps in the next level.
-    Version version = now.version();
     long rewritten = table.bytesWithBlobs();
     if (version.levelOf(candidate.run) == 0 && version.runCount() > version.level0Runs()) {
       rewritten +=
@@ -288,18 +349,5 @@ final class DeadSpaceReclaimer {
     // Under writes, a store this small is not worth a flush every second.
     return deadBytes * (idle ? IDLE_RATIO : BUSY_RATIO) >= rewritten
         && (idle || 16 * deadBytes >= sizes.memtableBytes());
-  }
-
-  /**
-   * An entry can go only if it is hidden already from the oldest reader that is new enough to see
-   * it.
-   */
-  private static ReadView viewOfFirstReader(InternalCursor entry, ReadView now, long[] snapshots) {
-    for (long snapshot : snapshots) {
-      if (Visibility.isVisible(entry.trailer(), snapshot)) {
-        return ReadView.at(now.state(), snapshot);
-      }
-    }
-    return now;
   }
 }

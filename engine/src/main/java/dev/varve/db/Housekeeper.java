@@ -1,6 +1,7 @@
 package dev.varve.db;
 
 import dev.varve.compaction.CompactionScheduler;
+import dev.varve.compaction.DiskSpace;
 import dev.varve.compaction.Flusher;
 import dev.varve.compaction.TargetSizes;
 import dev.varve.task.BackgroundJob;
@@ -30,6 +31,7 @@ final class Housekeeper {
   private final ReadTriggeredCompaction readTriggered;
   private final BackgroundJob job;
   private Runnable releaseReads = () -> {};
+  private Runnable checkDisk = () -> {};
   private long sequenceAtLastTick = -1;
 
   Housekeeper(
@@ -38,6 +40,7 @@ final class Housekeeper {
       MemtableSwitcher switcher,
       Flusher flusher,
       CompactionScheduler compactions,
+      DiskSpace space,
       Scheduler scheduler,
       StoreStatus status) {
     this.versions = versions;
@@ -49,7 +52,7 @@ final class Housekeeper {
     this.automatic = options.compactsByItself();
     TargetSizes sizes = options.sizes();
     this.reclaimer =
-        new DeadSpaceReclaimer(versions, compactions, switcher, sizes, scheduler, status);
+        new DeadSpaceReclaimer(versions, compactions, switcher, sizes, space, scheduler, status);
     this.readTriggered =
         new ReadTriggeredCompaction(versions, compactions, switcher, sizes, scheduler, status);
     this.job = new BackgroundJob(scheduler, Scheduler.Lane.FLUSH, status, this::keepHouse);
@@ -59,7 +62,8 @@ final class Housekeeper {
     return automatic ? readTriggered::noteSkipped : (stretch, entries) -> {};
   }
 
-  void start(OpenReads reads) {
+  void start(OpenReads reads, DiskFullHandler diskFull) {
+    checkDisk = diskFull::checkForRoom;
     releaseReads =
         () -> {
           reads.releaseAbandoned();
@@ -75,6 +79,7 @@ final class Housekeeper {
 
   private void tick() {
     try {
+      checkDisk.run();
       if (status.acceptsWork()) {
         long sequence = versions.lastSequence();
         if (sequence == sequenceAtLastTick) {
@@ -82,6 +87,8 @@ final class Housekeeper {
         }
         sequenceAtLastTick = sequence;
         job.request();
+      }
+      if (!status.isClosing()) {
         scheduler.executeAfter(TICK, this::tick);
       }
     } catch (RuntimeException | Error e) {
@@ -104,16 +111,23 @@ final class Housekeeper {
   }
 
   void awaitIdle() {
+    awaitIdleUnless(() -> false);
+  }
+
+  void awaitIdleUnless(BooleanSupplier giveUp) {
+    BooleanSupplier done = () -> isIdle() || giveUp.getAsBoolean();
     do {
       // The reclaimer comes second, so that it samples the tree that the pause has left.
       compactions.notePause(versions.lastSequence());
-      status.await(this::isIdle);
+      status.await(done);
       if (automatic) {
         readTriggered.job().request();
         reclaimer.job().request();
-        status.await(this::isIdle);
+        status.await(done);
       }
-    } while (automatic && (!reclaimer.hasFinished() || readTriggered.hasWork()));
+    } while (automatic
+        && !giveUp.getAsBoolean()
+        && (!reclaimer.hasFinished() || readTriggered.hasWork()));
   }
 
   /** One job can wake another while they are being checked, so each is checked twice. */
@@ -129,7 +143,8 @@ final class Housekeeper {
   }
 
   /**
-   * For a store that is closing. Work that has yet to start never will, so it is not waited for.
+   * For a store that is closing or has failed. Work that has yet to start never will, so it is not
+   * waited for.
    */
   void awaitRunningWork() {
     List<BackgroundJob> jobs =

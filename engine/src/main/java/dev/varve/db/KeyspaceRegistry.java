@@ -10,6 +10,7 @@ import dev.varve.base.Bytes;
 import dev.varve.base.Limits;
 import dev.varve.base.StoredKey;
 import dev.varve.compaction.PrefixRules;
+import dev.varve.error.DiskFullException;
 import dev.varve.task.Mutex;
 import dev.varve.task.StoreStatus;
 import dev.varve.wal.BatchWriter;
@@ -128,7 +129,7 @@ public final class KeyspaceRegistry {
   }
 
   public boolean drop(String name) {
-    status.checkWritable();
+    status.checkNotReadOnly();
     return locked(
         () -> {
           Optional<KeyspaceHandle> found = lookUp(requireNonNull(name, "name"));
@@ -150,8 +151,11 @@ public final class KeyspaceRegistry {
     try {
       commits.write(batch.toArray(), Preconditions.NONE);
     } catch (RuntimeException | Error e) {
-      keyspace.keyspace.setDropped(false); // Its keys are still there, and reads go on.
-      handedOut.put(keyspace.name(), keyspace);
+      // Its keys are still there and reads go on, unless a full disk has left the drop in memory.
+      if (!(e instanceof DiskFullException) || names.get(keyOf(keyspace.name())) != null) {
+        keyspace.keyspace.setDropped(false);
+        handedOut.put(keyspace.name(), keyspace);
+      }
       throw e;
     }
   }

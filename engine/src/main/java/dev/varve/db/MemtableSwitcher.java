@@ -1,5 +1,6 @@
 package dev.varve.db;
 
+import dev.varve.api.FlushReason;
 import dev.varve.base.Log;
 import dev.varve.base.PrefixExtractor;
 import dev.varve.compaction.Flusher;
@@ -65,27 +66,28 @@ final class MemtableSwitcher {
   /** The memtable that this many bytes go into, after any wait. The caller has the write lock. */
   Memtable makeRoomForWrite(long bytes) {
     controller.throttle(bytes);
-    if (versions.current().active().bytes() + bytes > memtableLimit()
-        // A flush that background work has asked for is not worth making a writer wait.
-        || (flushWanted.get() > frozenSequence && versions.current().frozen() == null)) {
-      switchWhenThereIsRoom();
+    if (versions.current().active().bytes() + bytes > memtableLimit()) {
+      switchWhenThereIsRoom(FlushReason.FULL);
+    } else if (flushWanted.get() > frozenSequence && versions.current().frozen() == null) {
+      // A flush that background work has asked for is not worth making a writer wait.
+      switchWhenThereIsRoom(FlushReason.BACKGROUND);
     }
     return versions.current().active();
   }
 
-  private void switchWhenThereIsRoom() {
+  private void switchWhenThereIsRoom(FlushReason reason) {
     if (versions.lastSequence() > frozenSequence) {
       controller.awaitNoFrozenMemtable();
-      switchMemtable();
+      switchMemtable(reason);
     }
   }
 
-  private void switchMemtable() {
+  private void switchMemtable(FlushReason reason) {
     Memtable fresh = newMemtable();
     try {
       versions.switchMemtable(fresh, wal.seal(flusher::offerLogAsBlobFile));
       frozenSequence = versions.lastSequence();
-      flusher.schedule();
+      flusher.schedule(reason);
     } catch (RuntimeException | Error e) {
       status.fail(e);
       throw e;
@@ -98,7 +100,7 @@ final class MemtableSwitcher {
     writeLock.lock();
     try {
       status.checkWritable();
-      switchWhenThereIsRoom();
+      switchWhenThereIsRoom(FlushReason.REQUESTED);
     } finally {
       writeLock.unlock();
     }
@@ -108,7 +110,7 @@ final class MemtableSwitcher {
   /** The same for the holder of the write lock, who also waits for room in level 0. */
   void flushUnderLock() {
     controller.throttle(0);
-    switchWhenThereIsRoom();
+    switchWhenThereIsRoom(FlushReason.REQUESTED);
     status.await(() -> versions.current().frozen() == null);
   }
 
@@ -123,7 +125,7 @@ final class MemtableSwitcher {
         if (sequence > frozenSequence
             && status.acceptsWork()
             && versions.current().frozen() == null) {
-          switchMemtable();
+          switchMemtable(FlushReason.BACKGROUND);
         }
       } finally {
         writeLock.unlock();
@@ -141,11 +143,17 @@ final class MemtableSwitcher {
     }
   }
 
-  /** Flushes what the logs held. Even if that is nothing, it commits a fresh manifest. */
-  void flushAfterRecovery() {
+  /**
+   * Flushes both memtables on the calling thread, and so commits a manifest that lists no log. It
+   * relies on nothing but memory, so it serves after a crash and after a full disk alike. No other
+   * work may be running.
+   */
+  void flushForRecovery() {
+    Log.warnOnFailure(wal::close);
+    flusher.run(FlushReason.RECOVERY);
     versions.switchMemtable(newMemtable(), null);
     frozenSequence = versions.lastSequence();
-    flusher.run();
+    flusher.run(FlushReason.RECOVERY);
   }
 
   /**
@@ -157,10 +165,10 @@ final class MemtableSwitcher {
     try {
       Log.warnOnFailure(wal::close); // The flush makes the log needless.
 
-      flusher.run();
+      flusher.run(FlushReason.CLOSE);
       if (versions.current().active().lastSequence() > 0) {
         versions.switchMemtable(new Memtable(0), null);
-        flusher.run();
+        flusher.run(FlushReason.CLOSE);
       }
     } finally {
       writeLock.unlock();

@@ -6,7 +6,6 @@ import dev.varve.disk.Disk;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
 import dev.varve.error.StoreLockedException;
-import dev.varve.error.VarveException;
 import dev.varve.manifest.Manifest;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.manifest.VersionEdit;
@@ -28,7 +27,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * What a directory holds, rebuilt in memory. Finding it out writes nothing, so a store that is
@@ -41,6 +39,7 @@ import java.util.stream.Stream;
  * @param replayed the writes in the logs
  * @param nextFileNumber past that of every file of the store, the leftovers included
  * @param droppedLogBytes the torn tail that was left out
+ * @param logBytes the size of the logs of a read-only store; a writer flushes them
  * @param leftovers Varve's files that the fresh manifest will not list
  */
 record Recovery(
@@ -48,6 +47,7 @@ record Recovery(
     Memtable replayed,
     long nextFileNumber,
     long droppedLogBytes,
+    long logBytes,
     List<Path> leftovers) {
   private static final Duration LOCK_RETRY = Duration.ofMillis(20);
 
@@ -55,7 +55,7 @@ record Recovery(
    * A crash leaves files numbered past the manifest's counter, but not this far past. One that is,
    * such as {@code 20261231.log}, is someone else's.
    */
-  private static final long MAX_UNRECORDED_FILES = 100_000;
+  static final long MAX_UNRECORDED_FILES = 100_000;
 
   /**
    * A file without a stamp is known to be the store's only by its number, so that must be this near
@@ -67,15 +67,13 @@ record Recovery(
   static Disk.Lock lock(StoreDirectory directory, Options options, Scheduler clock) {
     // Before the lock, so that someone else's folder does not gain a lock file.
     if (!directory.holdsStore()) {
-      if (options.readOnly()) {
-        throw new VarveException("there is no store in " + directory.path());
-      }
+
       directory.create();
     }
     long start = clock.nanoTime();
     while (true) {
       try {
-        return directory.lock(options.readOnly());
+        return directory.lock(false);
       } catch (StoreLockedException e) {
         if (Duration.ofNanos(clock.nanoTime() - start).compareTo(options.lockTimeout()) >= 0) {
           throw e;
@@ -85,8 +83,8 @@ record Recovery(
     }
   }
 
-  /** The caller has the lock. */
-  static Recovery read(TableCache tables, long memtableBytes) {
+  /** The caller has the lock, or if it only reads, has pinned the files. */
+  static Recovery read(TableCache tables, long memtableBytes, boolean readOnly) {
     StoreDirectory directory = tables.directory();
     Manifest manifest = directory.holdsStore() ? Manifest.read(directory) : Manifest.EMPTY;
     VersionEdit files = manifest.files();
@@ -106,7 +104,21 @@ record Recovery(
     Version version = Version.of(levels, files.flushedSequence());
     long dropped = replayLogs(directory, files.logs(), new ReadState(memtable, null, version));
 
-    List<String> leftovers = findLeftovers(directory, manifest);
+    // Beside a writer, a torn tail is the write of this moment, and an unlisted file is work in
+    // progress.
+    if (dropped > 0 && !readOnly) {
+      Log.warning(
+          "the log in %s ended in %s bytes that are torn and not known to have been synced; they are left out"
+              .formatted(directory.path(), dropped),
+          null);
+    }
+    List<String> leftovers = readOnly ? List.of() : findLeftovers(directory, manifest);
+    long logBytes = 0;
+    for (VersionEdit.LogEntry log : readOnly ? files.logs() : List.<VersionEdit.LogEntry>of()) {
+      try (ReadableFile file = directory.disk().open(directory.log(log.number()), false)) {
+        logBytes += file.size();
+      }
+    }
     long nextFileNumber =
         leftovers.stream()
             .mapToLong(name -> StoreDirectory.numberOf(name).orElseThrow() + 1)
@@ -116,7 +128,21 @@ record Recovery(
         memtable,
         nextFileNumber,
         dropped,
+        logBytes,
         leftovers.stream().map(directory::file).toList());
+  }
+
+  /**
+   * Before the fresh manifest is committed, only those may go that no earlier one has {@code
+   * listed}.
+   */
+  void deleteLeftovers(StoreDirectory directory, Set<String> listed, boolean committed) {
+    if (!committed && !leftovers.isEmpty()) {
+      listed.addAll(Manifest.everListed(directory));
+    }
+    leftovers.stream()
+        .filter(file -> committed || !listed.contains(String.valueOf(file.getFileName())))
+        .forEach(directory::discard);
   }
 
   /** Returns how many bytes were left out. */
@@ -144,25 +170,12 @@ record Recovery(
             Math.max(reader.length(), log.sealedBytes()) - (follows ? intact : FormatStamp.BYTES);
       }
     }
-    if (dropped > 0) {
-      Log.warning(
-          "the log in %s ended in %s bytes that are torn and not known to have been synced; they are left out"
-              .formatted(directory.path(), dropped),
-          null);
-    }
     return dropped;
   }
 
   private static List<String> findLeftovers(StoreDirectory directory, Manifest manifest) {
     VersionEdit files = manifest.files();
-    Set<String> live =
-        files.added().stream()
-            .flatMap(
-                table ->
-                    Stream.concat(
-                        Stream.of(StoreDirectory.tableName(table.number())),
-                        table.blobFiles().map(blob -> StoreDirectory.blobName(blob.number()))))
-            .collect(Collectors.toSet());
+    Set<String> live = files.dataFileNames().collect(Collectors.toSet());
     List<String> leftovers = new ArrayList<>();
     for (String name : directory.disk().list(directory.path())) {
       long number = StoreDirectory.numberOf(name).orElse(Long.MAX_VALUE);
@@ -190,7 +203,7 @@ record Recovery(
   }
 
   /** A log gets records only once a manifest lists it, so no crash leaves a later one with any. */
-  private static void checkManifestIsCurrent(
+  static void checkManifestIsCurrent(
       StoreDirectory directory, VersionEdit files, String name, long number) {
     if (number >= files.nextFileNumber() && name.equals(StoreDirectory.logName(number))) {
       try (ReadableFile log = directory.disk().open(directory.file(name), false)) {

@@ -2,6 +2,7 @@ package dev.varve.db;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.api.StallReason;
 import dev.varve.api.Stats;
 import dev.varve.error.VarveException;
 import java.lang.management.ManagementFactory;
@@ -9,6 +10,7 @@ import java.lang.reflect.RecordComponent;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import javax.management.Attribute;
@@ -21,9 +23,11 @@ import javax.management.MBeanInfo;
 import javax.management.ObjectName;
 import javax.management.ReflectionException;
 
-/** Shows every number of {@link Stats} as a read-only JMX attribute. */
+/** Shows every figure of {@link Stats} as a read-only JMX attribute. */
 final class StatsBean implements DynamicMBean {
-  private static final Map<String, ToLongFunction<Stats>> ATTRIBUTES = attributes();
+  private record Figure(String type, Function<Stats, Object> value) {}
+
+  private static final Map<String, Figure> ATTRIBUTES = attributes();
 
   private final Supplier<Stats> stats;
   private final ObjectName name;
@@ -33,21 +37,36 @@ final class StatsBean implements DynamicMBean {
     this.name = name;
   }
 
-  private static Map<String, ToLongFunction<Stats>> attributes() {
-    Map<String, ToLongFunction<Stats>> attributes = new TreeMap<>();
+  private static Map<String, Figure> attributes() {
+    Map<String, Figure> attributes = new TreeMap<>();
     for (RecordComponent component : Stats.class.getRecordComponents()) {
       if (component.getType().isPrimitive()) {
         String name = component.getName();
         attributes.put(
             Character.toUpperCase(name.charAt(0)) + name.substring(1),
-            stats -> valueOf(component, stats));
+            count(stats -> valueOf(component, stats)));
       }
     }
-    attributes.put("StallMillis", stats -> stats.stallTime().toMillis());
-    attributes.put("SortedRuns", Stats::sortedRuns);
-    attributes.put("Tables", Stats::tables);
-    attributes.put("TableBytes", Stats::tableBytes);
+    attributes.put("StallMillis", count(stats -> stats.stallTime().toMillis()));
+    attributes.put("SyncMillis", count(stats -> stats.syncTime().toMillis()));
+    attributes.put("SortedRuns", count(Stats::sortedRuns));
+    attributes.put("Tables", count(Stats::tables));
+    attributes.put("TableBytes", count(Stats::tableBytes));
+    attributes.put("WriteAmplification", new Figure("double", Stats::writeAmplification));
+    attributes.put("SpaceAmplification", new Figure("double", Stats::spaceAmplification));
+    attributes.put("Failed", new Figure("boolean", stats -> stats.failure().isPresent()));
+    attributes.put(
+        "Failure", new Figure(String.class.getName(), stats -> stats.failure().orElse("")));
+    attributes.put(
+        "StallReason",
+        new Figure(
+            String.class.getName(),
+            stats -> stats.stallReason().map(StallReason::name).orElse("")));
     return attributes;
+  }
+
+  private static Figure count(ToLongFunction<Stats> count) {
+    return new Figure("long", count::applyAsLong);
   }
 
   private static long valueOf(RecordComponent component, Stats stats) {
@@ -79,11 +98,11 @@ final class StatsBean implements DynamicMBean {
 
   @Override
   public Object getAttribute(String attribute) throws AttributeNotFoundException {
-    ToLongFunction<Stats> figure = ATTRIBUTES.get(attribute);
+    Figure figure = ATTRIBUTES.get(attribute);
     if (figure == null) {
       throw new AttributeNotFoundException(attribute);
     }
-    return figure.applyAsLong(stats.get());
+    return figure.value.apply(stats.get());
   }
 
   @Override
@@ -92,7 +111,7 @@ final class StatsBean implements DynamicMBean {
     return new AttributeList(
         Arrays.stream(names)
             .filter(ATTRIBUTES::containsKey)
-            .map(each -> new Attribute(each, requireNonNull(ATTRIBUTES.get(each)).applyAsLong(now)))
+            .map(each -> new Attribute(each, requireNonNull(ATTRIBUTES.get(each)).value.apply(now)))
             .toList());
   }
 
@@ -115,8 +134,11 @@ final class StatsBean implements DynamicMBean {
   @Override
   public MBeanInfo getMBeanInfo() {
     MBeanAttributeInfo[] infos =
-        ATTRIBUTES.keySet().stream()
-            .map(each -> new MBeanAttributeInfo(each, "long", each, true, false, false))
+        ATTRIBUTES.entrySet().stream()
+            .map(
+                each ->
+                    new MBeanAttributeInfo(
+                        each.getKey(), each.getValue().type, each.getKey(), true, false, false))
             .toArray(MBeanAttributeInfo[]::new);
     return new MBeanInfo(
         Stats.class.getName(), "The statistics of a Varve store", infos, null, null, null);

@@ -2,9 +2,11 @@ package dev.varve.db;
 
 import dev.varve.api.Stats;
 import dev.varve.api.Verdict;
+import dev.varve.compaction.CompactionScheduler;
 import dev.varve.compaction.CompactionStats;
 import dev.varve.memtable.Memtable;
 import dev.varve.sstable.PartitionCache;
+import dev.varve.task.StoreStatus;
 import dev.varve.version.BlobFileUsage;
 import dev.varve.version.Lookup;
 import dev.varve.version.ReadState;
@@ -14,11 +16,14 @@ import dev.varve.version.Version;
 record StatsCollector(
     OpenReads reads,
     CommitQueue commits,
+    WalManager wal,
+    StoreStatus status,
     WriteController controller,
     CompactionStats flushes,
-    CompactionStats compactions,
+    CompactionScheduler compactions,
     PartitionCache cache,
-    long droppedLogBytes) {
+    long droppedLogBytes,
+    long readOnlyLogBytes) {
   Stats collect() {
     reads.releaseAbandoned();
     ReadState state = reads.versions.current();
@@ -44,11 +49,16 @@ record StatsCollector(
         reads.prefixSkips.sum(),
         cache.loads(),
         reads.deadEntriesSkipped.sum(),
+        commits.writes(),
         commits.bytesWritten(),
+        wal.bytesLogged(),
+        wal.syncs(),
+        wal.syncTime(),
+        commits.conflicts.sum(),
         flushes.count(),
         flushes.bytes(),
-        compactions.count(),
-        compactions.bytes(),
+        compactions.stats().count(),
+        compactions.stats().bytes(),
         reads.abandonedScans.get(),
         reads.abandonedSnapshots.get(),
         controller.stallTime(),
@@ -63,7 +73,11 @@ record StatsCollector(
         cache.rows().bytes(),
         reads.openScans(),
         reads.versions.snapshots().count(),
-        droppedLogBytes);
+        droppedLogBytes,
+        readOnlyLogBytes + reads.versions.frozenLogBytes() + wal.liveBytes(),
+        compactions.backlogBytes(),
+        controller.stallReason(),
+        status.failure());
   }
 
   private long tableVisits(Verdict... verdicts) {

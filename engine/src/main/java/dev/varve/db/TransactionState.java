@@ -147,6 +147,7 @@ final class TransactionState implements Views {
           validation.checkTables();
         } while (validation.changedKey == null && !commits.write(batch, preconditions));
         if (validation.changedKey != null) {
+          commits.conflicts.increment();
           throw conflictOn(validation.changedKey);
         }
       }

@@ -4,12 +4,15 @@ import dev.varve.api.Durability;
 import dev.varve.base.FormatStamp;
 import dev.varve.compaction.LoggedBlobs;
 import dev.varve.compaction.TableSettings;
+import dev.varve.error.VarveException;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.manifest.VersionEdit;
 import dev.varve.version.VersionSet;
 import dev.varve.wal.BatchSummary;
 import dev.varve.wal.LogWriter;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +33,12 @@ final class WalManager implements AutoCloseable {
 
   private @Nullable BlobBatchEncoder blobs;
   private boolean sealedUnsynced;
+
+  // Statistics, which any thread reads. A log's bytes count as live until it is sealed.
+  private final AtomicLong liveBytes = new AtomicLong();
+  private final AtomicLong closedBytes = new AtomicLong();
+  private final AtomicLong syncs = new AtomicLong();
+  private final AtomicLong syncNanos = new AtomicLong();
 
   WalManager(
       StoreDirectory directory,
@@ -55,10 +64,17 @@ final class WalManager implements AutoCloseable {
       long number = versions.newFileNumber();
       Path path = directory.log(number);
       // Each sync would make the next write through a mapping take a page fault.
-      log =
-          LogWriter.create(
-              syncsEveryWrite() ? directory.disk().create(path) : directory.disk().createLog(path),
-              number);
+      try {
+        log =
+            LogWriter.create(
+                syncsEveryWrite()
+                    ? directory.disk().create(path)
+                    : directory.disk().createLog(path),
+                number);
+      } catch (VarveException e) {
+        directory.discard(path);
+        throw e;
+      }
       versions.addLog(number);
     }
     if (BlobBatchEncoder.isFor(batch, summary, settings)) {
@@ -76,11 +92,17 @@ final class WalManager implements AutoCloseable {
     } else if (log != null) {
       log.flush();
     }
+    if (log != null) {
+      liveBytes.setOpaque(log.length());
+    }
   }
 
   void sync() {
-    if (log != null) {
+    if (log != null && log.syncedBytes() < log.length()) {
+      long start = System.nanoTime();
       log.sync();
+      syncNanos.addAndGet(System.nanoTime() - start);
+      syncs.incrementAndGet();
     }
   }
 
@@ -92,7 +114,7 @@ final class WalManager implements AutoCloseable {
    */
   VersionEdit.@Nullable LogEntry seal(Consumer<LoggedBlobs> flush) {
     if (log != null && log.syncedBytes() > FormatStamp.BYTES) {
-      log.sync();
+      sync();
     }
     VersionEdit.LogEntry sealed = liveLog();
     sealedUnsynced = sealed != null && sealed.syncedBytes() < sealed.sealedBytes();
@@ -117,8 +139,27 @@ final class WalManager implements AutoCloseable {
         : new VersionEdit.LogEntry(log.number(), log.length(), log.syncedBytes());
   }
 
+  long liveBytes() {
+    return liveBytes.get();
+  }
+
+  synchronized long bytesLogged() {
+    return closedBytes.get() + liveBytes.get();
+  }
+
+  long syncs() {
+    return syncs.get();
+  }
+
+  Duration syncTime() {
+    return Duration.ofNanos(syncNanos.get());
+  }
+
   @Override
   public void close() {
+    synchronized (this) {
+      closedBytes.addAndGet(liveBytes.getAndSet(0));
+    }
     LogWriter last = log;
     blobs = null;
     log = null;

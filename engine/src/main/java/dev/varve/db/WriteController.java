@@ -1,12 +1,16 @@
 package dev.varve.db;
 
 import dev.varve.api.Event;
+import dev.varve.api.StallReason;
+import dev.varve.compaction.CompactionScheduler;
 import dev.varve.compaction.TargetSizes;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
 import dev.varve.version.VersionSet;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Holds writers back while flush or compaction is behind, so that memory and the number of runs
@@ -22,16 +26,23 @@ final class WriteController {
   private final Scheduler scheduler;
   private final StoreStatus status;
   private final boolean compactsByItself;
+  private final CompactionScheduler compactions;
   private long owedNanos;
 
   // Guarded by the monitor, since statistics are read while a writer is stalled.
   private long pastStallNanos;
   private long stalledSince;
-  private boolean stalled;
+  private int stalledThreads;
+  private @Nullable StallReason reason;
 
   WriteController(
-      VersionSet versions, Scheduler scheduler, StoreStatus status, boolean compactsByItself) {
+      VersionSet versions,
+      CompactionScheduler compactions,
+      Scheduler scheduler,
+      StoreStatus status,
+      boolean compactsByItself) {
     this.versions = versions;
+    this.compactions = compactions;
     this.scheduler = scheduler;
     this.status = status;
     this.compactsByItself = compactsByItself;
@@ -42,15 +53,25 @@ final class WriteController {
    */
   void throttle(long bytes) {
     int excess = level0Runs() - TargetSizes.LEVEL0_SLOWDOWN;
-    if (level0Runs() >= TargetSizes.LEVEL0_STOP) {
-      stopUntil(() -> level0Runs() < TargetSizes.LEVEL0_STOP);
+    if (level0Runs() >= TargetSizes.LEVEL0_STOP && !isStuck()) {
+      stopUntil(StallReason.LEVEL0_STOP, () -> level0Runs() < TargetSizes.LEVEL0_STOP || isStuck());
     } else if (excess > 0) {
-      owedNanos += bytes * excess * excess;
+      owedNanos += bytes * Math.min(121, excess * excess);
       if (owedNanos >= MIN_PAUSE_NANOS) {
-        stall(() -> scheduler.pause(Duration.ofNanos(Math.min(owedNanos, MAX_PAUSE_NANOS))));
+        stall(
+            StallReason.LEVEL0_SLOWDOWN,
+            () -> scheduler.pause(Duration.ofNanos(Math.min(owedNanos, MAX_PAUSE_NANOS))));
         owedNanos = 0;
       }
     }
+  }
+
+  /**
+   * Whether level 0 is full and the disk has no room to merge it. Puts must then be refused, not
+   * kept waiting.
+   */
+  boolean isStuck() {
+    return level0Runs() >= TargetSizes.LEVEL0_STOP && compactions.isOutOfRoom();
   }
 
   /** If nothing compacts, waiting for fewer runs would be waiting for ever. */
@@ -61,36 +82,51 @@ final class WriteController {
   /** Stops the writer until the frozen memtable, if there is one, has been flushed. */
   void awaitNoFrozenMemtable() {
     if (versions.current().frozen() != null) {
-      stopUntil(() -> versions.current().frozen() == null);
+      stopUntil(StallReason.FLUSH, () -> versions.current().frozen() == null);
     }
   }
 
-  private void stopUntil(BooleanSupplier condition) {
-    Duration before = stallTime();
-    status.report(new Event.Stalled());
+  private void stopUntil(StallReason why, BooleanSupplier condition) {
+    stopDuring(why, () -> status.await(condition));
+  }
+
+  /** Any thread may call this. */
+  void stopDuring(StallReason why, Runnable wait) {
+    long start = scheduler.nanoTime();
+    status.report(new Event.Stalled(why));
     try {
-      stall(() -> status.await(condition));
+      stall(why, wait);
     } finally {
-      status.report(new Event.Resumed(stallTime().minus(before)));
+      status.report(new Event.Resumed(Duration.ofNanos(scheduler.nanoTime() - start)));
     }
   }
 
-  private void stall(Runnable wait) {
-    setStalled(true);
+  private void stall(StallReason why, Runnable wait) {
+    countStalled(1, why);
     try {
       wait.run();
     } finally {
-      setStalled(false);
+      countStalled(-1, why);
     }
   }
 
-  private synchronized void setStalled(boolean nowStalled) {
-    pastStallNanos += stalled ? scheduler.nanoTime() - stalledSince : 0;
+  private synchronized void countStalled(int change, StallReason why) {
+    pastStallNanos += stalledThreads > 0 ? scheduler.nanoTime() - stalledSince : 0;
     stalledSince = scheduler.nanoTime();
-    stalled = nowStalled;
+    reason = stalledThreads == 0 ? why : reason;
+    stalledThreads += change;
   }
 
   synchronized Duration stallTime() {
-    return Duration.ofNanos(pastStallNanos + (stalled ? scheduler.nanoTime() - stalledSince : 0));
+    return Duration.ofNanos(
+        pastStallNanos + (stalledThreads > 0 ? scheduler.nanoTime() - stalledSince : 0));
+  }
+
+  /** A slowdown counts between its pauses too. */
+  synchronized Optional<StallReason> stallReason() {
+    return Optional.ofNullable(
+        stalledThreads > 0
+            ? reason
+            : level0Runs() > TargetSizes.LEVEL0_SLOWDOWN ? StallReason.LEVEL0_SLOWDOWN : null);
   }
 }

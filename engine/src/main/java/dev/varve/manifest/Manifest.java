@@ -9,6 +9,8 @@ import dev.varve.base.MalformedException;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.Trailer;
 import dev.varve.disk.ReadableFile;
+import dev.varve.disk.WritableFile;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -51,6 +53,37 @@ public record Manifest(int format, VersionEdit files, List<RangeTombstone> range
         directory.disk().open(directory.file(StoreDirectory.MANIFEST), false)) {
       return read(file, (offset, length, edit) -> {});
     }
+  }
+
+  /**
+   * The files that any edit of the manifest names. Its last edit may not be durable, so a crash can
+   * bring back an earlier state. No crash can bring back a need for any other file.
+   */
+  public static Set<String> everListed(StoreDirectory directory) {
+    Path path = directory.file(StoreDirectory.MANIFEST);
+    // These make sure of the name, not of the contents: an older file cannot take this one's place.
+    directory.sync();
+    try (WritableFile file = directory.disk().openToAppend(path)) {
+      file.sync();
+    }
+    return listedByAnyEdit(directory);
+  }
+
+  /**
+   * The same of the manifest as it reads now, which may not be the one that a crash would leave.
+   */
+  public static Set<String> listedByAnyEdit(StoreDirectory directory) {
+    Path path = directory.file(StoreDirectory.MANIFEST);
+    Set<String> names = new HashSet<>();
+    try (ReadableFile file = directory.disk().open(path, false)) {
+      read(
+          file,
+          (offset, length, edit) -> {
+            edit.dataFileNames().forEach(names::add);
+            edit.logs().forEach(log -> names.add(StoreDirectory.logName(log.number())));
+          });
+    }
+    return names;
   }
 
   /** Reads all that is committed, or throws at the first damage. */

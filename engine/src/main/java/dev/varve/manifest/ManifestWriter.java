@@ -25,12 +25,6 @@ public final class ManifestWriter implements AutoCloseable {
   /** History that is always tolerated, so that a small manifest is not replaced at every commit. */
   private static final int SLACK_BYTES = 2048;
 
-  /**
-   * Windows refuses a rename while a virus scanner has the file. These tries take about two
-   * seconds.
-   */
-  private static final int RENAME_TRIES = 11;
-
   private final StoreDirectory directory;
   private final Consumer<Duration> pause;
 
@@ -104,18 +98,18 @@ public final class ManifestWriter implements AutoCloseable {
   }
 
   private boolean rename(Path source, Path target, boolean optional) {
-    for (int attempt = 1; ; attempt++) {
-      try {
+    try {
+      if (optional) {
         directory.disk().rename(source, target);
-        return true;
-      } catch (VarveException e) {
-        if (attempt == RENAME_TRIES || !directory.disk().exists(source)) {
-          throw e;
-        } else if (optional) {
-          return false;
-        }
-        pause.accept(Duration.ofMillis(1L << attempt));
+      } else {
+        directory.rename(source, target, pause);
       }
+      return true;
+    } catch (VarveException e) {
+      if (!optional || !directory.disk().exists(source)) {
+        throw e;
+      }
+      return false;
     }
   }
 

@@ -8,15 +8,18 @@ import dev.varve.base.Printable;
 import dev.varve.disk.Disk;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
+import dev.varve.error.DiskFullException;
 import dev.varve.error.VarveException;
 import dev.varve.sstable.BlobFormat;
 import dev.varve.sstable.TableProperties;
 import dev.varve.wal.LogReader;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -28,8 +31,9 @@ import java.util.regex.Pattern;
 public record StoreDirectory(Disk disk, Path path) {
   public static final String LOCK = "LOCK";
   public static final String MANIFEST = "MANIFEST";
-  static final String NEW_MANIFEST = "MANIFEST.tmp";
+  public static final String NEW_MANIFEST = "MANIFEST.tmp";
 
+  private static final int RENAME_TRIES = 11;
   private static final Pattern NUMBERED =
       Pattern.compile("(\\d{6}|[1-9]\\d{6,17})\\.(sst|log|blob)");
 
@@ -130,7 +134,7 @@ public record StoreDirectory(Disk disk, Path path) {
     }
   }
 
-  private List<String> visibleNames() {
+  public List<String> visibleNames() {
     return disk.list(path).stream()
         .filter(name -> !name.startsWith(".") && !SYSTEM_FILES.contains(name))
         .toList();
@@ -203,6 +207,24 @@ public record StoreDirectory(Disk disk, Path path) {
           file, Math.min(size, bytes), "it has " + size + " bytes, and the manifest says " + bytes);
     }
     return opened;
+  }
+
+  /**
+   * Windows refuses a rename while a virus scanner has the file, so this tries for about two
+   * seconds.
+   */
+  public void rename(Path source, Path target, Consumer<Duration> pause) {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        disk.rename(source, target);
+        return;
+      } catch (VarveException e) {
+        if (attempt == RENAME_TRIES || e instanceof DiskFullException || !disk.exists(source)) {
+          throw e;
+        }
+        pause.accept(Duration.ofMillis(1L << attempt));
+      }
+    }
   }
 
   public void sync() {

@@ -129,6 +129,17 @@ public record VersionEdit(
     }
   }
 
+  /** The names of the added tables, and of the blob files that they refer to. */
+  public Stream<String> dataFileNames() {
+    return added.stream()
+        .flatMap(
+            table ->
+                Stream.concat(
+                    Stream.of(StoreDirectory.tableName(table.number())),
+                    table.blobFiles().map(blob -> StoreDirectory.blobName(blob.number()))))
+        .distinct();
+  }
+
   /**
    * The added tables as sorted runs, from newest to oldest: each epoch of level 0, and then each
    * level.
@@ -145,7 +156,7 @@ public record VersionEdit(
     return List.copyOf(runs.values());
   }
 
-  void encode(ByteWriter out) {
+  public void encode(ByteWriter out) {
     TaggedFields.putNumber(out, FLUSHED_SEQUENCE, flushedSequence);
     TaggedFields.putNumber(out, NEXT_FILE_NUMBER, nextFileNumber);
     logs.forEach(log -> TaggedFields.put(out, LOG, log::encode));
@@ -153,7 +164,7 @@ public record VersionEdit(
     added.forEach(table -> TaggedFields.put(out, ADDED_TABLE, table::encode));
   }
 
-  static VersionEdit decode(ByteReader in) {
+  public static VersionEdit decode(ByteReader in) {
     TaggedFields fields = new TaggedFields(in);
     VersionEdit edit =
         new VersionEdit(

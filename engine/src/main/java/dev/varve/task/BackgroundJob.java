@@ -2,8 +2,8 @@ package dev.varve.task;
 
 /**
  * Work that runs at least once after each request and never twice at the same time; requests that
- * pile up share a run. If it throws or cannot be scheduled, the store has failed. It does not start
- * once the store has failed or is closing.
+ * pile up share a run. If it throws or cannot be scheduled, the store has failed. While the store
+ * has failed or is closing, requests are dropped.
  */
 public final class BackgroundJob {
   private final Scheduler scheduler;
@@ -48,9 +48,16 @@ public final class BackgroundJob {
     try {
       if (status.acceptsWork()) {
         scheduler.execute(lane, task);
+        return;
       }
     } catch (RuntimeException | Error e) {
       status.fail(e);
+    }
+    synchronized (this) {
+      requested = false;
+    }
+    if (status.acceptsWork()) {
+      request(); // It has resumed since, and a request of that moment relied on this one.
     }
   }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.Event;
 import dev.varve.base.Log;
+import dev.varve.error.DiskFullException;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * lock.
  */
 final class EventQueue {
-  /** A listener that is this far behind misses events, failures aside. */
+  /** A listener that is this far behind misses events, a final failure aside. */
   private static final int MAX_WAITING = 10_000;
 
   private final Scheduler scheduler;
@@ -30,7 +31,10 @@ final class EventQueue {
   }
 
   synchronized void publish(Event event) {
-    if (listener == null || (count >= MAX_WAITING && !(event instanceof Event.Failed))) {
+    if (listener == null
+        || (count >= MAX_WAITING
+            && !(event instanceof Event.Failed failed
+                && !(failed.cause() instanceof DiskFullException)))) {
       return;
     }
     try {

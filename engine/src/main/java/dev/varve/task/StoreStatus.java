@@ -1,16 +1,22 @@
 package dev.varve.task;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.api.Event;
 import dev.varve.base.Log;
+import dev.varve.error.DiskFullException;
 import dev.varve.error.VarveException;
 import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whether a store is open, and whether it has a background error. The first error is final: after a
- * failed write or sync nobody knows what is on the disk. Writes then throw it, and reads go on.
+ * Whether a store is open, and whether it has a background error. After a failed write or sync
+ * nobody knows what is on the disk, so writes throw the error, and reads go on. The first error is
+ * final unless it is a full disk.
  *
  * <p>Every wait for background work goes through {@link #await}, which also ends when the store
  * fails or closes. So whatever stops such work must call {@link #fail}, or a caller would wait for
@@ -24,6 +30,12 @@ public final class StoreStatus {
   private volatile @Nullable Throwable error;
   private volatile boolean closing;
 
+  /** The latest full disk that the store has resumed from. */
+  private volatile @Nullable Throwable pastError;
+
+  /** Why puts are refused for lack of room. Background work goes on, since it may make some. */
+  private final AtomicReference<@Nullable DiskFullException> refusal = new AtomicReference<>();
+
   public StoreStatus(
       Path directory, Scheduler scheduler, @Nullable Consumer<Event> listener, boolean readOnly) {
     this.directory = directory;
@@ -36,7 +48,9 @@ public final class StoreStatus {
   public void fail(Throwable cause) {
     boolean first;
     synchronized (this) {
-      first = error == null && !(cause instanceof ClosedException);
+      first =
+          (error == null || (isDiskFull() && !(cause instanceof DiskFullException)))
+              && !(cause instanceof ClosedException);
       error = first ? cause : error;
     }
     scheduler.signal();
@@ -48,6 +62,63 @@ public final class StoreStatus {
     } catch (OutOfMemoryError e) {
       // The next write reports it all the same.
     }
+  }
+
+  /** Whether it has failed in the one way that it can {@link #resume} from. */
+  public boolean isDiskFull() {
+    return error instanceof DiskFullException;
+  }
+
+  /**
+   * Ends such a failure. Everything that it left in doubt must have been written anew, and no work
+   * be running.
+   */
+  public void resume() {
+    synchronized (this) {
+      if (!isDiskFull()) {
+        return;
+      }
+      pastError = error;
+      error = null;
+    }
+    scheduler.signal();
+    if (refusal.get() == null) {
+      reportRoom();
+    }
+  }
+
+  /** Records that a write is refused so that the disk does not fill up, and returns the cause. */
+  public DiskFullException refuse(DiskFullException cause) {
+    if (refusal.getAndSet(cause) == null) {
+      report(new Event.Failed(cause));
+      Log.error("the store in " + directory + " refuses puts", cause);
+    }
+    return cause;
+  }
+
+  public boolean isRefusing() {
+    return refusal.get() != null;
+  }
+
+  public void endRefusal() {
+    if (refusal.getAndSet(null) != null && error == null) {
+      reportRoom();
+    }
+  }
+
+  private void reportRoom() {
+    report(new Event.Recovered());
+    Log.warning("the store in " + directory + " has room again, and takes writes", null);
+  }
+
+  /** Why writes fail at present. */
+  public Optional<String> failure() {
+    Throwable cause = error;
+    return Optional.ofNullable(cause != null ? cause : refusal.get()).map(StoreStatus::reasonOf);
+  }
+
+  private static String reasonOf(Throwable cause) {
+    return cause instanceof VarveException ? String.valueOf(cause.getMessage()) : cause.toString();
   }
 
   public Path directory() {
@@ -92,24 +163,40 @@ public final class StoreStatus {
     checkOpen();
     Throwable cause = error;
     if (cause != null) {
-      String reason = cause instanceof VarveException ? cause.getMessage() : cause.toString();
-      throw new VarveException(
-          "the store in " + directory + " takes no more writes until it is reopened: " + reason,
-          cause);
+      throw failedFor(cause);
     }
+  }
+
+  private VarveException failedFor(Throwable cause) {
+    String refuses = "the store in " + directory + " takes no more writes until ";
+    return cause instanceof DiskFullException
+        ? new DiskFullException(refuses + "there is room: " + reasonOf(cause), cause)
+        : new VarveException(refuses + "it is reopened: " + reasonOf(cause), cause);
   }
 
   public void checkWritable() {
     checkAcceptsWork();
+    checkNotReadOnly();
+  }
+
+  public void checkNotReadOnly() {
+    checkOpen();
     if (readOnly) {
       throw new UnsupportedOperationException("the store in " + directory + " is open read-only");
     }
   }
 
   /** Waits for background work to make the condition true, or throws why it never will. */
+  @SuppressWarnings("ReferenceEquality") // Each failure has an exception of its own.
   public void await(BooleanSupplier condition) {
-    scheduler.awaitUntil(() -> !acceptsWork() || condition.getAsBoolean());
+    Throwable before = pastError;
+    scheduler.awaitUntil(() -> !acceptsWork() || pastError != before || condition.getAsBoolean());
     checkWritable();
+    if (pastError
+        != before) { // It failed and resumed while this thread slept, and may have dropped the
+      // work.
+      throw failedFor(requireNonNull(pastError));
+    }
   }
 
   /** Work that ends with this was only cut short, and has not failed. */

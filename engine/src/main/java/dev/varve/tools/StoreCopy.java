@@ -24,15 +24,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A new store that is made table by table: a checkpoint, or what salvage rescues. Its manifest
- * comes last, and until then a marker file keeps the directory from passing for an empty one.
+ * A new store that is made table by table: a checkpoint, a restored backup, or what salvage
+ * rescues. Its manifest comes last, and until then a marker file keeps the directory from passing
+ * for an empty one.
  */
 public final class StoreCopy implements AutoCloseable {
-  private static final String UNFINISHED = "UNFINISHED";
+  static final String UNFINISHED = "UNFINISHED";
   private static final int COPY_BYTES = 256 << 10;
 
   final OutputWriter writer;
@@ -97,9 +99,10 @@ public final class StoreCopy implements AutoCloseable {
     }
   }
 
-  private static long numberAfter(Version version) {
+  static long numberAfter(Version version) {
     return LongStream.concat(
-                version.tables().stream().mapToLong(TableFile::epoch),
+                version.tables().stream()
+                    .mapToLong(table -> Math.max(table.epoch(), table.number())),
                 version.blobFiles().stream().mapToLong(usage -> usage.file().number()))
             .max()
             .orElse(0)
@@ -120,13 +123,17 @@ public final class StoreCopy implements AutoCloseable {
     }
     try (ReadableFile in = source.disk().open(from, false);
         WritableFile out = target.disk().create(to)) {
-      byte[] chunk = new byte[COPY_BYTES];
-      for (long at = 0; at < in.size(); at += COPY_BYTES) {
-        int length = (int) Math.min(COPY_BYTES, in.size() - at);
-        in.read(at, chunk, 0, length);
-        out.append(chunk, 0, length);
-      }
+      forEachChunk(in, (chunk, length) -> out.append(chunk, 0, length));
       out.sync();
+    }
+  }
+
+  static void forEachChunk(ReadableFile in, ObjIntConsumer<byte[]> visitor) {
+    byte[] chunk = new byte[(int) Math.min(COPY_BYTES, in.size())];
+    for (long at = 0; at < in.size(); at += COPY_BYTES) {
+      int length = (int) Math.min(COPY_BYTES, in.size() - at);
+      in.read(at, chunk, 0, length);
+      visitor.accept(chunk, length);
     }
   }
 
@@ -142,13 +149,16 @@ public final class StoreCopy implements AutoCloseable {
 
   /** Only now does the copy open as a store. */
   void finish(Version version) {
-    VersionEdit whole =
+    finish(
         new VersionEdit(
             version.flushedSequence(),
             nextFileNumber.get(),
             List.of(),
             List.of(),
-            version.entries());
+            version.entries()));
+  }
+
+  void finish(VersionEdit whole) {
     try (ManifestWriter manifest =
         new ManifestWriter(directory, time -> LockSupport.parkNanos(time.toNanos()))) {
       manifest.commit(whole, () -> whole, 0);

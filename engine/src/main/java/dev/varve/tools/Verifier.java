@@ -44,13 +44,11 @@ public final class Verifier {
     try {
       versions.withManifestLocked(() -> verifyManifestAndLogs(liveLog, readOnly));
       for (BlobFileUsage usage : version.blobFiles()) {
-        verifyBlobFile(usage.file());
+        verifyBlobFile(tables, usage.file(), status::checkOpen);
         progress.accept(usage.file().bytes());
       }
       for (TableFile table : version.tables()) {
-        try (ReadableFile file = tables.openChecked(table, false)) {
-          TableVerifier.run(file, status::checkOpen, tables.blobs()::checkReference);
-        }
+        verifyTable(tables, table, status::checkOpen);
         progress.accept(table.bytes());
       }
     } finally {
@@ -58,17 +56,24 @@ public final class Verifier {
     }
   }
 
-  private void verifyBlobFile(BlobFileInfo info) {
+  /** {@code checkOpen} is called now and then, and may throw to stop the work. */
+  static void verifyTable(TableCache tables, TableFile table, Runnable checkOpen) {
+    try (ReadableFile file = tables.openChecked(table, false)) {
+      TableVerifier.run(file, checkOpen, tables.blobs()::checkReference);
+    }
+  }
+
+  static void verifyBlobFile(TableCache tables, BlobFileInfo info, Runnable checkOpen) {
     try (ReadableFile file = tables.blobs().openChecked(info)) {
       if (LogReader.STAMP.isAt(file, 0)) {
         LogReader log = new LogReader(file, info.number());
-        long intact = log.replay(0, batch -> status.checkOpen());
+        long intact = log.replay(0, batch -> checkOpen.run());
         if (intact < log.length()) {
           throw new CorruptionException(file.path(), intact, "a record is bad");
         }
       } else {
 
-        BlobFormat.walk(file, (offset, length, valueLength) -> status.checkOpen());
+        BlobFormat.walk(file, (offset, length, valueLength) -> checkOpen.run());
       }
     }
   }

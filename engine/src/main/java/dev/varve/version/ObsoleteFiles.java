@@ -1,9 +1,9 @@
 package dev.varve.version;
 
 import dev.varve.task.BackgroundJob;
+import dev.varve.task.Mutex;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
@@ -24,12 +24,14 @@ public final class ObsoleteFiles {
   private final TableCache tables;
   private final Scheduler scheduler;
   private final BackgroundJob job;
+  private final Mutex deleting;
   private final Queue<Version> versions = new ConcurrentLinkedQueue<>();
   private final Queue<Obsolete> waiting = new ConcurrentLinkedQueue<>();
 
   ObsoleteFiles(TableCache tables, Scheduler scheduler, StoreStatus status) {
     this.tables = tables;
     this.scheduler = scheduler;
+    this.deleting = scheduler.newMutex(false);
     this.job = new BackgroundJob(scheduler, Scheduler.Lane.FLUSH, status, this::deleteUnused);
   }
 
@@ -57,11 +59,11 @@ public final class ObsoleteFiles {
 
   /** Deletes on the calling thread. A table that cannot be deleted is tried again the next time. */
   public void deleteUnused() {
-    for (Iterator<Obsolete> each = waiting.iterator(); each.hasNext(); ) {
-      Obsolete obsolete = each.next();
-      if (!isInUse(obsolete) && tables.delete(obsolete.table)) {
-        each.remove();
-      }
+    deleting.lock();
+    try {
+      waiting.removeIf(obsolete -> !isInUse(obsolete) && tables.delete(obsolete.table));
+    } finally {
+      deleting.unlock();
     }
   }
 

@@ -4,6 +4,7 @@ import dev.varve.base.Direction;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.RangeTombstones;
 import dev.varve.base.Trailer;
+import dev.varve.base.Visibility;
 import dev.varve.memtable.Memtable;
 import dev.varve.memtable.RangeTombstoneTree;
 import java.util.ArrayList;
@@ -41,12 +42,13 @@ public record ReadView(
    */
   public static ReadView latest(ReadState state, long lastSequence) {
     RangeTombstoneTree tombstones = state.active().rangeTombstones();
-    Memtable frozen = state.frozen();
+    RangeTombstoneTree frozen = state.frozen() == null ? null : state.frozen().rangeTombstones();
+    long newest = Math.max(tombstones.sequence(), frozen == null ? 0 : frozen.sequence());
     return new ReadView(
         state,
-        Math.max(lastSequence, Math.max(tombstones.sequence(), state.version().flushedSequence())),
+        Math.max(lastSequence, Math.max(newest, state.version().flushedSequence())),
         tombstones,
-        frozen == null ? null : frozen.rangeTombstones(),
+        frozen,
         null);
   }
 
@@ -70,6 +72,19 @@ public record ReadView(
         state.active().unpublishedRangeTombstones(),
         frozen == null ? null : frozen.rangeTombstones(),
         null);
+  }
+
+  /**
+   * The view of the oldest reader that is new enough to see a version: a snapshot's, or else this
+   * one. The version can go only if it is hidden from that reader.
+   */
+  public ReadView ofFirstReader(long trailer, long[] snapshots) {
+    for (long snapshot : snapshots) {
+      if (Visibility.isVisible(trailer, snapshot)) {
+        return at(state, snapshot);
+      }
+    }
+    return this;
   }
 
   public ReadView with(@Nullable Uncommitted writes) {

@@ -1,5 +1,8 @@
 package dev.varve.version;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.memtable.Memtable;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.LongSupplier;
@@ -34,6 +37,10 @@ public final class SnapshotList {
     } while (!view.state()
         .equals(versions.current())); // Or the number may belong to a newer memtable.
     view.state().active().keepForSnapshot(view.sequence(), view.activeTombstones());
+    Memtable frozen = view.state().frozen();
+    if (frozen != null) { // On a full disk, even that can gain a range tombstone.
+      frozen.keepForSnapshot(view.sequence(), requireNonNull(view.frozenTombstones()));
+    }
     open.merge(view.sequence(), 1, Integer::sum);
     count++;
     return view.sequence();

@@ -90,16 +90,10 @@ public final class TableCache implements AutoCloseable {
     return table;
   }
 
-  /** Replaces a table that nobody reads by the same as a part of an ingestion. */
-  TableFile asIngested(TableFile table, long epoch, long sequence) {
+  /** Replaces a table that nobody reads by the same with another place in level 0. */
+  public TableFile withEpoch(TableFile table, long epoch, TableProperties properties) {
     close(table);
-    return track(
-        new TableFile(
-            table.number(),
-            epoch,
-            table.bytes(),
-            table.properties().withGlobalSequence(sequence),
-            this));
+    return track(new TableFile(table.number(), epoch, table.bytes(), properties, this));
   }
 
   /**

@@ -10,6 +10,7 @@ import dev.varve.sstable.RowCache;
 import dev.varve.sstable.Table;
 import dev.varve.sstable.TableProperties;
 import java.util.Collection;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -83,6 +84,10 @@ public final class TableFile {
 
   public KeySpan span() {
     return properties.span();
+  }
+
+  public static List<String> namesOf(Collection<TableFile> tables) {
+    return tables.stream().map(table -> StoreDirectory.tableName(table.number())).toList();
   }
 
   public static long totalBytes(Collection<TableFile> tables) {

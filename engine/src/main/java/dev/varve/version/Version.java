@@ -103,10 +103,16 @@ public final class Version {
         next[i] = new SortedRun(tables);
       }
     }
-    List<SortedRun> kept =
-        runs().subList(0, level0Runs).stream().filter(run -> !gone.contains(run.table(0))).toList();
-    return new Version(
-        number + 1, runsOfLevel0(kept, level == 0 ? added : List.of()), next, newFlushedSequence);
+    List<SortedRun> kept = new ArrayList<>();
+    List<TableFile> regrouped = new ArrayList<>(level == 0 ? added : List.of());
+    for (SortedRun run : runs().subList(0, level0Runs)) {
+      if (run.tables().stream().noneMatch(gone::contains)) {
+        kept.add(run);
+      } else {
+        run.tables().stream().filter(table -> !gone.contains(table)).forEach(regrouped::add);
+      }
+    }
+    return new Version(number + 1, runsOfLevel0(kept, regrouped), next, newFlushedSequence);
   }
 
   /** A flush has one table, and an ingestion any number with one epoch. */
@@ -152,6 +158,14 @@ public final class Version {
   /** A level from 1 to the last. It may be empty. */
   public SortedRun level(int level) {
     return levels[level];
+  }
+
+  /** The index of the run that has this table. */
+  public int runOf(TableFile table) {
+    return IntStream.range(0, runs.length)
+        .filter(run -> runs[run].overlapping(table.span()).contains(table))
+        .findFirst()
+        .orElseThrow();
   }
 
   /** The levels that are deeper than {@code level}. */

@@ -2,6 +2,7 @@ package dev.varve.version;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.manifest.Manifest;
 import dev.varve.manifest.ManifestWriter;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.manifest.VersionEdit;
@@ -10,8 +11,12 @@ import dev.varve.memtable.Memtable;
 import dev.varve.task.Mutex;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -41,6 +46,19 @@ public final class VersionSet implements AutoCloseable {
   private final Mutex manifestLock;
   private final ManifestWriter manifest;
   private long manifestBytes;
+
+  /** The new tables of commits that failed. The manifest on the disk may list them, or not. */
+  private final List<TableFile> inDoubt = new ArrayList<>();
+
+  /**
+   * What a manifest has listed since the last good commit. A crash may bring that manifest back.
+   */
+  private final Set<String> listedInDoubt = new HashSet<>();
+
+  /**
+   * Flushed logs. Windows refuses to delete one while a reader has it open. For the flush alone.
+   */
+  private final List<Path> undeletedLogs = new ArrayList<>();
 
   private volatile ReadState current;
   private volatile long lastSequence;
@@ -190,8 +208,9 @@ public final class VersionSet implements AutoCloseable {
     }
     logAndApply(new Change(List.of(), flushed, 0, true, null));
     if (flushedLog != null) {
-      directory.discard(directory.log(flushedLog.number()));
+      undeletedLogs.add(directory.log(flushedLog.number()));
     }
+    undeletedLogs.removeIf(directory::discard);
   }
 
   /**
@@ -212,7 +231,11 @@ public final class VersionSet implements AutoCloseable {
     long sequence = lastSequence + 1;
     long epoch = newFileNumber();
     List<TableFile> listed =
-        run.stream().map(table -> tables.asIngested(table, epoch, sequence)).toList();
+        run.stream()
+            .map(
+                table ->
+                    tables.withEpoch(table, epoch, table.properties().withGlobalSequence(sequence)))
+            .toList();
     logAndApply(new Change(List.of(), listed, 0, false, new Ingested(sequence, fresh)));
   }
 
@@ -230,11 +253,14 @@ public final class VersionSet implements AutoCloseable {
               change.removed, change.added, change.level, Math.max(old.flushedSequence(), flushed));
       log(change, next);
       install(change, next);
+      inDoubt.removeIf(tables::delete);
+      listedInDoubt.clear();
     } catch (RuntimeException | Error e) {
       // The edit is in doubt, so no file is deleted, and any later commit writes a whole new
       // manifest.
       status.fail(e);
       manifest.close();
+      change.added.stream().filter(table -> table.firstVersion < 0).forEach(inDoubt::add);
       throw e;
     } finally {
       manifestLock.unlock();
@@ -284,6 +310,24 @@ public final class VersionSet implements AutoCloseable {
 
   private static long manifestBytesOf(List<TableFile> listed) {
     return listed.stream().mapToLong(table -> table.entry(0).encodedBytes()).sum();
+  }
+
+  /** Gets back the space of the tables of failed commits, if the manifest has never listed them. */
+  public void deleteUncommitted() {
+    withManifestLocked(
+        () -> {
+          if (!inDoubt.isEmpty()) {
+            listedInDoubt.addAll(Manifest.everListed(directory));
+            inDoubt.removeIf(
+                table ->
+                    !listedInDoubt.contains(StoreDirectory.tableName(table.number()))
+                        && tables.delete(table));
+          }
+        });
+  }
+
+  public synchronized long frozenLogBytes() {
+    return frozenLog == null ? 0 : frozenLog.sealedBytes();
   }
 
   /** Runs the action while the manifest, and the logs that it lists, stay as they are. */

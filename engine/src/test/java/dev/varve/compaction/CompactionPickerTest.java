@@ -2,6 +2,7 @@ package dev.varve.compaction;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.api.CompactionReason;
 import dev.varve.version.TableFile;
 import dev.varve.version.TestTables;
 import dev.varve.version.Version;
@@ -17,7 +18,8 @@ class CompactionPickerTest {
   /** The base level is full at 64,000 bytes, and tables below 500 are small. */
   private static CompactionPicker picker(
       Map<Integer, List<TableFile>> levels, Compaction... running) {
-    return new CompactionPicker(Version.of(levels, 0), new TargetSizes(4000), List.of(running));
+    return new CompactionPicker(
+        Version.of(levels, 0), new TargetSizes(4000), List.of(running), Long.MAX_VALUE);
   }
 
   private List<TableFile> each(int bytes, String... ranges) {
@@ -35,7 +37,7 @@ class CompactionPickerTest {
         picker(Map.of(0, each(1000, "e-k", "e-k", "e-k", "e-p"), 6, last))
             .pickByScore()
             .orElseThrow();
-    assertThat(plan.reason()).isEqualTo(Compaction.Reason.LEVEL0_RUNS);
+    assertThat(plan.reason()).isEqualTo(CompactionReason.LEVEL0_RUNS);
     assertThat(plan.outputLevel()).isEqualTo(6);
     assertThat(plan.tables()).hasSize(5).contains(last.get(1));
   }
@@ -106,7 +108,7 @@ class CompactionPickerTest {
   @Test
   void aLargeCompactionSplitsIntoEvenParts() {
     List<TableFile> last = each(1000, "a-b", "c-d", "e-f", "g-h", "i-j", "k-l");
-    Compaction plan = new Compaction(Compaction.Reason.MANUAL, 6, 6, List.of(last), false);
+    Compaction plan = new Compaction(CompactionReason.MANUAL, 6, 6, List.of(last), false);
     assertThat(plan.split(3))
         .extracting(part -> (char) part.start()[1])
         .containsExactly('a', 'e', 'i');

@@ -22,6 +22,8 @@ class DocsTest {
       import dev.varve.*;
       import dev.varve.api.*;
       import dev.varve.filter.*;
+      import dev.varve.micrometer.*;
+      import io.micrometer.core.instrument.*;
       import java.io.*;
       import java.nio.file.*;
       import java.time.*;

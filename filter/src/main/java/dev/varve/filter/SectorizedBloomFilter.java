@@ -3,12 +3,11 @@ package dev.varve.filter;
 import dev.varve.filter.kernel.BloomLines;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /**
  * The fastest filter that takes adds: a cache-sectorized Bloom filter (Lang et al., 2019). A key
- * has three bits in one word of each half of a 64-byte line, so a query reads two words and
+ * has three bits in one even and one odd word of a 64-byte line, so a query reads two words and
  * compares each with a mask. It suits rates of about 1%, where it takes 4% more bits than a {@link
  * BlockedBloomFilter}. Its six bits a key are too few for much lower rates.
  *
@@ -18,6 +17,12 @@ public final class SectorizedBloomFilter implements MutableFilter {
   private static final int BITS_PER_WORD = 3;
   private static final int HALF_WORDS = BloomLines.LINE_WORDS / 2;
 
+  /**
+   * In a larger filter, the choice of the words would use up the bits of the hash that the masks
+   * need.
+   */
+  private static final long MAX_BITS = 1L << 32;
+
   private final long[] words;
   private final int lines;
 
@@ -26,10 +31,11 @@ public final class SectorizedBloomFilter implements MutableFilter {
     this.lines = words.length / BloomLines.LINE_WORDS;
   }
 
-  /** The smallest filter that has this rate with {@code count} keys in it. */
+  /** The smallest filter that has this rate with {@code count} keys in it, up to 512 MiB. */
   public static SectorizedBloomFilter forKeys(long count, double rate) {
-    return new SectorizedBloomFilter(
-        Checks.newWords(Sizing.ofKeysAndRate(FilterType.SECTORIZED, count, rate).bits()));
+    long bits = Sizing.ofKeysAndRate(FilterType.SECTORIZED, count, rate).bits();
+    Checks.fitsHeap(bits, MAX_BITS);
+    return new SectorizedBloomFilter(Checks.newWords(bits));
   }
 
   static Sizing sizing(long keys, double rate) {
@@ -79,31 +85,40 @@ public final class SectorizedBloomFilter implements MutableFilter {
     return (HALF_WORDS - 1 + Math.pow(1 - bits / 64.0, BITS_PER_WORD)) / HALF_WORDS;
   }
 
-  // The high half of the hash picks the line. The low half picks the words, and its 28 other bits
-  // are too few for
-  // the masks, so those come from a product.
-  private int word(long hash, int half) {
-    return BloomLines.line(lines, hash) * BloomLines.LINE_WORDS
-        + half * HALF_WORDS
-        + (((int) hash >>> (2 * half)) & 3);
+  /**
+   * One of the 16 pairs of words in some line. It takes the hash's high bits, and the two masks
+   * take its low 36.
+   */
+  private int pair(long hash) {
+    return (int) (((hash >>> 32) * (2L * words.length)) >>> 32);
   }
 
-  private static long mask(long hash, int half) {
-    long positions = (hash * 0x9E3779B97F4A7C15L) >>> (28 + 18 * half);
+  private static int evenWord(int pair) {
+    return (pair >>> 1) & -2;
+  }
+
+  private static int oddWord(int pair) {
+    return evenWord(pair) ^ (((pair & 3) << 1) | 1);
+  }
+
+  private static long mask(long positions) {
     return (1L << positions) | (1L << (positions >>> 6)) | (1L << (positions >>> 12));
   }
 
   @Override
   public boolean mightContainHash(long hash) {
-    return ((mask(hash, 0) & ~words[word(hash, 0)]) | (mask(hash, 1) & ~words[word(hash, 1)])) == 0;
+    int pair = pair(hash);
+    return ((mask(hash) & ~words[evenWord(pair)]) | (mask(hash >>> 18) & ~words[oddWord(pair)]))
+        == 0;
   }
 
   @Override
   public boolean addHash(long hash) {
-    synchronized (KeyLocks.of(BloomLines.line(lines, hash))) {
+    int pair = pair(hash);
+    synchronized (KeyLocks.of(evenWord(pair) / BloomLines.LINE_WORDS)) {
       boolean isNew = !mightContainHash(hash);
-      words[word(hash, 0)] |= mask(hash, 0);
-      words[word(hash, 1)] |= mask(hash, 1);
+      words[evenWord(pair)] |= mask(hash);
+      words[oddWord(pair)] |= mask(hash >>> 18);
       return isNew;
     }
   }
@@ -111,13 +126,17 @@ public final class SectorizedBloomFilter implements MutableFilter {
   @Override
   public double currentRate() {
     return IntStream.range(0, lines)
-        .mapToDouble(line -> rateOfHalf(2 * line) * rateOfHalf(2 * line + 1))
+        .mapToDouble(
+            line ->
+                rateOfHalf(line * BloomLines.LINE_WORDS)
+                    * rateOfHalf(line * BloomLines.LINE_WORDS + 1))
         .average()
         .orElseThrow();
   }
 
-  private double rateOfHalf(int half) {
-    return Arrays.stream(words, half * HALF_WORDS, (half + 1) * HALF_WORDS)
+  private double rateOfHalf(int firstWord) {
+    return IntStream.range(0, HALF_WORDS)
+            .mapToLong(i -> words[firstWord + 2 * i])
             .mapToDouble(word -> Math.pow(Long.bitCount(word) / 64.0, BITS_PER_WORD))
             .sum()
         / HALF_WORDS;
@@ -141,7 +160,7 @@ public final class SectorizedBloomFilter implements MutableFilter {
   static SectorizedBloomFilter read(FilterInput in, long lines) throws IOException {
     return new SectorizedBloomFilter(
         in.bits(
-            Checks.range("the number of lines", lines, 1, Integer.MAX_VALUE)
+            Checks.range("the number of lines", lines, 1, MAX_BITS / BloomLines.LINE_BITS)
                 * BloomLines.LINE_BITS));
   }
 

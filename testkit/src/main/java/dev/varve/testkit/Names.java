@@ -39,6 +39,11 @@ final class Names {
     return path.getParent() == null ? DIRECTORY : live.get(path);
   }
 
+  /** The size of all files. Two names of one count once. */
+  long bytes() {
+    return live.values().stream().distinct().mapToLong(Inode::length).sum();
+  }
+
   List<String> list(Path directory) {
     return live.keySet().stream()
         .filter(path -> directory.equals(path.getParent()))

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.disk.Disk;
 import dev.varve.disk.ReadableFile;
 import dev.varve.disk.WritableFile;
+import dev.varve.error.DiskFullException;
 import dev.varve.error.StoreLockedException;
 import dev.varve.error.VarveException;
 import dev.varve.testkit.Operation.Fate;
@@ -49,6 +50,7 @@ public final class SimulatedDisk implements Disk {
   private Function<Operation, Fate> fates = operation -> Fate.SUCCEED;
 
   private long bytesRead;
+  private long capacity = UNLIMITED;
 
   public SimulatedDisk() {
     this(FileSystem.POSIX);
@@ -107,6 +109,16 @@ public final class SimulatedDisk implements Disk {
     }
   }
 
+  /** From now on the files together may have no more than this. */
+  public synchronized void setCapacity(long bytes) {
+    capacity = bytes;
+  }
+
+  @Override
+  public synchronized long freeBytes(Path directory) {
+    return capacity == UNLIMITED ? UNLIMITED : Math.max(0, capacity - names.bytes());
+  }
+
   public synchronized long bytesRead() {
     return bytesRead;
   }
@@ -138,8 +150,10 @@ public final class SimulatedDisk implements Disk {
     }
     if (fate != Fate.SUCCEED && fate != Fate.SKIP) {
       String reason = fate == Fate.NO_SPACE ? "No space left on device" : "Input/output error";
-      throw new VarveException(
-          "cannot " + type + " " + path + ": " + reason + " (simulated)", new IOException(reason));
+      String message = "cannot " + type + " " + path + ": " + reason + " (simulated)";
+      throw fate == Fate.NO_SPACE
+          ? new DiskFullException(message, new IOException(reason))
+          : new VarveException(message, new IOException(reason));
     }
   }
 
@@ -190,6 +204,14 @@ public final class SimulatedDisk implements Disk {
   public ReadableFile open(Path file, boolean map) {
     perform(Operation.Type.OPEN, file, () -> {});
     return newHandle(file, false);
+  }
+
+  @Override
+  public ReadableFile openPinned(Path file, boolean map) {
+    perform(Operation.Type.OPEN, file, () -> {});
+    Handle handle = newHandle(file, false);
+    handle.pinned = true;
+    return handle;
   }
 
   @Override
@@ -289,6 +311,7 @@ public final class SimulatedDisk implements Disk {
     private final int size;
     private final boolean writing;
     private boolean closed;
+    private boolean pinned;
 
     Handle(Path path, boolean writing) {
       this.path = path;
@@ -304,7 +327,14 @@ public final class SimulatedDisk implements Disk {
       perform(
           Operation.Type.APPEND,
           path,
-          () -> inode.append(bytes, from, length),
+          () -> {
+            int fits = (int) Math.min(length, freeBytes(path));
+            inode.append(bytes, from, fits);
+            if (fits < length) {
+              throw new DiskFullException(
+                  "cannot write " + path + ": No space left on device (simulated)", null);
+            }
+          },
           () -> inode.append(bytes, from, length / 2));
     }
 
@@ -345,7 +375,7 @@ public final class SimulatedDisk implements Disk {
     @Override
     public void read(long offset, byte[] target, int at, int length) {
       checkOpen();
-      if (offset < 0 || offset + length > size || !exists(path)) {
+      if (offset < 0 || offset + length > size || !(pinned || exists(path))) {
         throw new AssertionError("a read outside " + path + ", or after its deletion");
       }
       perform(

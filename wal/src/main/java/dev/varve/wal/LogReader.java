@@ -80,13 +80,23 @@ public final class LogReader {
       // Reading on is the search for proof.
     }
     long synced = Math.max(knownSynced, provenSynced);
-    if (intactBytes < synced) {
+    if (intactBytes < synced && (intactBytes < knownSynced || !hasBecomeIntact(intactBytes))) {
       throw new CorruptionException(
           file.path(),
           intactBytes,
           "a record is bad or missing, though the log was synced up to offset " + synced);
     }
     return intactBytes;
+  }
+
+  /**
+   * A reader beside the writer can meet a record half written, and then go on to later ones that
+   * are whole.
+   */
+  private boolean hasBecomeIntact(long offset) {
+    LogReader again = new LogReader(file, number, size);
+    again.position = offset;
+    return again.next() instanceof Intact;
   }
 
   /** The next record or gap, or null at the end of the file. */

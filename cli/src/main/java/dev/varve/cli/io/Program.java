@@ -122,8 +122,10 @@ public final class Program {
   private static int report(Exception failure, Screen screen) {
     if (hasUserMessage(failure)) {
       screen.say(String.valueOf(failure.getMessage()));
-      if (failure instanceof CorruptionException
-          || failure.getCause() instanceof CorruptionException) {
+      if ((failure instanceof CorruptionException
+              || failure.getCause() instanceof CorruptionException)
+          && !String.valueOf(failure.getMessage())
+              .matches("(?s).*(\\.backup\\b|belongs to the backups).*")) {
         screen.echo("'varve salvage' copies what can still be read.");
       }
     } else {

@@ -34,6 +34,7 @@ public final class Verbs {
         new Compact(),
         new Verify(),
         new Checkpoint(),
+        new BackupVerb(),
         new Salvage());
   }
 
