@@ -40,7 +40,8 @@ class ConcurrentSimulationTest {
     assertThat(trace(7)).isEqualTo(trace(7)).isNotEqualTo(trace(8));
   }
 
-  private static List<Operation> trace(long seed) {
-    return new ConcurrentRun(seed, Durability.LOGGED, ConcurrentRun.Fault.DISK).run().trace;
+  /** A backup names a table by its hash, and a table has a random identity. */
+private static List<String> trace(long seed) {
+    return new ConcurrentRun(seed, Durability.LOGGED, ConcurrentRun.Fault.DISK).run().trace.stream().map(operation -> operation.toString().replaceAll("[0-9a-f]{64}", "")).toList();
   }
 }

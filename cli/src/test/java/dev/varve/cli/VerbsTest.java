@@ -122,7 +122,7 @@ class VerbsTest {
     assertThat(data).doesNotExist();
     try (Varve db = Varve.open(data)) {
       db.put(new byte[1], new byte[1]);
-      Result.of("get", data, "k").assertRefused("LOCK");
+      Result.of("delete", data, "k").assertRefused("LOCK");
     }
   }
 
