@@ -13,6 +13,7 @@ module dev.varve.cli {
   requires java.logging;
   requires jdk.httpserver;
   requires org.apache.commons.csv;
+  requires org.commonmark;
   requires org.jline.reader;
   requires org.jline.terminal;
 }

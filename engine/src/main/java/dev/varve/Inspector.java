@@ -1,5 +1,7 @@
 package dev.varve;
 
+import dev.varve.api.CompactionReason;
+import dev.varve.api.Explanation;
 import dev.varve.api.FilterPolicy;
 import dev.varve.api.Ingestion;
 import dev.varve.api.Keyspace;
@@ -18,6 +20,7 @@ import dev.varve.db.Db;
 import dev.varve.db.DbIngestion;
 import dev.varve.db.DbReader;
 import dev.varve.disk.Disk;
+import dev.varve.disk.ReadableFile;
 import dev.varve.manifest.Manifest;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.memtable.Memtable;
@@ -166,13 +169,46 @@ public final class Inspector {
     return TableFile.namesOf(db.nextCompaction());
   }
 
-  /** What the Bloom filter of a step's table looked at. Empty if the step asked none. */
+  /** What the filter of a step's table looked at. Empty if the step asked none. */
   public Optional<FilterProbe> probe(Step.InTable step, StoreAccess keyspace, byte[] key) {
     return step.verdict() == Verdict.OUT_OF_RANGE
-            || step.table().filterType() != FilterPolicy.Type.BLOOM
+            || step.table().filterType() == FilterPolicy.Type.NONE
         ? Optional.empty()
         : withTable(
             step.table(), table -> table.probeFilter(StoredKeyHash.of(idOf(keyspace), key)));
+  }
+
+  /**
+   * Why the last compaction was chosen. An observer may ask it of the one that has just changed the
+   * tree.
+   */
+  public CompactionReason lastCompactionReason() {
+    return db.lastCompactionReason();
+  }
+
+  /** The sequence number of the last write. */
+  public long lastSequence() {
+    return db.versions().lastSequence();
+  }
+
+  /** Opens a file of the store. A read-only store has it still, even if a writer has deleted it. */
+  public ReadableFile openFile(Path file) {
+    return db.directory().disk().open(file, false);
+  }
+
+  /**
+   * Where the block lies that a lookup of the stored key would read in this table. Empty if the
+   * table is gone.
+   */
+  public Optional<Long> blockOffset(TableInfo table, byte[] storedKey) {
+    return withTable(table, open -> open.blockOffsetOf(storedKey));
+  }
+
+  /** Looks up a stored key, also one of a keyspace that has been dropped, and leaves no trace. */
+  public Explanation explain(byte[] storedKey) {
+    return uncountedReaders
+        .apply(StoredKey.keyspace(storedKey))
+        .explain(StoredKey.userKey(storedKey));
   }
 
   /**

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.api.Durability;
 import dev.varve.api.Event;
-import dev.varve.testkit.Operation;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -41,7 +40,10 @@ class ConcurrentSimulationTest {
   }
 
   /** A backup names a table by its hash, and a table has a random identity. */
-private static List<String> trace(long seed) {
-    return new ConcurrentRun(seed, Durability.LOGGED, ConcurrentRun.Fault.DISK).run().trace.stream().map(operation -> operation.toString().replaceAll("[0-9a-f]{64}", "")).toList();
+  private static List<String> trace(long seed) {
+    return new ConcurrentRun(seed, Durability.LOGGED, ConcurrentRun.Fault.DISK)
+        .run().trace.stream()
+            .map(operation -> operation.toString().replaceAll("[0-9a-f]{64}", ""))
+            .toList();
   }
 }

@@ -10,7 +10,7 @@ import java.util.Locale;
 
 /** Shows stored bytes to a person. No byte reaches a terminal as a control sequence. */
 public final class Printable {
-  private static final int SHORT_CHARACTERS = 48;
+  public static final int SHORT_CHARACTERS = 48;
 
   private Printable() {}
 
@@ -48,11 +48,15 @@ public final class Printable {
 
   /** In quotes, and cut short if it is long. */
   public static String quoted(byte[] bytes) {
-    if (bytes.length <= SHORT_CHARACTERS) {
+    return quoted(bytes, SHORT_CHARACTERS);
+  }
+
+  public static String quoted(byte[] bytes, int limit) {
+    if (bytes.length <= limit) {
       return '"' + of(bytes) + '"';
     }
-    int end = SHORT_CHARACTERS;
-    while (end > SHORT_CHARACTERS - 3 && (bytes[end] & 0xC0) == 0x80) {
+    int end = limit;
+    while (end > limit - 3 && (bytes[end] & 0xC0) == 0x80) {
       end--; // Do not cut inside a character.
     }
     return '"' + of(Arrays.copyOf(bytes, end)) + "\"... (" + bytes.length + " bytes)";

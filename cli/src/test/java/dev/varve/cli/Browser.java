@@ -19,6 +19,7 @@ import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebElement;
+import org.openqa.selenium.WindowType;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
@@ -51,35 +52,69 @@ final class Browser implements AutoCloseable {
     driver =
         new ChromeDriver(
             new ChromeDriverService.Builder().usingDriverExecutable(chromedriver).build(), options);
-    driver.executeCdpCommand(
-        "Emulation.setDeviceMetricsOverride",
-        Map.of("width", 1440, "height", 810, "deviceScaleFactor", 1, "mobile", false));
   }
 
-  /** Skips the tests if there is no browser, unless {@code -Dvarve.browser} demands one. */
+  void resize(int width, int height) {
+    driver.executeCdpCommand(
+        "Emulation.setDeviceMetricsOverride",
+        Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
+  }
+
   static Browser start() {
-    Optional<File> browser = onPath("chromium", "chromium-browser", "google-chrome");
-    Optional<File> chromedriver = onPath("chromedriver");
-    if (browser.isEmpty() || chromedriver.isEmpty()) {
-      String reason =
-          "Skipping the explorer's browser tests: chromium and chromedriver are not both on the PATH.";
+    return new Browser(
+        require("chromium", "chromium-browser", "google-chrome"), require("chromedriver"));
+  }
+
+  /**
+   * The first of these programs that is on the PATH. Without one the test is skipped, unless {@code
+   * -Dvarve.browser} demands it.
+   */
+  static File require(String... names) {
+    Optional<File> found =
+        Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))
+            .flatMap(directory -> Stream.of(names).map(name -> new File(directory, name)))
+            .filter(File::canExecute)
+            .findFirst();
+    if (found.isEmpty()) {
+      String reason = "Skipping a test of the explorer: " + names[0] + " is not on the PATH.";
       assertThat(System.getProperty("varve.browser")).as(reason).isNull();
       System.err.println(reason);
       Assumptions.abort(reason);
     }
-    return new Browser(browser.orElseThrow(), chromedriver.orElseThrow());
-  }
-
-  private static Optional<File> onPath(String... names) {
-    return Stream.of(System.getenv("PATH").split(File.pathSeparator, -1))
-        .flatMap(directory -> Stream.of(names).map(name -> new File(directory, name)))
-        .filter(File::canExecute)
-        .findFirst();
+    return found.orElseThrow();
   }
 
   void open(URI address) {
     driver.get(address.toString());
     settle();
+  }
+
+  void reload() {
+    driver.navigate().refresh();
+    settle();
+  }
+
+  /** Stops the page's requests. */
+  void leave() {
+    driver.get("about:blank");
+  }
+
+  /** Runs the work in a second tab on the same page. */
+  void inAnotherTab(Runnable work) {
+    String first = driver.getWindowHandle();
+    URI address = URI.create(driver.getCurrentUrl());
+    driver.switchTo().newWindow(WindowType.TAB);
+    try {
+      open(address);
+      work.run();
+    } finally {
+      driver.close();
+      driver.switchTo().window(first);
+    }
+  }
+
+  void choose(String list, String value) {
+    click(list + " option[value='" + value + "']");
   }
 
   void click(String selector) {
@@ -89,8 +124,7 @@ final class Browser implements AutoCloseable {
 
   void type(String selector, String text) {
     WebElement field = driver.findElement(By.cssSelector(selector));
-    field.clear();
-    field.sendKeys(text);
+    field.sendKeys(Keys.chord(Keys.CONTROL, "a"), text);
   }
 
   /** Presses keys wherever the focus is. */
@@ -139,7 +173,7 @@ final class Browser implements AutoCloseable {
     }
   }
 
-  private void settle() {
+  void settle() {
     await(() -> count("body[aria-busy=false]") == 1);
   }
 

@@ -9,70 +9,15 @@ import dev.varve.api.FilterPolicy;
 import dev.varve.cli.experiment.KeyGenerator;
 import dev.varve.filter.BloomFilter;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.Keys;
 
-/** The page from end to end. It leaves screenshots in {@code target/screenshots}. */
-class ExplorerPageTest {
-  private static final String TABLE = ".table:not(.gone)";
-
-  static Browser page;
-
-  @TempDir Path temp;
-  RunningExplorer explorer;
-
-  @BeforeAll
-  static void startBrowser() {
-    page = Browser.start();
-  }
-
-  @AfterAll
-  static void stopBrowser() {
-    if (page != null) {
-      page.close();
-    }
-  }
-
-  private void explore(Object... args) {
-    explorer = new RunningExplorer(args);
-    page.open(explorer.address());
-  }
-
-  private void exploreAfter(String script) throws IOException {
-    explore("--script", Files.writeString(temp.resolve("class.varve"), script));
-  }
-
-  @AfterEach
-  void thePageHadNoErrorAndFetchedNothingElse() {
-    try (RunningExplorer running = explorer) {
-      assertThat(page.complaints()).isEmpty();
-      assertThat(
-              (List<?>) page.evaluate("performance.getEntriesByType('resource').map(r => r.name)"))
-          .isNotEmpty()
-          .allMatch(url -> url.toString().startsWith(running.address().toString()));
-    }
-  }
-
-  private static void put(String key, String value) {
-    page.type("#write-key", key);
-    page.type("#write-value", value);
-    page.click("#put");
-  }
-
-  private static void get(String key) {
-    page.type("#read-key", key);
-    page.click("#get");
-  }
-
+/** The main things that the page does. */
+class ExplorerPageTest extends PageTest {
   @Test
   void dataFlushesAndMergesAStepAtATime() throws IOException {
     explore();
@@ -135,7 +80,7 @@ class ExplorerPageTest {
     assertThat(page.text("#answer")).startsWith("\"" + KeyGenerator.key(0) + "\" = \"v1\"");
     assertThat(page.texts("#path .verdict")).endsWith("found").contains("filter said no");
     page.click("#path button[data-verdict=FILTERED]");
-    assertThat(page.count("#probe i")).isEqualTo(512);
+    assertThat(page.count("#probe .bits i")).isEqualTo(512);
     assertThat(page.count("#probe i.probed.clear")).isPositive();
 
     page.click("#false-positive");
@@ -166,21 +111,22 @@ class ExplorerPageTest {
   }
 
   @Test
-  void aCrashReplaysTheLog() throws IOException {
-    exploreAfter("put a 1\nput b 2\nput c 3\n");
+  void aCrashInMidWriteTearsOnlyANewWriteAndNamesIt() throws IOException {
+    exploreAfter("put a 1\nput b 2\ndelete a\n");
     page.click("#torn");
     page.evaluate("document.querySelector('#crash').click()");
     page.await(
         () ->
             page.texts("#log .replayed, #log .torn")
-                .equals(List.of("\"a\" = \"1\"", "\"b\" = \"2\"", "torn tail")));
+                .equals(List.of("\"a\" = \"1\"", "\"b\" = \"2\"", "\"a\" deleted", "torn tail")));
     page.screenshot("replay");
     get("b");
     assertThat(page.text("#answer")).startsWith("\"b\" = \"2\"");
-    assertThat(page.text("#history li:first-child"))
-        .isEqualTo("recovered the log into 000002.sst in L0 (2 entries)");
-    get("c");
-    assertThat(page.text("#answer")).contains("is absent");
+    assertThat(page.text("#history")).contains("in the middle of a put of \"half-written\"");
+    for (String key : List.of("a", "half-written")) {
+      get(key);
+      assertThat(page.text("#answer")).contains("is absent");
+    }
   }
 
   @Test
@@ -200,9 +146,8 @@ class ExplorerPageTest {
     assertThat(page.text("#toy-answer")).contains("a false positive");
     page.screenshot("bloom");
 
-    page.click("#show-bloom");
-    page.tabTo("#toy-bits");
-    page.press(Keys.END);
+    page.type("#toy-bits", "512");
+    page.press(Keys.TAB);
     assertThat(page.count("#toy-grid i")).isEqualTo(512);
     assertThat(page.count("#toy-strangers [data-answer=FALSE_POSITIVE]")).isLessThan(fooled);
   }

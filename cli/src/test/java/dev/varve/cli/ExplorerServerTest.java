@@ -89,7 +89,8 @@ class ExplorerServerTest {
         "refilter|{\"bitsPerKey\":99}|from 1 to 64",
         "bloom|{\"bits\":99999999,\"hashes\":1}|4096",
         "compare|{}|no tables",
-        "crash|{\"torn\":true}|no write to tear",
+        "lesson|{\"name\":\"../cli\"}|no lesson",
+        "run-step|{}|start a lesson",
         "put|{\"key\":\"a\\\\b\"}|backslash",
         "frob|{}|no action"
       })
@@ -116,7 +117,20 @@ class ExplorerServerTest {
       assertThat(act(server, "get", PUT)).contains("secret");
       assertThat(act(server.resolve("/"), "get", PUT)).startsWith("HTTP/1.1 404");
       for (String action :
-          List.of("put", "delete", "fill", "flush", "step", "compact", "refilter", "crash")) {
+          List.of(
+              "put",
+              "delete",
+              "fill",
+              "flush",
+              "step",
+              "compact",
+              "refilter",
+              "crash",
+              "put-large",
+              "delete-prefix",
+              "snapshot",
+              "start-lesson",
+              "run-step")) {
         assertThat(act(server, action, PUT)).contains("read-only");
       }
       Result.of("explore", "--port", server.getPort()).assertRefused("--port");

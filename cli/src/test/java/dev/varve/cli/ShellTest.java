@@ -28,6 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ShellTest {
   @TempDir Path temp;
@@ -110,21 +111,19 @@ class ShellTest {
                 + 1);
     for (String upset :
         List.of(
-            "crash",
-            "put torn 1\ncrash --torn",
-            "refilter 0",
-            "refilter 3\ncrash\ncrash\nstep --all")) {
+            "crash", "crash --torn torn", "refilter 0", "refilter 3\ncrash\ncrash\nstep --all")) {
       assertThat(Result.of("shell", "--script", script(work + upset + "\nverify\nexport\n")).ok())
           .endsWith(expected)
           .doesNotContain("\"torn\"");
     }
   }
 
-  @Test
-  void theBitsThatAreShownDecideAsTheFilterDid() {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void theBitsThatAreShownDecideAsTheFilterDid(boolean ribbon) {
     try (ScratchStore scratch = new ScratchStore(256 << 10)) {
-      new KeyGenerator().fill(scratch, "other", 9000, new AtomicLong());
-      scratch.refilter(12);
+      new KeyGenerator().fill(scratch, "other", KeyGenerator.Mode.NEW, 9000, new AtomicLong());
+      scratch.refilter(ribbon ? 9 : 12, ribbon, false);
       Set<Verdict> seen = EnumSet.noneOf(Verdict.class);
       Set<Integer> partitions = new HashSet<>();
       for (int i = 8000; i < 11_000; i++) {
@@ -139,7 +138,7 @@ class ShellTest {
               .probe()
               .ifPresent(
                   probe -> {
-                    assertThat(probe.probed().stream().allMatch(probe.lineBits()::get))
+                    assertThat(probe.saysMaybe())
                         .isEqualTo(traced.step().verdict() != Verdict.FILTERED);
                     seen.add(traced.step().verdict());
                     partitions.add(probe.partition());

@@ -1,5 +1,6 @@
 package dev.varve.compaction;
 
+import dev.varve.api.CompactionReason;
 import dev.varve.api.Event;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Log;
@@ -71,6 +72,7 @@ public final class CompactionScheduler {
   private volatile int endings;
 
   private volatile boolean outOfRoom;
+  private volatile CompactionReason lastReason = CompactionReason.MANUAL;
 
   /** The store counts as idle for as long as this is its last sequence number. */
   private volatile long idleAt = -1;
@@ -204,6 +206,7 @@ public final class CompactionScheduler {
     try {
       if (commit) {
         Compaction plan = compaction.job.plan;
+        lastReason = plan.reason();
         List<TableFile> outputs = compaction.job.commit(versions);
         long written = outputs.stream().mapToLong(TableFile::bytesWritten).sum();
         stats.add(written);
@@ -329,6 +332,14 @@ public final class CompactionScheduler {
     return pickAutomatic(newPicker(versions.current().version(), Disk.UNLIMITED))
         .map(Compaction::tables)
         .orElse(List.of());
+  }
+
+  /**
+   * The reason of the compaction that is being committed, or was last. It means little if several
+   * run at once.
+   */
+  public CompactionReason lastReason() {
+    return lastReason;
   }
 
   public long backlogBytes() {

@@ -21,7 +21,7 @@ public record TableSettings(
   }
 
   public TableSettings withFilters(FilterPolicy other) {
-    return new TableSettings(other, prefixes, compression, sizes, minBlobBytes);
+    return new TableSettings(other, new PrefixRules(other), compression, sizes, minBlobBytes);
   }
 
   TableOptions optionsFor(double filterBitsPerKey) {

@@ -3,6 +3,7 @@ package dev.varve.db;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.BackupInfo;
+import dev.varve.api.CompactionReason;
 import dev.varve.api.Durability;
 import dev.varve.api.Ingestion;
 import dev.varve.api.Snapshot;
@@ -444,6 +445,10 @@ public final class Db implements AutoCloseable {
   /** The tables that the next automatic compaction would take. */
   public List<TableFile> nextCompaction() {
     return compactions.preview();
+  }
+
+  public CompactionReason lastCompactionReason() {
+    return compactions.lastReason();
   }
 
   /** Gives readers of each keyspace id that nothing counts, and that start no compaction. */

@@ -9,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.function.IntFunction;
 
 /**
  * The shape of a table's filter block: equal partitions, each a filter of its own in its own block.
@@ -41,9 +42,23 @@ public record FilterLayout(
   }
 
   FilterProbe probe(int number, long[] partition, long hash) {
+    if (kind == FilterKind.RIBBON) {
+      RibbonRows.Probe row = RibbonRows.probe(partition, hash);
+      IntFunction<String> digits =
+          value ->
+              Long.toBinaryString(Integer.toUnsignedLong(value) | 1L << row.bits()).substring(1);
+      return new FilterProbe.Ribbon(
+          number,
+          partitions,
+          row.firstSlot(),
+          row.slots(),
+          digits.apply(row.xor()),
+          digits.apply(row.fingerprint()));
+    }
     int line = BloomLines.line(lines(), hash);
-    return new FilterProbe(
+    return new FilterProbe.Bloom(
         number,
+        partitions,
         line,
         BitSet.valueOf(partition)
             .get(line * BloomLines.LINE_BITS, (line + 1) * BloomLines.LINE_BITS),

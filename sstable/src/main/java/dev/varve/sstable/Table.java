@@ -149,12 +149,17 @@ public final class Table implements AutoCloseable {
     return Math.max(0, index.offsetOf(span.end()) - index.offsetOf(span.start()));
   }
 
+  /** Where the data block lies in which {@link #find} would look first. */
+  public long blockOffsetOf(byte[] storedKey) {
+    return index.offsetOf(storedKey);
+  }
+
   /** For one thread at a time. The table must have entries. */
   public TableSampler sampler() {
     return new TableSampler(file, index, dictionary, properties, blobSamples);
   }
 
-  /** What {@link #mightContain} looks at for this hash. The table must have a Bloom filter. */
+  /** What {@link #mightContain} looks at for this hash. The table must have a filter. */
   public FilterProbe probeFilter(long hash) {
     int number = KeyHash.part(hash, filter.partitions());
     return filter.probe(number, readFilterPartition(number, new BlockReader()), hash);

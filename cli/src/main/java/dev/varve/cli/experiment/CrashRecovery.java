@@ -1,20 +1,31 @@
 package dev.varve.cli.experiment;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.varve.api.Entry;
 import dev.varve.base.Log;
 import dev.varve.cli.layout.LogTail;
 import dev.varve.cli.layout.Section;
 import dev.varve.cli.store.Labels;
 import dev.varve.cli.store.ScratchStore;
+import dev.varve.disk.LocalDisk;
 import java.util.logging.Level;
 import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The result of recovery after a simulated crash: the log records replayed, and the bytes dropped.
  */
 public record CrashRecovery(LogTail log, long droppedBytes) {
-  public static CrashRecovery afterCrash(ScratchStore scratch, boolean torn) {
+  /** The write to tear if the user names none. */
+  public static Entry defaultTornWrite() {
+    return new Entry("half-written".getBytes(UTF_8), "never acknowledged".getBytes(UTF_8));
+  }
+
+  public static CrashRecovery afterCrash(ScratchStore scratch, @Nullable Entry torn) {
     Labels labels = scratch.open().labels();
-    LogTail log = LogTail.of(scratch.crash(torn), labels);
+    LogTail log =
+        LogTail.of(scratch.crash(torn), file -> new LocalDisk().open(file, false), labels);
     scratch
         .history()
         .replayed(

@@ -3,8 +3,10 @@ package dev.varve.cli.experiment;
 import dev.varve.Inspector;
 import dev.varve.Inspector.PlacedTable;
 import dev.varve.base.Keys;
+import dev.varve.base.StoredKey;
 import dev.varve.error.CorruptionException;
 import dev.varve.sstable.TableProperties;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 
@@ -12,6 +14,8 @@ import java.util.Optional;
 public final class KeyAxis {
   /** The index of a smaller table has too few blocks to place a key by. */
   private static final long MIN_INDEXED_BYTES = 16 << 10;
+
+  private static final int MAX_SEARCHED_BYTES = 200;
 
   private final Inspector inspector;
   private final List<PlacedTable> tables;
@@ -70,6 +74,37 @@ public final class KeyAxis {
       fraction = (fraction + (key[i] & 0xFF)) / 256;
     }
     return fraction;
+  }
+
+  /**
+   * About the stored key that lies at a position, found a byte at a time. It need not be one that
+   * the store has.
+   */
+  public byte[] keyAt(double wanted, List<Integer> keyspaces) {
+    byte[] key =
+        keyspaces.stream()
+            .map(id -> StoredKey.of(id, new byte[0]))
+            .sorted(Keys::compare)
+            .reduce((best, next) -> position(next) < wanted ? next : best)
+            .orElseThrow();
+    int longest =
+        tables.stream()
+            .mapToInt(
+                table ->
+                    Math.max(
+                        table.properties().smallest().length, table.properties().largest().length))
+            .max()
+            .orElse(0);
+    while (key.length < Math.min(MAX_SEARCHED_BYTES, longest)) {
+      key = Arrays.copyOf(key, key.length + 1);
+      for (int bit = 0x80; bit > 0; bit >>= 1) {
+        key[key.length - 1] |= (byte) bit;
+        if (position(key) >= wanted) {
+          key[key.length - 1] &= (byte) ~bit;
+        }
+      }
+    }
+    return key;
   }
 
   /** The first stored key of all. There must be a table. */

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.varve.api.StoreAccess;
 import dev.varve.base.Deadlines;
 import dev.varve.cli.io.Screen;
+import dev.varve.cli.io.UserError;
 import dev.varve.cli.store.BulkWriter;
 import dev.varve.cli.store.Target;
 import java.util.List;
@@ -23,7 +24,17 @@ public final class KeyGenerator {
   /** It has no factor in common with {@link #ROUND}, so a round visits each of its keys once. */
   private static final long STRIDE = 160_691;
 
+  /** What a fill does. The last two go round the keys that earlier fills have made. */
+  public enum Mode {
+    NEW,
+    OVERWRITE,
+    DELETE
+  }
+
   private long next;
+  private long made;
+  private long nextOverwritten;
+  private long nextDeleted;
   private long writes;
 
   /** The key at this place in the series, such as {@code otter-0417}. */
@@ -38,13 +49,27 @@ public final class KeyGenerator {
     next = 0;
   }
 
-  /** Puts the next keys, each with a value that no earlier fill has used. */
-  public void fill(Target target, String keyspace, long count, AtomicLong done) {
+  /** Forgets every fill. */
+  public void reset() {
+    next = made = writes = nextOverwritten = nextDeleted = 0;
+  }
+
+  /** Writes the next keys. Each put has a value that no earlier fill has used. */
+  public void fill(Target target, String keyspace, Mode mode, long count, AtomicLong done) {
+    UserError.check(mode == Mode.NEW || made > 0, "fill in some new keys first");
     BulkWriter writer = new BulkWriter(target);
     StoreAccess into = target.open(Target.Intent.CREATE).creating(keyspace);
     for (long i = 0; i < count && !Thread.currentThread().isInterrupted(); i++) {
-      writer.put(
-          into, key(next++).getBytes(UTF_8), ("v" + ++writes).getBytes(UTF_8), Deadlines.NEVER);
+      if (mode == Mode.DELETE) {
+        into.delete(key(nextDeleted++ % made).getBytes(UTF_8));
+      } else {
+        writer.put(
+            into,
+            key(mode == Mode.NEW ? next++ : nextOverwritten++ % made).getBytes(UTF_8),
+            ("v" + ++writes).getBytes(UTF_8),
+            Deadlines.NEVER);
+      }
+      made = Math.max(made, next);
       done.lazySet(i + 1);
     }
     writer.finish();

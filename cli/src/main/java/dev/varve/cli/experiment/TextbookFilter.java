@@ -48,7 +48,9 @@ public final class TextbookFilter {
   }
 
   public void add(String word) {
-    UserError.check(words.size() < MAX_WORDS, "this filter takes at most " + MAX_WORDS + " words");
+    UserError.check(
+        words.size() < MAX_WORDS || words.contains(word),
+        "this filter takes at most " + MAX_WORDS + " words");
     words.add(word);
     filter.add(word);
   }
@@ -69,6 +71,10 @@ public final class TextbookFilter {
     return filter.toBitString();
   }
 
+  public boolean has(String word) {
+    return words.contains(word);
+  }
+
   public int size() {
     return words.size();
   }
@@ -76,7 +82,7 @@ public final class TextbookFilter {
   /** The share of {@link #ABSENT_WORDS} that the filter accepts. */
   public double measuredRate() {
     return ABSENT_WORDS.stream().filter(word -> ask(word) == Answer.FALSE_POSITIVE).count()
-        / (double) ABSENT_WORDS.size();
+        / (double) Math.max(1, ABSENT_WORDS.stream().filter(word -> !has(word)).count());
   }
 
   /** The textbook's (1 - e^(-kn/m))^k. */

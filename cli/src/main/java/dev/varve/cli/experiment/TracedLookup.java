@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.api.Explanation;
 import dev.varve.api.Step;
 import dev.varve.api.StoreAccess;
+import dev.varve.api.StoreReader;
 import dev.varve.api.TableInfo;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Screen;
@@ -27,7 +28,13 @@ public record TracedLookup(Explanation lookup, List<TracedStep> steps) {
 
   public static TracedLookup of(
       OpenStore store, StoreAccess keyspace, byte[] key, boolean useFilters) {
-    Explanation lookup = (useFilters ? keyspace : keyspace.withoutFilters()).explain(key);
+    return of(store, keyspace, keyspace, key, useFilters);
+  }
+
+  /** The same through another reader of the keyspace, such as a snapshot's. */
+  public static TracedLookup of(
+      OpenStore store, StoreAccess keyspace, StoreReader reader, byte[] key, boolean useFilters) {
+    Explanation lookup = (useFilters ? reader : reader.withoutFilters()).explain(key);
     return new TracedLookup(
         lookup,
         lookup.steps().stream()
@@ -42,8 +49,8 @@ public record TracedLookup(Explanation lookup, List<TracedStep> steps) {
   }
 
   /**
-   * The lookup as a table, with {@code withBits} adding each Bloom filter's probe under its table's
-   * line. The key and the value are shown by {@code quote} and in full, unlike in {@link
+   * The lookup as a table, with {@code withBits} adding each filter's probe under its table's line.
+   * The key and the value are shown by {@code quote} and in full, unlike in {@link
    * Explanation#toString}, so that they can be pasted into another command.
    */
   public String toText(boolean withBits, Function<byte[], String> quote) {
@@ -64,8 +71,16 @@ public record TracedLookup(Explanation lookup, List<TracedStep> steps) {
         .toString();
   }
 
-  private static String describe(FilterProbe probe) {
-    return "       line "
+  private static String describe(FilterProbe any) {
+    String where = "       " + (any.partitions() > 1 ? "partition " + any.partition() + ", " : "");
+    if (any instanceof FilterProbe.Ribbon row) {
+      return where
+          + "%s slots from %s on XOR to %s, and the key's fingerprint is %s"
+              .formatted(row.slots().cardinality(), row.firstSlot(), row.xor(), row.fingerprint());
+    }
+    FilterProbe.Bloom probe = (FilterProbe.Bloom) any;
+    return where
+        + "line "
         + probe.line()
         + ", bits "
         + probe.probed().stream()
@@ -104,13 +119,25 @@ public record TracedLookup(Explanation lookup, List<TracedStep> steps) {
     json.put("verdict", traced.step.verdict().name())
         .put("description", traced.step.verdict().description())
         .put("blocksRead", traced.step.blocksRead());
-    traced.probe.ifPresent(
-        probe ->
-            json.putObject("probe")
-                .put("partition", probe.partition())
-                .put("line", probe.line())
-                .put("bits", bitString(probe.lineBits(), BloomLines.LINE_BITS))
-                .set("positions", Json.numbers(probe.probed())));
+    FilterProbe probe = traced.probe.orElse(null);
+    if (probe instanceof FilterProbe.Bloom bloom) {
+      json.putObject("probe")
+          .put("partition", bloom.partition())
+          .put("partitions", bloom.partitions())
+          .put("line", bloom.line())
+          .put("bits", bitString(bloom.lineBits(), BloomLines.LINE_BITS))
+          .set("positions", Json.numbers(bloom.probed()));
+    } else if (probe instanceof FilterProbe.Ribbon row) {
+      json.putObject("ribbon")
+          .put("partition", row.partition())
+          .put("partitions", row.partitions())
+          .put("firstSlot", row.firstSlot())
+          .put(
+              "slots",
+              bitString(row.slots(), row.slots().length() > Long.SIZE ? 2 * Long.SIZE : Long.SIZE))
+          .put("xor", row.xor())
+          .put("fingerprint", row.fingerprint());
+    }
     return json;
   }
 

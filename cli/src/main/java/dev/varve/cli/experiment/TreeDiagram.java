@@ -40,7 +40,7 @@ public final class TreeDiagram {
    */
   public static ArrayNode toJson(OpenStore store) {
     KeyAxis axis = new KeyAxis(store.inspector());
-    Labels labels = store.labels();
+    Labels labels = store.labels().wide();
     return Json.array(
         runs(axis.tables()),
         run ->
@@ -56,6 +56,7 @@ public final class TreeDiagram {
                                 .put("keys", table.info().keys())
                                 .put("rangeTombstones", table.properties().rangeTombstones())
                                 .put("bytes", table.info().bytes())
+                                .put("blobBytes", table.properties().blobBytes())
                                 .put("first", labels.key(table.properties().smallest()))
                                 .put("last", labels.key(table.properties().largest()))
                                 .put("start", axis.start(table))

@@ -22,7 +22,7 @@ import picocli.CommandLine.Spec;
     sortOptions = false,
     abbreviateSynopsis = true,
     footer = {
-      "%nA store that you name is opened read-only. Only this machine can reach the page.",
+      "%nA store that you name is opened read-only, and followed while a program writes it. Only this machine can reach the page.",
       "%nExamples:",
       "  varve explore",
       "  varve explore --script docs/course/6-read-path.varve",

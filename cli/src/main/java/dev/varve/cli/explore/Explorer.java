@@ -3,8 +3,12 @@ package dev.varve.cli.explore;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.Inspector;
+import dev.varve.api.KeyRange;
+import dev.varve.api.Keyspace;
+import dev.varve.api.ScanExplanation;
+import dev.varve.api.Snapshot;
 import dev.varve.api.StoreAccess;
-import dev.varve.api.TableInfo;
+import dev.varve.api.StoreReader;
 import dev.varve.base.Printable;
 import dev.varve.base.StoredKey;
 import dev.varve.cli.experiment.AbsentKeys;
@@ -17,15 +21,23 @@ import dev.varve.cli.io.ByteEncoding;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Screen;
 import dev.varve.cli.io.UserError;
+import dev.varve.cli.store.DirectoryTarget;
+import dev.varve.cli.store.Labels;
 import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.ScratchStore;
 import dev.varve.cli.store.Target;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** What the page can ask for. One action runs at a time, as a scratch store is for one thread. */
+/**
+ * What the page can ask for. One action runs at a time, as a scratch store is for one thread. Only
+ * the pulse does not wait.
+ */
 final class Explorer {
   private static final int MAX_FILL = 20_000;
   private static final int COMPARED_KEYS = 1000;
@@ -34,107 +46,222 @@ final class Explorer {
   private final Target target;
   private final KeyGenerator generator;
   private final Overview overview;
+  private final @Nullable Follower follower;
+  private final @Nullable Course course;
+  private final ReentrantLock lock = new ReentrantLock();
   private int falsePositivesFound;
 
+  /** Counts the changes, so that a page can tell that it is behind. */
+  private final AtomicLong revision = new AtomicLong();
+
+  private final AtomicLong filled = new AtomicLong();
+  private volatile long toFill;
+
+  /** A store that does not open is refused here, before there is a page. */
   Explorer(Target target, KeyGenerator generator) {
     this.target = target;
     this.generator = generator;
-    this.overview = new Overview(target);
-    store(); // A store that does not open is refused before there is a page.
+    this.follower = target instanceof DirectoryTarget directory ? new Follower(directory) : null;
+    this.course = target instanceof ScratchStore scratch ? new Course(scratch, generator) : null;
+    this.overview = new Overview(target, follower);
+    store();
   }
 
-  synchronized JsonNode act(String action, JsonNode request) {
-    return switch (action) {
-      case "state" -> overview.toJson();
-      case "get" -> get(request);
-      case "false-positive" ->
-          Json.object()
-              .put("key", Printable.of(absentKeys(request).falsePositive(falsePositivesFound++)));
-      case "compare" -> compare(request);
-      case "table" ->
-          TableDetail.of(
-              store(),
-              target.directory(),
-              request.path("name").asText(),
-              request.path("page").asInt(),
-              request.path("partition").asInt());
-      case "bloom" -> bloom(request);
-      default -> change(action, request);
-    };
+  JsonNode act(String action, JsonNode request) {
+    if (action.equals("pulse")) {
+      return pulse(request.path("follow").asBoolean());
+    }
+    lock.lock();
+    try {
+      return switch (action) {
+        case "state" -> state();
+        case "get" -> get(request);
+        case "scan" -> scan(request);
+        case "false-positive" ->
+            Json.object()
+                .put("key", Printable.of(absentKeys(request).falsePositive(falsePositivesFound++)));
+        case "compare" -> compare(request);
+        case "table" ->
+            TableDetail.of(target, request, request.hasNonNull("key") ? storedKey(request) : null);
+        case "axis" ->
+            overview.keysBetween(request.path("from").asDouble(), request.path("to").asDouble());
+        case "browse" -> Listing.page(keyspace(request), request);
+        case "value" -> Listing.value(keyspace(request).get(bytes(request, "key")), request);
+        case "bloom" -> bloom(request);
+        case "lesson" -> Course.lesson(request.path("name").asText());
+        default -> change(action, request);
+      };
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private JsonNode pulse(boolean follow) {
+    if (follower != null && follow && lock.tryLock()) {
+      try {
+        if (follower.catchUp(overview::toJson)) {
+          revision.incrementAndGet();
+        }
+      } finally {
+        lock.unlock();
+      }
+    }
+    return Json.object()
+        .put("revision", revision.get())
+        .put("filled", filled.get())
+        .put("toFill", toFill);
+  }
+
+  private ObjectNode state() {
+    return overview
+        .toJson()
+        .put("revision", revision.get())
+        .set("course", course == null ? null : course.progress());
   }
 
   private JsonNode change(String action, JsonNode request) {
-    if (!(target instanceof ScratchStore scratch)) {
+    if (!(target instanceof ScratchStore scratch) || course == null) {
       throw new UserError("this store is open read-only");
     }
+    revision.incrementAndGet();
     ObjectNode extra = Json.object();
     switch (action) {
       case "put" -> keyspace(request).put(bytes(request, "key"), bytes(request, "value"));
+      case "put-large" ->
+          keyspace(request)
+              .put(bytes(request, "key"), large(bytes(request, "value"), scratch.memtableBytes()));
       case "delete" -> keyspace(request).delete(bytes(request, "key"));
+      case "delete-prefix" -> keyspace(request).deleteRange(KeyRange.prefix(bytes(request, "key")));
       case "fill" -> fill(request);
       case "flush" -> store().db().flush();
       case "step" -> scratch.step();
       case "compact" -> store().db().compact();
-      case "refilter" -> scratch.refilter(request.path("bitsPerKey").asDouble(Double.NaN));
+      case "snapshot" -> scratch.takeSnapshot();
+      case "release" -> scratch.releaseSnapshot();
+      case "refilter" ->
+          scratch.refilter(
+              request.path("bitsPerKey").asDouble(Double.NaN),
+              request.path("ribbon").asBoolean(),
+              request.path("prefixes").asBoolean());
       case "crash" ->
           extra.set(
               "replay",
-              CrashRecovery.afterCrash(scratch, request.path("torn").asBoolean()).log().toJson());
+              CrashRecovery.afterCrash(
+                      scratch,
+                      request.path("torn").asBoolean() ? CrashRecovery.defaultTornWrite() : null)
+                  .log()
+                  .toJson());
+      case "start-lesson" -> course.start(request.path("name").asText());
+      case "run-step" -> course.runStep(request.path("step").asInt());
       default -> throw new UserError("there is no action " + ByteEncoding.quote(action));
     }
-    return extra.setAll(overview.toJson());
+    return extra.setAll(state());
+  }
+
+  /** Filled up with dots to a size that goes into a blob file. */
+  private static byte[] large(byte[] start, long memtableBytes) {
+    byte[] value =
+        Arrays.copyOf(
+            start,
+            (int) Math.max(start.length, Math.max(1000, Math.min(10_000, memtableBytes / 4))));
+    Arrays.fill(value, start.length, value.length, (byte) '.');
+    return value;
   }
 
   private void fill(JsonNode request) {
     long count = request.path("count").asLong();
     UserError.check(
         count >= 1 && count <= MAX_FILL, Screen.format("a fill is from 1 to %,d keys", MAX_FILL));
-    generator.fill(target, request.path("keyspace").asText(), count, new AtomicLong());
+    filled.set(0);
+    toFill = count;
+    try {
+      generator.fill(
+          target,
+          request.path("keyspace").asText(),
+          KeyGenerator.Mode.valueOf(request.path("mode").asText("NEW")),
+          count,
+          filled);
+    } finally {
+      toFill = 0;
+    }
   }
 
   private JsonNode get(JsonNode request) {
     byte[] key = bytes(request, "key");
     TracedLookup traced =
-        TracedLookup.of(store(), keyspace(request), key, request.path("filters").asBoolean(true));
+        TracedLookup.of(
+            store(),
+            keyspace(request),
+            reader(request),
+            key,
+            request.path("filters").asBoolean(true));
     byte[] value = traced.lookup().value();
     return traced
         .toJson()
-        .put("key", Printable.quoted(key))
+        .put("key", Labels.NAMELESS.wide().quoted(key))
         .put("value", value == null ? null : Printable.quoted(value))
-        .put(
-            "position",
-            new KeyAxis(store().inspector())
-                .position(StoredKey.of(Inspector.idOf(keyspace(request)), key)));
+        .put("position", position(request));
+  }
+
+  private JsonNode scan(JsonNode request) {
+    byte[] prefix = bytes(request, "key");
+    StoreReader reader =
+        request.path("filters").asBoolean(true)
+            ? reader(request)
+            : reader(request).withoutFilters();
+    ScanExplanation scan = reader.explain(KeyRange.prefix(prefix));
+    return Json.object()
+        .put("key", Labels.NAMELESS.wide().quoted(prefix))
+        .put("entries", scan.entries())
+        .put("blocksRead", scan.blocksRead())
+        .put("position", position(request))
+        .set("steps", Json.array(scan.steps(), TracedLookup::toJson));
+  }
+
+  private double position(JsonNode request) {
+    return new KeyAxis(store().inspector()).position(storedKey(request));
   }
 
   private JsonNode compare(JsonNode request) {
-    long keys = store().db().tables().stream().mapToLong(TableInfo::keys).sum();
+    long keys =
+        store().inspector().tables().stream()
+            .mapToLong(table -> table.properties().filterKeys())
+            .sum();
     return Json.of(absentKeys(request).compare(COMPARED_KEYS))
-        .put("bitsPerKey", 8.0 * store().db().stats().filterBytes() / keys);
+        .put("bitsPerKey", 8.0 * store().db().stats().filterBytes() / Math.max(1, keys));
   }
 
   private AbsentKeys absentKeys(JsonNode request) {
     return new AbsentKeys(store(), keyspace(request));
   }
 
-  /** The page keeps the words, so each visitor has a filter of their own. */
+  /**
+   * The page keeps the words, so each visitor has a filter of their own. It can ask for {@code
+   * more} made-up ones.
+   */
   private static JsonNode bloom(JsonNode request) {
     TextbookFilter filter =
         new TextbookFilter(request.path("bits").asInt(), request.path("hashes").asInt());
     request.path("words").forEach(word -> filter.add(word.asText()));
-    List<String> asked =
-        Stream.concat(
-                Stream.of(request.path("ask").asText()),
-                TextbookFilter.ABSENT_WORDS.stream().limit(SHOWN_ABSENT_WORDS))
+    List<String> more =
+        LongStream.range(0, 10_000)
+            .mapToObj(KeyGenerator::key)
+            .filter(word -> !filter.has(word))
+            .limit(Math.max(0, request.path("more").asInt()))
             .toList();
+    more.forEach(filter::add);
+    Stream<String> strangers =
+        TextbookFilter.ABSENT_WORDS.stream()
+            .filter(word -> !filter.has(word))
+            .limit(SHOWN_ABSENT_WORDS);
     return filter
-        .toJson(asked)
-        .set(
-            "suggestions",
-            Json.strings(
-                LongStream.range(filter.size(), filter.size() + 5L)
-                    .mapToObj(KeyGenerator::key)
-                    .toList()));
+        .toJson(
+            Stream.concat(
+                    Stream.of(
+                        more.isEmpty() ? request.path("ask").asText() : more.get(more.size() - 1)),
+                    strangers)
+                .toList())
+        .set("added", Json.strings(more));
   }
 
   private OpenStore store() {
@@ -145,8 +272,21 @@ final class Explorer {
     return store().existing(request.path("keyspace").asText());
   }
 
+  private StoreReader reader(JsonNode request) {
+    if (request.path("snapshot").asBoolean() && target instanceof ScratchStore scratch) {
+      Snapshot then =
+          scratch.snapshot().orElseThrow(() -> new UserError("there is no snapshot")).reader();
+      return keyspace(request) instanceof Keyspace named ? then.keyspace(named) : then;
+    }
+    return keyspace(request);
+  }
+
+  private byte[] storedKey(JsonNode request) {
+    return StoredKey.of(Inspector.idOf(keyspace(request)), bytes(request, "key"));
+  }
+
   /** Typed as the page shows them, so that any key on the page can be looked up. */
-  private static byte[] bytes(JsonNode request, String field) {
+  static byte[] bytes(JsonNode request, String field) {
     return ByteEncoding.ESCAPED.parse(request.path(field).asText());
   }
 }

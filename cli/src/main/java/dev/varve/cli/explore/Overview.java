@@ -1,22 +1,33 @@
 package dev.varve.cli.explore;
 
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.Inspector;
 import dev.varve.Inspector.MemtableContents;
 import dev.varve.Inspector.PlacedTable;
+import dev.varve.api.Entry;
+import dev.varve.api.FilterPolicy;
 import dev.varve.api.KeyRange;
 import dev.varve.api.Scan;
+import dev.varve.api.StoreAccess;
 import dev.varve.api.StoreReader;
+import dev.varve.base.StoredKey;
 import dev.varve.cli.experiment.KeyAxis;
 import dev.varve.cli.experiment.TreeDiagram;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.layout.LogTail;
+import dev.varve.cli.store.History;
 import dev.varve.cli.store.Labels;
 import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.ScratchStore;
 import dev.varve.cli.store.Target;
 import dev.varve.error.CorruptionException;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The whole store as the page draws it. */
@@ -27,21 +38,68 @@ final class Overview {
   private static final long MAX_COUNTED_VERSIONS = 5_000_000;
 
   private final Target target;
+  private final @Nullable Follower follower;
+  private @Nullable Object drawnRevision;
+  private ObjectNode drawn = Json.object();
 
-  Overview(Target target) {
+  Overview(Target target, @Nullable Follower follower) {
     this.target = target;
+    this.follower = follower;
   }
 
+  /** A user's store can be large, so its picture is kept until it changes. */
   ObjectNode toJson() {
+    if (follower == null || !follower.revision().equals(drawnRevision)) {
+      drawn = draw();
+      drawnRevision = follower == null ? null : follower.revision();
+    }
+    return drawn.deepCopy();
+  }
+
+  /** The live keys nearest to two positions on the key axis. */
+  JsonNode keysBetween(double from, double to) {
+    OpenStore store = target.open(Target.Intent.READ);
+    KeyAxis axis = new KeyAxis(store.inspector());
+    Map<Integer, StoreAccess> keyspaces =
+        store.allKeyspaces().stream()
+            .map(store::existing)
+            .collect(Collectors.toMap(Inspector::idOf, keyspace -> keyspace));
+    return Json.strings(
+        axis.tables().isEmpty()
+            ? List.of("", "")
+            : Stream.of(from, to)
+                .map(
+                    position -> {
+                      if (position <= 0 || position >= 1) {
+                        return position <= 0 ? axis.first() : axis.last();
+                      }
+                      byte[] near = axis.keyAt(position, List.copyOf(keyspaces.keySet()));
+                      Entry live =
+                          requireNonNull(keyspaces.get(StoredKey.keyspace(near)))
+                              .ceiling(StoredKey.userKey(near));
+                      return live == null
+                          ? near
+                          : StoredKey.of(StoredKey.keyspace(near), live.key());
+                    })
+                .map(store.labels().wide()::key)
+                .toList());
+  }
+
+  private ObjectNode draw() {
     OpenStore store = target.open(Target.Intent.READ);
     Inspector inspector = store.inspector();
-    Labels labels = store.labels();
+    Labels labels = store.labels().wide();
     ObjectNode json =
         Json.object()
             .put("directory", target.directory().toString())
             .put("spaceAmplification", versionsPerLiveKey(store));
     json.set("keyspaces", Json.strings(store.db().keyspaces()));
-    json.set("log", LogTail.of(inspector.logs(), labels).toJson());
+    json.put(
+        "firstKeyspace",
+        store.allKeyspaces().stream().filter(name -> hasData(store, name)).findFirst().orElse(""));
+    History history = follower != null ? follower.history : ((ScratchStore) target).history();
+    json.set("history", Json.array(history.after(0), Json::of));
+    json.set("log", LogTail.of(inspector.logs(), inspector::openFile, labels).toJson());
     json.set("memtable", memtable(inspector.active(SHOWN_VERSIONS), labels));
     json.set(
         "frozen",
@@ -68,6 +126,12 @@ final class Overview {
         Json.object()
             .put("memtableBytes", scratch.memtableBytes())
             .put("bitsPerKey", scratch.filter().bitsPerKey())
+            .put("ribbon", scratch.filter().type() == FilterPolicy.Type.RIBBON)
+            .put("uniform", scratch.filter().isUniform())
+            .put("prefixes", scratch.filter().prefixes().isPresent())
+            .put(
+                "snapshot",
+                scratch.snapshot().map(ScratchStore.HeldSnapshot::sequence).orElse(null))
             .put("nextStep", scratch.nextStep().orElse(null))
             // Each byte goes to the log once, and then to tables.
             .put(
@@ -76,7 +140,18 @@ final class Overview {
     json.set(
         "nextTables",
         Json.strings(inspector.frozen(0).isPresent() ? List.of() : inspector.nextCompaction()));
-    return json.set("history", Json.array(scratch.history().after(0), Json::of));
+    return json;
+  }
+
+  private static boolean hasData(OpenStore store, String keyspace) {
+    try {
+      return store
+              .inspector()
+              .quietly(store.existing(keyspace), reader -> reader.ceiling(new byte[0]))
+          != null;
+    } catch (CorruptionException e) {
+      return true;
+    }
   }
 
   /** Null if no key is live, or there are too many to count. */

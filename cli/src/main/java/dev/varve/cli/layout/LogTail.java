@@ -3,23 +3,23 @@ package dev.varve.cli.layout;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.store.Labels;
-import dev.varve.disk.LocalDisk;
 import dev.varve.disk.ReadableFile;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 
 /** The last records and gaps of some logs, and the count of all their intact records. */
 public record LogTail(List<String> names, long intact, List<Section> last) {
   private static final int KEPT = 300;
 
-  public static LogTail of(List<Path> logs, Labels labels) {
+  public static LogTail of(List<Path> logs, Function<Path, ReadableFile> opener, Labels labels) {
     Deque<Section> last = new ArrayDeque<>();
     AtomicLong intact = new AtomicLong();
     for (Path log : logs) {
-      try (ReadableFile file = new LocalDisk().open(log, false)) {
+      try (ReadableFile file = opener.apply(log)) {
         LogLayout.records(
             file,
             labels,

@@ -1,13 +1,20 @@
 package dev.varve.cli.shell;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.varve.api.Entry;
 import dev.varve.cli.experiment.CrashRecovery;
+import dev.varve.cli.io.Arguments;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Screen;
+import dev.varve.cli.io.UserError;
 import dev.varve.cli.store.Target;
 import dev.varve.cli.verbs.Verb;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 @Command(
     name = "crash",
@@ -16,12 +23,28 @@ final class Crash implements Verb {
   @Option(
       names = "--torn",
       description =
-          "Cut the log's last record short, as if the crash came in the middle of that write.")
+          "Crash in the middle of one more put, whose record is cut short and which never returns.")
   private boolean torn;
+
+  @Parameters(
+      index = "0",
+      arity = "0..1",
+      paramLabel = "KEY",
+      description = "Of that put. Default: half-written.")
+  private @Nullable String key;
 
   @Override
   public int run(Target target, Screen screen) {
-    CrashRecovery replay = CrashRecovery.afterCrash(Shell.scratch(target), torn);
+    UserError.check(torn || key == null, "a KEY is for --torn");
+    Entry write = CrashRecovery.defaultTornWrite();
+    CrashRecovery replay =
+        CrashRecovery.afterCrash(
+            Shell.scratch(target),
+            !torn
+                ? null
+                : key == null
+                    ? write
+                    : new Entry(Arguments.parseText(key).getBytes(UTF_8), write.value()));
     screen.report(
         "",
         Json.object()

@@ -35,6 +35,9 @@ final class Fill implements Verb {
   @Option(names = "--again", description = "Start again from the first key, and so overwrite.")
   private boolean again;
 
+  @Option(names = "--delete", description = "Delete keys that earlier fills have made.")
+  private boolean delete;
+
   @Mixin private KeyspaceOption keyspace;
 
   Fill(KeyGenerator generator) {
@@ -52,10 +55,18 @@ final class Fill implements Verb {
         "filling",
         done::get,
         count,
-        () -> generator.fill(target, keyspace.name(), count, done));
+        () ->
+            generator.fill(
+                target,
+                keyspace.name(),
+                delete ? KeyGenerator.Mode.DELETE : KeyGenerator.Mode.NEW,
+                count,
+                done));
     UserError.check(done.get() == count, "interrupted after " + Screen.count(done.get(), "key"));
     screen.report(
-        target instanceof ScratchStore ? "" : "put " + Screen.count(count, "made-up key"),
+        target instanceof ScratchStore
+            ? ""
+            : (delete ? "deleted " : "put ") + Screen.count(count, "made-up key"),
         Json.object().put("written", count));
     return Program.OK;
   }

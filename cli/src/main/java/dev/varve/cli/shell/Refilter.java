@@ -6,6 +6,7 @@ import dev.varve.cli.io.Screen;
 import dev.varve.cli.store.Target;
 import dev.varve.cli.verbs.Verb;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -18,9 +19,17 @@ final class Refilter implements Verb {
       description = "From 1 to 64, or 0 for no filters.")
   private double bitsPerKey;
 
+  @Option(names = "--ribbon", description = "Ribbon filters in place of Bloom filters.")
+  private boolean ribbon;
+
+  @Option(
+      names = "--prefixes",
+      description = "Also add each key's start up to its first hyphen, as in otter-.")
+  private boolean prefixes;
+
   @Override
   public int run(Target target, Screen screen) {
-    Shell.scratch(target).refilter(bitsPerKey);
+    Shell.scratch(target).refilter(bitsPerKey, ribbon, prefixes);
     screen.report("", Json.object().put("bitsPerKey", bitsPerKey));
     return Program.OK;
   }

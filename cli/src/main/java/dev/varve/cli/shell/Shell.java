@@ -57,6 +57,8 @@ public final class Shell {
                 new Bloom(),
                 new StepVerb(),
                 new Crash(),
+                new SnapshotVerb(),
+                new TransactionVerb(),
                 new Refilter()))
         .forEach(verb -> commands.addSubcommand(Verbs.on(target, verb)));
     Program.withHelp(commands.addSubcommand(new InspectCommand(target::directory)))
@@ -93,7 +95,7 @@ public final class Shell {
   }
 
   /** Returns the line's exit code. */
-  int run(String line) {
+  public int run(String line) {
     if (line.isBlank() || isComment(line)) {
       return Program.OK;
     }
@@ -112,6 +114,11 @@ public final class Shell {
       showEvents(scratch.history());
     }
     return exitCode;
+  }
+
+  /** Leaves out of the next command's report what has happened so far. */
+  public void skipEvents() {
+    eventsShown = target instanceof ScratchStore scratch ? scratch.history().count() : 0;
   }
 
   private void showEvents(History history) {

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.Inspector;
 import dev.varve.Inspector.MemtableContents;
 import dev.varve.Inspector.PlacedTable;
+import dev.varve.api.FilterPolicy;
+import dev.varve.base.Printable;
 import dev.varve.cli.io.Screen;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -15,9 +17,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What has happened to a scratch store, found by comparing its tree before and after each change.
- */
+/** What has happened to a store, found by comparing its tree before and after each change. */
 public final class History {
   private static final int KEPT = 200;
   private static final int NAMED_TABLES = 2;
@@ -28,7 +28,8 @@ public final class History {
     FLUSH,
     COMPACT,
     CRASH,
-    FILTERS
+    FILTERS,
+    SNAPSHOT
   }
 
   /** One event, numbered from 1, with the tables that it put in place. */
@@ -77,11 +78,51 @@ public final class History {
           (recovering ? "recovered the log into " : "flushed the memtable into ") + describe(made),
           made);
     } else if (!gone.isEmpty()) {
-      add(Type.COMPACT, "merged " + describe(gone) + " into " + describe(made), made);
+      add(Type.COMPACT, "merged " + describe(gone) + " into " + describe(made) + because(), made);
     } else {
       noteMoves(before);
     }
     recovering = false;
+  }
+
+  private String because() {
+    return ", because "
+        + switch (requireNonNull(followed).lastCompactionReason()) {
+          case LEVEL0_RUNS -> "L0 had too many runs";
+          case LEVEL_SIZE -> "a level was over its size";
+          case EXPIRED -> "much of a table had expired";
+          case BOTTOMMOST -> "no snapshot needed its old versions any more";
+          case IDLE -> "writes had paused";
+          case DEAD_BYTES -> "newer writes hid much of a table";
+          case BLOB_GARBAGE -> "a file of large values was largely garbage";
+          case READ -> "scans kept stepping over dead entries";
+          case DISK_SPACE -> "the disk was nearly full";
+          case MANUAL -> "you asked for it";
+        };
+  }
+
+  /**
+   * For a store that another process writes, which is seen only now and then. Several flushes and
+   * compactions may lie between two looks, so this says what has changed, and not how.
+   */
+  public void compareWith(Inspector inspector, boolean isFirstLook) {
+    Map<String, PlacedTable> before = tables;
+    tables = new LinkedHashMap<>();
+    inspector.tables().forEach(table -> tables.put(table.name(), table));
+    List<PlacedTable> made = missingFrom(before, tables);
+    List<PlacedTable> gone = missingFrom(tables, before);
+    if (!isFirstLook && !(made.isEmpty() && gone.isEmpty())) {
+      add(
+          gone.isEmpty() ? Type.FLUSH : Type.COMPACT,
+          "the writer added "
+              + describe(made)
+              + (gone.isEmpty() ? "" : ", and removed " + describe(gone)),
+          made);
+    }
+  }
+
+  void noteSnapshot(String text) {
+    add(Type.SNAPSHOT, text, List.of());
   }
 
   private void noteMoves(Map<String, PlacedTable> before) {
@@ -90,7 +131,12 @@ public final class History {
     if (!moved.isEmpty()) {
       add(
           Type.COMPACT,
-          "moved " + describe(moved) + " to L" + levelNow(moved.get(0)) + " with no rewrite",
+          "moved "
+              + describe(moved)
+              + " to L"
+              + levelNow(moved.get(0))
+              + " with no rewrite"
+              + because(),
           moved);
     }
   }
@@ -127,11 +173,13 @@ public final class History {
                     group.stream().mapToLong(table -> table.properties().rangeTombstones()).sum()));
   }
 
-  void crashed(boolean torn) {
+  void crashed(byte @Nullable [] tornKey) {
     add(
         Type.CRASH,
-        torn
-            ? "crashed in the middle of the last write"
+        tornKey != null
+            ? "crashed in the middle of a put of "
+                + Printable.quoted(tornKey)
+                + ", which never returned"
             : "crashed, and lost all that was in memory",
         List.of());
     frozen = false;
@@ -150,12 +198,17 @@ public final class History {
         List.of());
   }
 
-  void refiltered(double bitsPerKey) {
+  void refiltered(FilterPolicy filter) {
+    double bitsPerKey = filter.bitsPerKey();
     add(
         Type.FILTERS,
         bitsPerKey == 0
             ? "rewrote every table with no filter"
-            : Screen.format("rewrote every filter for %.1f bits per key", bitsPerKey),
+            : Screen.format(
+                "rewrote every filter%s for %.1f bits per key%s",
+                filter.type() == FilterPolicy.Type.RIBBON ? " as a Ribbon filter" : "",
+                bitsPerKey,
+                filter.prefixes().map(rule -> ", with the prefixes " + rule).orElse("")),
         List.of());
   }
 

@@ -23,8 +23,22 @@ import java.util.stream.Stream;
  * Short, printable names for stored keys and entries.
  *
  * @param keyspaces names by id. An id that is not there is shown as a number
+ * @param maxBytes where a key or value is cut short
  */
-public record Labels(Map<Integer, String> keyspaces) {
+public record Labels(Map<Integer, String> keyspaces, int maxBytes) {
+  public Labels(Map<Integer, String> keyspaces) {
+    this(keyspaces, Printable.SHORT_CHARACTERS);
+  }
+
+  /** For a page, which has room for keys that differ only near their ends. */
+  public Labels wide() {
+    return new Labels(keyspaces, 500);
+  }
+
+  public String quoted(byte[] bytes) {
+    return Printable.quoted(bytes, maxBytes);
+  }
+
   /** For a file that is read without its store. */
   public static final Labels NAMELESS = new Labels(Map.of());
 
@@ -34,7 +48,7 @@ public record Labels(Map<Integer, String> keyspaces) {
       return "?";
     }
     int id = StoredKey.keyspace(stored);
-    String key = Printable.quoted(StoredKey.userKey(stored));
+    String key = quoted(StoredKey.userKey(stored));
     if (id == StoredKey.DEFAULT_KEYSPACE) {
       return key;
     }
@@ -47,14 +61,14 @@ public record Labels(Map<Integer, String> keyspaces) {
   public String entry(StoredEntry entry) {
     byte[] value = entry.value();
     return switch (entry.type()) {
-      case PUT -> key(entry.key()) + " = " + Printable.quoted(value);
+      case PUT -> key(entry.key()) + " = " + quoted(value);
       case DELETE -> key(entry.key()) + " deleted";
       case DELETE_RANGE -> range(entry.key(), value);
       case EXPIRING_PUT ->
           "%s = %s%s"
               .formatted(
                   key(entry.key()),
-                  Printable.quoted(Arrays.copyOfRange(value, Deadlines.BYTES, value.length)),
+                  quoted(Arrays.copyOfRange(value, Deadlines.BYTES, value.length)),
                   until(value));
       case BLOB_REFERENCE -> {
         BlobReference blob = BlobReference.decode(value, 0);
@@ -76,8 +90,7 @@ public record Labels(Map<Integer, String> keyspaces) {
       case APPEND ->
           key(entry.key())
               + " append "
-              + Printable.quoted(
-                  Arrays.copyOfRange(value, MergeContext.HEADER_BYTES, value.length));
+              + quoted(Arrays.copyOfRange(value, MergeContext.HEADER_BYTES, value.length));
     };
   }
 

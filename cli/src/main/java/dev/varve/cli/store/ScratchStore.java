@@ -4,7 +4,11 @@ import dev.varve.Inspector;
 import dev.varve.Varve;
 import dev.varve.VarveBuilder;
 import dev.varve.api.Compression;
+import dev.varve.api.Entry;
 import dev.varve.api.FilterPolicy;
+import dev.varve.api.Prefixes;
+import dev.varve.api.Snapshot;
+import dev.varve.api.Transaction;
 import dev.varve.cli.io.ScratchDirectory;
 import dev.varve.cli.io.Screen;
 import dev.varve.cli.io.UserError;
@@ -23,11 +27,16 @@ import org.jspecify.annotations.Nullable;
 public final class ScratchStore implements Target {
   public static final long DEFAULT_MEMTABLE_BYTES = 8 << 10;
 
+  /** The snapshot that the user has taken, and the last write that it sees. */
+  public record HeldSnapshot(Snapshot reader, long sequence) {}
+
   private final ScratchDirectory root;
   private final Disk disk = new UnsyncedDisk();
-  private final History history = new History();
+  private History history = new History();
   private final VarveBuilder settings;
-  private final long memtableBytes;
+  private long memtableBytes;
+  private @Nullable HeldSnapshot snapshot;
+  private @Nullable Transaction transaction;
   private FilterPolicy filter = FilterPolicy.bloom(10);
   private SteppedScheduler scheduler = SteppedScheduler.watched();
   private @Nullable OpenStore store;
@@ -87,35 +96,88 @@ public final class ScratchStore implements Target {
    * Keeps only what a killed process would leave, which is the files as they are now. The next
    * opening recovers from them.
    *
-   * @param torn whether to cut the last record short, as a crash in the middle of its write would
+   * @param torn a put for the crash to interrupt, or null. Its record is cut short, and nobody is
+   *     told that it was stored
    * @return the logs that recovery will read
    */
-  public List<Path> crash(boolean torn) {
+  public List<Path> crash(@Nullable Entry torn) {
+    if (torn != null) {
+      open().db().put(torn.key(), torn.value());
+    }
     List<Path> logs = open().inspector().logs();
-    UserError.check(
-        !torn || !logs.isEmpty(),
-        "the log is empty, so there is no write to tear; put a key first");
     Path next = directoryOf(generation + 1);
-    CrashImage.copy(directory(), next, torn ? logs.get(logs.size() - 1) : null);
-    history.crashed(torn);
+    CrashImage.copy(directory(), next, torn != null ? logs.get(logs.size() - 1) : null);
+    history.crashed(torn == null ? null : torn.key());
     release();
     moveOn();
     return logs.stream().map(log -> next.resolve(log.getFileName())).toList();
   }
 
   /**
-   * Gives every table, and those to come, a Bloom filter of this many bits for each key; 0 for
-   * none.
+   * Gives every table, and those to come, a filter of this many bits for each key; 0 for none.
+   *
+   * @param prefixes whether the filters also get each key's start, up to its first hyphen
    */
-  public void refilter(double bitsPerKey) {
+  public void refilter(double bitsPerKey, boolean ribbon, boolean prefixes) {
+    UserError.check(
+        snapshot == null && transaction == null,
+        "rebuilding reopens the store; release the snapshot and end the transaction first");
     UserError.check(
         bitsPerKey == 0 || (bitsPerKey >= 1 && bitsPerKey <= 64),
         "the bits per key must be from 1 to 64, or 0 for no filters");
-    filter = bitsPerKey == 0 ? FilterPolicy.none() : FilterPolicy.bloom(bitsPerKey).uniform();
+    filter =
+        bitsPerKey == 0
+            ? FilterPolicy.none()
+            : (ribbon ? FilterPolicy.ribbon(bitsPerKey) : FilterPolicy.bloom(bitsPerKey)).uniform();
+    filter = prefixes && bitsPerKey > 0 ? filter.withPrefixes(Prefixes.upTo((byte) '-')) : filter;
     open().inspector().copyWithFilters(directoryOf(generation + 1), filter);
     release();
     moveOn();
-    history.refiltered(bitsPerKey);
+    history.refiltered(filter);
+  }
+
+  public Optional<HeldSnapshot> snapshot() {
+    return Optional.ofNullable(snapshot);
+  }
+
+  public void takeSnapshot() {
+    UserError.check(snapshot == null, "there is a snapshot already; release it first");
+    snapshot = new HeldSnapshot(open().db().snapshot(), open().inspector().lastSequence());
+    history.noteSnapshot("took a snapshot of the writes up to #" + snapshot.sequence);
+  }
+
+  public void releaseSnapshot() {
+    snapshot().orElseThrow(() -> new UserError("there is no snapshot")).reader.close();
+    snapshot = null;
+    history.noteSnapshot("released the snapshot");
+  }
+
+  public void begin() {
+    UserError.check(transaction == null, "a transaction is open already; commit or abort it first");
+    transaction = open().db().begin();
+  }
+
+  /**
+   * The open transaction. With {@code toEnd} it is forgotten, and the caller must commit or close
+   * it.
+   */
+  public Transaction transaction(boolean toEnd) {
+    Transaction open =
+        Optional.ofNullable(transaction)
+            .orElseThrow(() -> new UserError("there is no transaction; begin one first"));
+    transaction = toEnd ? null : open;
+    return open;
+  }
+
+  /** Goes back to an empty store with the default settings. */
+  public void reset() {
+    release();
+    moveOn();
+    history = new History();
+    memtableBytes = DEFAULT_MEMTABLE_BYTES;
+    settings.memtableBytes(memtableBytes).compression(Compression.LZ4);
+    filter = FilterPolicy.bloom(10);
+    earlierBytesPut = 0;
   }
 
   private void moveOn() {
@@ -161,6 +223,8 @@ public final class ScratchStore implements Target {
       earlierBytesPut = bytesPut();
       Varve db = store.db();
       store = null;
+      snapshot = null;
+      transaction = null;
       history.stopFollowing();
       db.close();
     }

@@ -1,6 +1,6 @@
 // Talks to the server. The user's actions run one after another, so answers never cross.
 
-import { find, input } from "./dom.js";
+import { find } from "./dom.js";
 
 /**
  * @template {keyof Answers} A
@@ -12,7 +12,7 @@ export async function ask(action, request = {}) {
   const response = await fetch(`api/${action}`, {
     method: "POST",
     headers: { "Content-Type": "application/json" },
-    body: JSON.stringify({ keyspace: input("#keyspace").value, ...request }),
+    body: JSON.stringify(request),
   }).catch(() => {
     throw new Error("the explorer has stopped; start it again in the terminal");
   });
@@ -28,10 +28,24 @@ export function announce(text, isError = false) {
 
 let queue = Promise.resolve();
 let waiting = 0;
+let busySince = 0;
+
+/** For how long the page has been waiting for its actions. */
+export const busyMillis = () => (waiting > 0 ? performance.now() - busySince : 0);
+
+/** @returns {Typed} */
+export function readBoxes() {
+  const boxes = /** @type {NodeListOf<HTMLInputElement>} */ (
+    document.querySelectorAll("input[id], select[id]")
+  );
+  return Object.fromEntries(
+    [...boxes].map((box) => [box.id, box.type === "checkbox" && !box.checked ? "" : box.value]),
+  );
+}
 
 /** @param {() => Promise<unknown>} work */
 export function enqueue(work) {
-  waiting++;
+  if (waiting++ === 0) busySince = performance.now();
   document.body.ariaBusy = "true";
   queue = queue.then(async () => {
     try {
@@ -44,11 +58,15 @@ export function enqueue(work) {
   return queue;
 }
 
-/** @type {(selector: string, type: string, work: () => Promise<unknown>) => void} */
+/**
+ * The work may run much later, so it is given what the boxes held at the event.
+ * @type {(selector: string, type: string, work: (typed: Typed) => Promise<unknown>) => void}
+ */
 export function on(selector, type, work) {
   find(selector).addEventListener(type, (event) => {
     if (type === "submit") event.preventDefault();
     announce("");
-    enqueue(work);
+    const typed = readBoxes();
+    enqueue(() => work(typed));
   });
 }

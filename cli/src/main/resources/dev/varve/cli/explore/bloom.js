@@ -1,6 +1,6 @@
 // The plain Bloom filter. The page keeps the words, and the library's filter is built from them anew.
 
-import { ask, enqueue, on } from "./api.js";
+import { ask, enqueue, on, readBoxes } from "./api.js";
 import { count, drawBits, find, input, make, percent } from "./dom.js";
 
 const VERDICTS = {
@@ -9,23 +9,34 @@ const VERDICTS = {
   FALSE_POSITIVE: "All are 1, yet it was never added: a false positive.",
 };
 
-/** @type {Set<string>} */
-const words = new Set();
 /** @type {string[]} */
-let suggestions = [];
+let words = [];
 let asked = "";
 
-export async function drawToy() {
-  const [bits, hashes] = [input("#toy-bits").valueAsNumber, input("#toy-hashes").valueAsNumber];
-  const toy = await ask("bloom", { bits, hashes, words: [...words], ask: asked });
+/**
+ * The words and the question change only once the server has taken them.
+ * @param {Typed} typed
+ * @param {{words?: string[], ask?: string, more?: number}} [change]
+ */
+export async function drawToy(typed, change = {}) {
+  const [bits, hashes] = [Number(typed["toy-bits"]), Number(typed["toy-hashes"])];
+  const request = { bits, hashes, words, ask: asked, ...change };
+  const toy = await ask("bloom", request);
   const [query, ...strangers] = toy.asked;
-  suggestions = toy.suggestions;
-  find("#toy-bits-shown").textContent = String(bits);
-  find("#toy-hashes-shown").textContent = String(hashes);
+  words = [...new Set([...request.words, ...toy.added])];
+  asked = query.word;
+
+  find("#toy-grid").style.setProperty(
+    "--columns",
+    String(bits > 1024 ? 128 : bits > 512 ? 64 : 32),
+  );
+  find("#toy-grid").classList.toggle("fine", bits > 512);
   drawBits(find("#toy-grid"), toy.bits, asked ? query.positions : []);
+  const coincide =
+    new Set(query.positions).size < query.positions.length ? " Some are the same bit." : "";
   find("#toy-answer").dataset.answer = asked ? query.answer : "";
   find("#toy-answer").textContent = asked
-    ? `"${asked}" has the bits ${query.positions.join(", ")}. ${VERDICTS[query.answer]}`
+    ? `"${asked}" has the bits ${query.positions.join(", ")}.${coincide} ${VERDICTS[query.answer]}`
     : "Add a word: each hash sets one bit.";
   find("#toy-count").textContent =
     `${count(toy.words, "word")}; ${toy.bits.replaceAll("0", "").length} of ${bits} bits are 1`;
@@ -33,7 +44,7 @@ export async function drawToy() {
     `false positives: ${percent(toy.measuredRate)} measured, ${percent(toy.predictedRate)} predicted`;
   drawWords(
     "#toy-words",
-    [...words].map((word) => ({ word, answer: "PRESENT" })),
+    words.map((word) => ({ word, answer: "PRESENT" })),
   );
   drawWords("#toy-strangers", strangers);
 }
@@ -52,32 +63,18 @@ function drawWords(selector, items) {
     button.textContent = word;
     button.dataset.answer = answer;
     button.ariaCurrent = String(word === asked);
-    button.onclick = () => enqueue(() => askAbout(word));
+    button.onclick = () => enqueue(() => drawToy(readBoxes(), { ask: word }));
   });
 }
 
-/** @param {string} word */
-function askAbout(word) {
-  asked = word;
-  return drawToy();
-}
-
-/** @param {string[]} more */
-function add(more) {
-  more.forEach((word) => words.add(word));
-  return askAbout(more.at(-1) ?? "");
-}
-
-on("#toy-form", "submit", () => {
-  const typed = input("#toy-word").value.split(/\s+/).filter(Boolean);
-  input("#toy-word").value = "";
-  return add(typed);
+on("#toy-form", "submit", (typed) => {
+  const word = typed["toy-word"].trim();
+  return drawToy(typed, word ? { words: [...words, word], ask: word } : {});
 });
-on("#toy-ask", "click", () => askAbout(input("#toy-word").value.trim()));
-on("#toy-more", "click", () => add(suggestions));
-on("#toy-clear", "click", () => {
-  words.clear();
-  return askAbout("");
-});
-on("#toy-bits", "input", drawToy);
-on("#toy-hashes", "input", drawToy);
+find("#toy-form").addEventListener("submit", () => input("#toy-word").select());
+on("#toy-ask", "click", (typed) => drawToy(typed, { ask: typed["toy-word"].trim() }));
+on("#toy-more", "click", (typed) => drawToy(typed, { more: 5 }));
+on("#toy-many", "click", (typed) => drawToy(typed, { more: 100 }));
+on("#toy-clear", "click", (typed) => drawToy(typed, { words: [], ask: "" }));
+on("#toy-bits", "change", drawToy);
+on("#toy-hashes", "change", drawToy);

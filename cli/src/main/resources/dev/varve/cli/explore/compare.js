@@ -1,5 +1,4 @@
-// What the same absent keys cost with no filters, and under each size of filter that was tried.
-
+// What the same absent keys cost with no filters, and under each filter that was tried.
 import { ask, on } from "./api.js";
 import { find, make, number } from "./dom.js";
 
@@ -7,18 +6,44 @@ const MAX_BARS = 3;
 
 /** @type {Map<string, number>} */
 const tried = new Map();
+let subject = "";
+/** @type {Scratch | null} */
+let scratch = null;
 
-/** The figures are of one tree. */
-export function forgetComparison() {
-  tried.clear();
-  find("#bars").replaceChildren();
+/**
+ * The figures are of one keyspace in one tree. Rebuilding the filters keeps the tables' names, and so the figures.
+ * @type {(state: State, keyspace: string) => void}
+ */
+export function noteTree(state, keyspace) {
+  const now = JSON.stringify([
+    keyspace,
+    state.runs.map((run) => run.tables.map((table) => [table.name, table.keys])),
+  ]);
+  if (now !== subject) {
+    tried.clear();
+    find("#bars").replaceChildren();
+    find("#bars-note").textContent = "";
+    find("#comparison h2").textContent = "Blocks read for absent keys";
+  }
+  subject = now;
+  scratch = state.scratch;
 }
 
-export async function compare() {
-  const result = await ask("compare");
+/** @param {string} keyspace */
+export async function compare(keyspace) {
+  const result = await ask("compare", { keyspace });
+  const stored = result.bitsPerKey.toFixed(1);
+  const asked = scratch?.bitsPerKey ?? result.bitsPerKey;
+  const differs = result.bitsPerKey > 0 && Math.abs(result.bitsPerKey / asked - 1) > 0.06;
   if (result.bitsPerKey > 0) {
-    tried.set(`${result.bitsPerKey.toFixed(1)} bits per key`, result.blocksWithFilters);
+    const kind = scratch?.ribbon ? "Ribbon, " : scratch && !scratch.uniform ? "shared, " : "";
+    const name = `${kind}${differs ? `${asked} asked, ${stored} stored` : `${stored} bits per key`}`;
+    tried.delete(name);
+    tried.set(name, result.blocksWithFilters);
   }
+  find("#bars-note").textContent = differs
+    ? `A filter is a whole number of ${scratch?.ribbon ? "blocks of 64 slots" : "512-bit lines"}, so a small table gets more or fewer bits per key than were asked for.`
+    : "";
   /** @type {[string, number][]} */
   const rows = [["no filters", result.blocksWithout], ...[...tried].slice(-MAX_BARS)];
   find("#comparison h2").textContent = `Blocks read for ${number(result.keys)} absent keys`;
@@ -37,4 +62,4 @@ export async function compare() {
   );
 }
 
-on("#compare", "click", compare);
+on("#compare", "click", (typed) => compare(typed.keyspace));

@@ -55,3 +55,37 @@ export function drawBits(grid, bits, probed) {
     }),
   );
 }
+
+/**
+ * Shows a pager's label if there is more than one page.
+ * @type {(label: string, page: number, pages: number) => void}
+ */
+export function drawPager(label, page, pages) {
+  find(label).hidden = pages < 2;
+  input(`${label} input`).max = String(pages);
+  input(`${label} input`).value = String(page + 1);
+  find(`${label} span`).textContent = `of ${number(pages)}`;
+}
+
+/**
+ * Redraws a list of buttons, and gives the focus back to the one in the same place.
+ * @type {(list: HTMLElement, children: Node[]) => void}
+ */
+export function replaceKeepingFocus(list, children) {
+  const focused = [...list.querySelectorAll("button")].findIndex(
+    (each) => each === document.activeElement,
+  );
+  list.replaceChildren(...children);
+  list.querySelectorAll("button")[focused]?.focus({ preventScroll: true });
+}
+
+/**
+ * What a reload keeps. It is not in the address, since keys may be private.
+ * @type {(name: string, value: unknown) => void}
+ */
+export const remember = (name, value) =>
+  sessionStorage.setItem(location.pathname + name, JSON.stringify(value));
+
+/** @param {string} name */
+export const recall = (name) =>
+  JSON.parse(sessionStorage.getItem(location.pathname + name) ?? "null");

@@ -1,85 +1,163 @@
-// One get: its steps, and the bits that the chosen step's filter tested.
-
+// One get or prefix scan: its steps, and what the chosen step's filter tested.
 import { ask, on } from "./api.js";
-import { count, drawBits, find, input, make, percent } from "./dom.js";
+import { count, find, input, make, recall, remember, replaceKeepingFocus } from "./dom.js";
+import { drawProbe } from "./probe.js";
+import { openTable } from "./table.js";
 import { showPath } from "./tree.js";
 
-let isShown = false;
+/** More tested bits than this are counted in a step's row, and not drawn. */
+const MAX_CELLS = 8;
 
-/** Looks the key up again if one is shown, since the store has changed. */
-export async function refreshLookup() {
-  if (isShown) await get();
+/** What was last asked, whatever has been typed since. @type {Question | null} */
+let followed = null;
+/** The place of the step that the user chose for it. */
+let chosenPlace = "";
+
+export function restoreLookup() {
+  followed = recall("lookup");
+  if (followed) showQuestion(followed);
 }
 
-async function get() {
-  isShown = false;
-  const lookup = await ask("get", {
-    key: input("#read-key").value,
-    filters: input("#use-filters").checked,
+/** @param {Question} question */
+function showQuestion(question) {
+  input("#read-key").value = question.key;
+  input("#use-filters").checked = question.filters;
+  input("#at-snapshot").checked = question.snapshot;
+}
+
+/**
+ * Follows a question that was not typed into this panel.
+ * @param {Question} question
+ */
+export function follow(question) {
+  showQuestion(question);
+  return askAnew(question);
+}
+
+/** @param {Question} question */
+function askAnew(question) {
+  followed = question;
+  chosenPlace = "";
+  return refreshLookup();
+}
+
+/** Asks again, since the store has changed. If that fails, no old answer is left standing. */
+export async function refreshLookup() {
+  if (!followed) return;
+  const question = (followed = {
+    ...followed,
+    snapshot: followed.snapshot && !find("#at-snapshot-label").hidden,
   });
-  isShown = true;
+  remember("lookup", question);
+  try {
+    draw(question, await ask(question.action, question));
+  } catch (error) {
+    followed = null;
+    remember("lookup", null);
+    find("#answer").className = "error";
+    find("#answer").textContent = `No answer: ${/** @type {Error} */ (error).message}`;
+    find("#path").replaceChildren();
+    find("#probe").hidden = true;
+    showPath(null);
+  }
+}
+
+/** @type {(question: Question, lookup: Lookup) => void} */
+function draw(question, lookup) {
+  const outcome =
+    question.action === "scan"
+      ? `starts ${count(lookup.entries ?? 0, "key")}`
+      : lookup.value === null
+        ? "is absent"
+        : `= ${lookup.value}`;
+  const blob = lookup.steps.find((step) => step.blobFile)?.blobFile;
   find("#answer").className = "";
   find("#answer").textContent =
-    `${lookup.key} ${lookup.value === null ? "is absent" : `= ${lookup.value}`}, ${count(lookup.blocksRead, "block")} read`;
-  find("#path").replaceChildren(
-    ...lookup.steps.map((step, index) => row(step, () => choose(lookup, index))),
+    `${lookup.key} ${outcome}${question.snapshot ? " at the snapshot" : ""}, ${count(lookup.blocksRead, "block")} read${blob ? `, and the value from ${blob}` : ""}`;
+
+  /** @param {number} chosen */
+  const choose = (chosen) => {
+    const path = find("#path");
+    path
+      .querySelectorAll(".stop")
+      .forEach((line, index) => (line.ariaCurrent = String(index === chosen)));
+    drawProbe(question, lookup.steps[chosen]);
+    keepChosenInView();
+  };
+  replaceKeepingFocus(
+    find("#path"),
+    lookup.steps.map((step, index) =>
+      row(question, step, () => {
+        chosenPlace = step.place;
+        choose(index);
+      }),
+    ),
   );
   showPath(lookup);
-  const fooled = lookup.steps.findIndex((step) => step.probe && step.verdict === "FALSE_POSITIVE");
-  choose(lookup, fooled >= 0 ? fooled : lookup.steps.findLastIndex((step) => step.probe));
+  const candidates = [
+    lookup.steps.findIndex((step) => step.place === chosenPlace),
+    lookup.steps.findIndex((step) => step.level !== undefined && step.verdict === "FALSE_POSITIVE"),
+    lookup.steps.findLastIndex((step) => step.probe ?? step.ribbon),
+    lookup.steps.length - 1,
+  ];
+  const chosen = candidates.find((index) => index >= 0);
+  if (chosen === undefined) find("#probe").hidden = true;
+  else choose(chosen);
 }
 
-/** @type {(step: Stop, onChoose: () => void) => HTMLElement} */
-function row(step, onChoose) {
-  const { probe } = step;
-  const tested = (probe?.positions ?? []).map((bit) =>
-    probe?.bits[bit] === "1" ? make("i", "set probed", "1") : make("i", "clear probed", "0"),
-  );
+function keepChosenInView() {
+  const path = find("#path");
+  const item = path.querySelector('[aria-current="true"]')?.parentElement;
+  if (item) path.scrollTop = item.offsetTop - (path.clientHeight - item.clientHeight) / 2;
+}
+
+/** @type {(question: Question, step: Stop, onChoose: () => void) => HTMLElement} */
+function row(question, step, onChoose) {
+  const tested = (step.probe?.positions ?? []).map((bit) => step.probe?.bits[bit] === "1");
+  const cells =
+    tested.length > MAX_CELLS
+      ? [`${tested.filter(Boolean).length} of ${tested.length} are 1`]
+      : tested.map((set) => (set ? make("i", "set probed", "1") : make("i", "clear probed", "0")));
   const line = make(
-    probe ? "button" : "div",
+    "button",
     "stop",
     make(
       "span",
       "place",
       step.level === undefined ? step.place : `L${step.level} ${step.place.replace(/^0+/, "")}`,
     ),
-    make("span", "tested", ...(step.filter === "ribbon" ? ["Ribbon filter"] : tested)),
+    make("span", "tested", ...(step.ribbon ? ["Ribbon"] : cells)),
     make("span", "verdict", step.description),
   );
   line.dataset.verdict = step.verdict;
-  if (probe) line.addEventListener("click", onChoose);
-  return make("li", "", line);
+  line.addEventListener("click", onChoose);
+  const block = make("button", "block", "Block");
+  block.title = `Open the block of ${step.place} that was read${question.action === "scan" ? " first" : ""}`;
+  block.addEventListener("click", () => openTable(step.place, question));
+  return make("li", "", line, step.blocksRead > 0 ? block : make("span", "block"));
 }
 
-/** @type {(lookup: Lookup, chosen: number) => void} */
-function choose(lookup, chosen) {
-  const path = find("#path");
-  path
-    .querySelectorAll(".stop")
-    .forEach((line, index) => (line.ariaCurrent = String(index === chosen)));
-  const step = lookup.steps[chosen];
-  find("#probe").hidden = !step;
-  if (!step?.probe) return;
-  const { bits, positions, line } = step.probe;
-  drawBits(find("#probe .bits"), bits, positions);
-  const clear = positions.filter((bit) => bits[bit] === "0").length;
-  const outcome =
-    clear > 0
-      ? `${clear} of the key's ${positions.length} bits ${clear === 1 ? "is" : "are"} 0, so it cannot be here.`
-      : `All ${positions.length} of the key's bits are 1${step.verdict === "FALSE_POSITIVE" ? ", but other keys set them" : ", so a block is read"}.`;
-  find("#probe figcaption").replaceChildren(
-    make("b", "", outcome),
-    `Line ${line} of the filter of ${step.place}: ${step.bitsPerKey?.toFixed(1)} bits per key, predicted rate ${percent(step.predictedRate ?? 1)}.`,
+/** @type {(action: "get" | "scan", typed: Typed) => Question} */
+const questionOf = (action, typed) => ({
+  action,
+  keyspace: typed.keyspace,
+  key: typed["read-key"],
+  filters: Boolean(typed["use-filters"]),
+  snapshot: Boolean(typed["at-snapshot"]),
+});
+
+new ResizeObserver(keepChosenInView).observe(find("#path"));
+on("#read", "submit", (typed) => askAnew(questionOf("get", typed)));
+on("#scan", "click", (typed) => askAnew(questionOf("scan", typed)));
+for (const option of ["#use-filters", "#at-snapshot", "#keyspace"]) {
+  on(
+    option,
+    "change",
+    async (typed) =>
+      followed && askAnew({ ...questionOf(followed.action, typed), key: followed.key }),
   );
-  const item = /** @type {HTMLElement} */ (path.children[chosen]);
-  path.scrollTop = item.offsetTop - (path.clientHeight - item.clientHeight) / 2;
 }
-
-on("#read", "submit", get);
-on("#use-filters", "change", refreshLookup);
-on("#keyspace", "change", refreshLookup);
-on("#false-positive", "click", async () => {
-  input("#read-key").value = (await ask("false-positive")).key;
-  input("#use-filters").checked = true;
-  await get();
+on("#false-positive", "click", async ({ keyspace }) => {
+  const { key } = await ask("false-positive", { keyspace });
+  await follow({ action: "get", keyspace, key, filters: true, snapshot: false });
 });

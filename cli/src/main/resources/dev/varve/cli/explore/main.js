@@ -1,49 +1,139 @@
-// Wires the controls that change the store, and draws each state that comes back.
-
-import { ask, enqueue, on } from "./api.js";
+// Wires the controls that change the store, draws each state that comes back, and keeps up with changes from elsewhere.
+import { announce, ask, busyMillis, enqueue, on, readBoxes } from "./api.js";
 import { drawToy } from "./bloom.js";
-import { compare, forgetComparison } from "./compare.js";
-import { find, input, pause } from "./dom.js";
-import { refreshLookup } from "./lookup.js";
+import { compare, noteTree } from "./compare.js";
+import { drawCourse, wireCourse } from "./course.js";
+import { find, input, number, pause, recall, remember } from "./dom.js";
+import { refreshKeys, wireKeys } from "./keys.js";
+import { follow, refreshLookup, restoreLookup } from "./lookup.js";
 import { drawRecent, showReplay } from "./recent.js";
 import { drawSummary } from "./summary.js";
 import { drawTree } from "./tree.js";
 
 const PLAY_MILLIS = 650;
 const PLAY_KEYS = 50;
+const PULSE_MILLIS = 400;
+const VIEWS = ["store", "keys", "bloom"];
 
+/** @type {State | null} */
+let shown = null;
 let hasStep = false;
-/** Keys that a fill has yet to put while the store plays. */
-let unfilled = 0;
-let tableNames = "";
+/** The fills that are played a few keys at a time. @type {{left: number, total: number, mode: string, keyspace: string}[]} */
+let fills = [];
 
 /** @param {State} state */
 async function draw(state) {
-  hasStep = Boolean(state.scratch?.nextStep);
-  find("#step").textContent = hasStep ? `Step: ${state.scratch?.nextStep}` : "Step: nothing to do";
-  find("#step").ariaDisabled = String(!hasStep);
-  const names = state.runs.flatMap((run) => run.tables.map((table) => table.name)).join();
-  if (names !== tableNames) forgetComparison();
-  tableNames = names;
+  drawControls(state);
+  shown = state;
+  noteTree(state, input("#keyspace").value);
   drawRecent(state);
   drawTree(state);
   drawSummary(state);
+  await drawCourse(state.course);
   await refreshLookup();
+  await refreshKeys();
+}
+
+/** @param {State} state */
+function drawControls(state) {
+  const { scratch } = state;
+  hasStep = Boolean(scratch?.nextStep);
+  find("#step").textContent = hasStep ? `Step: ${scratch?.nextStep}` : "Step: nothing to do";
+  find("#step").ariaDisabled = String(!hasStep);
+  const snapshot = scratch?.snapshot ?? null;
+  find("#snapshot").textContent =
+    snapshot === null ? "Take a snapshot" : `Release snapshot #${snapshot}`;
+  find("#at-snapshot-label").hidden = snapshot === null;
+  if (snapshot === null) input("#at-snapshot").checked = false;
+
+  if (String(state.keyspaces) !== String(shown?.keyspaces)) {
+    const chosen = shown ? input("#keyspace").value : recall("keyspace");
+    find("#keyspaces").hidden = state.keyspaces.length === 0;
+    find("#keyspace").replaceChildren(
+      new Option("the store's own", ""),
+      ...state.keyspaces.map((name) => new Option(name, name)),
+    );
+    input("#keyspace").value =
+      chosen === "" || state.keyspaces.includes(chosen) ? chosen : state.firstKeyspace;
+  }
+  const before = shown?.scratch;
+  if (
+    scratch &&
+    (scratch.bitsPerKey !== before?.bitsPerKey ||
+      scratch.ribbon !== before.ribbon ||
+      scratch.prefixes !== before.prefixes)
+  ) {
+    input("#bits-per-key").value = String(scratch.bitsPerKey);
+    input("#ribbon").checked = scratch.ribbon;
+    input("#prefixes").checked = scratch.prefixes;
+  }
 }
 
 /** Does one thing at a time for as long as Play is on. */
 async function play() {
   for (;;) {
-    await pause(hasStep || unfilled === 0 ? PLAY_MILLIS : PLAY_MILLIS / 3);
-    if (input("#play").checked && (hasStep || unfilled > 0)) await enqueue(advance);
+    await pause(hasStep || fills.length === 0 ? PLAY_MILLIS : PLAY_MILLIS / 3);
+    if (input("#play").checked && (hasStep || fills.length > 0)) await enqueue(advance);
   }
 }
 
 async function advance() {
-  const count = hasStep ? 0 : Math.min(PLAY_KEYS, unfilled);
-  unfilled -= count;
-  hasStep = false; // If the request fails, it is not sent again.
-  await draw(await (count > 0 ? ask("fill", { count }) : ask("step")));
+  const fill = hasStep ? undefined : fills.shift();
+  hasStep = false; // If the request fails, neither it nor the rest of its fill is sent again.
+  if (!fill) return draw(await ask("step"));
+  const count = Math.min(PLAY_KEYS, fill.left);
+  const state = await ask("fill", { ...fill, count });
+  if (fill.left > count) fills.unshift({ ...fill, left: fill.left - count });
+  await draw(state);
+}
+
+/** Shows how far long work has got, and catches up with another tab or the store's writer. */
+async function pulse() {
+  for (let lost = false; ; await pause(PULSE_MILLIS)) {
+    try {
+      const now = await ask("pulse", { follow: input("#follow").checked });
+      if (lost) announce("");
+      lost = false;
+      drawProgress(now.filled, now.toFill);
+      if (now.revision !== shown?.revision && busyMillis() === 0)
+        await enqueue(async () => draw(await ask("state")));
+    } catch (error) {
+      lost = true;
+      announce(/** @type {Error} */ (error).message, true);
+    }
+  }
+}
+
+/** @type {(filled: number, toFill: number) => void} */
+function drawProgress(filled, toFill) {
+  const [done, total] = fills.length
+    ? [fills[0].total - fills[0].left, fills[0].total]
+    : [filled, toFill];
+  const paused = fills.length > 0 && !input("#play").checked;
+  find("#work").hidden = fills.length === 0 && busyMillis() < PULSE_MILLIS;
+  if (total > 0) find("#work progress").setAttribute("value", String(done / total));
+  else find("#work progress").removeAttribute("value");
+  find("#work span").textContent =
+    total > 0
+      ? `${number(done)} of ${number(total)} keys${paused ? "; tick Play to go on" : ""}`
+      : `working, ${Math.round(busyMillis() / 1000)} s`;
+}
+
+/** @param {string} view */
+async function show(view) {
+  remember("view", view);
+  for (const each of VIEWS) {
+    find(`#${each}`).hidden = each !== view;
+    find(`#show-${each}`).ariaPressed = String(each === view);
+  }
+  await (view === "bloom" ? drawToy(readBoxes()) : refreshKeys());
+}
+
+/** @param {boolean} open */
+function showCourse(open) {
+  remember("course", open);
+  find("#course").hidden = !open;
+  find("#show-course").ariaPressed = String(open);
 }
 
 async function start() {
@@ -51,57 +141,77 @@ async function start() {
   document
     .querySelectorAll(".scratch")
     .forEach((part) => part.toggleAttribute("hidden", !state.scratch));
-  find("#where").textContent = state.scratch ? "scratch store" : `${state.directory}, read-only`;
-  find("#keyspaces").hidden = state.keyspaces.length === 0;
-  find("#keyspace").append(
-    new Option("the store's own", ""),
-    ...state.keyspaces.map((name) => new Option(name, name)),
-  );
-  input("#bits-per-key").value = String(state.scratch?.bitsPerKey ?? "");
-  await draw(state);
+  find("#following").hidden = Boolean(state.scratch);
+  find("#where").textContent = state.scratch ? "scratch store" : `read-only: ${state.directory}`;
+  find("#where").title = state.directory ?? "";
+  showCourse(Boolean(state.scratch && recall("course")));
+  restoreLookup();
   play();
+  pulse();
+  await draw(state);
+  await show(recall("view") ?? "store");
 }
 
-on("#write", "submit", async () => {
+/** @type {(action: "put" | "put-large" | "delete" | "delete-prefix") => (typed: Typed) => Promise<unknown>} */
+const write = (action) => async (typed) => {
+  if (!typed["write-key"]) throw new Error("type a key first");
   await draw(
-    await ask("put", { key: input("#write-key").value, value: input("#write-value").value }),
+    await ask(action, {
+      keyspace: typed.keyspace,
+      key: typed["write-key"],
+      value: typed["write-value"],
+    }),
   );
-  input("#write-key").select();
-});
-on(
-  "#delete",
-  "click",
-  async () =>
-    input("#write-key").reportValidity() &&
-    draw(await ask("delete", { key: input("#write-key").value })),
-);
-on("#fill-form", "submit", async () => {
-  const count = input("#fill-count").valueAsNumber;
-  if (input("#play").checked) unfilled += count;
-  else await draw(await ask("fill", { count }));
+};
+
+on("#write", "submit", write("put"));
+find("#write").addEventListener("submit", () => input("#write-key").select());
+on("#put-large", "click", write("put-large"));
+on("#delete", "click", write("delete"));
+on("#delete-prefix", "click", write("delete-prefix"));
+on("#fill-form", "submit", async (typed) => {
+  const [count, mode, keyspace] = [Number(typed["fill-count"]), typed["fill-mode"], typed.keyspace];
+  if (typed.play) fills.push({ left: count, total: count, mode, keyspace });
+  else await draw(await ask("fill", { count, mode, keyspace }));
 });
 on("#step", "click", async () => draw(await ask("step")));
 on("#flush", "click", async () => draw(await ask("flush")));
 on("#compact", "click", async () => draw(await ask("compact")));
-on("#refilter-form", "submit", async () => {
-  await draw(await ask("refilter", { bitsPerKey: input("#bits-per-key").valueAsNumber }));
-  await compare();
+on("#snapshot", "click", async () =>
+  draw(await ask(shown?.scratch?.snapshot === null ? "snapshot" : "release")),
+);
+on("#refilter-form", "submit", async (typed) => {
+  // Rebuilding flushes, so that comes first: the old filters and the new are then measured on one tree.
+  await draw(await ask("flush"));
+  if (shown?.runs.length) await compare(typed.keyspace);
+  await draw(
+    await ask("refilter", {
+      bitsPerKey: Number(typed["bits-per-key"]),
+      ribbon: Boolean(typed.ribbon),
+      prefixes: Boolean(typed.prefixes),
+    }),
+  );
+  if (shown?.runs.length) await compare(typed.keyspace);
 });
-on("#crash", "click", async () => {
-  unfilled = 0;
-  const state = await ask("crash", { torn: input("#torn").checked });
-  if (state.replay) await showReplay(state.replay);
+on("#crash", "click", async (typed) => {
+  fills = [];
+  const state = await ask("crash", { torn: Boolean(typed.torn) });
+  const crash = state.history.findLast((event) => event.text.startsWith("crashed"));
+  if (state.replay) await showReplay(state.replay, crash?.text ?? "");
   await draw(state);
 });
-
-for (const view of ["store", "bloom"]) {
-  on(`#show-${view}`, "click", async () => {
-    for (const each of ["store", "bloom"]) {
-      find(`#${each}`).hidden = each !== view;
-      find(`#show-${each}`).ariaPressed = String(each === view);
-    }
-    if (view === "bloom") await drawToy();
-  });
-}
-
+on("#keyspace", "change", async (typed) => {
+  remember("keyspace", typed.keyspace);
+  if (shown) noteTree(shown, typed.keyspace);
+});
+VIEWS.forEach((view) => on(`#show-${view}`, "click", () => show(view)));
+on("#show-course", "click", async () => showCourse(Boolean(find("#course").hidden)));
+wireCourse(async (state) => {
+  fills = [];
+  await draw(state);
+});
+wireKeys(async (keyspace, key) => {
+  await show("store");
+  await follow({ action: "get", keyspace, key, filters: true, snapshot: false });
+});
 enqueue(start);

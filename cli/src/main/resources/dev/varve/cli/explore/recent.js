@@ -46,8 +46,8 @@ export function drawRecent(state) {
 /**
  * Goes through the records that recovery has just read, slowly enough to watch.
  * @param {Log} log
- */
-export async function showReplay(log) {
+ * @param {string} tornWrite what the history says of the write that was torn
+ */ export async function showReplay(log, tornWrite) {
   drawLog(log);
   drawMemtable("#memtable", { bytes: 0, versions: 0, entries: [] });
   drawMemtable("#frozen", null);
@@ -68,5 +68,7 @@ export async function showReplay(log) {
   }
   await pause(600);
   const torn = log.last.some((record) => record.damaged);
-  announce(`Replayed ${count(log.records, "record")}${torn ? " and dropped a torn one" : ""}.`);
+  announce(
+    `Replayed ${count(log.records, "record")}${torn ? ` and dropped a torn one: it ${tornWrite}` : ""}.`,
+  );
 }

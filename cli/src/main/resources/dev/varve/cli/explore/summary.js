@@ -10,7 +10,7 @@ export function drawSummary(state) {
   find("#read-amplification").textContent = number(state.runs.length);
   find("#write-amplification").textContent = times(state.scratch?.writeAmplification);
   find("#space-amplification").textContent = times(state.spaceAmplification);
-  const events = state.scratch?.history.toReversed() ?? [];
+  const events = state.history.toReversed();
   find("#history ol").replaceChildren(
     ...events.map((event) => make("li", event.type.toLowerCase(), event.text)),
   );

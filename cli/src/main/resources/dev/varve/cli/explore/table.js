@@ -1,7 +1,7 @@
 // The dialog that shows one table's blocks, index and filter.
 
 import { ask, enqueue, on } from "./api.js";
-import { find, input, make, number, size } from "./dom.js";
+import { drawPager, find, input, make, number, size } from "./dom.js";
 
 const LINE_BITS = 512;
 const LINE_WIDTH = 32;
@@ -9,22 +9,33 @@ const LINE_WIDTH = 32;
 const dialog = /** @type {HTMLDialogElement} */ (find("#table"));
 let shown = "";
 
-/** @param {string} name */
-export function openTable(name) {
+/**
+ * @param {string} name
+ * @param {{keyspace: string, key: string}} [wanted] a key whose block is to be shown
+ */
+export function openTable(name, wanted) {
   enqueue(async () => {
     shown = name;
-    input("#table-page").value = input("#table-partition").value = "1";
-    await load();
+    input("#table-key").value = wanted?.key ?? "";
+    await load({ keyspace: wanted?.keyspace, key: wanted?.key });
     dialog.showModal();
+    find("#table-blocks").querySelector(".wanted, .found")?.scrollIntoView({ block: "nearest" });
   });
 }
 
-async function load() {
-  const table = await ask("table", {
-    name: shown,
-    page: input("#table-page").valueAsNumber - 1,
-    partition: input("#table-partition").valueAsNumber - 1,
+/** @param {{keyspace?: string, key?: string, page?: number, partition?: number}} request */
+async function load(request) {
+  const table = await ask("table", { name: shown, ...request }).catch((error) => {
+    find("#table-note").textContent = error.message; // The dialog hides the page's own line for errors.
+    throw error;
   });
+  const isThere = table.blocks.some((data) => data.entries.some((entry) => entry.wanted));
+  find("#table-note").textContent =
+    request.key === undefined
+      ? ""
+      : table.foundOffset < 0
+        ? "That key lies outside this table's keys."
+        : `The index leads to the block at ${number(table.foundOffset)}, and the key ${isThere ? "is" : "is not"} in it.`;
   find("#table-name").textContent = shown;
   find("#table-summary").textContent = table.summary ?? "";
   find("#table-sizes").replaceChildren(...Object.entries(table.sizes).map(share));
@@ -33,27 +44,26 @@ async function load() {
       make("li", "", `Damaged ${section.name} at ${number(section.offset)}: ${section.note}`),
     ),
   );
-  limit("#table-pager", table.pages);
-  limit("#table-partitions", table.partitions);
+  drawPager("#table-pager", table.page, table.pages);
+  drawPager("#table-partitions", table.filter?.partition ?? 0, table.partitions);
   find("#table-blocks").replaceChildren(...table.blocks.map(block));
-  find("#table-blocks").firstElementChild?.setAttribute("open", "");
+  const found = table.blocks.findIndex((data) => data.offset === table.foundOffset);
+  const opened = find("#table-blocks").children[Math.max(0, found)];
+  opened?.setAttribute("open", "");
+  opened?.classList.toggle("found", found >= 0);
+  opened?.querySelector(".wanted")?.scrollIntoView({ block: "nearest" });
   find("#table-index").replaceChildren(
     ...table.index.map((to) => make("li", "", `up to ${to.boundary} → at ${number(to.offset)}`)),
   );
-  find("#table-filter-note").textContent = table.filter?.note ?? "This table has no filter.";
+  find("#table-filter-note").textContent =
+    table.filter?.note ??
+    (table.damage.length ? "No filter of this table can be read." : "This table has no filter.");
   const bits = table.filter?.bits ?? "";
   find("#table-filter").replaceChildren(
     ...Array.from({ length: Math.ceil(bits.length / LINE_BITS) }, (_, i) =>
       line(bits.substring(i * LINE_BITS, (i + 1) * LINE_BITS)),
     ),
   );
-}
-
-/** @type {(label: string, most: number) => void} */
-function limit(label, most) {
-  find(label).hidden = most < 2;
-  input(`${label} input`).max = String(most);
-  find(`${label} span`).textContent = `of ${number(most)}`;
 }
 
 /** @param {[string, number]} section */
@@ -69,7 +79,18 @@ function block(data) {
     "details",
     "",
     make("summary", "", `at ${number(data.offset)}: ${data.note}`),
-    make("ol", "", ...data.entries.map((entry) => make("li", "", entry))),
+    make(
+      "ol",
+      "",
+      ...data.entries.map((entry) =>
+        make(
+          "li",
+          `${entry.fate ? "dead" : ""} ${entry.wanted ? "wanted" : ""}`,
+          make("span", "", entry.text),
+          ...(entry.fate ? [make("mark", "", entry.fate)] : []),
+        ),
+      ),
+    ),
   );
 }
 
@@ -89,5 +110,14 @@ function line(bits) {
   return canvas;
 }
 
-on("#table-page", "change", load);
-on("#table-partition", "change", load);
+for (const pager of ["#table-page", "#table-partition"]) {
+  on(pager, "change", (typed) =>
+    load({
+      page: Number(typed["table-page"]) - 1,
+      partition: Number(typed["table-partition"]) - 1,
+    }),
+  );
+}
+on("#table-find-form", "submit", (typed) =>
+  load({ keyspace: typed.keyspace, key: typed["table-key"] }),
+);

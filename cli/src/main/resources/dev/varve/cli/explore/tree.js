@@ -1,10 +1,12 @@
 // The tables along the key axis. Each keeps its element while it lives, so that it can be seen to move.
 
+import { ask, enqueue } from "./api.js";
 import { count, find, input, make, size } from "./dom.js";
 import { openTable } from "./table.js";
 
 const STRIPES = 150;
 const FADE_MILLIS = 500;
+const AXIS_DELAY_MILLIS = 120;
 const DARKEST_LEVEL = 6;
 
 /** @type {Map<string, HTMLElement>} */
@@ -13,6 +15,9 @@ const elements = new Map();
 let runs = [];
 /** The one table that the Tab key stops at. */
 let current = "";
+
+let ends = ["", ""];
+let axisTimer = 0;
 
 /** @param {State} state */
 export function drawTree(state) {
@@ -23,8 +28,8 @@ export function drawTree(state) {
   find("#run-names").replaceChildren(...runs.map((run) => make("span", "", `L${run.level}`)));
   find("#totals").textContent =
     `${count(tables.length, "table")}, ${size(tables.reduce((sum, table) => sum + table.bytes, 0))}`;
-  find("#first-key").textContent = state.firstKey;
-  find("#last-key").textContent = state.lastKey;
+  ends = [state.firstKey, state.lastKey];
+  drawAxis();
   find("#axis-name").textContent = tables.length
     ? "keys in order"
     : "A full memtable is flushed to a table here.";
@@ -41,9 +46,37 @@ export function drawTree(state) {
       );
     }),
   );
-  retire(new Set(tables.map((table) => table.name)), state.scratch?.history.at(-1)?.tables[0]);
+  retire(new Set(tables.map((table) => table.name)), state.history.at(-1)?.tables[0]);
   makeCurrent(elements.has(current) ? current : (tables[0]?.name ?? ""));
   showPath(null);
+}
+
+/** Names the keys at the two edges of what is in view. */
+function drawAxis() {
+  const strata = find("#strata");
+  const width = find("#tree").offsetWidth;
+  clearTimeout(axisTimer);
+  if (input("#zoom").valueAsNumber === 0 || width === 0) return nameEdges(ends, "");
+  nameEdges(["", ""], "");
+  const from = strata.scrollLeft / width;
+  const to = (strata.scrollLeft + strata.clientWidth - find("#run-names").offsetWidth) / width;
+  axisTimer = setTimeout(
+    () => enqueue(async () => nameEdges(await ask("axis", { from, to }), "about ")),
+    AXIS_DELAY_MILLIS,
+  );
+}
+
+/**
+ * A long start that the two share is left out, so that what differs can be seen.
+ * @type {(keys: string[], about: string) => void}
+ */
+function nameEdges(keys, about) {
+  const shared = keys[0].split("").findIndex((letter, index) => letter !== keys[1][index]);
+  ["#first-key", "#last-key"].forEach((edge, index) => {
+    find(edge).textContent =
+      keys[index] && about + (shared > 16 ? `…${keys[index].slice(shared - 8)}` : keys[index]);
+    find(edge).title = keys[index];
+  });
 }
 
 /** @type {(table: Table, level: number, row: number) => HTMLElement} */
@@ -63,7 +96,9 @@ function place(table, level, row) {
   const ranges = table.rangeTombstones
     ? `, ${count(table.rangeTombstones, "range tombstone")}`
     : "";
-  element.title = `L${level} ${table.name}: ${count(table.keys, "key")}${ranges}, ${table.first} to ${table.last}`;
+  element.title = `L${level} ${table.name}: ${count(table.keys, "key")}${ranges}${table.blobBytes ? `, ${size(table.blobBytes)} of large values in blob files` : ""}, ${table.first} to ${table.last}`;
+  element.classList.toggle("blobs", table.blobBytes > 0);
+  element.classList.toggle("ranges", table.rangeTombstones > 0);
   element.ariaLabel = element.title;
   element.dataset.level = String(Math.min(level, DARKEST_LEVEL));
   element.style.left = `min(${100 * table.start}%, 100% - var(--least))`;
@@ -141,4 +176,6 @@ find("#zoom").addEventListener("input", () => {
     strata.scrollWidth;
   strata.style.setProperty("--zoom", String(2 ** input("#zoom").valueAsNumber));
   strata.scrollLeft = middle * strata.scrollWidth - strata.clientWidth / 2;
+  drawAxis();
 });
+find("#strata").addEventListener("scroll", drawAxis);

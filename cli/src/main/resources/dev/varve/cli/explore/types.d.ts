@@ -21,6 +21,7 @@ interface Table {
   name: string;
   keys: number;
   rangeTombstones: number;
+  blobBytes: number;
   bytes: number;
   first: string;
   last: string;
@@ -44,10 +45,26 @@ interface Scratch {
   nextStep: string | null;
   nextTables: string[];
   writeAmplification: number | null;
-  history: Happening[];
+  ribbon: boolean;
+  uniform: boolean;
+  prefixes: boolean;
+  snapshot: number | null;
 }
 
+interface Course {
+  current: string;
+  outputs: string[];
+  lessons: { name: string; title: string }[];
+}
+
+/** The page's boxes at the moment of an event, by id. A ticked checkbox is "on", and any other "". */
+type Typed = Record<string, string>;
+
 interface State {
+  revision: number;
+  firstKeyspace: string;
+  history: Happening[];
+  course: Course | null;
   directory: string;
   keyspaces: string[];
   log: Log;
@@ -61,8 +78,18 @@ interface State {
   replay?: Log;
 }
 
+interface RibbonProbe {
+  partition: number;
+  partitions: number;
+  firstSlot: number;
+  slots: string;
+  xor: string;
+  fingerprint: string;
+}
+
 interface Probe {
   partition: number;
+  partitions: number;
   line: number;
   bits: string;
   positions: number[];
@@ -78,11 +105,23 @@ interface Stop {
   description: string;
   blocksRead: number;
   probe?: Probe;
+  ribbon?: RibbonProbe;
+  blobFile?: string;
+}
+
+/** What the lookup panel follows. */
+interface Question {
+  action: "get" | "scan";
+  keyspace: string;
+  key: string;
+  filters: boolean;
+  snapshot: boolean;
 }
 
 interface Lookup {
   key: string;
-  value: string | null;
+  value?: string | null;
+  entries?: number;
   blocksRead: number;
   position: number;
   steps: Stop[];
@@ -98,11 +137,13 @@ interface TableDetail {
   summary?: string;
   sizes: Record<string, number>;
   damage: Section[];
-  blocks: (Section & { entries: string[] })[];
+  blocks: (Section & { entries: { text: string; fate?: string; wanted?: boolean }[] })[];
+  page: number;
+  foundOffset: number;
   pages: number;
   partitions: number;
   index: { boundary: string; offset: number }[];
-  filter?: { note: string; bits: string };
+  filter?: { partition: number; note: string; bits: string };
 }
 
 interface Asked {
@@ -116,10 +157,25 @@ interface Toy {
   measuredRate: number;
   predictedRate: number;
   asked: Asked[];
-  suggestions: string[];
+  added: string[];
 }
 
 interface Answers {
+  pulse: { revision: number; filled: number; toFill: number };
+  "put-large": State;
+  "delete-prefix": State;
+  snapshot: State;
+  release: State;
+  "start-lesson": State;
+  "run-step": State;
+  lesson: { html: string };
+  scan: Lookup;
+  axis: string[];
+  browse: {
+    entries: { key: string; preview: string; expires: string | null }[];
+    next: string | null;
+  };
+  value: { bytes: number; page: number; pages: number; text?: string; problem?: string };
   state: State;
   put: State;
   delete: State;

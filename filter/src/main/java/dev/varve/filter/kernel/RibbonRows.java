@@ -1,5 +1,7 @@
 package dev.varve.filter.kernel;
 
+import java.util.BitSet;
+
 /**
  * The arithmetic of a Ribbon filter (Dillinger and Walzer, 2021), on an array that the caller owns.
  *
@@ -185,6 +187,37 @@ public final class RibbonRows {
       }
     }
     return (wrong & 1) == 0;
+  }
+
+  /**
+   * What one query compares.
+   *
+   * @param slots the slots of the key's row, counted from {@code firstSlot}
+   * @param bits how many bits of each slot count
+   * @param xor of those slots
+   */
+  public record Probe(int firstSlot, BitSet slots, int bits, int xor, int fingerprint) {}
+
+  /**
+   * The same as {@link #mightContain}, a slot at a time. The key may be there if the XOR is its
+   * fingerprint.
+   */
+  public static Probe probe(long[] words, long keyHash) {
+    long hash = hashOf(words[0], keyHash);
+    int first = firstSlot(words[0], hash);
+    int columns = columns(words);
+    int narrow = narrowBlocks(words, columns);
+    int bits = first / Long.SIZE < narrow ? columns : columns + 1;
+    BitSet slots = BitSet.valueOf(new long[] {lowMask(hash), highMask(words[0], lowMask(hash))});
+    int xor = 0;
+    for (int slot : slots.stream().map(offset -> first + offset).toArray()) {
+      for (int column = 0; column < bits; column++) {
+        xor ^=
+            (int) (words[firstWord(slot / Long.SIZE, columns, narrow) + column] >>> slot & 1)
+                << column;
+      }
+    }
+    return new Probe(first, slots, bits, xor, (int) (hash & ((1L << bits) - 1)));
   }
 
   /** The expected share of absent keys that get a "maybe". */

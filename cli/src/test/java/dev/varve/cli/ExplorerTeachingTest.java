@@ -1,0 +1,162 @@
+package dev.varve.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.cli.experiment.KeyGenerator;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** What a teacher shows with the page. */
+class ExplorerTeachingTest extends PageTest {
+  @Test
+  void aSnapshotKeepsWhatARangeDeletionHides() throws IOException {
+    exploreAfter("put ada 1\nput bob 2\nflush\n");
+    page.click("#snapshot");
+    page.type("#write-key", "a");
+    page.click("#delete-prefix");
+    page.click("#compact");
+    assertThat(page.text("#history li:first-child")).endsWith("because you asked for it");
+    get("ada");
+    assertThat(page.text("#answer")).contains("is absent");
+    page.click("#at-snapshot");
+    assertThat(page.text("#answer")).startsWith("\"ada\" = \"1\" at the snapshot");
+    page.click(".table.ranges:not(.gone)");
+    assertThat(page.texts("#table-blocks mark"))
+        .containsExactly("deleted by a range, but the snapshot sees it");
+    page.click("#table-close");
+    page.click("#snapshot");
+    page.click("#compact");
+    assertThat(page.text("#space-amplification")).isEqualTo("1.00×");
+  }
+
+  @Test
+  void ribbonProbesPrefixScansAndLargeValuesAreShown() throws IOException {
+    exploreAfter("fill 100\nflush\nfill 100\nflush\n");
+    page.type("#read-key", "mm-");
+    page.click("#scan");
+    assertThat(page.text("#answer")).endsWith("starts 0 keys, 2 blocks read");
+    page.click("#ribbon");
+    page.click("#prefixes");
+    page.click("#refilter");
+    assertThat(page.text("#answer")).endsWith("starts 0 keys, 0 blocks read");
+
+    get(KeyGenerator.key(0));
+    assertThat(page.texts("#tested p"))
+        .hasSize(2)
+        .map(line -> line.replaceAll("[^01]", ""))
+        .containsOnly(page.texts("#tested p").get(0).replaceAll("[^01]", ""));
+    assertThat(page.text("#probe figcaption")).startsWith("The two are equal");
+    page.screenshot("ribbon");
+
+    page.type("#write-key", "photo");
+    page.click("#put-large");
+    page.click("#flush");
+    get("photo");
+    assertThat(page.text("#answer")).endsWith(".blob");
+    assertThat(page.count(".table.blobs")).isEqualTo(1);
+  }
+
+  @Test
+  void overwritesAndDeletionsRaiseSpaceAmplification() throws IOException {
+    exploreAfter("fill 300\nflush\n");
+    page.choose("#fill-mode", "OVERWRITE");
+    page.click("#fill");
+    assertThat(page.text("#space-amplification")).isEqualTo("1.50×");
+    page.choose("#fill-mode", "DELETE");
+    page.click("#fill");
+    assertThat(page.text("#space-amplification")).isEqualTo("4.00×");
+  }
+
+  @Test
+  void aLessonInThePagePrintsWhatItsTextHas() throws IOException {
+    explore();
+    page.click("#show-course");
+    for (String name : List.of("8-crash", "9-snapshots")) {
+      page.choose("#lessons", name);
+      page.click("#start-lesson");
+      assertThat(page.text("#lesson")).contains("Predict.");
+      page.evaluate(
+          "document.querySelectorAll('#lesson details').forEach(answer => answer.open = true)");
+      for (int step = page.count("#lesson .step"); step > 0; step--) {
+        page.click("#lesson .step button.primary");
+      }
+      List<String> commands = page.texts("#lesson .step button");
+      List<String> outputs = page.texts("#lesson .step pre");
+      String text = Files.readString(Path.of("../docs/course", name + ".md"));
+      assertThat(
+              IntStream.range(0, commands.size())
+                  .mapToObj(i -> "varve> " + commands.get(i) + "\n" + outputs.get(i)))
+          .hasSizeGreaterThan(3)
+          .allMatch(text::contains);
+      assertThat(String.join("", outputs)).isNotBlank();
+    }
+    page.screenshot("course");
+  }
+
+  @Test
+  void thePlainFilterReachesTheSizesOfTheCourse() throws IOException {
+    explore();
+    page.click("#show-bloom");
+    page.type("#toy-bits", "4000");
+    page.type("#toy-hashes", "7");
+    IntStream.range(0, 4).forEach(i -> page.click("#toy-many"));
+    assertThat(page.text("#toy-count")).startsWith("400 words").contains("of 4000 bits");
+    page.screenshot("bloom-large");
+  }
+
+  @Test
+  void playLeavesTheFocusAloneAndAPausedFillShowsHowFarItIs() throws IOException {
+    exploreAfter("fill 300\nflush\n");
+    get(KeyGenerator.key(0));
+    page.type("#fill-count", "5000");
+    page.click("#play");
+    page.evaluate(
+        "document.querySelector('#fill').click(), document.querySelector('#path li:last-child .stop').focus()");
+    page.await(() -> page.count(TABLE) > 1);
+    assertThat(page.count("#path .stop:focus")).isEqualTo(1);
+    page.click("#play");
+    page.await(
+        () ->
+            page.text("#work:not([hidden])")
+                .matches("\\s*[\\d,]+ of 5,000 keys; tick Play to go on\\s*"));
+  }
+
+  @Test
+  void aReloadKeepsTheViewAndTheLookup() throws IOException {
+    exploreAfter("put a 1\n");
+    get("a");
+    page.click("#show-bloom");
+    page.reload();
+    assertThat(page.count("#bloom:not([hidden])")).isEqualTo(1);
+    assertThat(page.text("#answer")).startsWith("\"a\" = \"1\"");
+  }
+
+  @Test
+  void nothingRunsOffANarrowWindow() throws IOException {
+    exploreAfter("fill 3000\nstep --all\nput k v -k other\n");
+    page.resize(640, 900);
+    page.click("#false-positive");
+    page.click("#compare");
+    for (String control :
+        List.of(
+            "#show-store",
+            "#show-keys",
+            "#show-bloom",
+            "#show-course",
+            "#show-store",
+            "#path button.block")) {
+      page.click(control);
+      assertThat(
+              (List<?>)
+                  page.evaluate(
+                      "[...document.querySelectorAll('html, dialog[open], .card')].filter(e => e.scrollWidth > e.clientWidth + 1 || e.getBoundingClientRect().right > 640).map(e => e.id)"))
+          .as(control)
+          .isEmpty();
+      page.screenshot("narrow-" + control.replaceAll(".*\\W", ""));
+    }
+  }
+}
