@@ -12,7 +12,9 @@
   <description>Varve as a Kafka Streams state store</description>
 
   <properties>
-    <kafka.version>4.3.1</kafka.version>
+    <!-- The jar is compiled against this one. The profile kafka-4.3 runs the tests on the oldest that it supports. -->
+    <kafka.version>4.4.0</kafka.version>
+    <kafka.fixtures>test-fixtures</kafka.fixtures>
   </properties>
 
   <dependencies>
@@ -44,6 +46,46 @@
       <version>1.7.36</version>
       <scope>test</scope>
     </dependency>
+    <!-- Kafka's own tests of a store, and what they need. -->
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-streams</artifactId>
+      <version>${kafka.version}</version>
+      <classifier>test</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-streams</artifactId>
+      <version>${kafka.version}</version>
+      <classifier>${kafka.fixtures}</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+      <version>${kafka.version}</version>
+      <classifier>${kafka.fixtures}</classifier>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.hamcrest</groupId>
+      <artifactId>hamcrest</artifactId>
+      <version>3.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.mockito</groupId>
+      <artifactId>mockito-core</artifactId>
+      <version>5.20.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.logging.log4j</groupId>
+      <artifactId>log4j-core</artifactId>
+      <version>2.25.3</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -63,12 +105,34 @@
   </build>
 
   <profiles>
+    <!-- After a build: mvn test -Pkafka-4.3 -pl kafka -am -Dtest='**/kafka/**/*Test' -Dsurefire.failIfNoSpecifiedTests=false -->
+    <profile>
+      <id>kafka-4.3</id>
+      <properties>
+        <kafka.version>4.3.1</kafka.version>
+        <kafka.fixtures>test</kafka.fixtures>
+        <maven.main.skip>true</maven.main.skip>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <testExcludes>
+                <exclude>**/Transactional*.java</exclude>
+              </testExcludes>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- Here and not in the bench module, so that the peer is the RocksDB that Kafka ships with. -->
     <profile>
       <id>kafka-bench</id>
       <properties>
-        <bench.keys>3000000</bench.keys>
-        <bench.records>12000000</bench.records>
+        <bench.works>sum,window,session,join,sum_exactly_once</bench.works>
+        <bench.keys>1000000</bench.keys>
+        <bench.records>4000000</bench.records>
         <bench.partitions>4</bench.partitions>
         <bench.rounds>3</bench.rounds>
       </properties>
@@ -90,11 +154,12 @@
                   <arguments>
                     <argument>-classpath</argument>
                     <classpath/>
-                    <argument>dev.varve.kafka.AggregationBenchmark</argument>
+                    <argument>dev.varve.kafka.StreamsBenchmark</argument>
                     <argument>${bench.keys}</argument>
                     <argument>${bench.records}</argument>
                     <argument>${bench.partitions}</argument>
                     <argument>${bench.rounds}</argument>
+                    <argument>${bench.works}</argument>
                   </arguments>
                 </configuration>
               </execution>

@@ -1,9 +1,13 @@
 package dev.varve.kafka;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * Handles the files that Kafka's built-in RocksDB store has left in a task's directory.
@@ -13,11 +17,17 @@ import java.nio.file.Path;
  */
 final class RocksDbMigration {
   private final Path data;
+  private final boolean segmented;
   private final Path checkpoint;
   private boolean migrating;
 
-  RocksDbMigration(Path taskDirectory, String store) {
-    this.data = taskDirectory.resolve("rocksdb").resolve(store);
+  /**
+   * A window or session store is {@code segmented}: it has a RocksDB for each segment, in a
+   * directory of its name.
+   */
+  RocksDbMigration(Path taskDirectory, String store, boolean segmented) {
+    this.segmented = segmented;
+    this.data = (segmented ? taskDirectory : taskDirectory.resolve("rocksdb")).resolve(store);
     this.checkpoint = taskDirectory.resolve(".checkpoint");
     this.migrating = Files.exists(checkpoint);
   }
@@ -26,7 +36,15 @@ final class RocksDbMigration {
    * Whether RocksDB has run since Varve last did, as Varve renames RocksDB's directory on opening.
    */
   boolean hasRocksDbState() {
-    return Files.exists(data);
+    return segmented ? !segments().isEmpty() : Files.exists(data);
+  }
+
+  private List<File> segments() {
+    File[] found =
+        data.toFile()
+            .listFiles(
+                (parent, name) -> name.matches(Pattern.quote(parent.getName()) + "[.:-]\\d+"));
+    return found == null ? List.of() : List.of(found);
   }
 
   /**
@@ -35,11 +53,18 @@ final class RocksDbMigration {
    */
   void renameRocksDbState() {
     try {
-      if (hasRocksDbState()) {
-        Files.move(
-            data,
-            data.resolveSibling(
-                data.getFileName() + ".before-varve-" + System.currentTimeMillis()));
+      Path renamed =
+          data.resolveSibling(data.getFileName() + ".before-varve-" + System.currentTimeMillis());
+      if (!hasRocksDbState()) {
+        return;
+      } else if (segmented
+          && Set.of("varve", "rocksdb").contains(String.valueOf(data.getFileName()))) {
+        // Other stores are in this directory too.
+        for (File segment : segments()) {
+          Files.move(segment.toPath(), Files.createDirectories(renamed).resolve(segment.getName()));
+        }
+      } else {
+        Files.move(data, renamed);
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);

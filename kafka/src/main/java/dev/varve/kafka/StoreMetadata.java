@@ -12,7 +12,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.query.Position;
 import org.jspecify.annotations.Nullable;
@@ -30,8 +29,10 @@ import org.jspecify.annotations.Nullable;
  *       recovered without the marker.
  * </ul>
  *
- * <p>Varve cannot roll back single writes. To be rid of an aborted transaction, it wipes the store
- * and Kafka restores it. So a store without a changelog is never wiped, and gets no marker.
+ * <p>A transactional store keeps its writes in an {@link Overlay} until the commit, and needs no
+ * marker. Any other cannot roll back single writes. To be rid of an aborted transaction, it wipes
+ * the store and Kafka restores it. So a store without a changelog is never wiped, and gets no
+ * marker.
  *
  * <p>Not thread-safe, except for {@link #offset}.
  */
@@ -42,6 +43,8 @@ final class StoreMetadata {
   private static final String UNCOMMITTED = "uncommitted";
   private static final String OFFSET = "offset/";
   private static final String POSITION = "position/";
+  private static final String STREAM_TIME = "stream-time";
+  private static final String LAYOUT = "layout";
 
   /** What Kafka itself commits for a store that is to be restored from the start of its topic. */
   private static final long OFFSET_UNKNOWN = -4;
@@ -52,6 +55,13 @@ final class StoreMetadata {
   private final String guarantee;
   private final Map<TopicPartition, Long> offsets = new ConcurrentHashMap<>();
   private final Position position = Position.emptyPosition();
+
+  /**
+   * The latest time of any entry of a window or session store, and the same as of the last commit.
+   */
+  volatile long streamTime = -1;
+
+  volatile long committedStreamTime = -1;
   private boolean marked;
   private boolean writtenSinceCommit;
 
@@ -104,14 +114,14 @@ final class StoreMetadata {
             StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.AT_LEAST_ONCE));
   }
 
-  StoreMetadata(Varve db, DslStoreFormat format, Changelog changelog, Map<String, Object> config) {
+  StoreMetadata(Varve db, String format, Changelog changelog, Map<String, Object> config) {
     this.db = db;
     this.changelog = changelog;
     this.entries = db.keyspace(KEYSPACE);
     this.guarantee = guaranteeOf(config);
     Map<String, String> stored = asText(db);
-    String found = stored.putIfAbsent(FORMAT, format.name());
-    if (found != null && !found.equals(format.name())) {
+    String found = stored.putIfAbsent(FORMAT, format);
+    if (found != null && !found.equals(format)) {
       throw new IllegalArgumentException(
           "it holds %s values and is now opened for %s ones; %s"
               .formatted(
@@ -142,6 +152,8 @@ final class StoreMetadata {
       offsets.put(new TopicPartition(parts[1], Integer.parseInt(parts[2])), Long.valueOf(value));
     } else if (key.startsWith(POSITION)) {
       position.withComponent(parts[1], Integer.parseInt(parts[2]), Long.parseLong(value));
+    } else if (key.equals(STREAM_TIME)) {
+      streamTime = committedStreamTime = Long.parseLong(value);
     }
   }
 
@@ -154,12 +166,32 @@ final class StoreMetadata {
     writtenSinceCommit = true;
   }
 
+  void beforeBufferedWrite() {
+    writtenSinceCommit = true;
+  }
+
+  /** Whether Kafka could rebuild the store. */
+  boolean canBeRestored() {
+    return changelog == Changelog.UNKNOWN ? !offsets.isEmpty() : changelog != Changelog.NONE;
+  }
+
+  /** How the keys of a window or session store are arranged. Null for a new store. */
+  @Nullable String layout() {
+    return asText(db).get(LAYOUT);
+  }
+
+  void setLayout(String layout) {
+    entries.put(bytes(LAYOUT), bytes(layout));
+  }
+
   /**
-   * Records the offsets and the position. An empty map deletes all offsets, and a null offset
-   * deletes that one.
+   * Writes the batch together with the offsets, the position and the stream time. An empty map
+   * deletes all offsets, and a null offset deletes that one.
+   *
+   * @param unmark whether later writes will be buffered, so that the marker can go
    */
-  void commit(Map<TopicPartition, ? extends @Nullable Long> changed) {
-    WriteBatch batch = new WriteBatch();
+  void commit(
+      WriteBatch batch, Map<TopicPartition, ? extends @Nullable Long> changed, boolean unmark) {
     for (TopicPartition partition :
         changed.isEmpty() ? Set.copyOf(offsets.keySet()) : changed.keySet()) {
       Long offset = changed.get(partition);
@@ -181,7 +213,15 @@ final class StoreMetadata {
                     batch.put(entries, key(POSITION, topic, partition), bytes(offset.toString())));
       }
     }
+    if (streamTime != committedStreamTime) {
+      batch.put(entries, bytes(STREAM_TIME), bytes(Long.toString(streamTime)));
+    }
+    if (marked && unmark) {
+      batch.delete(entries, bytes(UNCOMMITTED));
+    }
     db.write(batch);
+    marked &= !unmark;
+    committedStreamTime = streamTime;
     writtenSinceCommit = false;
     awaitsFullRestore = false;
   }
@@ -190,7 +230,10 @@ final class StoreMetadata {
    * Removes the marker if every write was committed. A write in a processor's {@code close()} comes
    * after the last commit, so the marker then stays.
    */
-  void beforeClose() {
+  void beforeClose(boolean keepsUncommitted) {
+    if (keepsUncommitted && streamTime != committedStreamTime) {
+      entries.put(bytes(STREAM_TIME), bytes(Long.toString(streamTime)));
+    }
     if (marked && !writtenSinceCommit) {
       entries.delete(bytes(UNCOMMITTED));
     }

@@ -2,68 +2,66 @@ package dev.varve.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.Varve;
 import dev.varve.api.KeyRange;
-import dev.varve.api.Scan;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.serialization.Serializer;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.KeyValue;
-import org.apache.kafka.streams.errors.InvalidStateStoreException;
-import org.apache.kafka.streams.processor.BatchingStateRestoreCallback;
-import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.processor.StateStoreContext;
-import org.apache.kafka.streams.query.Position;
-import org.apache.kafka.streams.query.PositionBound;
+import org.apache.kafka.streams.query.KeyQuery;
 import org.apache.kafka.streams.query.Query;
-import org.apache.kafka.streams.query.QueryConfig;
 import org.apache.kafka.streams.query.QueryResult;
+import org.apache.kafka.streams.query.RangeQuery;
+import org.apache.kafka.streams.query.ResultOrder;
 import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.ReadOnlyKeyValueStore;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The store as Kafka Streams sees it. One thread writes while any may read, and it may be opened
- * again after it is closed.
- */
-class VarveKeyValueStore implements KeyValueStore<Bytes, byte[]> {
-  private final String name;
-  private final DslStoreFormat format;
-  private volatile @Nullable OpenStateStore state;
-  private volatile Position position = Position.emptyPosition();
-  private volatile int partition;
-
+/** A key-value store. Kafka's keys and values are the store's own. */
+class VarveKeyValueStore extends VarveStateStore implements KeyValueStore<Bytes, byte[]> {
   VarveKeyValueStore(String name, DslStoreFormat format) {
-    this.name = name;
-    this.format = format;
+    super(name, format);
+  }
+
+  private VarveKeyValueStore(VarveKeyValueStore store) {
+    super(store);
   }
 
   @Override
-  public void init(StateStoreContext context, StateStore root) {
-    close();
-    OpenStateStore opened = OpenStateStore.open(context, name, format);
-    position = opened.metadata.position();
-    partition = context.taskId().partition();
-    state = opened;
-    try {
-      context.register(
-          root, (BatchingStateRestoreCallback) records -> run(open -> open.restore(records)));
-    } catch (RuntimeException e) {
-      close(); // Kafka Streams closes only the stores that it has registered.
-      throw e;
-    }
+  VarveKeyValueStore committedView() {
+    return new VarveKeyValueStore(this);
+  }
+
+  @Override
+  public ReadOnlyKeyValueStore<Bytes, byte[]> readOnly(IsolationLevel level) {
+    return requireNonNull(level, "isolationLevel cannot be null") == IsolationLevel.READ_COMMITTED
+        ? committedView()
+        : this;
+  }
+
+  @Override
+  OpenStateStore open(StateStoreContext context, DslStoreFormat format) {
+    return OpenStateStore.open(context, name(), format.name(), false);
+  }
+
+  @Override
+  void restore(OpenStateStore open, Collection<KeyValue<byte[], byte[]>> records) {
+    open.writeCommitted(
+        writer ->
+            records.forEach(
+                record ->
+                    writer.accept(requireNonNull(record.key, "key cannot be null"), record.value)));
   }
 
   @Override
   public byte @Nullable [] get(Bytes key) {
     byte[] bytes = bytesOf(key);
-    return call(open -> open.db.get(bytes));
+    return call(open -> open.get(bytes, committedOnly));
   }
 
   @Override
@@ -83,7 +81,7 @@ class VarveKeyValueStore implements KeyValueStore<Bytes, byte[]> {
 
   @Override
   public void putAll(List<KeyValue<Bytes, byte[]>> entries) {
-    run(open -> open.putAll(entries));
+    entries.forEach(entry -> put(entry.key, entry.value));
   }
 
   @Override
@@ -95,12 +93,12 @@ class VarveKeyValueStore implements KeyValueStore<Bytes, byte[]> {
 
   @Override
   public KeyValueIterator<Bytes, byte[]> range(@Nullable Bytes from, @Nullable Bytes to) {
-    return iterate(db -> db.scan(inclusiveRange(from, to)));
+    return iterate(inclusiveRange(from, to), true);
   }
 
   @Override
   public KeyValueIterator<Bytes, byte[]> reverseRange(@Nullable Bytes from, @Nullable Bytes to) {
-    return iterate(db -> db.scanReverse(inclusiveRange(from, to)));
+    return iterate(inclusiveRange(from, to), false);
   }
 
   @Override
@@ -119,7 +117,7 @@ class VarveKeyValueStore implements KeyValueStore<Bytes, byte[]> {
     byte[] bytes =
         requireNonNull(serializer, "prefixKeySerializer cannot be null")
             .serialize(null, requireNonNull(prefix, "prefix cannot be null"));
-    return iterate(db -> db.scan(KeyRange.prefix(bytes)));
+    return iterate(KeyRange.prefix(bytes), true);
   }
 
   /**
@@ -135,95 +133,43 @@ class VarveKeyValueStore implements KeyValueStore<Bytes, byte[]> {
     return KeyRange.between(start, swapped ? start : Arrays.copyOf(to.get(), to.get().length + 1));
   }
 
-  private KeyValueIterator<Bytes, byte[]> iterate(Function<Varve, Scan> scan) {
-    return requireNonNull(call(open -> new ScanIterator(scan.apply(open.db), name)));
+  private KeyValueIterator<Bytes, byte[]> iterate(KeyRange range, boolean forward) {
+    OverlayCursor cursor = requireNonNull(call(open -> open.cursor(range, forward, committedOnly)));
+    return new StoreIterator<>(
+        this,
+        new StoreIterator.Source<>() {
+          private boolean started;
+
+          @Override
+          public @Nullable KeyValue<Bytes, byte[]> next() {
+            boolean found = started ? cursor.next() : cursor.seek(null);
+            started = true;
+            return found ? KeyValue.pair(Bytes.wrap(cursor.key()), cursor.value()) : null;
+          }
+
+          @Override
+          public void close() {
+            cursor.close();
+          }
+        });
   }
 
+  /** Uncommitted writes of a transactional store are not counted. */
   @Override
   public long approximateNumEntries() {
     return requireNonNull(call(open -> open.db.estimate(KeyRange.all()))).keys();
   }
 
   @Override
-  public <R> QueryResult<R> query(Query<R> query, PositionBound bound, QueryConfig config) {
-    // Kafka's wrapping stores cannot decode a result with headers. Its RocksDB store declines too.
-    return format == DslStoreFormat.HEADERS
-        ? QueryResult.forUnknownQueryType(query, this)
-        : Queries.answer(query, bound, config, this, partition);
-  }
-
-  @Override
-  public Position getPosition() {
-    return position;
-  }
-
-  @Override
-  public void commit(Map<TopicPartition, Long> changelogOffsets) {
-    if (isOpen()) {
-      run(open -> open.commit(changelogOffsets));
+  @Nullable QueryResult<?> answer(Query<?> query) {
+    if (query instanceof KeyQuery<?, ?> get) {
+      return QueryResult.forResult(get((Bytes) get.getKey()));
+    } else if (query instanceof RangeQuery<?, ?> range) {
+      Bytes from = (Bytes) range.getLowerBound().orElse(null);
+      Bytes to = (Bytes) range.getUpperBound().orElse(null);
+      return QueryResult.forResult(
+          range.resultOrder() == ResultOrder.DESCENDING ? reverseRange(from, to) : range(from, to));
     }
-  }
-
-  @Override
-  public @Nullable Long committedOffset(TopicPartition changelog) {
-    return call(open -> open.metadata.offset(changelog));
-  }
-
-  @Override
-  @SuppressWarnings("deprecation") // Deprecated because it is to become always true.
-  public boolean managesOffsets() {
-    return true;
-  }
-
-  @Override
-  public String name() {
-    return name;
-  }
-
-  @Override
-  public boolean persistent() {
-    return true;
-  }
-
-  @Override
-  public boolean isOpen() {
-    return state != null;
-  }
-
-  @Override
-  public synchronized void close() {
-    OpenStateStore last = state;
-    state = null;
-    try {
-      if (last != null) {
-        last.close();
-      }
-    } catch (RuntimeException e) {
-      throw StoreExceptions.forKafka(name, e);
-    }
-  }
-
-  private static byte[] bytesOf(Bytes key) {
-    return requireNonNull(key, "key cannot be null").get();
-  }
-
-  private void run(Consumer<OpenStateStore> work) {
-    call(
-        open -> {
-          work.accept(open);
-          return null;
-        });
-  }
-
-  private <T> @Nullable T call(Function<OpenStateStore, @Nullable T> work) {
-    OpenStateStore open = state;
-    if (open == null) {
-      throw new InvalidStateStoreException("Store " + name + " is currently closed");
-    }
-    try {
-      return work.apply(open);
-    } catch (RuntimeException e) {
-      throw StoreExceptions.forKafka(name, e);
-    }
+    return null;
   }
 }

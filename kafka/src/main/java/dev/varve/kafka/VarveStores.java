@@ -2,8 +2,11 @@ package dev.varve.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.Duration;
+import java.util.Objects;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.DslStoreFormat;
+import org.apache.kafka.streams.kstream.EmitStrategy;
 import org.apache.kafka.streams.state.BuiltInDslStoreSuppliers;
 import org.apache.kafka.streams.state.DslKeyValueParams;
 import org.apache.kafka.streams.state.DslSessionParams;
@@ -14,17 +17,20 @@ import org.apache.kafka.streams.state.HeadersBytesStoreSupplier;
 import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.SessionBytesStoreSupplier;
+import org.apache.kafka.streams.state.SessionStore;
 import org.apache.kafka.streams.state.TimestampedBytesStore;
 import org.apache.kafka.streams.state.WindowBytesStoreSupplier;
+import org.apache.kafka.streams.state.WindowStore;
 
 /**
- * Puts the key-value stores of a Kafka Streams application on Varve. For all those of the DSL:
+ * Puts the state stores of a Kafka Streams application on Varve. For all those of the DSL:
  *
  * <pre>{@code
  * config.put(StreamsConfig.DSL_STORE_SUPPLIERS_CLASS_CONFIG, VarveStores.class);
  * }</pre>
  *
- * <p>Window and session stores stay with Kafka's built-in RocksDB ones.
+ * <p>Versioned stores, and the grace buffer of a stream-table join, stay with Kafka's built-in
+ * RocksDB ones.
  */
 public final class VarveStores implements DslStoreSuppliers {
   /**
@@ -41,7 +47,7 @@ public final class VarveStores implements DslStoreSuppliers {
 
   /** One store of plain values, for {@code Stores.keyValueStoreBuilder}. */
   public static KeyValueBytesStoreSupplier keyValueStore(String name) {
-    return new Plain(name);
+    return new KeyValues(name, DslStoreFormat.PLAIN);
   }
 
   /**
@@ -49,36 +55,144 @@ public final class VarveStores implements DslStoreSuppliers {
    * Stores.timestampedKeyValueStoreBuilder}.
    */
   public static KeyValueBytesStoreSupplier timestampedKeyValueStore(String name) {
-    return new Timestamped(name);
+    return new KeyValues(name, DslStoreFormat.TIMESTAMPED);
+  }
+
+  /**
+   * One window store of plain values, for {@code Stores.windowStoreBuilder} and {@code
+   * StreamJoined}.
+   */
+  public static WindowBytesStoreSupplier windowStore(
+      String name, Duration retention, Duration windowSize, boolean retainDuplicates) {
+    return windowStore(name, retention, windowSize, retainDuplicates, DslStoreFormat.PLAIN);
+  }
+
+  /**
+   * One window store of values with their timestamps, for {@code Materialized.as} and {@code
+   * Stores.timestampedWindowStoreBuilder}.
+   */
+  public static WindowBytesStoreSupplier timestampedWindowStore(
+      String name, Duration retention, Duration windowSize, boolean retainDuplicates) {
+    return windowStore(name, retention, windowSize, retainDuplicates, DslStoreFormat.TIMESTAMPED);
+  }
+
+  private static WindowBytesStoreSupplier windowStore(
+      String name,
+      Duration retention,
+      Duration windowSize,
+      boolean retainDuplicates,
+      DslStoreFormat format) {
+    return new VarveStores()
+        .windowStore(
+            new DslWindowParams(
+                name,
+                retention,
+                windowSize,
+                retainDuplicates,
+                EmitStrategy.onWindowUpdate(),
+                false,
+                format));
+  }
+
+  /** One session store, for {@code Materialized.as} and {@code Stores.sessionStoreBuilder}. */
+  public static SessionBytesStoreSupplier sessionStore(String name, Duration retention) {
+    return new VarveStores()
+        .sessionStore(
+            new DslSessionParams(
+                name, retention, EmitStrategy.onWindowUpdate(), DslStoreFormat.PLAIN));
   }
 
   @Override
   public KeyValueBytesStoreSupplier keyValueStore(DslKeyValueParams params) {
     return switch (params.dslStoreFormat()) {
-      case PLAIN -> new Plain(params.name());
-      case TIMESTAMPED -> new Timestamped(params.name());
-      case HEADERS -> new WithHeaders(params.name());
+      case PLAIN, TIMESTAMPED -> new KeyValues(params.name(), params.dslStoreFormat());
+      case HEADERS -> {
+        class WithHeaders extends KeyValues implements HeadersBytesStoreSupplier {
+          WithHeaders() {
+            super(params.name(), DslStoreFormat.HEADERS);
+          }
+        }
+        yield new WithHeaders();
+      }
     };
   }
 
   @Override
   public WindowBytesStoreSupplier windowStore(DslWindowParams params) {
-    return BuiltInDslStoreSuppliers.ROCKS_DB.windowStore(params);
+    WindowBytesStoreSupplier builtIn =
+        BuiltInDslStoreSuppliers.ROCKS_DB.windowStore(params); // It checks the parameters too.
+    DslStoreFormat format =
+        Objects.requireNonNullElse(params.dslStoreFormat(), DslStoreFormat.TIMESTAMPED);
+    var settings =
+        new SegmentedStore.Settings(
+            params.name(),
+            format,
+            builtIn.retentionPeriod(),
+            emitsOnClose(params.emitStrategy()),
+            builtIn::get);
+    class WithHeaders extends Windows implements HeadersBytesStoreSupplier {
+      WithHeaders() {
+        super(settings, builtIn);
+      }
+    }
+    return format == DslStoreFormat.HEADERS ? new WithHeaders() : new Windows(settings, builtIn);
   }
 
   @Override
   public SessionBytesStoreSupplier sessionStore(DslSessionParams params) {
-    return BuiltInDslStoreSuppliers.ROCKS_DB.sessionStore(params);
+    SessionBytesStoreSupplier builtIn = BuiltInDslStoreSuppliers.ROCKS_DB.sessionStore(params);
+    DslStoreFormat format =
+        params.storeFormat() == DslStoreFormat.HEADERS
+            ? DslStoreFormat.HEADERS
+            : DslStoreFormat.PLAIN;
+    var settings =
+        new SegmentedStore.Settings(
+            params.name(),
+            format,
+            builtIn.retentionPeriod(),
+            emitsOnClose(params.emitStrategy()),
+            builtIn::get);
+    class WithHeaders extends Sessions implements HeadersBytesStoreSupplier {
+      WithHeaders() {
+        super(settings);
+      }
+    }
+    return format == DslStoreFormat.HEADERS ? new WithHeaders() : new Sessions(settings);
+  }
+
+  private static boolean emitsOnClose(EmitStrategy strategy) {
+    return strategy.type() == EmitStrategy.StrategyType.ON_WINDOW_CLOSE;
   }
 
   // Kafka learns a store's format from marker interfaces, so each format needs classes of its own.
   // Without its marker, a store would be handed values with their timestamps cut off.
 
-  private abstract static class NamedSupplier implements KeyValueBytesStoreSupplier {
+  private static class KeyValues implements KeyValueBytesStoreSupplier {
     private final String name;
+    private final DslStoreFormat format;
 
-    NamedSupplier(String name) {
+    KeyValues(String name, DslStoreFormat format) {
       this.name = requireNonNull(name, "name");
+      this.format = format;
+    }
+
+    @Override
+    public KeyValueStore<Bytes, byte[]> get() {
+      class Timestamped extends VarveKeyValueStore implements TimestampedBytesStore {
+        Timestamped() {
+          super(name, format);
+        }
+      }
+      class WithHeaders extends VarveKeyValueStore implements HeadersBytesStore {
+        WithHeaders() {
+          super(name, format);
+        }
+      }
+      return switch (format) {
+        case PLAIN -> new VarveKeyValueStore(name, format);
+        case TIMESTAMPED -> new Timestamped();
+        case HEADERS -> new WithHeaders();
+      };
     }
 
     @Override
@@ -92,47 +206,98 @@ public final class VarveStores implements DslStoreSuppliers {
     }
   }
 
-  private static final class Plain extends NamedSupplier {
-    Plain(String name) {
-      super(name);
+  private static class Windows implements WindowBytesStoreSupplier {
+    private final SegmentedStore.Settings settings;
+    private final WindowBytesStoreSupplier builtIn;
+
+    Windows(SegmentedStore.Settings settings, WindowBytesStoreSupplier builtIn) {
+      this.settings = settings;
+      this.builtIn = builtIn;
     }
 
     @Override
-    public KeyValueStore<Bytes, byte[]> get() {
-      return new VarveKeyValueStore(name(), DslStoreFormat.PLAIN);
+    public WindowStore<Bytes, byte[]> get() {
+      class Timestamped extends VarveWindowStore implements TimestampedBytesStore {
+        Timestamped() {
+          super(Windows.this.settings, windowSize(), retainDuplicates());
+        }
+      }
+      class WithHeaders extends Timestamped implements HeadersBytesStore {}
+      return switch (settings.format()) {
+        case PLAIN -> new VarveWindowStore(settings, windowSize(), retainDuplicates());
+        case TIMESTAMPED -> new Timestamped();
+        case HEADERS -> new WithHeaders();
+      };
+    }
+
+    @Override
+    public String name() {
+      return settings.name();
+    }
+
+    @Override
+    public String metricsScope() {
+      return "varve-window";
+    }
+
+    @Override
+    public long segmentIntervalMs() {
+      return settings.segmentIntervalMs();
+    }
+
+    @Override
+    public long windowSize() {
+      return builtIn.windowSize();
+    }
+
+    @Override
+    public boolean retainDuplicates() {
+      return builtIn.retainDuplicates();
+    }
+
+    @Override
+    public long retentionPeriod() {
+      return settings.retentionMs();
     }
   }
 
-  private static final class Timestamped extends NamedSupplier {
-    Timestamped(String name) {
-      super(name);
+  private static class Sessions implements SessionBytesStoreSupplier {
+    private final SegmentedStore.Settings settings;
+
+    Sessions(SegmentedStore.Settings settings) {
+      this.settings = settings;
     }
 
     @Override
-    public KeyValueStore<Bytes, byte[]> get() {
-      class Store extends VarveKeyValueStore implements TimestampedBytesStore {
-        Store(String name) {
-          super(name, DslStoreFormat.TIMESTAMPED);
+    public SessionStore<Bytes, byte[]> get() {
+      class WithHeaders extends VarveSessionStore implements HeadersBytesStore {
+        WithHeaders() {
+          super(Sessions.this.settings);
         }
       }
-      return new Store(name());
-    }
-  }
-
-  private static final class WithHeaders extends NamedSupplier
-      implements HeadersBytesStoreSupplier {
-    WithHeaders(String name) {
-      super(name);
+      return settings.format() == DslStoreFormat.HEADERS
+          ? new WithHeaders()
+          : new VarveSessionStore(settings);
     }
 
     @Override
-    public KeyValueStore<Bytes, byte[]> get() {
-      class Store extends VarveKeyValueStore implements HeadersBytesStore {
-        Store(String name) {
-          super(name, DslStoreFormat.HEADERS);
-        }
-      }
-      return new Store(name());
+    public String name() {
+      return settings.name();
+    }
+
+    @Override
+    public String metricsScope() {
+      return "varve-session";
+    }
+
+    @Override
+    public long segmentIntervalMs() {
+      return settings.segmentIntervalMs();
+    }
+
+    @Override
+    public long retentionPeriod() {
+      return settings.retentionMs();
     }
   }
 }

@@ -24,6 +24,7 @@ import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -207,6 +208,49 @@ class FailoverTest {
     Child last = start("a");
     assertExactOutput();
     stopAndAssertExactState(last);
+  }
+
+  @Test
+  void withTransactionalStoresAKillReplaysOnlyTheLastWrites() throws Exception {
+    Assumptions.assumeTrue(OpenStateStore.KAFKA_HAS_TRANSACTIONS);
+    String[] settings = {
+      "enable.transactional.statestores=true", "statestore.uncommitted.max.bytes=100000"
+    };
+    Child killed = start("a", settings);
+    send(6000);
+    assertExactOutput();
+    send(200);
+    killed.awaitLine("counted 61000");
+    killed.kill();
+
+    Child restarted = start("a", settings);
+    long restored = Long.parseLong(restarted.awaitLine("RUNNING"));
+    System.out.println(
+        "[figures] restored " + restored + " of at least 60000 records after a kill");
+    assertThat(restored).isLessThan(15_000);
+    assertExactOutput();
+    stopAndAssertExactState(restarted);
+  }
+
+  @Test
+  void rocksDbRestoresInFullAfterVarveWhateverUpgradeFromSays() throws Exception {
+    send(300);
+    Child onVarve =
+        start(
+            "a",
+            "upgrade.from=4.2",
+            "processing.guarantee=at_least_once",
+            "commit.interval.ms=100");
+    assertExactOutput();
+    onVarve.stopCleanly();
+    Child onRocksDb =
+        start(
+            "a",
+            "upgrade.from=4.2",
+            "processing.guarantee=at_least_once",
+            "dsl.store.suppliers.class=org.apache.kafka.streams.state.BuiltInDslStoreSuppliers$RocksDBDslStoreSuppliers");
+    assertThat(onRocksDb.awaitLine("RUNNING")).as("records restored").isEqualTo("3000");
+    stopAndAssertExactState(onRocksDb);
   }
 
   /** Their bytes, which change with every flush. */

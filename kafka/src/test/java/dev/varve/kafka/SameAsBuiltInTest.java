@@ -5,10 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -24,22 +28,29 @@ import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.TopologyTestDriver;
 import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.kstream.Windowed;
+import org.apache.kafka.streams.kstream.internals.SessionWindow;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.query.KeyQuery;
 import org.apache.kafka.streams.query.PositionBound;
 import org.apache.kafka.streams.query.QueryConfig;
 import org.apache.kafka.streams.query.RangeQuery;
 import org.apache.kafka.streams.query.TimestampedKeyQuery;
+import org.apache.kafka.streams.query.WindowKeyQuery;
+import org.apache.kafka.streams.query.WindowRangeQuery;
 import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
 import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.SessionStore;
 import org.apache.kafka.streams.state.Stores;
 import org.apache.kafka.streams.state.ValueAndTimestamp;
+import org.apache.kafka.streams.state.WindowStore;
 import org.apache.kafka.streams.test.TestRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -58,6 +69,7 @@ class SameAsBuiltInTest {
     config.put(
         "__emit.interval.ms.kstreams.outer.join.spurious.results.fix__",
         0L); // Else it follows the wall clock.
+    config.put("__emit.interval.ms.kstreams.windowed.aggregation__", 0L);
     if (varve) {
       config.put("dsl.store.suppliers.class", "dev.varve.kafka.VarveStores");
       config.put(VarveStores.MEMORY_BUDGET_CONFIG, 64 << 10); // So that it flushes and compacts.
@@ -85,9 +97,14 @@ class SameAsBuiltInTest {
   @MethodSource("topologies")
   void aTopologyGivesTheSameOutput(Topologies topology, String setting, String value)
       throws IOException {
-    assertThat(output(topology, true, setting, value))
-        .hasSizeGreaterThan(100)
-        .isEqualTo(output(topology, false, setting, value));
+    var found = output(topology, true, setting, value);
+    var expected = output(topology, false, setting, value);
+    if (topology == Topologies.HOPPING_ON_CLOSE && !value.equals("0")) {
+      // Behind the cache, windows that close together come in order of key.
+      found = found.stream().sorted(Comparator.comparing(TestRecord::key)).toList();
+      expected = expected.stream().sorted(Comparator.comparing(TestRecord::key)).toList();
+    }
+    assertThat(found).hasSizeGreaterThan(100).isEqualTo(expected);
   }
 
   private List<TestRecord<String, String>> output(
@@ -109,7 +126,7 @@ class SameAsBuiltInTest {
             .pipeInput(
                 "k" + random.nextInt(20),
                 random.nextInt(8) == 0 ? null : "k" + random.nextInt(20),
-                10L * i + random.nextInt(200));
+                1000L * i + random.nextInt(20_000));
       }
       try (Stream<Path> files =
           Files.find(
@@ -143,6 +160,141 @@ class SameAsBuiltInTest {
       Random random = new Random(2);
       return IntStream.range(0, 4000).mapToObj(i -> String.valueOf(call(store, random))).toList();
     }
+  }
+
+  /**
+   * Keys that are prefixes of each other, over many segments, with the cache holding some of the
+   * entries.
+   */
+  @ParameterizedTest
+  @CsvSource({"false,false", "true,false", "false,true"})
+  void everyCallOfAWindowOrSessionStoreGivesTheSameAnswer(boolean cached, boolean duplicates) {
+    assertThat(windowedAnswers(true, cached, duplicates))
+        .isEqualTo(windowedAnswers(false, cached, duplicates));
+  }
+
+  private List<String> windowedAnswers(boolean varve, boolean cached, boolean duplicates) {
+    Duration retention = Duration.ofMinutes(3);
+    Duration size = Duration.ofSeconds(10);
+    var windows =
+        Stores.windowStoreBuilder(
+            varve
+                ? VarveStores.windowStore("w", retention, size, duplicates)
+                : Stores.persistentWindowStore("w", retention, size, duplicates),
+            Serdes.Bytes(),
+            Serdes.String());
+    var sessions =
+        Stores.sessionStoreBuilder(
+            varve
+                ? VarveStores.sessionStore("s", retention)
+                : Stores.persistentSessionStore("s", retention),
+            Serdes.Bytes(),
+            Serdes.String());
+    Topology topology =
+        new Topology()
+            .addSource("in", "in")
+            .addProcessor("p", Idle::new, "in")
+            .addStateStore(cached ? windows.withCachingEnabled() : windows, "p")
+            .addStateStore(cached ? sessions.withCachingEnabled() : sessions, "p");
+    Properties config = config(varve);
+    config.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 5000);
+    try (TopologyTestDriver driver = new TopologyTestDriver(topology, config)) {
+      Random random = new Random(3);
+      return IntStream.range(0, 4000)
+          .mapToObj(
+              i -> {
+                try {
+                  return i
+                      + " "
+                      + call(
+                          driver.getWindowStore("w"),
+                          driver.getSessionStore("s"),
+                          200L * i,
+                          random);
+                } catch (IllegalStateException
+                    | NullPointerException
+                        e) { // Kafka's cache of sessions fails some backward and unbounded fetches,
+                  // on any store.
+                  assertThat(
+                          Stream.of(e.getStackTrace())
+                              .map(StackTraceElement::getClassName)
+                              .findFirst()
+                              .orElseThrow())
+                      .contains("CachingSessionStore");
+                  return e.getMessage();
+                }
+              })
+          .toList();
+    }
+  }
+
+  private static Object call(
+      WindowStore<Bytes, String> windows,
+      SessionStore<Bytes, String> sessions,
+      long now,
+      Random random) {
+    Bytes key = key(random);
+    Bytes from = random.nextInt(5) == 0 ? null : key;
+    // The built-in store misses the key 01 in a range up to 01 00 00, so no range ends in a zero.
+    Bytes to =
+        Optional.of(key(random)).filter(last -> !last.toString().endsWith("x00")).orElse(null);
+    long start = Math.max(0, now / 10_000 - random.nextInt(28)) * 10_000;
+    long end = start + 10_000L * random.nextInt(12);
+    String value = random.nextInt(6) == 0 ? null : "v" + now;
+    return switch (random.nextInt(18)) {
+      case 0 -> windows.fetch(key, start);
+      case 1 ->
+          drain(
+              random.nextBoolean()
+                  ? windows.fetch(key, start, end)
+                  : windows.backwardFetch(key, start, end));
+      case 2 ->
+          drain(
+              random.nextBoolean()
+                  ? windows.fetch(from, to, start, end)
+                  : windows.backwardFetch(from, to, start, end));
+      case 3 ->
+          drain(
+              random.nextBoolean()
+                  ? windows.fetchAll(start, end)
+                  : windows.backwardFetchAll(start, end));
+      case 4 ->
+          drain(
+              windows
+                  .query(
+                      WindowKeyQuery.<Bytes, String>withKeyAndWindowStartRange(
+                          key, Instant.ofEpochMilli(start), Instant.ofEpochMilli(end)),
+                      PositionBound.unbounded(),
+                      new QueryConfig(false))
+                  .getResult());
+      case 5 -> sessions.fetchSession(key, start, end);
+      case 6 ->
+          drain(
+              random.nextBoolean()
+                  ? sessions.findSessions(key, start, end)
+                  : sessions.backwardFindSessions(key, start, end));
+      case 7 ->
+          drain(
+              random.nextBoolean()
+                  ? sessions.findSessions(from, to, start, end)
+                  : sessions.backwardFindSessions(from, to, start, end));
+      case 8 ->
+          drain(
+              sessions
+                  .query(
+                      WindowRangeQuery.<Bytes, String>withKey(key),
+                      PositionBound.unbounded(),
+                      new QueryConfig(false))
+                  .getResult());
+      case 9, 10, 11, 12 -> {
+        sessions.put(new Windowed<>(key, new SessionWindow(start, end)), value);
+        yield "";
+      }
+      default -> {
+        windows.put(key, value, start);
+        yield "";
+      }
+    };
   }
 
   private static Object call(KeyValueStore<Bytes, String> store, Random random) {
@@ -212,11 +364,11 @@ class SameAsBuiltInTest {
     return Bytes.wrap(key);
   }
 
-  private static List<KeyValue<Bytes, String>> drain(KeyValueIterator<Bytes, String> iterator) {
-    List<KeyValue<Bytes, String>> entries = new ArrayList<>();
+  private static <K> List<KeyValue<K, String>> drain(KeyValueIterator<K, String> iterator) {
+    List<KeyValue<K, String>> entries = new ArrayList<>();
     try (iterator) {
       while (iterator.hasNext()) {
-        Bytes peeked = iterator.peekNextKey();
+        K peeked = iterator.peekNextKey();
         entries.add(iterator.next());
         assertThat(entries.get(entries.size() - 1).key).isEqualTo(peeked);
       }

@@ -25,7 +25,6 @@ import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.utils.Bytes;
-import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
 import org.apache.kafka.streams.errors.ProcessorStateException;
@@ -317,7 +316,7 @@ class StoreContractTest {
     task.config.put(VarveStores.MEMORY_BUDGET_CONFIG, String.valueOf(budget));
     List<OpenStateStore> states =
         IntStream.range(0, 20)
-            .mapToObj(i -> OpenStateStore.open(task, "s" + i, DslStoreFormat.PLAIN))
+            .mapToObj(i -> OpenStateStore.open(task, "s" + i, "PLAIN", false))
             .toList();
     for (int i = 0; i < 100_000; i++) {
       states.get(i % states.size()).put(key("k" + i).get(), new byte[100]);

@@ -1,0 +1,426 @@
+package dev.varve.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.api.Cursor;
+import dev.varve.api.KeyRange;
+import dev.varve.api.Scan;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.DslStoreFormat;
+import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.kstream.Window;
+import org.apache.kafka.streams.kstream.Windowed;
+import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.processor.StateStoreContext;
+import org.apache.kafka.streams.state.KeyValueIterator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What window and session stores have in common: entries in the segments of a {@link
+ * SegmentLayout}, which are kept for the retention period. That goes by <em>stream time</em>, the
+ * latest time of any entry so far, and never by the wall clock.
+ */
+abstract class SegmentedStore extends VarveStateStore {
+  /**
+   * What a store is made with.
+   *
+   * @param builtIn makes the built-in store of the same name and kind
+   */
+  record Settings(
+      String name,
+      DslStoreFormat format,
+      long retentionMs,
+      boolean emitsOnClose,
+      Supplier<? extends StateStore> builtIn) {
+    /** As in Kafka's own stores. */
+    long segmentIntervalMs() {
+      return Math.max(retentionMs / 2, 60_000);
+    }
+  }
+
+  private final Settings settings;
+  private final String kind;
+  private volatile SegmentLayout layout;
+  private volatile boolean cached;
+
+  /**
+   * A kill can leave entries that are later than the stored stream time. None of those is later
+   * than this.
+   */
+  private volatile long latestAtOpening;
+
+  // The writer's own.
+  private Runnable countDropped = () -> {};
+  private long deletedBefore;
+
+  SegmentedStore(Settings settings, String kind, int suffixBytes) {
+    super(settings.name, settings.format);
+    this.settings = settings;
+    this.kind = kind;
+    this.layout =
+        new SegmentLayout(0, settings.segmentIntervalMs(), settings.emitsOnClose, suffixBytes);
+  }
+
+  SegmentedStore(SegmentedStore store) {
+    super(store);
+    this.settings = store.settings;
+    this.kind = store.kind;
+    this.layout = store.layout;
+    this.cached = store.cached;
+    this.latestAtOpening = store.latestAtOpening;
+  }
+
+  /** The window of a stored key. */
+  abstract Window windowOf(byte[] key);
+
+  /** Puts every entry of the built-in store into this one. */
+  abstract void copyFrom(StateStore builtIn);
+
+  @Override
+  final OpenStateStore open(StateStoreContext context, DslStoreFormat format) {
+    return OpenStateStore.open(context, name(), kind + "_" + format, true);
+  }
+
+  @Override
+  final void prepare(OpenStateStore open, StateStore root) {
+    cached = Internals.isCached(root, open.context);
+    countDropped = Internals.droppedRecordCounter(open.context);
+    deletedBefore = 0;
+    adoptLayout(open);
+    try (Cursor entries = open.db.cursor(layout.everything(false))) {
+      long start =
+          entries.seekLast() ? SegmentLayout.segmentOf(entries.key()) * layout.intervalMs() : 0;
+      latestAtOpening = start + Math.min(layout.intervalMs() - 1, Long.MAX_VALUE - start);
+    }
+    if (open.changelog == Changelog.NONE && open.migration.hasRocksDbState()) {
+      // With no changelog, RocksDB has the only copy.
+      StateStore builtIn = settings.builtIn.get();
+      builtIn.init(Internals.withoutRegistration(open.context), builtIn);
+      try {
+        copyFrom(builtIn);
+      } finally {
+        builtIn.close();
+      }
+      open.commitNow(Map.of());
+      open.db.flush();
+    }
+  }
+
+  /**
+   * If the retention or the emit strategy has changed, the entries are copied. The old ones count
+   * until the metadata says otherwise.
+   */
+  private void adoptLayout(OpenStateStore open) {
+    String text = open.metadata.layout();
+    SegmentLayout old = text == null ? layout : SegmentLayout.parse(text, layout.suffixBytes());
+    layout = layout.withTag(old.tag());
+    if (!layout.equals(old)) {
+      layout = layout.withTag(2 - old.tag());
+      open.db.deleteRange(layout.everything(true));
+      try (Scan scan = open.db.scan(old.everything(false))) {
+        open.writeCommitted(
+            writer ->
+                scan.forEach(
+                    entry ->
+                        layout.write(
+                            SegmentLayout.changelogKeyOf(entry.key()), entry.value(), writer)));
+      }
+    }
+    if (!layout.format().equals(text)) {
+      open.metadata.setLayout(layout.format());
+    }
+    KeyRange unused = layout.withTag(2 - layout.tag()).everything(true);
+    try (Cursor left = open.db.cursor(unused)) {
+      if (left.seekFirst()) {
+        open.db.deleteRange(unused);
+      }
+    }
+  }
+
+  private long firstLiveSegment(long streamTime) {
+    return layout.segmentAt(streamTime - settings.retentionMs);
+  }
+
+  /**
+   * The earliest time that reads show. Kafka's stores for emit-on-close go back a millisecond
+   * further, and its processors rely on that.
+   */
+  private long firstLiveTime(OpenStateStore open) {
+    return open.streamTime(committedOnly)
+        - settings.retentionMs
+        + (settings.emitsOnClose && kind.equals(VarveWindowStore.KIND) ? 0 : 1);
+  }
+
+  /** A null value deletes. */
+  final void put(byte[] changelogKey, byte @Nullable [] value) {
+    run(
+        open -> {
+          long time = layout.timeOf(changelogKey);
+          if (time > open.metadata.streamTime) {
+            open.metadata.streamTime = time;
+          }
+          if (layout.segmentAt(time) >= firstLiveSegment(open.metadata.streamTime)) {
+            layout.write(changelogKey, value, open::put);
+            deleteExpired(open);
+          } else if (value != null) {
+            countDropped.run();
+          }
+        });
+  }
+
+  @Override
+  final void restore(OpenStateStore open, Collection<KeyValue<byte[], byte[]>> records) {
+    open.metadata.streamTime =
+        records.stream()
+            .mapToLong(record -> layout.timeOf(record.key))
+            .reduce(open.metadata.streamTime, Math::max);
+    long firstLive = firstLiveSegment(open.metadata.streamTime);
+    open.writeCommitted(
+        writer ->
+            records.forEach(
+                record -> {
+                  if (layout.segmentAt(layout.timeOf(record.key)) >= firstLive) {
+                    layout.write(record.key, record.value, writer);
+                  }
+                }));
+    deleteBefore(open, firstLive);
+  }
+
+  @Override
+  public final void commit(Map<TopicPartition, Long> changelogOffsets) {
+    super.commit(changelogOffsets);
+    if (isOpen()) {
+      run(this::deleteExpired);
+    }
+  }
+
+  /** A transaction that aborts takes its stream time back, so only the committed one may delete. */
+  private void deleteExpired(OpenStateStore open) {
+    deleteBefore(open, firstLiveSegment(open.streamTime(true)));
+  }
+
+  private void deleteBefore(OpenStateStore open, long segment) {
+    if (segment > deletedBefore) {
+      open.db.write(layout.deletionBefore(segment));
+      deletedBefore = segment;
+    }
+  }
+
+  final byte @Nullable [] get(byte[] changelogKey) {
+    return call(
+        open ->
+            layout.timeOf(changelogKey) < firstLiveTime(open)
+                ? null
+                : open.get(layout.entryKey(changelogKey), committedOnly));
+  }
+
+  /**
+   * The entries whose time is from {@code from} to {@code to}, segment by segment.
+   *
+   * @param keyFrom null for no bound, and likewise {@code keyTo}
+   * @param wanted a further test of the stored key
+   */
+  final StoreIterator.Source<byte[]> scan(
+      @Nullable Bytes keyFrom,
+      @Nullable Bytes keyTo,
+      long from,
+      long to,
+      boolean forward,
+      Predicate<byte[]> wanted) {
+    return source(
+        open -> {
+          long first = Math.max(Math.max(0, from), firstLiveTime(open));
+          // Without a tight bound on the time, the scan of a key would pass over all longer keys
+          // that start with it.
+          long last = Math.min(to, Math.max(latestAtOpening, open.streamTime(false)));
+          if (first > last || (keyFrom != null && keyTo != null && keyFrom.compareTo(keyTo) > 0)) {
+            return () -> null;
+          }
+          boolean oneKey = keyFrom != null && keyFrom.equals(keyTo);
+          byte[] lowest =
+              keyFrom == null
+                  ? new byte[0]
+                  : oneKey ? withSuffix(keyFrom.get(), first, 0) : keyFrom.get();
+          byte[] highest =
+              keyTo != null && oneKey
+                  ? withSuffix(keyTo.get(), last, -1)
+                  : highestUpTo(keyTo, last);
+          return new SegmentScan(
+              layout,
+              range -> open.cursor(range, forward, committedOnly),
+              layout.segmentAt(first),
+              layout.segmentAt(last),
+              lowest,
+              highest,
+              forward,
+              key ->
+                  layout.timeOf(key) >= first
+                      && layout.timeOf(key) <= last
+                      && (keyFrom == null || compareKey(key, keyFrom) >= 0)
+                      && (keyTo == null || compareKey(key, keyTo) <= 0)
+                      && wanted.test(key));
+        });
+  }
+
+  /** The stream time and the cursors must be of one moment. */
+  private StoreIterator.Source<byte[]> source(
+      Function<OpenStateStore, StoreIterator.Source<byte[]>> opener) {
+    return requireNonNull(call(open -> open.atOneMoment(() -> opener.apply(open))));
+  }
+
+  private byte[] withSuffix(byte[] key, long time, int fill) {
+    byte[] bound = Arrays.copyOf(key, key.length + layout.suffixBytes());
+    Arrays.fill(bound, key.length, bound.length, (byte) fill);
+    return ByteBuffer.wrap(bound).putLong(key.length, time).array();
+  }
+
+  /**
+   * A shorter key can come after a longer one once it has its suffix, so each prefix of the key is
+   * tried.
+   */
+  private byte[] highestUpTo(@Nullable Bytes key, long time) {
+    if (key == null) {
+      byte[] afterAll = new byte[Overlay.MAX_KEY_BYTES - SegmentLayout.HEAD_BYTES];
+      Arrays.fill(afterAll, (byte) -1);
+      return afterAll;
+    }
+    byte[] whole = key.get();
+    byte firstOfTime = (byte) (time >>> 56);
+    return IntStream.rangeClosed(0, whole.length)
+        .filter(
+            length ->
+                length == whole.length || Byte.compareUnsigned(whole[length], firstOfTime) <= 0)
+        .mapToObj(length -> withSuffix(Arrays.copyOf(whole, length), time, -1))
+        .max(Arrays::compareUnsigned)
+        .orElseThrow();
+  }
+
+  private int compareKey(byte[] storedKey, Bytes key) {
+    return Arrays.compareUnsigned(
+        storedKey,
+        SegmentLayout.HEAD_BYTES,
+        storedKey.length - layout.suffixBytes(),
+        key.get(),
+        0,
+        key.get().length);
+  }
+
+  /**
+   * The entries of all keys whose time is from {@code from} to {@code to}. With the index they come
+   * in order of time, unless Kafka's cache is to merge them.
+   *
+   * @param evenExpired whether to include those past the retention whose segment is still there
+   */
+  final StoreIterator.Source<byte[]> scanByTime(
+      long from, long to, boolean forward, boolean evenExpired) {
+    if (!layout.timeIndexed()) {
+      return scan(null, null, from, to, forward, key -> true);
+    }
+    return source(
+        open -> {
+          long first =
+              Math.max(
+                  Math.max(0, from),
+                  evenExpired
+                      ? firstLiveSegment(open.streamTime(committedOnly)) * layout.intervalMs()
+                      : firstLiveTime(open));
+          long last = Math.min(to, Long.MAX_VALUE - 1);
+          return first > last
+              ? () -> null
+              : new IndexScan(
+                  open,
+                  open.cursor(
+                      KeyRange.between(
+                          layout.indexKey(first, new byte[0]),
+                          layout.indexKey(last + 1, new byte[0])),
+                      forward,
+                      committedOnly),
+                  forward);
+        });
+  }
+
+  /**
+   * Follows the time index to the entries. For the cache it sorts each segment's share of them by
+   * key first.
+   */
+  private final class IndexScan implements StoreIterator.Source<byte[]> {
+    private final OverlayCursor entries;
+    private final OverlayCursor index;
+    private final PriorityQueue<byte[]> entryKeys;
+    private boolean hasMore;
+
+    IndexScan(OpenStateStore open, OverlayCursor index, boolean forward) {
+      this.entries = open.cursor(layout.everything(false), true, committedOnly);
+      this.index = index;
+      this.entryKeys =
+          new PriorityQueue<>(
+              forward ? Arrays::compareUnsigned : (a, b) -> Arrays.compareUnsigned(b, a));
+      this.hasMore = index.seek(null);
+    }
+
+    @Override
+    public @Nullable KeyValue<byte[], byte[]> next() {
+      while (hasMore || !entryKeys.isEmpty()) {
+        for (;
+            hasMore
+                && (entryKeys.isEmpty()
+                    || (cached
+                        && layout.segmentAt(layout.timeOf(index.key()))
+                            == SegmentLayout.segmentOf(entryKeys.element())));
+            hasMore = index.next()) {
+          entryKeys.add(layout.entryKey(SegmentLayout.changelogKeyOf(index.key())));
+        }
+        byte[] key = entryKeys.remove();
+        if (entries.seek(key) && Arrays.equals(entries.key(), key)) {
+          return KeyValue.pair(key, entries.value());
+        }
+      }
+      return null;
+    }
+
+    @Override
+    public void close() {
+      index.close();
+      entries.close();
+    }
+  }
+
+  final KeyValueIterator<Windowed<Bytes>, byte[]> windowed(StoreIterator.Source<byte[]> source) {
+    return new StoreIterator<>(
+        this,
+        withKeys(
+            source,
+            key ->
+                new Windowed<>(
+                    Bytes.wrap(
+                        Arrays.copyOfRange(
+                            key, SegmentLayout.HEAD_BYTES, key.length - layout.suffixBytes())),
+                    windowOf(key))));
+  }
+
+  static <K> StoreIterator.Source<K> withKeys(
+      StoreIterator.Source<byte[]> source, Function<byte[], K> decode) {
+    return new StoreIterator.Source<>() {
+      @Override
+      public @Nullable KeyValue<K, byte[]> next() {
+        KeyValue<byte[], byte[]> entry = source.next();
+        return entry == null ? null : KeyValue.pair(decode.apply(entry.key), entry.value);
+      }
+
+      @Override
+      public void close() {
+        source.close();
+      }
+    };
+  }
+}
