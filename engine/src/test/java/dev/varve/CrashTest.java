@@ -23,11 +23,11 @@ class CrashTest {
   @EnumSource
   void whatComesBackIsAPrefixNoShorterThanPromised(Durability mode) {
     long crashes = 0;
-    for (int seed = 1; seed <= Effort.of(1, 3, 15); seed++) {
+    for (int seed = 1; seed <= Effort.of(1, 3, 27); seed++) {
       FileSystem fileSystem = List.of(FileSystem.values()).get((seed - 1) % 3);
       crashes += new CrashRun(seed, mode, fileSystem, operation -> false).run().crashes;
     }
-    assertThat(crashes).isGreaterThan(Effort.of(1000, 5_000, 40_000));
+    assertThat(crashes).isGreaterThan(Effort.of(1000, 5_000, 100_000));
     Effort.report("%s: %d simulated crashes", mode, crashes);
   }
 

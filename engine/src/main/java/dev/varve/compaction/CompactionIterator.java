@@ -66,7 +66,7 @@ public final class CompactionIterator extends InternalCursor {
    * @param inputTombstones the range tombstones that are being compacted with the source, or lie
    *     above it
    * @param allTombstones those of the whole tree
-   * @param isBaseLevel whether no deeper level can hold the key
+   * @param isBaseLevel whether no older run can hold the key
    */
   CompactionIterator(
       InternalCursor source,
@@ -146,14 +146,18 @@ public final class CompactionIterator extends InternalCursor {
 
   private boolean findSurvivor(boolean more) {
     for (; more && source.compareKey(end, end.length) < 0; more = source.next()) {
-      if (survives()) {
+      if (keepIfNeeded()) {
         return true;
       }
     }
     return false;
   }
 
-  private boolean survives() {
+  /**
+   * Makes the source's entry, or what it becomes, the current one. False if nothing of it is
+   * needed.
+   */
+  private boolean keepIfNeeded() {
     long sequence = Trailer.sequence(source.trailer());
     int stripe = stripeOf(sequence, snapshots);
     if (!lastKey.matches(source)) {
@@ -184,6 +188,8 @@ public final class CompactionIterator extends InternalCursor {
       heldTombstone = baseLevel ? sequence : NONE;
       return !baseLevel && keepTombstone(sequence);
     } else if (heldTombstone != NONE) {
+      // An older value survives, so the tombstone over it goes out first.
+
       keepTombstone(heldTombstone);
       heldTombstone = NONE;
       sourceIsNext = true;

@@ -10,7 +10,6 @@ import dev.varve.base.RangeTombstone;
 import dev.varve.base.RangeTombstones;
 import dev.varve.base.Visibility;
 import dev.varve.compaction.RangeTombstoneIterator.Fragment;
-import dev.varve.memtable.Memtable;
 import dev.varve.sstable.ReadPattern;
 import dev.varve.sstable.TableWriter;
 import dev.varve.task.StoreStatus;
@@ -83,7 +82,7 @@ final class CompactionJob {
     List<SortedRun> inputs = plan.inputs().stream().map(SortedRun::new).toList();
     int firstRun = version.runOf(plan.tables().get(0));
     // What a range tombstone further up hides is not worth writing again.
-    RangeTombstones tombstones =
+    RangeTombstones hiding =
         rangeTombstonesOf(
             Stream.concat(version.runs().subList(0, firstRun).stream(), inputs.stream()).toList());
     ReadPattern pattern = ReadPattern.once(inputs.size(), sizes.memtableBytes() / 8);
@@ -94,7 +93,7 @@ final class CompactionJob {
                     run ->
                         new RunCursor(
                             run.overlapping(span),
-                            table -> isDeleted(table, tombstones),
+                            table -> isDeleted(table, hiding),
                             Direction.FORWARD,
                             pattern))
                 .toList(),
@@ -117,7 +116,7 @@ final class CompactionJob {
           new OperandMerger(
               merged,
               snapshots,
-              tombstones,
+              hiding,
               older::isBaseLevelForKey,
               version::readBlob,
               version,
@@ -133,7 +132,7 @@ final class CompactionJob {
                 merged,
                 span.end(),
                 snapshots,
-                tombstones,
+                hiding,
                 rangeTombstonesOf(version.runs()),
                 older::isBaseLevelForKey,
                 nowMillis),
@@ -159,7 +158,7 @@ final class CompactionJob {
    * rewrite them.
    */
   private InternalCursor withoutShadowed(InternalCursor entries, int run) {
-    ReadView tablesOnly = ReadView.latest(new ReadState(new Memtable(0), null, version), 0);
+    ReadView tablesOnly = ReadView.latest(ReadState.ofTables(version), 0);
     Lookup lookup = new Lookup();
     return new InternalCursor() {
       @Override

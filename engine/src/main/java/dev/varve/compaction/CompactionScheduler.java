@@ -270,8 +270,10 @@ public final class CompactionScheduler {
   private @Nullable Running pick(CompactionPicker picker) {
     Optional<Compaction> byScore =
         automatic && rangeWentLast ? picker.pickByScore() : Optional.empty();
-    for (RangeCompaction range :
-        byScore.isEmpty() ? List.copyOf(ranges) : List.<RangeCompaction>of()) {
+    if (byScore.isPresent()) {
+      return start(byScore.get(), null, picker);
+    }
+    for (RangeCompaction range : List.copyOf(ranges)) {
       if (running.stream().noneMatch(compaction -> range.equals(compaction.stepOf))) {
         Optional<Compaction> step = range.nextStep(picker, sizes, versions);
         if (step.isPresent()) {
@@ -281,10 +283,7 @@ public final class CompactionScheduler {
         }
       }
     }
-    return byScore
-        .or(() -> pickAutomatic(picker))
-        .map(plan -> start(plan, null, picker))
-        .orElse(null);
+    return pickAutomatic(picker).map(plan -> start(plan, null, picker)).orElse(null);
   }
 
   private Optional<Compaction> pickAutomatic(CompactionPicker picker) {
@@ -342,6 +341,7 @@ public final class CompactionScheduler {
     return lastReason;
   }
 
+  /** The work of the running compactions counts too. */
   public long backlogBytes() {
     return new CompactionPicker(versions.current().version(), sizes, List.of(), Disk.UNLIMITED)
         .backlogBytes();

@@ -11,7 +11,6 @@ import dev.varve.base.StoredEntry;
 import dev.varve.base.Trailer;
 import dev.varve.base.ValueType;
 import dev.varve.base.Visibility;
-import dev.varve.memtable.Memtable;
 import dev.varve.version.Lookup;
 import dev.varve.version.ReadState;
 import dev.varve.version.ReadView;
@@ -190,8 +189,7 @@ final class OperandMerger extends InternalCursor {
     long sequence = Trailer.sequence(chain.trailer(0));
     Lookup.Summary summary = passedSummary;
     if (summary == null) {
-      summary =
-          lookup.summarize(ReadView.at(new ReadState(new Memtable(0), null, tree), sequence), key);
+      summary = lookup.summarize(ReadView.at(ReadState.ofTables(tree), sequence), key);
       if (summary == null) {
         return null;
       } else if (summary.shortValue() != null) {

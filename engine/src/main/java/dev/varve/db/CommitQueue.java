@@ -23,9 +23,12 @@ import org.jspecify.annotations.Nullable;
  * reader therefore sees all of a batch or none of it, and nothing that is not as durable as
  * promised.
  *
+ * <p>Two writes skip the log: an ingestion, and a range deletion on a full disk, which is visible
+ * before it is durable.
+ *
  * <p>This is group commit. Writers queue their batches and then contend for the write lock. Whoever
- * gets it is the leader, and commits the queue with one write and one sync, so the others mostly
- * find their work done.
+ * gets it is the leader, and commits a group from the queue with at most one sync, so the others
+ * mostly find their work done.
  *
  * <p>The invariant: a write that has left the queue is done before the leader lets go of the lock,
  * whether it was applied, turned away or failed.

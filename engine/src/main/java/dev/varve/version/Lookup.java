@@ -179,15 +179,16 @@ public final class Lookup {
    * rows, that run's cache comes first. Its filter says "maybe" to every key that the cache has, so
    * the order changes no verdict.
    */
-  private long searchTable(Table table, boolean askFilter, boolean mayReorder) {
-    boolean cacheFirst = mayReorder && cacheHitScore > 0;
+  private long searchTable(Table table, boolean askFilter, boolean mayAskCacheFirst) {
+    boolean cacheFirst = mayAskCacheFirst && cacheHitScore > 0;
     long answer = cacheFirst ? table.findCached(context, blocks) : GetContext.ABSENT;
     if (answer == GetContext.ABSENT && askFilter && !table.mightContain(context.hash(), blocks)) {
       answer = FILTERED;
     } else if (!cacheFirst) {
       answer = table.findCached(context, blocks);
     }
-    if (mayReorder) {
+    if (mayAskCacheFirst) {
+      // A hit is a trailer. ABSENT and FILTERED are negative.
       cacheHitScore =
           Math.max(
               -MAX_CACHE_HIT_SCORE,

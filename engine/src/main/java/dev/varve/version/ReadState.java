@@ -15,4 +15,9 @@ public record ReadState(Memtable active, @Nullable Memtable frozen, Version vers
   public List<Memtable> memtables() {
     return frozen == null ? List.of(active) : List.of(active, frozen);
   }
+
+  /** A version with nothing in memory above it. */
+  public static ReadState ofTables(Version version) {
+    return new ReadState(new Memtable(0), null, version);
+  }
 }

@@ -345,7 +345,7 @@ public final class VersionSet implements AutoCloseable {
   public void close() {
     if (!closedToReaders) {
       ReadState last = current;
-      ReadState none = new ReadState(new Memtable(0), null, last.version());
+      ReadState none = ReadState.ofTables(last.version());
       closedToReaders = true;
       current = none;
       release(last.version());

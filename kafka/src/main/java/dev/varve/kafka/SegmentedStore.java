@@ -59,6 +59,8 @@ abstract class SegmentedStore extends VarveStateStore {
    */
   private volatile long latestAtOpening;
 
+  private volatile SegmentFilters filters = new SegmentFilters(Long.MAX_VALUE);
+
   // The writer's own.
   private Runnable countDropped = () -> {};
   private long deletedBefore;
@@ -78,7 +80,14 @@ abstract class SegmentedStore extends VarveStateStore {
     this.layout = store.layout;
     this.cached = store.cached;
     this.latestAtOpening = store.latestAtOpening;
+    this.filters = store.filters;
   }
+
+  /**
+   * Whether its processor scans for a key with each record, which makes {@link SegmentFilters}
+   * worth keeping.
+   */
+  abstract boolean isScannedByKey();
 
   /** The window of a stored key. */
   abstract Window windowOf(byte[] key);
@@ -102,6 +111,9 @@ abstract class SegmentedStore extends VarveStateStore {
           entries.seekLast() ? SegmentLayout.segmentOf(entries.key()) * layout.intervalMs() : 0;
       latestAtOpening = start + Math.min(layout.intervalMs() - 1, Long.MAX_VALUE - start);
     }
+    filters =
+        new SegmentFilters(
+            isScannedByKey() ? layout.segmentAt(latestAtOpening) + 1 : Long.MAX_VALUE);
     if (open.changelog == Changelog.NONE && open.migration.hasRocksDbState()) {
       // With no changelog, RocksDB has the only copy.
       StateStore builtIn = settings.builtIn.get();
@@ -170,12 +182,22 @@ abstract class SegmentedStore extends VarveStateStore {
             open.metadata.streamTime = time;
           }
           if (layout.segmentAt(time) >= firstLiveSegment(open.metadata.streamTime)) {
-            layout.write(changelogKey, value, open::put);
+            write(changelogKey, value, open::put);
             deleteExpired(open);
           } else if (value != null) {
             countDropped.run();
           }
         });
+  }
+
+  private void write(byte[] changelogKey, byte @Nullable [] value, OpenStateStore.Writer writer) {
+    if (value != null) {
+      filters.add(
+          layout.segmentAt(layout.timeOf(changelogKey)),
+          changelogKey,
+          changelogKey.length - layout.suffixBytes());
+    }
+    layout.write(changelogKey, value, writer);
   }
 
   @Override
@@ -190,7 +212,7 @@ abstract class SegmentedStore extends VarveStateStore {
             records.forEach(
                 record -> {
                   if (layout.segmentAt(layout.timeOf(record.key)) >= firstLive) {
-                    layout.write(record.key, record.value, writer);
+                    write(record.key, record.value, writer);
                   }
                 }));
     deleteBefore(open, firstLive);
@@ -212,6 +234,7 @@ abstract class SegmentedStore extends VarveStateStore {
   private void deleteBefore(OpenStateStore open, long segment) {
     if (segment > deletedBefore) {
       open.db.write(layout.deletionBefore(segment));
+      filters.dropBefore(segment);
       deletedBefore = segment;
     }
   }
@@ -247,6 +270,12 @@ abstract class SegmentedStore extends VarveStateStore {
             return () -> null;
           }
           boolean oneKey = keyFrom != null && keyFrom.equals(keyTo);
+          var segments =
+              new SegmentFilters.Segments(layout.segmentAt(first), layout.segmentAt(last));
+          segments = keyFrom != null && oneKey ? filters.narrow(segments, keyFrom.get()) : segments;
+          if (segments.first() > segments.last()) {
+            return () -> null;
+          }
           byte[] lowest =
               keyFrom == null
                   ? new byte[0]
@@ -258,8 +287,8 @@ abstract class SegmentedStore extends VarveStateStore {
           return new SegmentScan(
               layout,
               range -> open.cursor(range, forward, committedOnly),
-              layout.segmentAt(first),
-              layout.segmentAt(last),
+              segments.first(),
+              segments.last(),
               lowest,
               highest,
               forward,

@@ -44,6 +44,11 @@ class VarveSessionStore extends SegmentedStore implements SessionStore<Bytes, by
         : this;
   }
 
+  @Override
+  boolean isScannedByKey() {
+    return true;
+  }
+
   private static byte[] changelogKey(Bytes key, long start, long end) {
     return ByteBuffer.allocate(bytesOf(key).length + SUFFIX_BYTES)
         .put(key.get())

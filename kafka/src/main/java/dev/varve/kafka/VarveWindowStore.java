@@ -62,6 +62,12 @@ class VarveWindowStore extends SegmentedStore implements WindowStore<Bytes, byte
         : this;
   }
 
+  /** Only joins keep duplicates. */
+  @Override
+  boolean isScannedByKey() {
+    return retainsDuplicates;
+  }
+
   private byte[] changelogKey(Bytes key, long start) {
     return ByteBuffer.allocate(bytesOf(key).length + SUFFIX_BYTES)
         .put(key.get())

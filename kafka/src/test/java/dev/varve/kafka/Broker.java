@@ -9,12 +9,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import kafka.tools.StorageTool;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.common.utils.Utils;
@@ -90,6 +93,24 @@ final class Broker implements AutoCloseable {
               Stream.of(names).map(name -> new NewTopic(name, partitions, (short) 1)).toList())
           .all()
           .get();
+      // If a partition turns a producer's first batch away and takes its second, the first is never
+      // accepted. So wait until each answers.
+      Map<TopicPartition, OffsetSpec> ends = new HashMap<>();
+      Stream.of(names)
+          .forEach(
+              name ->
+                  IntStream.range(0, partitions)
+                      .forEach(i -> ends.put(new TopicPartition(name, i), OffsetSpec.latest())));
+      Child.await(
+          "the topics",
+          () ->
+              admin
+                  .listOffsets(ends)
+                  .all()
+                  .toCompletionStage()
+                  .handle((offsets, failure) -> failure == null)
+                  .toCompletableFuture()
+                  .join());
     }
   }
 

@@ -156,4 +156,26 @@ class WindowStoreTest {
     restarted.close();
     store.close();
   }
+
+  @Test
+  void aTimestampedSupplierServesOneStoreOfTheDsl() {
+    StreamsBuilder builder = new StreamsBuilder();
+    builder.stream("in", Consumed.with(Serdes.String(), Serdes.String()))
+        .groupByKey()
+        .windowedBy(TimeWindows.ofSizeWithNoGrace(Duration.ofMinutes(1)))
+        .count(
+            Materialized.as(
+                VarveStores.timestampedWindowStore(
+                    "w", Duration.ofMinutes(1), Duration.ofMinutes(1), false)));
+    Properties config = new Properties();
+    config.put("state.dir", temp.toString());
+    try (TopologyTestDriver driver = new TopologyTestDriver(builder.build(), config)) {
+      driver
+          .createInputTopic("in", new StringSerializer(), new StringSerializer())
+          .pipeInput("k", "", 5);
+      assertThat(driver.<String, Long>getTimestampedWindowStore("w").fetch("k", 0).timestamp())
+          .isEqualTo(5);
+      assertThat(metric(driver, "writes-total")).isPositive();
+    }
+  }
 }
