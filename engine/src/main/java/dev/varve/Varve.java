@@ -287,7 +287,7 @@ public final class Varve implements StoreAccess, AutoCloseable {
    * copies them to another file system. If it fails, what it leaves does not open.
    */
   public void checkpoint(Path directory) {
-    db.checkpoint(directory);
+    db.copier().checkpoint(directory);
   }
 
   /**
@@ -297,7 +297,7 @@ public final class Varve implements StoreAccess, AutoCloseable {
    * has a full disk, and is safe to kill.
    */
   public BackupInfo backup(Path repository) {
-    return db.backup(repository);
+    return db.copier().backup(repository);
   }
 
   @Override

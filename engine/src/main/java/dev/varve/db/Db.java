@@ -1,8 +1,5 @@
 package dev.varve.db;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.varve.api.BackupInfo;
 import dev.varve.api.CompactionReason;
 import dev.varve.api.Durability;
 import dev.varve.api.Ingestion;
@@ -21,26 +18,18 @@ import dev.varve.compaction.RangeCompaction;
 import dev.varve.compaction.TableSettings;
 import dev.varve.compaction.TargetSizes;
 import dev.varve.disk.Disk;
-import dev.varve.disk.LocalDisk;
-import dev.varve.disk.MemoryDisk;
 import dev.varve.disk.PinnedDisk;
 import dev.varve.error.DiskFullException;
-import dev.varve.error.VarveException;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.task.Mutex;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
-import dev.varve.tools.Backup;
-import dev.varve.tools.BackupRepository;
-import dev.varve.tools.StoreCopy;
 import dev.varve.tools.Verifier;
 import dev.varve.version.Lookup;
 import dev.varve.version.ObsoleteFiles;
-import dev.varve.version.ReadState;
 import dev.varve.version.TableCache;
 import dev.varve.version.TableFile;
 import dev.varve.version.VersionSet;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -365,69 +354,8 @@ public final class Db implements AutoCloseable {
     new Verifier(versions, tables, status).verify(commits.liveLog(), options.readOnly(), progress);
   }
 
-  public void checkpoint(Path path) {
-    StoreDirectory target = outside(requireNonNull(path, "directory"));
-    target.checkEmpty();
-    if (!options.readOnly()) {
-      flush();
-    }
-    withFiles(
-        state -> {
-          StoreCopy.checkpoint(
-              directory(),
-              state.version(),
-              options.readOnly() ? state.active() : null,
-              target,
-              settings);
-          return target;
-        });
-  }
-
-  public BackupInfo backup(Path path) {
-    try (BackupRepository repository =
-        BackupRepository.openToAdd(
-            outside(requireNonNull(path, "repository")), scheduler, status::checkOpen)) {
-      Backup backup = new Backup(repository, tables, settings, status::checkOpen);
-      boolean flushed = tryFlush();
-      // Without a flush, the memtables go straight into the repository.
-      return withFiles(
-          state ->
-              backup.copy(
-                  state.version(),
-                  flushed
-                      ? state.version()
-                      : commits.withoutWriters(() -> backup.withMemtables(state))));
-    }
-  }
-
-  private boolean tryFlush() {
-    try {
-      if (!options.readOnly()) {
-        flush();
-      }
-      return !options.readOnly();
-    } catch (VarveException e) {
-      return false;
-    }
-  }
-
-  /** Another directory. For a store in memory it is on the real disk. */
-  private StoreDirectory outside(Path path) {
-    status.checkOpen();
-    return new StoreDirectory(
-        directory().disk() instanceof MemoryDisk ? new LocalDisk() : directory().disk(), path);
-  }
-
-  /** The state's files stay, and closing waits, until the work has ended. */
-  private <T> T withFiles(Function<ReadState, T> work) {
-    ReadState state = versions.acquire();
-    fileWork.incrementAndGet();
-    try {
-      return work.apply(state);
-    } finally {
-      versions.release(state.version());
-      endFileWork();
-    }
+  public DbCopier copier() {
+    return new DbCopier(this, tables, commits, scheduler, status, options.readOnly());
   }
 
   public StoreDirectory directory() {

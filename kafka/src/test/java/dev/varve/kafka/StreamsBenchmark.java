@@ -62,6 +62,7 @@ public final class StreamsBenchmark {
       broker.createTopics(numbers[2], TimedApplication.INPUT);
       StreamsBenchmark benchmark = new StreamsBenchmark(directory, broker, numbers[1], numbers[2]);
       benchmark.produce(numbers[0]);
+      benchmark.warmUpBroker();
       for (int round = 0; round < numbers[3]; round++) {
         for (String work : args[4].split(",", -1)) {
           benchmark.measure(Work.valueOf(work.toUpperCase(Locale.ROOT)), round, round % 2 == 0);
@@ -99,6 +100,22 @@ public final class StreamsBenchmark {
         median(figures),
         Collections.min(figures),
         Collections.max(figures));
+  }
+
+  /** Or whichever store went first would share its cores with the broker's JIT compiler. */
+  private void warmUpBroker() throws IOException {
+    try (Child app =
+        new Child(
+            directory.resolve("run.out"),
+            List.of(),
+            TimedApplication.class.getName(),
+            broker.address,
+            directory.resolve("warm-up"),
+            Work.SUM,
+            records / 4,
+            varveSettings)) {
+      app.awaitLine("result");
+    }
   }
 
   private void measure(Work work, int round, boolean varve) throws IOException {
