@@ -105,4 +105,23 @@ class ExplorerOwnStoreTest extends PageTest {
       assertThat(page.text("#history")).contains("the writer added", "and removed");
     }
   }
+
+  @Test
+  void anAddOverADeletedKeyIsLiveAndAScanLeadsToItsFirstBlock() {
+    Path data = temp.resolve("data");
+    try (Varve db = Varve.builder().manualCompaction().open(data)) {
+      db.put(utf8("hits"), new byte[8]);
+      db.flush();
+      db.delete(utf8("hits"));
+      db.flush();
+      db.add(utf8("hits"), 1);
+    }
+    explore(data);
+    page.type("#read-key", "h");
+    page.click("#scan");
+    page.click("#path button.block");
+    assertThat(page.text("#table-note")).startsWith("The scan starts in the block at ");
+    assertThat(page.count("#table-blocks li")).isEqualTo(1);
+    assertThat(page.count("#table-blocks mark")).isZero();
+  }
 }

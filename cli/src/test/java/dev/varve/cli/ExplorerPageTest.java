@@ -90,6 +90,8 @@ class ExplorerPageTest extends PageTest {
     assertThat(page.count("#probe i.probed.clear")).isZero();
     page.click("#compare");
     page.screenshot("explorer");
+    page.resize(1440, 810);
+    page.screenshot("readme");
 
     page.click("#use-filters");
     assertThat(page.text("#answer")).contains(page.count("#run-names span") + " blocks read");

@@ -74,6 +74,8 @@ class ExplorerTruthTest extends PageTest {
     page.type("#bits-per-key", "2");
     page.click("#refilter");
     assertThat(page.texts("#bars li span:first-child")).hasSize(3).endsWith("2 asked, 6.8 stored");
+    page.type("#bits-per-key", "0");
+    page.click("#refilter");
     assertThat(page.text("#bars-note")).contains("whole number of 512-bit lines");
   }
 

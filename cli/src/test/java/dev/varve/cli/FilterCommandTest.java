@@ -32,7 +32,7 @@ class FilterCommandTest {
     assertThat(Result.of("filter", "size", "--rate", "0.001", "--memory", "1.8 gb").out())
         .containsPattern("bloom +1,001,");
     assertThat(Result.of("filter", "size", "--keys", "1e9", "--memory", "500MB").out())
-        .contains("cuckoo    does not fit");
+        .contains("cuckoo     does not fit");
   }
 
   @Test

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.api.Explanation;
 import dev.varve.api.Snapshot;
 import dev.varve.api.Step;
+import dev.varve.api.Verdict;
 import dev.varve.base.StoredEntry;
 import dev.varve.base.StoredKey;
 import dev.varve.base.ValueType;
@@ -60,18 +61,29 @@ final class EntryFates {
   }
 
   private String ofNewest(StoredEntry entry) {
-    Step last = lastStep(store.inspector().explain(entry.key()));
+    Explanation lookup = store.inspector().explain(entry.key());
+    if (entry.type().isOperand() && usesOperandsHere(lookup)) {
+      return "";
+    }
+    Step last = lastStep(lookup);
     return switch (last.verdict()) {
       case RANGE_DELETED -> "deleted by a range";
       case EXPIRED -> isHere(last) ? "expired" : "overwritten";
       case DELETED -> isHere(last) ? "" : "deleted";
-      default ->
-          isHere(last) || (entry.type().isOperand() && reaches(entry.key())) ? "" : "overwritten";
+      default -> isHere(last) ? "" : "overwritten";
     };
   }
 
-  private boolean reaches(byte[] storedKey) {
-    return store.inspector().explain(storedKey).steps().stream().anyMatch(this::isHere);
+  /** A lookup goes on past operands, so its last verdict is that of what lies under them. */
+  private boolean usesOperandsHere(Explanation lookup) {
+    boolean hasNewer =
+        lookup.steps().stream()
+            .takeWhile(step -> !isHere(step))
+            .anyMatch(step -> step.verdict() == Verdict.OPERANDS);
+    return lookup.found()
+        && lookup.steps().stream()
+            .anyMatch(
+                step -> isHere(step) && !(hasNewer && step.verdict() == Verdict.RANGE_DELETED));
   }
 
   private boolean snapshotFindsHere(byte[] storedKey) {

@@ -99,9 +99,11 @@ final class Explorer {
   private JsonNode pulse(boolean follow) {
     if (follower != null && follow && lock.tryLock()) {
       try {
-        if (follower.catchUp(overview::toJson)) {
-          revision.incrementAndGet();
-        }
+        follower.catchUp(
+            () -> {
+              revision.incrementAndGet();
+              overview.toJson();
+            });
       } finally {
         lock.unlock();
       }

@@ -7,6 +7,7 @@ import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.Target;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps up with a store that another process writes. A read-only store shows one moment, so this
@@ -21,12 +22,17 @@ final class Follower {
    */
   private static final int REST_PER_WORK = 4;
 
+  /** Keys expire with no write, so even a quiet store counts as changed this often. */
+  private static final long REFRESH_NANOS = TimeUnit.SECONDS.toNanos(10);
+
   private record Moment(long sequence, List<TableInfo> tables) {}
 
   final History history = new History();
   private final DirectoryTarget target;
   private Moment seen;
   private long nextLookNanos = System.nanoTime();
+  private long seenNanos = nextLookNanos;
+  private @Nullable RuntimeException failure;
 
   Follower(DirectoryTarget target) {
     this.target = target;
@@ -45,24 +51,30 @@ final class Follower {
   }
 
   /**
-   * Returns whether the store has changed. If so it has run {@code redraw}, whose time counts as
-   * work.
+   * Runs {@code redraw}, whose time counts as work, if the store has changed. After a look has
+   * failed, it throws until one succeeds.
    */
-  boolean catchUp(Runnable redraw) {
+  void catchUp(Runnable redraw) {
     long start = System.nanoTime();
     if (start - nextLookNanos < 0) {
-      return false;
+      if (failure != null) {
+        throw failure;
+      }
+      return;
     }
     try {
       target.release();
       Moment now = moment();
-      if (now.equals(seen)) {
-        return false;
+      if (failure != null || !now.equals(seen) || start - seenNanos > REFRESH_NANOS) {
+        seen = now;
+        seenNanos = start;
+        history.compareWith(target.open(Target.Intent.READ).inspector(), false);
+        redraw.run();
       }
-      seen = now;
-      history.compareWith(target.open(Target.Intent.READ).inspector(), false);
-      redraw.run();
-      return true;
+      failure = null;
+    } catch (RuntimeException e) {
+      failure = e;
+      throw e;
     } finally {
       nextLookNanos =
           System.nanoTime()

@@ -70,6 +70,14 @@ final class TableDetail implements TableDump.Visitor {
             .findAny()
             .orElseThrow(
                 () -> new UserError("the store has no table " + ByteEncoding.quote(name) + " now"));
+    // A scan starts at the table's first key if its prefix sorts before that.
+    if (storedKey != null
+        && request.path("action").asText().equals("scan")
+        && table.properties().entries() > 0
+        && Keys.compare(storedKey, table.properties().smallest()) < 0) {
+      storedKey = table.properties().smallest();
+    }
+    byte[] wanted = storedKey;
     long offset =
         storedKey == null
                 || table.properties().entries() == 0
@@ -99,7 +107,7 @@ final class TableDetail implements TableDump.Visitor {
         .put("page", Math.max(0, Math.min(detail.wantedPage, pages - 1)))
         .put("partitions", detail.partitionCount)
         .put("foundOffset", offset)
-        .set("blocks", Json.array(detail.shown, block -> detail.toJson(block, fates, storedKey)));
+        .set("blocks", Json.array(detail.shown, block -> detail.toJson(block, fates, wanted)));
   }
 
   private JsonNode toJson(Block block, EntryFates fates, byte @Nullable [] storedKey) {

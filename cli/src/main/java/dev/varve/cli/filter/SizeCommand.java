@@ -30,7 +30,7 @@ import picocli.CommandLine.Spec;
     })
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class SizeCommand implements Runnable {
-  private static final String ROW = "%-9s %21s %12s %9s %7s %10s%n";
+  private static final String ROW = "%-10s %21s %12s %9s %7s %10s%n";
 
   @Spec private CommandSpec spec;
 
@@ -67,7 +67,7 @@ final class SizeCommand implements Runnable {
       table.append(
           size(type)
               .map(SizeCommand::row)
-              .orElse(String.format("%-9s does not fit%n", FilterCommand.nameOf(type))));
+              .orElse(String.format("%-10s does not fit%n", FilterCommand.nameOf(type))));
     }
     spec.commandLine().getOut().printf("%s", table);
   }

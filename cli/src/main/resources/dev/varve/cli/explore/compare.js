@@ -4,7 +4,7 @@ import { find, make, number } from "./dom.js";
 
 const MAX_BARS = 3;
 
-/** @type {Map<string, number>} */
+/** By the name of each bar: its blocks, and a note if it needs one. @type {Map<string, [number, string]>} */
 const tried = new Map();
 let subject = "";
 /** @type {Scratch | null} */
@@ -37,18 +37,19 @@ export async function compare(keyspace) {
   const differs = result.bitsPerKey > 0 && Math.abs(result.bitsPerKey / asked - 1) > 0.06;
   if (result.bitsPerKey > 0) {
     const kind = scratch?.ribbon ? "Ribbon, " : scratch && !scratch.uniform ? "shared, " : "";
-    const name = `${kind}${differs ? `${asked} asked, ${stored} stored` : `${stored} bits per key`}`;
+    const name = `${kind}${differs ? `${asked} asked, ${stored} stored` : `${stored} bits per key`}${scratch?.prefixes ? ", prefixes" : ""}`;
     tried.delete(name);
-    tried.set(name, result.blocksWithFilters);
+    const unit = scratch?.ribbon ? "blocks of 64 slots" : "512-bit lines";
+    const note = `A filter is a whole number of ${unit}, so a small table gets more or fewer bits per key than were asked for.`;
+    tried.set(name, [result.blocksWithFilters, differs ? note : ""]);
   }
-  find("#bars-note").textContent = differs
-    ? `A filter is a whole number of ${scratch?.ribbon ? "blocks of 64 slots" : "512-bit lines"}, so a small table gets more or fewer bits per key than were asked for.`
-    : "";
-  /** @type {[string, number][]} */
-  const rows = [["no filters", result.blocksWithout], ...[...tried].slice(-MAX_BARS)];
+  const bars = [...tried].slice(-MAX_BARS);
+  find("#bars-note").textContent = [...new Set(bars.map(([, [, note]]) => note))].join(" ").trim();
+  /** @type {[string, [number, string]][]} */
+  const rows = [["no filters", [result.blocksWithout, ""]], ...bars];
   find("#comparison h2").textContent = `Blocks read for ${number(result.keys)} absent keys`;
   find("#bars").replaceChildren(
-    ...rows.map(([name, blocks]) => {
+    ...rows.map(([name, [blocks]]) => {
       const bar = make("i", "");
       bar.style.width = `${(100 * blocks) / Math.max(1, result.blocksWithout)}%`;
       return make(

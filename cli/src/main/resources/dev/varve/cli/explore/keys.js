@@ -17,10 +17,7 @@ export async function refreshKeys() {
     keyspace: input("#keyspace").value,
     ...bounds,
     start: starts.at(-1),
-  }).catch((error) => {
-    bounds = { prefix: "", from: "", until: "" };
-    return /** @type {Error} */ (error);
-  });
+  }).catch((error) => /** @type {Error} */ (error));
   const entries = page instanceof Error ? [] : page.entries;
   next = page instanceof Error ? null : page.next;
   find("#browse-note").textContent =

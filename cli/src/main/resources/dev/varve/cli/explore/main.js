@@ -8,6 +8,7 @@ import { refreshKeys, wireKeys } from "./keys.js";
 import { follow, refreshLookup, restoreLookup } from "./lookup.js";
 import { drawRecent, showReplay } from "./recent.js";
 import { drawSummary } from "./summary.js";
+import { noteStoreChanged } from "./table.js";
 import { drawTree } from "./tree.js";
 
 const PLAY_MILLIS = 650;
@@ -23,6 +24,7 @@ let fills = [];
 
 /** @param {State} state */
 async function draw(state) {
+  if (state.revision !== shown?.revision) noteStoreChanged();
   drawControls(state);
   shown = state;
   noteTree(state, input("#keyspace").value);
@@ -92,11 +94,11 @@ async function pulse() {
   for (let lost = false; ; await pause(PULSE_MILLIS)) {
     try {
       const now = await ask("pulse", { follow: input("#follow").checked });
+      const behind = lost || now.revision !== shown?.revision;
       if (lost) announce("");
       lost = false;
       drawProgress(now.filled, now.toFill);
-      if (now.revision !== shown?.revision && busyMillis() === 0)
-        await enqueue(async () => draw(await ask("state")));
+      if (behind && busyMillis() === 0) await enqueue(async () => draw(await ask("state")));
     } catch (error) {
       lost = true;
       announce(/** @type {Error} */ (error).message, true);
@@ -177,13 +179,18 @@ on("#fill-form", "submit", async (typed) => {
 on("#step", "click", async () => draw(await ask("step")));
 on("#flush", "click", async () => draw(await ask("flush")));
 on("#compact", "click", async () => draw(await ask("compact")));
-on("#snapshot", "click", async () =>
-  draw(await ask(shown?.scratch?.snapshot === null ? "snapshot" : "release")),
-);
+find("#snapshot").addEventListener("click", () => {
+  const action = shown?.scratch?.snapshot === null ? "snapshot" : "release";
+  announce("");
+  enqueue(async () => draw(await ask(action)));
+});
 on("#refilter-form", "submit", async (typed) => {
   // Rebuilding flushes, so that comes first: the old filters and the new are then measured on one tree.
+  const measure = async () =>
+    shown?.runs.some((run) => run.tables.some((table) => table.keys > 0)) &&
+    compare(typed.keyspace).catch((error) => announce(error.message, true));
   await draw(await ask("flush"));
-  if (shown?.runs.length) await compare(typed.keyspace);
+  await measure();
   await draw(
     await ask("refilter", {
       bitsPerKey: Number(typed["bits-per-key"]),
@@ -191,7 +198,7 @@ on("#refilter-form", "submit", async (typed) => {
       prefixes: Boolean(typed.prefixes),
     }),
   );
-  if (shown?.runs.length) await compare(typed.keyspace);
+  await measure();
 });
 on("#crash", "click", async (typed) => {
   fills = [];

@@ -11,19 +11,25 @@ let shown = "";
 
 /**
  * @param {string} name
- * @param {{keyspace: string, key: string}} [wanted] a key whose block is to be shown
+ * @param {Question} [wanted] a key whose block is to be shown
  */
 export function openTable(name, wanted) {
   enqueue(async () => {
     shown = name;
     input("#table-key").value = wanted?.key ?? "";
-    await load({ keyspace: wanted?.keyspace, key: wanted?.key });
+    await load({ keyspace: wanted?.keyspace, key: wanted?.key, action: wanted?.action });
     dialog.showModal();
     find("#table-blocks").querySelector(".wanted, .found")?.scrollIntoView({ block: "nearest" });
   });
 }
 
-/** @param {{keyspace?: string, key?: string, page?: number, partition?: number}} request */
+/** Reading it again would close the block that someone is looking at. */
+export function noteStoreChanged() {
+  if (dialog.open)
+    find("#table-note").textContent = "The store may have changed since this was read.";
+}
+
+/** @param {{keyspace?: string, key?: string, action?: string, page?: number, partition?: number}} request */
 async function load(request) {
   const table = await ask("table", { name: shown, ...request }).catch((error) => {
     find("#table-note").textContent = error.message; // The dialog hides the page's own line for errors.
@@ -35,7 +41,9 @@ async function load(request) {
       ? ""
       : table.foundOffset < 0
         ? "That key lies outside this table's keys."
-        : `The index leads to the block at ${number(table.foundOffset)}, and the key ${isThere ? "is" : "is not"} in it.`;
+        : request.action === "scan"
+          ? `The scan starts in the block at ${number(table.foundOffset)}.`
+          : `The index leads to the block at ${number(table.foundOffset)}, and the key ${isThere ? "is" : "is not"} in it.`;
   find("#table-name").textContent = shown;
   find("#table-summary").textContent = table.summary ?? "";
   find("#table-sizes").replaceChildren(...Object.entries(table.sizes).map(share));

@@ -56,14 +56,20 @@ function drawAxis() {
   const strata = find("#strata");
   const width = find("#tree").offsetWidth;
   clearTimeout(axisTimer);
+  axisTimer = 0;
   if (input("#zoom").valueAsNumber === 0 || width === 0) return nameEdges(ends, "");
   nameEdges(["", ""], "");
   const from = strata.scrollLeft / width;
   const to = (strata.scrollLeft + strata.clientWidth - find("#run-names").offsetWidth) / width;
-  axisTimer = setTimeout(
-    () => enqueue(async () => nameEdges(await ask("axis", { from, to }), "about ")),
+  const timer = setTimeout(
+    () =>
+      enqueue(async () => {
+        const keys = await ask("axis", { from, to });
+        if (timer === axisTimer) nameEdges(keys, "about "); // Or the view has moved since.
+      }),
     AXIS_DELAY_MILLIS,
   );
+  axisTimer = timer;
 }
 
 /**
@@ -179,3 +185,4 @@ find("#zoom").addEventListener("input", () => {
   drawAxis();
 });
 find("#strata").addEventListener("scroll", drawAxis);
+new ResizeObserver(drawAxis).observe(find("#strata"));
