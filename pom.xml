@@ -442,7 +442,6 @@
       <id>long</id>
       <properties>
         <test.timeout.seconds>7200</test.timeout.seconds>
-        <forkCount>2</forkCount>
         <surefire.runOrder>reversealphabetical</surefire.runOrder>
       </properties>
       <build>

@@ -11,6 +11,11 @@
   <artifactId>varve-engine</artifactId>
   <description>The Varve key-value store</description>
 
+  <properties>
+    <!-- The simulations run one task at a time, so a second JVM has a core to use. -->
+    <forkCount>2</forkCount>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.varve</groupId>

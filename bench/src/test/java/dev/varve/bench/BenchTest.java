@@ -239,7 +239,7 @@ class BenchTest {
   @Test
   void libraryMeasuresEveryFilterAtAboutTheRateAskedFor() throws IOException {
     assertThat(measure("library", "--keys 20000 --rate 0.1"))
-        .hasSize(14)
+        .hasSize(16)
         .allSatisfy(
             row ->
                 assertThat(number(row, "false positive %"))
