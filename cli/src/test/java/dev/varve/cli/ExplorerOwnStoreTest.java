@@ -107,6 +107,40 @@ class ExplorerOwnStoreTest extends PageTest {
   }
 
   @Test
+  void aRedrawSparesAHalfTypedPageNumberAndWaitsForAPressedButton() {
+    Path data = temp.resolve("data");
+    try (Varve service = Varve.open(data)) {
+      service.put(utf8("long"), utf8("word ".repeat(100_000)));
+      explore(data);
+      page.click("#show-keys");
+      page.click("#entries button");
+      page.evaluate("document.querySelector('#value-page').focus()");
+      page.evaluate("document.querySelector('#value-page').value = '3'");
+      service.put(utf8("new"), utf8("1"));
+      page.await(() -> page.count("#entries button") == 2);
+      page.settle();
+      assertThat(page.evaluate("document.querySelector('#value-page').value")).isEqualTo("3");
+
+      Object order =
+          page.evaluate(
+              """
+              import("./api.js").then(async ({ ask }) => {
+                const order = [];
+                const send = (type) => document.querySelector("#entries button")
+                  .dispatchEvent(new PointerEvent(type, { bubbles: true }));
+                send("pointerdown");
+                const answer = ask("state").then(() => order.push("answer"));
+                for (let i = 0; i < 20; i++) await fetch("api.js", { cache: "no-store" });
+                order.push("release");
+                send("pointerup");
+                await answer;
+                return order.join();
+              })""");
+      assertThat(order).isEqualTo("release,answer");
+    }
+  }
+
+  @Test
   void anAddOverADeletedKeyIsLiveAndAScanLeadsToItsFirstBlock() {
     Path data = temp.resolve("data");
     try (Varve db = Varve.builder().manualCompaction().open(data)) {

@@ -2,6 +2,17 @@
 
 import { find } from "./dom.js";
 
+// A button that is redrawn between the press and the release gets no click, so answers wait for the release.
+let released = Promise.resolve();
+let release = () => {};
+addEventListener("pointerdown", ({ target }) => {
+  release();
+  if (target instanceof Element && target.closest("button"))
+    released = new Promise((resolve) => (release = () => void setTimeout(resolve)));
+});
+for (const type of ["pointerup", "pointercancel", "contextmenu", "blur"])
+  addEventListener(type, () => release());
+
 /**
  * @template {keyof Answers} A
  * @param {A} action
@@ -17,7 +28,9 @@ export async function ask(action, request = {}) {
     throw new Error("the explorer has stopped; start it again in the terminal");
   });
   if (!response.ok) throw new Error(await response.text());
-  return response.json();
+  const answer = await response.json();
+  await released;
+  return answer;
 }
 
 /** @type {(text: string, isError?: boolean) => void} */

@@ -62,8 +62,12 @@ export function drawBits(grid, bits, probed) {
  */
 export function drawPager(label, page, pages) {
   find(label).hidden = pages < 2;
-  input(`${label} input`).max = String(pages);
-  input(`${label} input`).value = String(page + 1);
+  const box = input(`${label} input`);
+  box.max = String(pages);
+  // A redraw of the same page leaves a half-typed number alone.
+  if (box !== document.activeElement || box.dataset.page !== String(page))
+    box.value = String(page + 1);
+  box.dataset.page = String(page);
   find(`${label} span`).textContent = `of ${number(pages)}`;
 }
 
