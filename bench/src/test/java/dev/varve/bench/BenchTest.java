@@ -1,5 +1,6 @@
 package dev.varve.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -226,8 +227,9 @@ class BenchTest {
     Path file =
         Files.write(
             dir.resolve("records"),
-            IntStream.range(0, 2000).mapToObj(i -> i + "\tcaf\u00e9 " + i % 7).toList());
-    assertThat(measure("peers", "--loads 1 --peers varve --records", file))
+            IntStream.range(0, 2000).mapToObj(i -> i + "\tcaf\u00e9 " + i % 7).toList(),
+            UTF_16);
+    assertThat(measure("peers", "--loads 1 --peers varve --encoding UTF-16 --records", file))
         .extracting(row -> row.get("work"))
         .contains("records 1: disk", "records 1: get", "records 1, Zstd: scan");
 

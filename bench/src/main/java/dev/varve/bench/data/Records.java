@@ -6,6 +6,7 @@ import dev.varve.base.Bytes;
 import dev.varve.base.Limits;
 import dev.varve.cli.io.TextFile;
 import dev.varve.cli.io.UserError;
+import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.NavigableMap;
@@ -28,9 +29,9 @@ public final class Records {
   }
 
   /** Of two lines with one key, the later counts. */
-  public static Records read(Path file) {
+  public static Records read(Path file, Charset encoding) {
     NavigableMap<byte[], byte[]> entries = new TreeMap<>(Arrays::compareUnsigned);
-    try (TextFile text = new TextFile(file, UTF_8)) {
+    try (TextFile text = new TextFile(file, encoding)) {
       text.forEachLine(
           (line, number) -> {
             int tab = line.indexOf('\t');

@@ -14,6 +14,7 @@ import dev.varve.cli.io.Program;
 import dev.varve.cli.io.ScratchDirectory;
 import dev.varve.cli.io.UserError;
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -71,8 +72,14 @@ public final class PeersCommand implements Callable<Integer> {
       names = "--records",
       paramLabel = "FILE",
       description =
-          "Measure your own data, in UTF-8: a key, a tab and a value on each line. May be repeated.")
+          "Measure your own data: a key, a tab and a value on each line, taken as they stand. May be repeated.")
   private List<Path> records = List.of();
+
+  @Option(
+      names = "--encoding",
+      paramLabel = "NAME",
+      description = "Of those files. Default: UTF-8.")
+  private Charset encoding = UTF_8;
 
   @Option(
       names = "--peers",
@@ -142,9 +149,9 @@ public final class PeersCommand implements Callable<Integer> {
       for (Path file : records) {
         UserError.check(
             Files.isRegularFile(file), "--records needs a file, and " + file + " is none");
-        Records read = Records.read(file);
+        Records read = Records.read(file, encoding);
         String label = "records " + (files.size() + 1);
-        files.add(new RecordsRuns(run, label, file.toAbsolutePath(), read.count()));
+        files.add(new RecordsRuns(run, label, file.toAbsolutePath(), encoding, read.count()));
         method.add(
             String.format(
                 Locale.ROOT,

@@ -2,6 +2,7 @@ package dev.varve.bench.peers;
 
 import dev.varve.bench.data.Mix;
 import dev.varve.bench.data.Records;
+import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.Arrays;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -27,6 +28,9 @@ public class RecordsBenchmark {
   @Param("")
   public String file;
 
+  @Param("UTF-8")
+  public String encoding;
+
   @Param("NONE")
   public Feature feature;
 
@@ -39,7 +43,7 @@ public class RecordsBenchmark {
   /** Compares every record that is there in full, which also fills the caches. */
   @Setup
   public void open(BenchmarkParams benchmark) {
-    records = Records.read(Path.of(file));
+    records = Records.read(Path.of(file), Charset.forName(encoding));
     engine = peer.openLsm(Path.of(directory), feature);
     for (int i = 0; benchmark.getMode() != Mode.SingleShotTime && i < records.count(); i++) {
       if (!Arrays.equals(engine.get(records.key(i)), records.value(i))) {

@@ -1,6 +1,7 @@
 package dev.varve.bench.peers;
 
 import dev.varve.bench.harness.Measurement;
+import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Predicate;
@@ -11,7 +12,7 @@ import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
  * The rows for one file of a user's records. Its label goes into the table, so it is not the file's
  * name.
  */
-record RecordsRuns(PeersRun run, String label, Path file, int count) {
+record RecordsRuns(PeersRun run, String label, Path file, Charset encoding, int count) {
   private static final String STORE = "records";
 
   void measure(Feature feature) {
@@ -20,7 +21,11 @@ record RecordsRuns(PeersRun run, String label, Path file, int count) {
     Predicate<Peer> fits = peer -> feature != Feature.ZSTD || peer != Peer.ROCKS_MMAP;
     List<Peer> writers = run.among(PeersRun.WRITERS).stream().filter(fits).toList();
     UnaryOperator<ChainedOptionsBuilder> onFile =
-        options -> options.param("file", file.toString()).param("feature", feature.name());
+        options ->
+            options
+                .param("file", file.toString())
+                .param("encoding", encoding.name())
+                .param("feature", feature.name());
 
     run.load(
             name + ": put",
