@@ -131,8 +131,8 @@
       <id>kafka-bench</id>
       <properties>
         <bench.works>sum,window,session,join,sum_exactly_once</bench.works>
-        <bench.keys>2000000</bench.keys>
-        <bench.records>8000000</bench.records>
+        <bench.keys>3000000</bench.keys>
+        <bench.records>12000000</bench.records>
         <bench.partitions>4</bench.partitions>
         <bench.rounds>3</bench.rounds>
       </properties>
