@@ -101,10 +101,11 @@ class FailureTest {
     if (failure != null && workload.isOpen) {
       // A failed read of the caller's own, as for a condition, leaves the store as good as it was.
       // So does an ingestion that fails before its commit.
-      boolean sorting =
+      boolean callersOwn =
           Arrays.stream(failure.getStackTrace())
-              .anyMatch(frame -> frame.getClassName().endsWith("ExternalSorter"));
-      if (!fault.readsTable() && !sorting) {
+              .anyMatch(
+                  frame -> frame.getClassName().matches(".*[.](ExternalSorter|DbScan.*|DbReader)"));
+      if (!fault.readsTable() && !callersOwn) {
         assertThatThrownBy(() -> workload.db.put(Rig.key(0), Rig.value(0)))
             .hasMessageContaining("(simulated)");
       }

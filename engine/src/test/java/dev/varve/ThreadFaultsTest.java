@@ -137,6 +137,8 @@ class ThreadFaultsTest {
               .durability(Durability.UNLOGGED)
               .memtableBytes(1024)
               .open(Rig.DIR, disk, new ThreadScheduler());
+      // A decider waits under the disk's lock, which the writer needs to ask for free space.
+      disk.beforeEachOperation(outcome::join);
       disk.decideBy(operation -> outcome.join());
       writer =
           Threads.start(() -> IntStream.range(0, 1_000_000).forEach(i -> db.put(key(i), value(i))));
