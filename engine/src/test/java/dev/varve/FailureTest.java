@@ -10,7 +10,6 @@ import dev.varve.error.VarveException;
 import dev.varve.testkit.Operation;
 import dev.varve.testkit.SimulatedDisk;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -64,13 +63,13 @@ class FailureTest {
         case RENAME -> fate != Operation.Fate.LATE_ERROR;
         case CLOSE ->
             operation.path().endsWith("MANIFEST") || operation.path().toString().endsWith(".log");
-        default -> readsTable();
+        default -> reads(".sst");
       };
     }
 
-    boolean readsTable() {
+    boolean reads(String suffix) {
       return (operation.type() == Operation.Type.READ || operation.type() == Operation.Type.OPEN)
-          && operation.path().toString().endsWith(".sst");
+          && operation.path().toString().endsWith(suffix);
     }
 
     Function<Operation, Operation.Fate> fates() {
@@ -101,11 +100,9 @@ class FailureTest {
     if (failure != null && workload.isOpen) {
       // A failed read of the caller's own, as for a condition, leaves the store as good as it was.
       // So does an ingestion that fails before its commit.
-      boolean callersOwn =
-          Arrays.stream(failure.getStackTrace())
-              .anyMatch(
-                  frame -> frame.getClassName().matches(".*[.](ExternalSorter|DbScan.*|DbReader)"));
-      if (!fault.readsTable() && !callersOwn) {
+      boolean beforeCommit =
+          workload.failedInIngestion() && !fault.operation.path().endsWith("MANIFEST");
+      if (!fault.reads(".sst") && !fault.reads(".blob") && !beforeCommit) {
         assertThatThrownBy(() -> workload.db.put(Rig.key(0), Rig.value(0)))
             .hasMessageContaining("(simulated)");
       }

@@ -75,6 +75,7 @@ class HeapTest {
         assertThat(kept).toIterable().hasSize(100);
         assertThat(keptSnapshot.get(key(2))).isEqualTo(value(2));
         db.compact();
+        db.awaitIdle(); // A background compaction has an output that is not yet among the tables.
         assertThat(new java.io.File(args[0]).list((parent, name) -> name.endsWith(".sst")))
             .hasSameSizeAs(db.tables());
       }

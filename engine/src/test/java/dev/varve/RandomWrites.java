@@ -37,6 +37,9 @@ final class RandomWrites {
   /** A few keys get most of the adds, so that those pile up. */
   private final List<byte[]> counters;
 
+  /** True during an ingestion, and after one that has thrown. */
+  boolean ingesting;
+
   RandomWrites(
       Model model,
       Random random,
@@ -190,6 +193,7 @@ final class RandomWrites {
             .toList();
     entries.forEach(entry -> model.set(name, entry.key(), entry.value(), Deadlines.NEVER));
     return db -> {
+      ingesting = true;
       try (Ingestion load = db.ingest()) {
         KeyspaceLoader keyspace = name.isEmpty() ? load : load.keyspace(name);
         entries.forEach(entry -> keyspace.put(entry.key(), entry.value()));
@@ -197,6 +201,7 @@ final class RandomWrites {
             .isEqualTo(
                 entries.stream().map(entry -> ByteBuffer.wrap(entry.key())).distinct().count());
       }
+      ingesting = false;
     };
   }
 

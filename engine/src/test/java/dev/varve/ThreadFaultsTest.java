@@ -130,7 +130,7 @@ class ThreadFaultsTest {
     final Varve db;
     final CompletableFuture<Void> writer;
 
-    StuckDisk() {
+    StuckDisk() throws InterruptedException {
       SimulatedDisk disk = new SimulatedDisk();
       db =
           Varve.builder()
@@ -143,7 +143,8 @@ class ThreadFaultsTest {
       writer =
           Threads.start(() -> IntStream.range(0, 1_000_000).forEach(i -> db.put(key(i), value(i))));
       while (db.stats().stallTime().toMillis() < 20) {
-        LockSupport.parkNanos(1_000_000);
+        assertThat(writer).isNotDone();
+        Thread.sleep(1);
       }
       assertThat(writer).isNotDone();
       assertThat(db.get(key(0))).isEqualTo(value(0));
@@ -151,7 +152,7 @@ class ThreadFaultsTest {
   }
 
   @Test
-  void aStalledWriterShowsInTheStatisticsAndGetsTheCause() {
+  void aStalledWriterShowsInTheStatisticsAndGetsTheCause() throws InterruptedException {
     StuckDisk stuck = new StuckDisk();
     stuck.outcome.complete(Operation.Fate.NO_SPACE);
     assertThatThrownBy(stuck.writer::join).hasMessageContaining("No space left on device");
@@ -159,7 +160,7 @@ class ThreadFaultsTest {
   }
 
   @Test
-  void closeWakesAStalledWriter() {
+  void closeWakesAStalledWriter() throws InterruptedException {
     StuckDisk stuck = new StuckDisk();
     CompletableFuture<Void> closing = Threads.start(stuck.db::close);
     assertThatThrownBy(stuck.writer::join).hasMessageContaining("is closed");

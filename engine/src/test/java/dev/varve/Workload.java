@@ -77,6 +77,10 @@ final class Workload {
         .filter(FilterPolicy.bloom(10).withPrefixes(Prefixes.ofLength(10)));
   }
 
+  boolean failedInIngestion() {
+    return writes.ingesting;
+  }
+
   Promise promise() {
     return new Promise(
         durable, mode == Durability.UNLOGGED ? durable : acknowledged, states.size() - 1);
