@@ -48,18 +48,29 @@ abstract class SegmentedStore extends VarveStateStore {
     }
   }
 
+  /**
+   * What each opening finds out. A committed view shares it, since it may be kept across several.
+   */
+  private static final class Opening {
+    volatile SegmentLayout layout;
+    volatile boolean cached;
+
+    /**
+     * A kill can leave entries that are later than the stored stream time. None of those is later
+     * than this.
+     */
+    volatile long latestTime;
+
+    volatile SegmentFilters filters = new SegmentFilters(Long.MAX_VALUE);
+
+    Opening(SegmentLayout layout) {
+      this.layout = layout;
+    }
+  }
+
   private final Settings settings;
   private final String kind;
-  private volatile SegmentLayout layout;
-  private volatile boolean cached;
-
-  /**
-   * A kill can leave entries that are later than the stored stream time. None of those is later
-   * than this.
-   */
-  private volatile long latestAtOpening;
-
-  private volatile SegmentFilters filters = new SegmentFilters(Long.MAX_VALUE);
+  private final Opening opening;
 
   // The writer's own.
   private Runnable countDropped = () -> {};
@@ -69,18 +80,20 @@ abstract class SegmentedStore extends VarveStateStore {
     super(settings.name, settings.format);
     this.settings = settings;
     this.kind = kind;
-    this.layout =
-        new SegmentLayout(0, settings.segmentIntervalMs(), settings.emitsOnClose, suffixBytes);
+    this.opening =
+        new Opening(
+            new SegmentLayout(0, settings.segmentIntervalMs(), settings.emitsOnClose, suffixBytes));
   }
 
   SegmentedStore(SegmentedStore store) {
     super(store);
     this.settings = store.settings;
     this.kind = store.kind;
-    this.layout = store.layout;
-    this.cached = store.cached;
-    this.latestAtOpening = store.latestAtOpening;
-    this.filters = store.filters;
+    this.opening = store.opening;
+  }
+
+  private SegmentLayout layout() {
+    return opening.layout;
   }
 
   /**
@@ -102,18 +115,18 @@ abstract class SegmentedStore extends VarveStateStore {
 
   @Override
   final void prepare(OpenStateStore open, StateStore root) {
-    cached = Internals.isCached(root, open.context);
+    opening.cached = Internals.isCached(root, open.context);
     countDropped = Internals.droppedRecordCounter(open.context);
     deletedBefore = 0;
     adoptLayout(open);
-    try (Cursor entries = open.db.cursor(layout.everything(false))) {
+    try (Cursor entries = open.db.cursor(layout().everything(false))) {
       long start =
-          entries.seekLast() ? SegmentLayout.segmentOf(entries.key()) * layout.intervalMs() : 0;
-      latestAtOpening = start + Math.min(layout.intervalMs() - 1, Long.MAX_VALUE - start);
+          entries.seekLast() ? SegmentLayout.segmentOf(entries.key()) * layout().intervalMs() : 0;
+      opening.latestTime = start + Math.min(layout().intervalMs() - 1, Long.MAX_VALUE - start);
     }
-    filters =
+    opening.filters =
         new SegmentFilters(
-            isScannedByKey() ? layout.segmentAt(latestAtOpening) + 1 : Long.MAX_VALUE);
+            isScannedByKey() ? layout().segmentAt(opening.latestTime) + 1 : Long.MAX_VALUE);
     if (open.changelog == Changelog.NONE && open.migration.hasRocksDbState()) {
       // With no changelog, RocksDB has the only copy.
       StateStore builtIn = settings.builtIn.get();
@@ -134,24 +147,25 @@ abstract class SegmentedStore extends VarveStateStore {
    */
   private void adoptLayout(OpenStateStore open) {
     String text = open.metadata.layout();
-    SegmentLayout old = text == null ? layout : SegmentLayout.parse(text, layout.suffixBytes());
-    layout = layout.withTag(old.tag());
-    if (!layout.equals(old)) {
-      layout = layout.withTag(2 - old.tag());
-      open.db.deleteRange(layout.everything(true));
+    SegmentLayout old = text == null ? layout() : SegmentLayout.parse(text, layout().suffixBytes());
+    opening.layout = layout().withTag(old.tag());
+    if (!layout().equals(old)) {
+      opening.layout = layout().withTag(2 - old.tag());
+      open.db.deleteRange(layout().everything(true));
       try (Scan scan = open.db.scan(old.everything(false))) {
         open.writeCommitted(
             writer ->
                 scan.forEach(
                     entry ->
-                        layout.write(
-                            SegmentLayout.changelogKeyOf(entry.key()), entry.value(), writer)));
+                        layout()
+                            .write(
+                                SegmentLayout.changelogKeyOf(entry.key()), entry.value(), writer)));
       }
     }
-    if (!layout.format().equals(text)) {
-      open.metadata.setLayout(layout.format());
+    if (!layout().format().equals(text)) {
+      open.metadata.setLayout(layout().format());
     }
-    KeyRange unused = layout.withTag(2 - layout.tag()).everything(true);
+    KeyRange unused = layout().withTag(2 - layout().tag()).everything(true);
     try (Cursor left = open.db.cursor(unused)) {
       if (left.seekFirst()) {
         open.db.deleteRange(unused);
@@ -160,7 +174,7 @@ abstract class SegmentedStore extends VarveStateStore {
   }
 
   private long firstLiveSegment(long streamTime) {
-    return layout.segmentAt(streamTime - settings.retentionMs);
+    return layout().segmentAt(streamTime - settings.retentionMs);
   }
 
   /**
@@ -177,11 +191,11 @@ abstract class SegmentedStore extends VarveStateStore {
   final void put(byte[] changelogKey, byte @Nullable [] value) {
     run(
         open -> {
-          long time = layout.timeOf(changelogKey);
+          long time = layout().timeOf(changelogKey);
           if (time > open.metadata.streamTime) {
             open.metadata.streamTime = time;
           }
-          if (layout.segmentAt(time) >= firstLiveSegment(open.metadata.streamTime)) {
+          if (layout().segmentAt(time) >= firstLiveSegment(open.metadata.streamTime)) {
             write(changelogKey, value, open::put);
             deleteExpired(open);
           } else if (value != null) {
@@ -192,26 +206,24 @@ abstract class SegmentedStore extends VarveStateStore {
 
   private void write(byte[] changelogKey, byte @Nullable [] value, OpenStateStore.Writer writer) {
     if (value != null) {
-      filters.add(
-          layout.segmentAt(layout.timeOf(changelogKey)),
+      opening.filters.add(
+          layout().segmentAt(layout().timeOf(changelogKey)),
           changelogKey,
-          changelogKey.length - layout.suffixBytes());
+          changelogKey.length - layout().suffixBytes());
     }
-    layout.write(changelogKey, value, writer);
+    layout().write(changelogKey, value, writer);
   }
 
   @Override
   final void restore(OpenStateStore open, Collection<KeyValue<byte[], byte[]>> records) {
-    open.metadata.streamTime =
-        records.stream()
-            .mapToLong(record -> layout.timeOf(record.key))
-            .reduce(open.metadata.streamTime, Math::max);
+    open.metadata.beforeRestore(
+        records.stream().mapToLong(record -> layout().timeOf(record.key)).max().orElse(-1));
     long firstLive = firstLiveSegment(open.metadata.streamTime);
     open.writeCommitted(
         writer ->
             records.forEach(
                 record -> {
-                  if (layout.segmentAt(layout.timeOf(record.key)) >= firstLive) {
+                  if (layout().segmentAt(layout().timeOf(record.key)) >= firstLive) {
                     write(record.key, record.value, writer);
                   }
                 }));
@@ -233,8 +245,8 @@ abstract class SegmentedStore extends VarveStateStore {
 
   private void deleteBefore(OpenStateStore open, long segment) {
     if (segment > deletedBefore) {
-      open.db.write(layout.deletionBefore(segment));
-      filters.dropBefore(segment);
+      open.db.write(layout().deletionBefore(segment));
+      opening.filters.dropBefore(segment);
       deletedBefore = segment;
     }
   }
@@ -242,9 +254,9 @@ abstract class SegmentedStore extends VarveStateStore {
   final byte @Nullable [] get(byte[] changelogKey) {
     return call(
         open ->
-            layout.timeOf(changelogKey) < firstLiveTime(open)
+            layout().timeOf(changelogKey) < firstLiveTime(open)
                 ? null
-                : open.get(layout.entryKey(changelogKey), committedOnly));
+                : open.get(layout().entryKey(changelogKey), committedOnly));
   }
 
   /**
@@ -265,14 +277,17 @@ abstract class SegmentedStore extends VarveStateStore {
           long first = Math.max(Math.max(0, from), firstLiveTime(open));
           // Without a tight bound on the time, the scan of a key would pass over all longer keys
           // that start with it.
-          long last = Math.min(to, Math.max(latestAtOpening, open.streamTime(false)));
+          long last = Math.min(to, Math.max(opening.latestTime, open.streamTime(false)));
           if (first > last || (keyFrom != null && keyTo != null && keyFrom.compareTo(keyTo) > 0)) {
             return () -> null;
           }
           boolean oneKey = keyFrom != null && keyFrom.equals(keyTo);
           var segments =
-              new SegmentFilters.Segments(layout.segmentAt(first), layout.segmentAt(last));
-          segments = keyFrom != null && oneKey ? filters.narrow(segments, keyFrom.get()) : segments;
+              new SegmentFilters.Segments(layout().segmentAt(first), layout().segmentAt(last));
+          segments =
+              keyFrom != null && oneKey
+                  ? opening.filters.narrow(segments, keyFrom.get())
+                  : segments;
           if (segments.first() > segments.last()) {
             return () -> null;
           }
@@ -285,7 +300,7 @@ abstract class SegmentedStore extends VarveStateStore {
                   ? withSuffix(keyTo.get(), last, -1)
                   : highestUpTo(keyTo, last);
           return new SegmentScan(
-              layout,
+              layout(),
               range -> open.cursor(range, forward, committedOnly),
               segments.first(),
               segments.last(),
@@ -293,8 +308,8 @@ abstract class SegmentedStore extends VarveStateStore {
               highest,
               forward,
               key ->
-                  layout.timeOf(key) >= first
-                      && layout.timeOf(key) <= last
+                  layout().timeOf(key) >= first
+                      && layout().timeOf(key) <= last
                       && (keyFrom == null || compareKey(key, keyFrom) >= 0)
                       && (keyTo == null || compareKey(key, keyTo) <= 0)
                       && wanted.test(key));
@@ -308,7 +323,7 @@ abstract class SegmentedStore extends VarveStateStore {
   }
 
   private byte[] withSuffix(byte[] key, long time, int fill) {
-    byte[] bound = Arrays.copyOf(key, key.length + layout.suffixBytes());
+    byte[] bound = Arrays.copyOf(key, key.length + layout().suffixBytes());
     Arrays.fill(bound, key.length, bound.length, (byte) fill);
     return ByteBuffer.wrap(bound).putLong(key.length, time).array();
   }
@@ -338,7 +353,7 @@ abstract class SegmentedStore extends VarveStateStore {
     return Arrays.compareUnsigned(
         storedKey,
         SegmentLayout.HEAD_BYTES,
-        storedKey.length - layout.suffixBytes(),
+        storedKey.length - layout().suffixBytes(),
         key.get(),
         0,
         key.get().length);
@@ -352,7 +367,7 @@ abstract class SegmentedStore extends VarveStateStore {
    */
   final StoreIterator.Source<byte[]> scanByTime(
       long from, long to, boolean forward, boolean evenExpired) {
-    if (!layout.timeIndexed()) {
+    if (!layout().timeIndexed()) {
       return scan(null, null, from, to, forward, key -> true);
     }
     return source(
@@ -361,7 +376,7 @@ abstract class SegmentedStore extends VarveStateStore {
               Math.max(
                   Math.max(0, from),
                   evenExpired
-                      ? firstLiveSegment(open.streamTime(committedOnly)) * layout.intervalMs()
+                      ? firstLiveSegment(open.streamTime(committedOnly)) * layout().intervalMs()
                       : firstLiveTime(open));
           long last = Math.min(to, Long.MAX_VALUE - 1);
           return first > last
@@ -370,8 +385,8 @@ abstract class SegmentedStore extends VarveStateStore {
                   open,
                   open.cursor(
                       KeyRange.between(
-                          layout.indexKey(first, new byte[0]),
-                          layout.indexKey(last + 1, new byte[0])),
+                          layout().indexKey(first, new byte[0]),
+                          layout().indexKey(last + 1, new byte[0])),
                       forward,
                       committedOnly),
                   forward);
@@ -389,7 +404,7 @@ abstract class SegmentedStore extends VarveStateStore {
     private boolean hasMore;
 
     IndexScan(OpenStateStore open, OverlayCursor index, boolean forward) {
-      this.entries = open.cursor(layout.everything(false), true, committedOnly);
+      this.entries = open.cursor(layout().everything(false), true, committedOnly);
       this.index = index;
       this.entryKeys =
           new PriorityQueue<>(
@@ -403,11 +418,11 @@ abstract class SegmentedStore extends VarveStateStore {
         for (;
             hasMore
                 && (entryKeys.isEmpty()
-                    || (cached
-                        && layout.segmentAt(layout.timeOf(index.key()))
+                    || (opening.cached
+                        && layout().segmentAt(layout().timeOf(index.key()))
                             == SegmentLayout.segmentOf(entryKeys.element())));
             hasMore = index.next()) {
-          entryKeys.add(layout.entryKey(SegmentLayout.changelogKeyOf(index.key())));
+          entryKeys.add(layout().entryKey(SegmentLayout.changelogKeyOf(index.key())));
         }
         byte[] key = entryKeys.remove();
         if (entries.seek(key) && Arrays.equals(entries.key(), key)) {
@@ -433,7 +448,7 @@ abstract class SegmentedStore extends VarveStateStore {
                 new Windowed<>(
                     Bytes.wrap(
                         Arrays.copyOfRange(
-                            key, SegmentLayout.HEAD_BYTES, key.length - layout.suffixBytes())),
+                            key, SegmentLayout.HEAD_BYTES, key.length - layout().suffixBytes())),
                     windowOf(key))));
   }
 

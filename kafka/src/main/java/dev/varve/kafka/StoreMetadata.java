@@ -57,11 +57,13 @@ final class StoreMetadata {
   private final Position position = Position.emptyPosition();
 
   /**
-   * The latest time of any entry of a window or session store, and the same as of the last commit.
+   * The latest time of any entry of a window or session store, and the same of the entries that a
+   * commit or a restore brought.
    */
   volatile long streamTime = -1;
 
   volatile long committedStreamTime = -1;
+  private long storedStreamTime = -1;
   private boolean marked;
   private boolean writtenSinceCommit;
 
@@ -153,7 +155,7 @@ final class StoreMetadata {
     } else if (key.startsWith(POSITION)) {
       position.withComponent(parts[1], Integer.parseInt(parts[2]), Long.parseLong(value));
     } else if (key.equals(STREAM_TIME)) {
-      streamTime = committedStreamTime = Long.parseLong(value);
+      streamTime = committedStreamTime = storedStreamTime = Long.parseLong(value);
     }
   }
 
@@ -168,6 +170,12 @@ final class StoreMetadata {
 
   void beforeBufferedWrite() {
     writtenSinceCommit = true;
+  }
+
+  /** Restored records are committed, so both stream times follow them. */
+  void beforeRestore(long latestTime) {
+    streamTime = Math.max(streamTime, latestTime);
+    committedStreamTime = Math.max(committedStreamTime, latestTime);
   }
 
   /** Whether Kafka could rebuild the store. */
@@ -213,7 +221,7 @@ final class StoreMetadata {
                     batch.put(entries, key(POSITION, topic, partition), bytes(offset.toString())));
       }
     }
-    if (streamTime != committedStreamTime) {
+    if (streamTime != storedStreamTime) {
       batch.put(entries, bytes(STREAM_TIME), bytes(Long.toString(streamTime)));
     }
     if (marked && unmark) {
@@ -221,7 +229,7 @@ final class StoreMetadata {
     }
     db.write(batch);
     marked &= !unmark;
-    committedStreamTime = streamTime;
+    committedStreamTime = storedStreamTime = streamTime;
     writtenSinceCommit = false;
     awaitsFullRestore = false;
   }
@@ -231,8 +239,9 @@ final class StoreMetadata {
    * after the last commit, so the marker then stays.
    */
   void beforeClose(boolean keepsUncommitted) {
-    if (keepsUncommitted && streamTime != committedStreamTime) {
-      entries.put(bytes(STREAM_TIME), bytes(Long.toString(streamTime)));
+    long keptTime = keepsUncommitted ? streamTime : committedStreamTime;
+    if (keptTime != storedStreamTime) {
+      entries.put(bytes(STREAM_TIME), bytes(Long.toString(keptTime)));
     }
     if (marked && !writtenSinceCommit) {
       entries.delete(bytes(UNCOMMITTED));

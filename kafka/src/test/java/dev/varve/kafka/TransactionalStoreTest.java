@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -23,6 +24,8 @@ import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
+import org.apache.kafka.streams.kstream.Windowed;
+import org.apache.kafka.streams.kstream.internals.SessionWindow;
 import org.apache.kafka.streams.query.KeyQuery;
 import org.apache.kafka.streams.query.PositionBound;
 import org.apache.kafka.streams.query.QueryConfig;
@@ -186,16 +189,67 @@ class TransactionalStoreTest {
         VarveStores.windowStore("w", Duration.ofMinutes(9), Duration.ofMinutes(1), false).get();
     store.init(task, store);
     store.put(KEY, new byte[] {1}, 400_000);
-    task.restorer.restoreAll(
-        List.of(
-            KeyValue.pair(
-                ByteBuffer.allocate(13).put(KEY.get()).putLong(400_000).array(), new byte[] {2})));
+    task.restorer.restoreAll(windowsAt(KEY, 400_000));
     for (IsolationLevel level : IsolationLevel.values()) {
       assertThat(
               drain(store.readOnly(level).fetch(KEY, Instant.EPOCH, Instant.ofEpochSecond(1000))))
           .containsExactly("400000=2");
     }
     store.close();
+  }
+
+  private static List<KeyValue<byte[], byte[]>> windowsAt(Bytes key, long... starts) {
+    return Arrays.stream(starts)
+        .mapToObj(start -> ByteBuffer.allocate(13).put(key.get()).putLong(start).array())
+        .map(changelogKey -> KeyValue.pair(changelogKey, new byte[] {2}))
+        .toList();
+  }
+
+  @Test
+  void restoredRecordsAdvanceTheCommittedStreamTime() {
+    Task task = transactional(new Task(temp, StreamsConfig.EXACTLY_ONCE_V2));
+    var store =
+        VarveStores.windowStore("w", Duration.ofMinutes(2), Duration.ofMinutes(1), false).get();
+    store.init(task, store);
+    List<Runnable> steps =
+        List.of(
+            () -> task.restorer.restoreAll(windowsAt(KEY, 0, 150_000)),
+            () -> {
+              store.put(KEY, new byte[] {1}, 150_000);
+              task.restorer.restoreAll(windowsAt(Bytes.wrap(new byte[] {9}), 100_000));
+            },
+            () -> store.commit(Map.of(CHANGELOG, 3L)),
+            () -> store.init(task, store));
+    for (Runnable step : steps) {
+      step.run();
+      for (IsolationLevel level : IsolationLevel.values()) {
+        assertThat(
+                drain(store.readOnly(level).fetch(KEY, Instant.EPOCH, Instant.ofEpochSecond(1000))))
+            .as("%s after step %d", level, steps.indexOf(step))
+            .containsExactly("150000=2");
+      }
+    }
+    store.close();
+  }
+
+  @Test
+  void aCommittedViewFollowsItsStoreFromOneOpeningToTheNext() {
+    Task task = transactional(new Task(temp, StreamsConfig.EXACTLY_ONCE_V2));
+    var store = VarveStores.sessionStore("s", Duration.ofMinutes(2)).get();
+    store.init(task, store);
+    var view = store.readOnly(IsolationLevel.READ_COMMITTED);
+    store.init(task, store);
+    store.put(new Windowed<>(KEY, new SessionWindow(100_000, 100_000)), new byte[] {1});
+    store.commit(Map.of(CHANGELOG, 1L));
+    assertThat(drain(view.fetch(KEY))).hasSize(1);
+    store.close();
+
+    // Another retention makes the next opening copy the entries to another layout.
+    var longer = VarveStores.sessionStore("s", Duration.ofMinutes(9)).get();
+    var early = longer.readOnly(IsolationLevel.READ_COMMITTED);
+    longer.init(task, longer);
+    assertThat(drain(early.fetch(KEY))).hasSize(1);
+    longer.close();
   }
 
   @Test
