@@ -210,8 +210,9 @@ class BenchTest {
   void peersRunsEveryEngineAndGivesRatios() throws IOException {
     List<CSVRecord> rows =
         measure(
-            "peers",
-            "--entries 3000 --keys url --loads 1 --work seek --peers rocks_point,rocks_mmap,lmdb");
+            "peers", "--entries 3000 --keys url --work seek --peers rocks_point,rocks_mmap,lmdb");
+    assertThat(List.of("Varve", "RocksDB point", "RocksDB mmap", "LMDB"))
+        .allSatisfy(engine -> assertThat(number(rows.get(0), engine + " error")).isPositive());
     CSVRecord seek = rows.get(rows.size() - 1);
     assertThat(seek.get("work")).isEqualTo("seek and read 10");
     assertThat(number(seek, "LMDB")).isPositive();

@@ -28,7 +28,7 @@ final class Comparison {
   }
 
   /** The RocksDB set-up with the lowest score. */
-  static Optional<Peer> bestRocks(Map<Peer, Measurement> figures) {
+  private static Optional<Peer> bestRocks(Map<Peer, Measurement> figures) {
     return figures.entrySet().stream()
         .filter(figure -> figure.getKey().isRocks())
         .min(Comparator.comparingDouble(figure -> figure.getValue().score()))

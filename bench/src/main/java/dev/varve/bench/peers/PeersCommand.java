@@ -93,7 +93,7 @@ public final class PeersCommand implements Callable<Integer> {
       names = "--loads",
       paramLabel = "N",
       description =
-          "How often Varve and the fastest RocksDB do each load. An error needs 3. Default: ${DEFAULT-VALUE}.")
+          "How often each engine does each load. An error needs 3. Default: ${DEFAULT-VALUE}.")
   private int loads = 3;
 
   @Option(

@@ -8,9 +8,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Stream;
@@ -45,41 +43,33 @@ record PeersRun(Harness harness, Path scratch, Set<Peer> peers, int loads, Compa
   }
 
   /**
-   * Fills a new store with each engine. Then Varve and the fastest RocksDB do that again by turns,
-   * so that their figures have an error.
+   * Fills a new store with each engine, several times by turns. Every set-up is repeated, since one
+   * load cannot tell which is best, and the best for time need not be the best for space.
    */
   Loads load(
       String row, String store, List<Peer> engines, Supplier<ChainedOptionsBuilder> options) {
     Map<Peer, List<Measurement>> shots = new EnumMap<>(Peer.class);
-    Consumer<Peer> once =
-        peer -> {
-          ScratchDirectory.deleteTree(store(store, peer));
-          shots
-              .computeIfAbsent(peer, unused -> new ArrayList<>())
-              .add(measure(row, peer, store(store, peer), options.get()));
-        };
-    engines.forEach(once);
-    Loads all = new Loads(shots, results);
-    Optional<Peer> best = Comparison.bestRocks(all.means(Measurement::score));
-    for (int i = 1; i < loads; i++) {
-      once.accept(Peer.VARVE);
-      best.ifPresent(once);
+    for (int i = 0; i < loads; i++) {
+      for (Peer peer : engines) {
+        ScratchDirectory.deleteTree(store(store, peer));
+        shots
+            .computeIfAbsent(peer, unused -> new ArrayList<>())
+            .add(measure(row, peer, store(store, peer), options.get()));
+      }
     }
-    return all;
+    return new Loads(shots, results);
   }
 
   /** The measurements of one kind of load. */
   record Loads(Map<Peer, List<Measurement>> shots, Comparison results) {
-    private Map<Peer, Measurement> means(ToDoubleFunction<Measurement> figure) {
-      Map<Peer, Measurement> means = new EnumMap<>(Peer.class);
+    void report(String row, String unit, ToDoubleFunction<Measurement> figure) {
       shots.forEach(
           (peer, each) ->
-              means.put(peer, Measurement.ofSamples(each.stream().mapToDouble(figure).toArray())));
-      return means;
-    }
-
-    void report(String row, String unit, ToDoubleFunction<Measurement> figure) {
-      means(figure).forEach((peer, mean) -> results.add(row, unit, peer, mean));
+              results.add(
+                  row,
+                  unit,
+                  peer,
+                  Measurement.ofSamples(each.stream().mapToDouble(figure).toArray())));
     }
   }
 
