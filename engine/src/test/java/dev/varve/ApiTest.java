@@ -111,7 +111,7 @@ class ApiTest {
           operation -> {
             if (operation.isSync()) {
               syncs.incrementAndGet();
-              LockSupport.parkNanos(1_000_000);
+              LockSupport.parkNanos(4_000_000);
             }
           });
       Threads.run(

@@ -34,7 +34,7 @@ class ConditionsTest {
         operation -> {
           if (operation.isSync()) {
             syncs.incrementAndGet();
-            LockSupport.parkNanos(300_000);
+            LockSupport.parkNanos(2_000_000);
           }
         });
   }

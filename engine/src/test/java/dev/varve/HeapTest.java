@@ -232,10 +232,14 @@ class HeapTest {
             };
         List<CompletableFuture<Void>> users =
             Stream.of(write, read).map(call -> Threads.start(() -> repeat(call, stop))).toList();
-        Thread.sleep(100);
         // The first round loads the classes: one whose initializer runs out of memory is lost for
-        // good.
-        if (round >= 0) {
+        // good. So it lasts until a compaction has run, and the work that is done once a second.
+        if (round < 0) {
+          do {
+            Thread.sleep(1500);
+          } while (db.stats().compactions() == 0);
+        } else {
+          Thread.sleep(100);
           try {
             fillHeap();
           } catch (OutOfMemoryError e) {

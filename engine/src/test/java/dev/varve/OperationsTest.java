@@ -18,12 +18,12 @@ import dev.varve.task.Scheduler;
 import dev.varve.testkit.Operation;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import javax.management.ObjectName;
@@ -181,16 +181,16 @@ class OperationsTest {
   @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
   void aListenerMayCloseTheStoreWhileItsOwnerDoes() {
     CompletableFuture<Varve> store = new CompletableFuture<>();
-    AtomicBoolean closedByListener = new AtomicBoolean();
+    CompletableFuture<Boolean> closedByListener = new CompletableFuture<>();
     Consumer<Event> closer =
         event -> {
           store.join().close();
-          closedByListener.set(true);
+          closedByListener.complete(true);
         };
     store.complete(Varve.builder().listener(closer).open(dir));
     store.join().put(key(1), value(1));
     store.join().close(); // Its flush is the event.
-    assertThat(closedByListener).isTrue();
+    assertThat(closedByListener).succeedsWithin(Duration.ofSeconds(30));
   }
 
   @Test

@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Assumptions;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.OutputType;
+import org.openqa.selenium.StaleElementReferenceException;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.WindowType;
 import org.openqa.selenium.chrome.ChromeDriver;
@@ -118,7 +119,15 @@ final class Browser implements AutoCloseable {
   }
 
   void click(String selector) {
-    driver.findElement(By.cssSelector(selector)).click();
+    await(
+        () -> {
+          try {
+            driver.findElement(By.cssSelector(selector)).click();
+            return true;
+          } catch (StaleElementReferenceException e) {
+            return false; // A redraw replaced it between the two calls.
+          }
+        });
     settle();
   }
 

@@ -21,7 +21,13 @@ class ExplorerOwnStoreTest extends PageTest {
 
   private Path pages() {
     Path data = temp.resolve("data");
-    try (Varve db = Varve.builder().durability(Durability.UNLOGGED).manualCompaction().open(data)) {
+    Instant past = Instant.now().minusSeconds(3600);
+    try (Varve db =
+        Varve.builder()
+            .durability(Durability.UNLOGGED)
+            .manualCompaction()
+            .clock(() -> past)
+            .open(data)) {
       Keyspace pages = db.keyspace("pages");
       IntStream.range(1000, 4000)
           .forEach(
@@ -34,11 +40,10 @@ class ExplorerOwnStoreTest extends PageTest {
                               + ",\"price\":1.10,\"text\":\""
                               + "word ".repeat(30)
                               + "end\"}")));
-      pages.put(utf8(SITE + 3003), utf8("soon gone"), Instant.now().plusMillis(200));
+      pages.put(utf8(SITE + 3003), utf8("soon gone"), past.plusSeconds(1));
       db.flush();
       pages.put(utf8(SITE + 3001), utf8("newer"));
       pages.delete(utf8(SITE + 3002));
-      page.await(() -> pages.get(utf8(SITE + 3003)) == null);
     }
     return data;
   }
@@ -90,7 +95,7 @@ class ExplorerOwnStoreTest extends PageTest {
   @Test
   void itFollowsAWriter() {
     Path data = temp.resolve("data");
-    try (Varve service = Varve.open(data)) {
+    try (Varve service = Varve.builder().manualCompaction().open(data)) {
       service.put(utf8("k"), utf8("1"));
       explore(data);
       get("k");

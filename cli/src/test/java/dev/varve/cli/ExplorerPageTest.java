@@ -116,11 +116,17 @@ class ExplorerPageTest extends PageTest {
   void aCrashInMidWriteTearsOnlyANewWriteAndNamesIt() throws IOException {
     exploreAfter("put a 1\nput b 2\ndelete a\n");
     page.click("#torn");
+    // The replay's last state lasts a second, which polling could miss.
+    page.evaluate(
+        """
+        new MutationObserver(() => (window.seen ??= []).push(
+          [...document.querySelectorAll('#log .replayed, #log .torn')].map(e => e.textContent).join('; ')
+        )).observe(document.querySelector('#log'), { subtree: true, attributes: true })""");
     page.evaluate("document.querySelector('#crash').click()");
     page.await(
         () ->
-            page.texts("#log .replayed, #log .torn")
-                .equals(List.of("\"a\" = \"1\"", "\"b\" = \"2\"", "\"a\" deleted", "torn tail")));
+            ((List<?>) page.evaluate("window.seen ?? []"))
+                .contains("\"a\" = \"1\"; \"b\" = \"2\"; \"a\" deleted; torn tail"));
     page.screenshot("replay");
     get("b");
     assertThat(page.text("#answer")).startsWith("\"b\" = \"2\"");

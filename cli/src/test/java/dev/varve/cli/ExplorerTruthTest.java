@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.cli.experiment.KeyGenerator;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
@@ -54,10 +55,15 @@ class ExplorerTruthTest extends PageTest {
     String first = page.text("#first-key");
     page.tabTo("#zoom");
     page.press(Keys.ARROW_RIGHT, Keys.ARROW_RIGHT, Keys.ARROW_RIGHT, Keys.ARROW_RIGHT);
-    page.await(() -> page.text("#first-key").startsWith("about "));
-    assertThat(page.text("#first-key").substring("about ".length()))
-        .isGreaterThan(first)
-        .isLessThan(page.text("#last-key").substring("about ".length()));
+    // A late scroll event blanks the labels again, so the ones that were awaited are checked.
+    List<String> ends = new ArrayList<>();
+    page.await(
+        () -> {
+          ends.clear();
+          ends.addAll(page.texts("#first-key, #last-key"));
+          return ends.stream().allMatch(label -> label.startsWith("about "));
+        });
+    assertThat(ends.get(0)).isGreaterThan("about " + first).isLessThan(ends.get(1));
   }
 
   @Test

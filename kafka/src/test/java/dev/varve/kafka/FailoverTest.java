@@ -2,8 +2,8 @@ package dev.varve.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -254,12 +254,16 @@ class FailoverTest {
   }
 
   /** Their bytes, which change with every flush. */
-  private long tablesOf(String name) throws IOException {
-    try (Stream<Path> files = Files.walk(temp.resolve(id + name))) {
-      return files
-          .filter(file -> file.toString().contains("varve") && file.toString().endsWith(".sst"))
-          .mapToLong(file -> file.toFile().length())
-          .sum();
+  private long tablesOf(String name) {
+    return tableBytesUnder(temp.resolve(id + name).toFile());
+  }
+
+  /** {@code Files.walk} would throw on a table that a compaction deletes meanwhile. */
+  private static long tableBytesUnder(File file) {
+    File[] children = file.listFiles();
+    if (children != null) {
+      return Stream.of(children).mapToLong(FailoverTest::tableBytesUnder).sum();
     }
+    return file.toString().contains("varve") && file.getName().endsWith(".sst") ? file.length() : 0;
   }
 }
