@@ -60,11 +60,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Varve implements StoreAccess, AutoCloseable {
   final Db db;
-  private final KeyspaceHandle own;
+  private final KeyspaceHandle defaultKeyspace;
 
   Varve(Db db) {
     this.db = db;
-    this.own = db.defaultKeyspace();
+    this.defaultKeyspace = db.defaultKeyspace();
   }
 
   /** Opens a store with the default settings: see {@link VarveBuilder#open}. */
@@ -149,68 +149,68 @@ public final class Varve implements StoreAccess, AutoCloseable {
 
   @Override
   public void put(byte[] key, byte[] value) {
-    own.put(key, value);
+    defaultKeyspace.put(key, value);
   }
 
   @Override
   public void put(byte[] key, byte[] value, Duration lifetime) {
-    own.put(key, value, lifetime);
+    defaultKeyspace.put(key, value, lifetime);
   }
 
   @Override
   public void put(byte[] key, byte[] value, Instant deadline) {
-    own.put(key, value, deadline);
+    defaultKeyspace.put(key, value, deadline);
   }
 
   @Override
   public void add(byte[] key, long amount) {
-    own.add(key, amount);
+    defaultKeyspace.add(key, amount);
   }
 
   @Override
   public void add(byte[] key, long amount, Duration lifetime) {
-    own.add(key, amount, lifetime);
+    defaultKeyspace.add(key, amount, lifetime);
   }
 
   @Override
   public void append(byte[] key, byte[] suffix) {
-    own.append(key, suffix);
+    defaultKeyspace.append(key, suffix);
   }
 
   @Override
   public void append(byte[] key, byte[] suffix, Duration lifetime) {
-    own.append(key, suffix, lifetime);
+    defaultKeyspace.append(key, suffix, lifetime);
   }
 
   @Override
   public void delete(byte[] key) {
-    own.delete(key);
+    defaultKeyspace.delete(key);
   }
 
   @Override
   public void deleteRange(KeyRange range) {
-    own.deleteRange(range);
+    defaultKeyspace.deleteRange(range);
   }
 
   @Override
   public boolean compareAndSet(byte[] key, byte @Nullable [] expected, byte @Nullable [] value) {
-    return own.compareAndSet(key, expected, value);
+    return defaultKeyspace.compareAndSet(key, expected, value);
   }
 
   @Override
   public boolean compareAndSet(
       byte[] key, byte @Nullable [] expected, byte[] value, Duration lifetime) {
-    return own.compareAndSet(key, expected, value, lifetime);
+    return defaultKeyspace.compareAndSet(key, expected, value, lifetime);
   }
 
   @Override
   public byte @Nullable [] compute(byte[] key, Remapping function) {
-    return own.compute(key, function);
+    return defaultKeyspace.compute(key, function);
   }
 
   @Override
   public byte @Nullable [] compute(byte[] key, Remapping function, Duration lifetime) {
-    return own.compute(key, function, lifetime);
+    return defaultKeyspace.compute(key, function, lifetime);
   }
 
   /**
@@ -226,7 +226,7 @@ public final class Varve implements StoreAccess, AutoCloseable {
    * The same, but returns the first condition that did not hold. Empty means that it was written.
    */
   public Optional<WriteBatch.Condition> tryWrite(WriteBatch batch) {
-    return own.write(batch);
+    return defaultKeyspace.write(batch);
   }
 
   /**
@@ -256,7 +256,7 @@ public final class Varve implements StoreAccess, AutoCloseable {
 
   /** The store's own keys with codecs for keys and values. */
   public <K, V> TypedKeyspace<K, V> typed(Codec<K> keys, Codec<V> values) {
-    return own.typed(keys, values);
+    return defaultKeyspace.typed(keys, values);
   }
 
   /** The keyspace of this name, created if need be. A name has from 1 to 255 bytes in UTF-8. */
@@ -302,62 +302,62 @@ public final class Varve implements StoreAccess, AutoCloseable {
 
   @Override
   public Optional<Instant> expiresAt(byte[] key) {
-    return own.expiresAt(key);
+    return defaultKeyspace.expiresAt(key);
   }
 
   @Override
   public Estimate estimate(KeyRange range) {
-    return own.estimate(range);
+    return defaultKeyspace.estimate(range);
   }
 
   @Override
   public <K, V> ConcurrentNavigableMap<K, V> asMap(Codec<K> keys, Codec<V> values) {
-    return own.asMap(keys, values);
+    return defaultKeyspace.asMap(keys, values);
   }
 
   @Override
   public byte @Nullable [] get(byte[] key) {
-    return own.get(key);
+    return defaultKeyspace.get(key);
   }
 
   @Override
   public int get(byte[] key, byte[] buffer) {
-    return own.get(key, buffer);
+    return defaultKeyspace.get(key, buffer);
   }
 
   @Override
   public List<byte @Nullable []> getAll(List<byte[]> keys) {
-    return own.getAll(keys);
+    return defaultKeyspace.getAll(keys);
   }
 
   @Override
   public Cursor cursor(KeyRange range) {
-    return own.cursor(range);
+    return defaultKeyspace.cursor(range);
   }
 
   @Override
   public Scan scan(KeyRange range) {
-    return own.scan(range);
+    return defaultKeyspace.scan(range);
   }
 
   @Override
   public Scan scanReverse(KeyRange range) {
-    return own.scanReverse(range);
+    return defaultKeyspace.scanReverse(range);
   }
 
   @Override
   public Explanation explain(byte[] key) {
-    return own.explain(key);
+    return defaultKeyspace.explain(key);
   }
 
   @Override
   public ScanExplanation explain(KeyRange range) {
-    return own.explain(range);
+    return defaultKeyspace.explain(range);
   }
 
   @Override
   public StoreReader withoutFilters() {
-    return own.withoutFilters();
+    return defaultKeyspace.withoutFilters();
   }
 
   /**
@@ -392,7 +392,7 @@ public final class Varve implements StoreAccess, AutoCloseable {
 
   /** As {@link Keyspace#compact}, for a range of the store's own keys. */
   public void compact(KeyRange range) {
-    own.compact(range);
+    defaultKeyspace.compact(range);
   }
 
   /**

@@ -17,7 +17,7 @@ public final class GetContext {
   public static final long ABSENT = -1;
 
   /** The source has only merge operands, or versions that are newer than the reader. */
-  public static final long TOO_NEW = -2;
+  public static final long KEEP_SEARCHING = -2;
 
   /** The longest value that an {@linkplain #startInternal internal} lookup merges whole. */
   public static final int SHORT_VALUE_BYTES = 16;

@@ -1,5 +1,7 @@
 package dev.varve.base;
 
+import static java.util.Objects.requireNonNull;
+
 /** The largest things that a store accepts. Decoders rely on them too. */
 public final class Limits {
   public static final int KEY_BYTES = 64 << 10;
@@ -20,6 +22,11 @@ public final class Limits {
       throw new IllegalArgumentException(
           "a " + what + " of " + bytes + " bytes is over the limit of " + size);
     }
+  }
+
+  /** Refuses a key that is null or too long. */
+  public static void checkKey(byte[] key) {
+    check("key", requireNonNull(key, "key").length, KEY_BYTES);
   }
 
   /** Refuses a keyspace's name, in UTF-8, that is empty or too long. */

@@ -9,7 +9,7 @@ public sealed interface Event {
    * A memtable became a table.
    *
    * @param entries the versions in the memtable
-   * @param bytesWritten the table's size
+   * @param bytesWritten the size of the table and its blob file
    * @param time how long it took
    * @param outputs the name of the table; none if nothing of the memtable was still needed
    * @param reason why
@@ -23,7 +23,7 @@ public sealed interface Event {
    *
    * @param tables how many went in
    * @param bytesBefore their size
-   * @param bytesWritten the size of the new tables; 0 if none was written
+   * @param bytesWritten the size of the new tables and their blob files; 0 if none was written
    * @param time how long it took
    * @param inputs the names of the tables that went in
    * @param outputs the names of those that came out. A table that only moved is in both

@@ -74,7 +74,7 @@ public record Metric(
           gauge("memtable.bytes", "The heap that memtables take", Stats::memtableBytes),
           gauge(
               "cache.bytes",
-              "The heap that filters and indexes take, for all stores of one budget",
+              "The heap that filters and indexes take; with shared resources, for all their stores",
               Stats::cacheBytes),
           gauge(
               "row.cache.bytes",

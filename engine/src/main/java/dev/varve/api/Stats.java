@@ -10,9 +10,9 @@ import java.util.Optional;
  *
  * <p>A lookup visits one table in each sorted run until it has its answer, and each visit is
  * counted in exactly one of {@code rangeSkips}, {@code filterSkips}, {@code falsePositives}, {@code
- * tableMisses} and {@code tableHits}. Each of the last three reads one data block; only a
- * snapshot's read of a key with newer versions may take more. The counts are exact when no read is
- * running.
+ * tableMisses} and {@code tableHits}. Each of the last three reads one data block; it takes more
+ * only if the key's newer versions, adds or appends run on into the next. The counts are exact when
+ * no read is running.
  *
  * @param lookups point reads: gets and explains, and those of conditions, deadlines and keyspace
  *     names

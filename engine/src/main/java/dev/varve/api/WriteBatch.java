@@ -264,7 +264,7 @@ public final class WriteBatch {
   }
 
   private WriteBatch expect(@Nullable Keyspace keyspace, byte[] key, byte @Nullable [] value) {
-    Limits.check("key", requireNonNull(key, "key").length, Limits.KEY_BYTES);
+    Limits.checkKey(key);
     long bytes = key.length + (value == null ? 0L : value.length);
     Limits.check("batch's conditions", conditionBytes + bytes, Limits.BATCH_BYTES);
     conditions.add(new Condition(keyspace, key.clone(), value == null ? null : value.clone()));

@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
  * reader therefore sees all of a batch or none of it, and nothing that is not as durable as
  * promised.
  *
- * <p>Two writes skip the log: an ingestion, and a range deletion on a full disk, which is visible
- * before it is durable.
+ * <p>Even in the modes that log, two writes skip it: an ingestion, and a range deletion on a full
+ * disk, which is visible before it is durable.
  *
  * <p>This is group commit. Writers queue their batches and then contend for the write lock. Whoever
  * gets it is the leader, and commits a group from the queue with at most one sync, so the others
@@ -36,6 +36,8 @@ import org.jspecify.annotations.Nullable;
 final class CommitQueue {
   private static final int MAX_GROUP_BYTES = 1 << 20;
   private static final int LARGE_BATCH_BYTES = 16 << 10;
+
+  /** A batch of up to this many deletions, one of them a range, may use the disk's reserve. */
   private static final int MAX_FREEING_WRITES = 16;
 
   /** A batch on its way. Its state belongs to the holder of the write lock. */
@@ -123,8 +125,8 @@ final class CommitQueue {
    */
   private boolean write(Write mine, long othersBytes) {
     byte[] batch = mine.batch;
-    // A range deletion is tiny and is how space comes back, so it is never refused for lack of
-    // room.
+    // A range deletion is tiny and is how space comes back, so it may use the room that is kept in
+    // reserve.
     boolean freesSpace =
         mine.summary.rangeDeletions() > 0
             && mine.summary.onlyDeletes()

@@ -384,7 +384,8 @@ public final class Db implements AutoCloseable {
     OpenReads uncounted =
         new OpenReads(versions, scheduler::currentTimeMillis, status, (stretch, entries) -> {});
     return keyspace ->
-        new DbReader(uncounted, new KeyspaceData(keyspace, ""), Views.latest(versions), true);
+        new DbReader(
+            uncounted, new KeyspaceData(keyspace, ""), ReadViewSource.latest(versions), true);
   }
 
   /**

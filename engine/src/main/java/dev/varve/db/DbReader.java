@@ -38,11 +38,11 @@ public class DbReader implements StoreReader {
 
   final OpenReads reads;
   final KeyspaceData keyspace;
-  final Views views;
+  final ReadViewSource views;
   final LongSupplier clock;
   final boolean useFilters;
 
-  DbReader(OpenReads reads, KeyspaceData keyspace, Views views, boolean useFilters) {
+  DbReader(OpenReads reads, KeyspaceData keyspace, ReadViewSource views, boolean useFilters) {
     this.reads = reads;
     this.keyspace = keyspace;
     this.views = views;
@@ -115,7 +115,7 @@ public class DbReader implements StoreReader {
   }
 
   private static void checkKey(byte[] key) {
-    Limits.check("key", requireNonNull(key, "key").length, Limits.KEY_BYTES);
+    Limits.checkKey(key);
   }
 
   /** The value and its deadline from one lookup, so that the key cannot expire between the two. */

@@ -13,7 +13,7 @@ final class DbSnapshot extends DbReader implements Snapshot {
    * One entry in the {@link SnapshotList}. Every reader of the snapshot refers to this, so it
    * counts as abandoned only once they all are unreachable.
    */
-  static final class Pinned implements Views {
+  static final class Pinned implements ReadViewSource {
     final long sequence;
     final OpenReads.Hold hold;
 

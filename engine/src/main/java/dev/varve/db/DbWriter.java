@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * once and a {@link DbTransaction} keeps for later.
  */
 abstract class DbWriter extends DbReader implements StoreAccess {
-  DbWriter(OpenReads reads, KeyspaceData keyspace, Views views) {
+  DbWriter(OpenReads reads, KeyspaceData keyspace, ReadViewSource views) {
     super(reads, keyspace, views, true);
   }
 

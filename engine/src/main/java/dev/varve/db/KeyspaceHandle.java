@@ -13,7 +13,8 @@ import java.util.function.Consumer;
 
 /**
  * A keyspace as users hold it, which may be the store's own. It reads the latest state, and every
- * write goes straight to the {@link CommitQueue}.
+ * write goes straight to the {@link CommitQueue}. It inherits {@code get} from {@link DbReader},
+ * and {@code put} from {@link DbWriter}.
  */
 public final class KeyspaceHandle extends DbWriter implements Keyspace {
   private final CommitQueue commits;
@@ -21,7 +22,7 @@ public final class KeyspaceHandle extends DbWriter implements Keyspace {
 
   KeyspaceHandle(
       OpenReads reads, CommitQueue commits, Consumer<KeySpan> compaction, KeyspaceData keyspace) {
-    super(reads, keyspace, Views.latest(reads.versions));
+    super(reads, keyspace, ReadViewSource.latest(reads.versions));
     this.compaction = compaction;
     this.commits = commits;
   }

@@ -67,15 +67,15 @@ final class MemtableSwitcher {
   Memtable makeRoomForWrite(long bytes) {
     controller.throttle(bytes);
     if (versions.current().active().bytes() + bytes > memtableLimit()) {
-      switchWhenThereIsRoom(FlushReason.FULL);
+      awaitFlushThenSwitch(FlushReason.FULL);
     } else if (flushWanted.get() > frozenSequence && versions.current().frozen() == null) {
       // A flush that background work has asked for is not worth making a writer wait.
-      switchWhenThereIsRoom(FlushReason.BACKGROUND);
+      awaitFlushThenSwitch(FlushReason.BACKGROUND);
     }
     return versions.current().active();
   }
 
-  private void switchWhenThereIsRoom(FlushReason reason) {
+  private void awaitFlushThenSwitch(FlushReason reason) {
     if (versions.lastSequence() > frozenSequence) {
       controller.awaitNoFrozenMemtable();
       switchMemtable(reason);
@@ -100,7 +100,7 @@ final class MemtableSwitcher {
     writeLock.lock();
     try {
       status.checkWritable();
-      switchWhenThereIsRoom(FlushReason.REQUESTED);
+      awaitFlushThenSwitch(FlushReason.REQUESTED);
     } finally {
       writeLock.unlock();
     }
@@ -110,7 +110,7 @@ final class MemtableSwitcher {
   /** The same for the holder of the write lock, who also waits for room in level 0. */
   void flushUnderLock() {
     controller.throttle(0);
-    switchWhenThereIsRoom(FlushReason.REQUESTED);
+    awaitFlushThenSwitch(FlushReason.REQUESTED);
     status.await(() -> versions.current().frozen() == null);
   }
 

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Lends each running lookup a slot: a pinned {@link ReadState}, scratch arrays and counters. A
- * thread nearly always gets the same slot, so readers write to no shared memory. A reader never
- * waits: if all slots are taken, it adds more.
+ * thread nearly always gets the same slot, so pinning and counting write to no shared memory. A
+ * reader never waits: if all slots are taken, it adds more.
  *
  * <p>Thread-local state would be simpler, but grows with the number of threads, which may be
  * virtual.

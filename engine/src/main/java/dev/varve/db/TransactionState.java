@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The writes are kept twice: as the batch, and in a memtable of its own that its reads look into
  * first. For one thread at a time.
  */
-final class TransactionState implements Views {
+final class TransactionState implements ReadViewSource {
   static final long MAX_BYTES = Math.min(Limits.BATCH_BYTES, Runtime.getRuntime().maxMemory() / 8);
 
   /** This sizes only the chunks and the filter of the memtable. Most transactions are small. */

@@ -63,7 +63,8 @@ final class WalManager implements AutoCloseable {
     if (log == null) {
       long number = versions.newFileNumber();
       Path path = directory.log(number);
-      // Each sync would make the next write through a mapping take a page fault.
+      // createLog may write through a memory mapping. A log that is synced at every write is a
+      // plain file, since after each sync the next mapped write would take a page fault.
       try {
         log =
             LogWriter.create(

@@ -22,6 +22,9 @@ final class WriteController {
 
   private static final long MAX_PAUSE_NANOS = 100_000_000;
 
+  /** The runs over the slowdown trigger just before writes stop. */
+  private static final int MAX_EXCESS = TargetSizes.LEVEL0_STOP - 1 - TargetSizes.LEVEL0_SLOWDOWN;
+
   private final VersionSet versions;
   private final Scheduler scheduler;
   private final StoreStatus status;
@@ -56,7 +59,7 @@ final class WriteController {
     if (level0Runs() >= TargetSizes.LEVEL0_STOP && !isStuck()) {
       stopUntil(StallReason.LEVEL0_STOP, () -> level0Runs() < TargetSizes.LEVEL0_STOP || isStuck());
     } else if (excess > 0) {
-      owedNanos += bytes * Math.min(121, excess * excess);
+      owedNanos += bytes * Math.min(MAX_EXCESS * MAX_EXCESS, excess * excess);
       if (owedNanos >= MIN_PAUSE_NANOS) {
         stall(
             StallReason.LEVEL0_SLOWDOWN,

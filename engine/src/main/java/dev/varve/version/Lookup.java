@@ -47,11 +47,14 @@ public final class Lookup {
   private long memtableHits;
   private final RowCache.Prefetch prefetch = new RowCache.Prefetch();
 
-  /** Positive while most visits to the oldest run end in the row cache. */
+  /**
+   * A hit in the oldest run's cached rows adds 1 and a miss takes 2, so it is positive while over
+   * two thirds of recent visits hit.
+   */
   private int cacheHitScore;
 
   /** The trailer of the version that ended the search. */
-  private long lastAnswer;
+  private long finalTrailer;
 
   public Lookup() {}
 
@@ -85,16 +88,16 @@ public final class Lookup {
     }
     boolean hasOperands = context.operands().count() > 0;
     // A value that has expired by now may have been alive when the operands were written.
-    boolean needsValue = verdict == Verdict.FOUND || (hasOperands && verdict == Verdict.EXPIRED);
+    boolean hasBaseValue = verdict == Verdict.FOUND || (hasOperands && verdict == Verdict.EXPIRED);
     BlobReference blob = context.blob();
-    if (blob != null && needsValue && !context.isInternal()) {
+    if (blob != null && hasBaseValue && !context.isInternal()) {
       context.setBlobValue(view.version().readBlob(blob));
     }
     if (!hasOperands) {
-      return needsValue;
+      return hasBaseValue;
     }
     return context.merge(
-            needsValue, view.newestRangeTombstone(context.key(), context.keyLength(), run))
+            hasBaseValue, view.newestRangeTombstone(context.key(), context.keyLength(), run))
         && !Visibility.hasExpired(context.deadline(), clock);
   }
 
@@ -143,11 +146,11 @@ public final class Lookup {
     SortedRun run = view.version().run(index);
     long blocksBefore = blocks.blocksRead();
     long hitsBefore = blocks.rowCacheHits();
-    int found = run.search(context.key(), context.keyLength());
+    int tableIndex = run.search(context.key(), context.keyLength());
     Verdict verdict = Verdict.OUT_OF_RANGE;
     // A table of nothing but range tombstones has no key in its range.
-    if (found >= 0 && run.table(found).properties().keys() > 0) {
-      Table table = run.table(found).reader();
+    if (tableIndex >= 0 && run.table(tableIndex).properties().keys() > 0) {
+      Table table = run.table(tableIndex).reader();
       boolean askFilter = useFilters && table.hasFilter();
       int operandsBefore = context.operands().count();
       long answer =
@@ -160,7 +163,8 @@ public final class Lookup {
     tableVerdicts[verdict.ordinal()]++;
     if (steps != null) {
       BlobReference blob = context.blob();
-      TableFile nearest = run.table(found >= 0 ? found : Math.min(~found, run.size() - 1));
+      TableFile nearest =
+          run.table(tableIndex >= 0 ? tableIndex : Math.min(~tableIndex, run.size() - 1));
       steps.add(
           new Step.InTable(
               nearest.describe(view.version().levelOf(index), index),
@@ -207,9 +211,9 @@ public final class Lookup {
     SortedRun run = view.version().run(view.version().runCount() - 1);
     for (byte[] key : keys) {
       context.start(keyspace, key, StoredKeyHash.of(keyspace, key), view.sequence());
-      int found = run.search(context.key(), context.keyLength());
-      if (found >= 0) {
-        run.table(found).prefetch(context.hash(), prefetch);
+      int tableIndex = run.search(context.key(), context.keyLength());
+      if (tableIndex >= 0) {
+        run.table(tableIndex).prefetch(context.hash(), prefetch);
       }
     }
     prefetch.run(context);
@@ -228,10 +232,10 @@ public final class Lookup {
       LongSupplier clock) {
     if (answer == GetContext.ABSENT) {
       return filterSaidMaybe ? Verdict.FALSE_POSITIVE : Verdict.NOT_FOUND;
-    } else if (answer == GetContext.TOO_NEW) {
+    } else if (answer == GetContext.KEEP_SEARCHING) {
       return context.operands().count() > operandsBefore ? Verdict.OPERANDS : Verdict.TOO_NEW;
     }
-    lastAnswer = answer;
+    finalTrailer = answer;
     long rangeTombstone =
         view.newestRangeTombstone(context.key(), context.keyLength(), runsVisited);
     return switch (Visibility.resolve(answer, context.deadline(), rangeTombstone, clock)) {
@@ -249,12 +253,12 @@ public final class Lookup {
 
   /** Whether a transaction's own write settled the last lookup, so that the store had no part. */
   public boolean endedInUncommittedWrite() {
-    return Trailer.sequence(lastAnswer) >= Trailer.FIRST_UNCOMMITTED;
+    return Trailer.sequence(finalTrailer) >= Trailer.FIRST_UNCOMMITTED;
   }
 
   /** Lets go of what was found. */
   public void finish() {
-    lastAnswer = 0;
+    finalTrailer = 0;
     context.finish();
     blocks.trim();
   }

@@ -250,7 +250,7 @@ public final class Memtable {
         return trailer;
       }
     }
-    return GetContext.TOO_NEW;
+    return GetContext.KEEP_SEARCHING;
   }
 
   /** Walks the one version of each key that a reader at {@code sequence} sees. */

@@ -30,7 +30,7 @@ class MemtableTest {
     byte[] key = Samples.utf8("k");
     Memtable memtable =
         Memtables.of(List.of(KeyVersion.put(key, 5, key), KeyVersion.delete(key, 9)));
-    assertThat(find(memtable, key, 4)).isEqualTo(GetContext.TOO_NEW);
+    assertThat(find(memtable, key, 4)).isEqualTo(GetContext.KEEP_SEARCHING);
     assertThat(find(memtable, key, 8)).isEqualTo(Trailer.of(5, ValueType.PUT));
     assertThat(find(memtable, key, 9)).isEqualTo(Trailer.of(9, ValueType.DELETE));
     assertThat(find(memtable, Samples.utf8("k0"), 9)).isEqualTo(GetContext.ABSENT);

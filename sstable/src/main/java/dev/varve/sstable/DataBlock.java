@@ -72,7 +72,7 @@ final class DataBlock {
         matched += same;
       }
       if (comparison > 0) {
-        return seen ? GetContext.TOO_NEW : GetContext.ABSENT;
+        return seen ? GetContext.KEEP_SEARCHING : GetContext.ABSENT;
       } else if (comparison == 0) {
         trailer = Trailer.withGlobalSequence(Trailer.checked(trailer, valueLength), globalSequence);
         if (Visibility.isVisible(trailer, get.sequence())

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It has what the {@link PartitionCache} leaves of their common budget, and never much more than
  * the open tables could fill. If the application needs the heap, the collector may empty it. The
- * monitor guards every change, and a reader waits for none.
+ * monitor guards every change, and finding a row takes no lock. A reader does not add its row while
+ * another is adding one.
  */
 public final class RowCache {
   /** A cache that is out of budget admits one miss in this many. A hot row still gets in soon. */

@@ -110,7 +110,7 @@ public final class Table implements AutoCloseable {
         if (found != DataBlock.CONTINUES) {
           return found == GetContext.ABSENT ? result : found;
         }
-        result = GetContext.TOO_NEW;
+        result = GetContext.KEEP_SEARCHING;
       }
     }
     return result;

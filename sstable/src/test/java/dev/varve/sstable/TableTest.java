@@ -62,7 +62,7 @@ class TableTest {
           .isEqualTo(
               visible
                   .map(KeyVersion::trailer)
-                  .orElse(versions.isEmpty() ? GetContext.ABSENT : GetContext.TOO_NEW));
+                  .orElse(versions.isEmpty() ? GetContext.ABSENT : GetContext.KEEP_SEARCHING));
       assertThat(answer >= 0 && Trailer.type(answer) == ValueType.PUT ? context.takeValue() : null)
           .isEqualTo(
               visible.filter(v -> v.kind() == ValueType.PUT).map(KeyVersion::value).orElse(null));
@@ -81,7 +81,7 @@ class TableTest {
                 .toList());
     assertThat(table.properties().dataIndex().partitions()).isGreaterThan(1);
     assertThat(find(table, key, 1)).isEqualTo(Trailer.of(1, ValueType.PUT));
-    assertThat(find(table, key, 0)).isEqualTo(GetContext.TOO_NEW);
+    assertThat(find(table, key, 0)).isEqualTo(GetContext.KEEP_SEARCHING);
   }
 
   @Test

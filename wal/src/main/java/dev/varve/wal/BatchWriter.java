@@ -110,7 +110,7 @@ public final class BatchWriter {
   }
 
   private static int encodedBytes(int keyspace, byte[] key, byte @Nullable [] value) {
-    Limits.check("key", requireNonNull(key, "key").length, Limits.KEY_BYTES);
+    Limits.checkKey(key);
     int keyLength = StoredKey.prefixBytes(keyspace) + key.length;
     int bytes = 1 + ByteWriter.varintBytes(keyLength) + keyLength;
     if (value == null) {

@@ -40,7 +40,7 @@ public final class Records {
             }
             byte[] key = line.substring(0, tab).getBytes(UTF_8);
             byte[] value = line.substring(tab + 1).getBytes(UTF_8);
-            Limits.check("key", key.length, Limits.KEY_BYTES);
+            Limits.checkKey(key);
             Limits.check("value", value.length, Limits.VALUE_BYTES);
             entries.put(key, value);
           });

@@ -57,7 +57,7 @@ final class RowIngester implements RowSink, AutoCloseable {
   /** The limits are checked here, where the error can still get its line. */
   @Override
   public void row(Row row, long line) {
-    Limits.check("key", row.key().length, Limits.KEY_BYTES);
+    Limits.checkKey(row.key());
     Limits.check("value", row.value().length, Limits.VALUE_BYTES);
     keyspace(row.keyspace());
     rows++;

@@ -35,7 +35,7 @@ final class EncodingOptions {
   /** Checked here, so that no store is created for a write that would be refused. */
   byte[] parseKey(String typed) {
     byte[] key = parse(typed);
-    Limits.check("key", key.length, Limits.KEY_BYTES);
+    Limits.checkKey(key);
     return key;
   }
 

@@ -8,10 +8,11 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Which moment a reader sees: the latest, a snapshot's, or a transaction's. */
-interface Views {
+interface ReadViewSource {
   /**
-   * The view of a pinned state. Any checks come last: a snapshot is marked as closed before its
-   * versions may go, and a keyspace as dropped before its keys do.
+   * The view of a pinned state. It builds the view first, and then checks that the snapshot is open
+   * and the keyspace not dropped. Both are marked before their data may go, so a check that passes
+   * proves the view whole.
    */
   ReadView viewOf(ReadState state, KeyspaceData keyspace);
 
@@ -28,7 +29,7 @@ interface Views {
     return null;
   }
 
-  static Views latest(VersionSet versions) {
+  static ReadViewSource latest(VersionSet versions) {
     return (state, keyspace) -> {
       ReadView view = ReadView.latest(state, versions.lastSequence());
       keyspace.checkNotDropped();
