@@ -13,6 +13,10 @@ import java.util.stream.IntStream;
  * pays only if fewer than about one read in 200 goes to the device. The size of the machine does
  * not tell that, since other processes take memory too. So this asks the kernel, for a random
  * sample of the reads, whether their pages are in memory.
+ *
+ * <p>A file is slow to notice that it is losing pages, since each fault brings the neighbouring
+ * ones back, at the cost of other files' pages. So while more than about one read in 16 of all
+ * files goes to the device, none is read through its mapping. The system call then hardly counts.
  */
 final class AdaptiveFile implements ReadableFile {
   /** It goes back to the mapping after this many samples in a row were in memory. */
@@ -23,6 +27,15 @@ final class AdaptiveFile implements ReadableFile {
   private static final int POSITIONAL_READS_PER_SAMPLE = 8;
 
   private static final int SAMPLES_AT_OPENING = 32;
+
+  private static final int READS_PER_MISS = 16;
+  private static final int MAX_READS_OWED = 4096;
+
+  /**
+   * Each read of any file that misses adds {@link #READS_PER_MISS}, and each other takes 1 away.
+   * Racy like {@link #residentInARow}, and not written while everything is in memory.
+   */
+  private static int positionalReadsOwed;
 
   private final MappedFile mapped;
   private final ReadableFile positional;
@@ -51,7 +64,7 @@ final class AdaptiveFile implements ReadableFile {
 
   @Override
   public boolean isMapped() {
-    return residentInARow >= RESIDENT_IN_A_ROW;
+    return residentInARow >= RESIDENT_IN_A_ROW && positionalReadsOwed == 0;
   }
 
   @Override
@@ -60,7 +73,7 @@ final class AdaptiveFile implements ReadableFile {
     if ((ThreadLocalRandom.current().nextInt() & (readsPerSample - 1)) == 0
         && offset >= 0
         && offset < size()) {
-      sample(offset);
+      sample(offset, readsPerSample);
     }
     if (isMapped()) {
       mapped.read(offset, target, at, length);
@@ -69,12 +82,19 @@ final class AdaptiveFile implements ReadableFile {
     }
   }
 
-  private void sample(long offset) {
+  /** One sample stands for this many {@code reads}. */
+  private void sample(long offset, int reads) {
     if (!mapped.isResident(offset)) {
       residentInARow = 0;
+      owe(READS_PER_MISS * reads);
     } else if (!isMapped()) {
-      residentInARow++;
+      residentInARow = Math.min(residentInARow + 1, RESIDENT_IN_A_ROW);
+      owe(-reads);
     }
+  }
+
+  private static void owe(int reads) {
+    positionalReadsOwed = Math.max(0, Math.min(MAX_READS_OWED, positionalReadsOwed + reads));
   }
 
   @Override

@@ -168,15 +168,38 @@ class LocalDiskTest {
     assertThat(MappingBudget.spareMemoryBytes()).isEqualTo(spare);
   }
 
-  @Test
-  @EnabledOnOs(OS.LINUX)
-  void anAdaptiveFileIsReadThroughItsMappingOnlyWhileItsPagesAreInMemory() throws IOException {
-    // No page of a file that is one hole is in memory until it is read.
+  /** No page of a file that is one hole is in memory until it is read. */
+  private Path sparseFile() throws IOException {
     Path path = dir.resolve("sparse");
     try (RandomAccessFile sparse = new RandomAccessFile(path.toFile(), "rw")) {
       sparse.setLength(2000L << 20);
     }
-    MappedFile mapped = (MappedFile) disk.open(path, true);
+    return path;
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void noAdaptiveFileIsReadThroughItsMappingWhileManyReadsMiss() throws IOException {
+    Path written = Files.write(dir.resolve("written"), new byte[100]);
+    try (ReadableFile warm = disk.open(written, true).adaptive();
+        ReadableFile cold = disk.open(sparseFile(), true).adaptive()) {
+      for (int round = 0; round < 2; round++) {
+        IntStream.range(0, 20_000).forEach(i -> warm.read(0, 9));
+        assertThat(warm.isMapped()).isTrue();
+
+        for (int i = 0; i < 20_000; i++) {
+          warm.read(0, 9);
+          cold.read(1000 << 20, 0);
+        }
+        assertThat(warm.isMapped()).isFalse();
+      }
+    }
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void anAdaptiveFileIsReadThroughItsMappingOnlyWhileItsPagesAreInMemory() throws IOException {
+    MappedFile mapped = (MappedFile) disk.open(sparseFile(), true);
     try (ReadableFile file = mapped.adaptive()) {
       assertThat(file.isMapped()).isFalse();
 

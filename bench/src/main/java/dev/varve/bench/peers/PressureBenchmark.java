@@ -11,12 +11,15 @@ import org.openjdk.jmh.annotations.Level;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.infra.IterationParams;
+import org.openjdk.jmh.runner.IterationType;
 
 /** Gets in a store that is larger than the memory that another process has left free. */
 @BenchmarkMode(Mode.AverageTime)
 public class PressureBenchmark extends Subject {
   private double fetchedBefore;
   private long gets;
+  private boolean measuring;
 
   public PressureBenchmark() {}
 
@@ -27,10 +30,14 @@ public class PressureBenchmark extends Subject {
     open();
   }
 
+  /** The count covers all the measured iterations. */
   @Setup(Level.Iteration)
-  public void startCounting() throws IOException {
-    fetchedBefore = Kernel.bytesFetched();
-    gets = 0;
+  public void startCounting(IterationParams iteration) throws IOException {
+    if (!measuring) {
+      fetchedBefore = Kernel.bytesFetched();
+      gets = 0;
+    }
+    measuring = iteration.getType() == IterationType.MEASUREMENT;
   }
 
   @Benchmark
