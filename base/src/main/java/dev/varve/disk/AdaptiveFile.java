@@ -32,8 +32,9 @@ final class AdaptiveFile implements ReadableFile {
   private static final int MAX_READS_OWED = 4096;
 
   /**
-   * Each read of any file that misses adds {@link #READS_PER_MISS}, and each other takes 1 away.
-   * Racy like {@link #residentInARow}, and not written while everything is in memory.
+   * How many more reads, of any file, must be positional. A read that misses adds {@link
+   * #READS_PER_MISS}, and one that finds its page in memory takes 1 away. Racy like {@link
+   * #residentInARow}, and not written while everything is in memory.
    */
   private static int positionalReadsOwed;
 

@@ -78,7 +78,7 @@ public class DbReader implements StoreReader {
   @Override
   public final List<byte @Nullable []> getAll(List<byte[]> keys) {
     List<byte[]> wanted = new ArrayList<>(requireNonNull(keys, "keys"));
-    wanted.forEach(DbReader::checkKey);
+    wanted.forEach(Limits::checkKey);
     List<byte @Nullable []> values = new ArrayList<>(wanted.size());
     ReaderSlots.Slot slot = reads.slots.take();
     try {
@@ -108,14 +108,10 @@ public class DbReader implements StoreReader {
 
   private boolean lookUp(
       Lookup lookup, ReadView view, byte[] key, LongSupplier time, @Nullable List<Step> steps) {
-    checkKey(key);
+    Limits.checkKey(key);
     boolean present = lookup.find(view, keyspace.id, key, useFilters, time, steps);
     views.noteLookup(lookup, present);
     return present;
-  }
-
-  private static void checkKey(byte[] key) {
-    Limits.checkKey(key);
   }
 
   /** The value and its deadline from one lookup, so that the key cannot expire between the two. */
@@ -136,7 +132,7 @@ public class DbReader implements StoreReader {
 
   @Override
   public final Optional<Instant> expiresAt(byte[] key) {
-    checkKey(key);
+    Limits.checkKey(key);
     ReaderSlots.Slot slot = reads.slots.take();
     try {
       boolean present =

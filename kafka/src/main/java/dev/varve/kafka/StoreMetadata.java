@@ -63,7 +63,10 @@ final class StoreMetadata {
   volatile long streamTime = -1;
 
   volatile long committedStreamTime = -1;
+
+  /** The one that has been written. After a restore it is behind the committed one. */
   private long storedStreamTime = -1;
+
   private boolean marked;
   private boolean writtenSinceCommit;
 
