@@ -125,8 +125,8 @@ public final class Varve implements StoreAccess, AutoCloseable {
   }
 
   /**
-   * Deletes all but the newest {@code count} backups, at least 1, whichever stores they are of.
-   * Returns the ids of those deleted.
+   * Deletes all but the newest {@code count} backups of each store, at least 1. A store is known by
+   * the path of its directory. Returns the ids of those deleted.
    */
   public static List<Long> keepLastBackups(Path repository, int count) {
     if (count < 1) {

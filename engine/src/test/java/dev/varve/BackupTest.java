@@ -4,30 +4,37 @@ import static dev.varve.Rig.key;
 import static dev.varve.Rig.value;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.varve.api.BackupInfo;
 import dev.varve.api.Durability;
 import dev.varve.api.Entry;
 import dev.varve.api.KeyRange;
 import dev.varve.api.WriteBatch;
+import dev.varve.base.Bytes;
 import dev.varve.error.CorruptionException;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.task.SteppedScheduler;
 import dev.varve.testkit.Operation;
 import dev.varve.testkit.SimulatedDisk;
 import dev.varve.tools.BackupRepository;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class BackupTest {
   static final Path REPOSITORY = Path.of("/other/backups");
@@ -93,12 +100,11 @@ class BackupTest {
           }
         });
 
-    assertThat(Varve.keepLastBackups(repository, 1)).containsExactly(1L, 2L, 3L, 4L);
-    assertThat(repository.resolve("objects").toFile().list())
-        .hasSize(Varve.verifyBackups(repository).get(0).files());
+    assertThat(Varve.keepLastBackups(repository, 1)).containsExactly(1L, 2L);
+    assertThat(Varve.verifyBackups(repository)).hasSize(3);
     assertThatThrownBy(() -> Varve.restore(repository, dir.resolve("d"), 2))
         .hasMessageContaining("there is no backup 2")
-        .hasMessageEndingWith("[5]");
+        .hasMessageEndingWith("[3, 4, 5]");
     assertThatThrownBy(() -> Varve.restore(repository, dir.resolve("a")))
         .hasMessageContaining("is not empty");
     assertThatThrownBy(() -> Varve.listBackups(dir.resolve("a")))
@@ -106,6 +112,136 @@ class BackupTest {
     try (Varve db = Varve.open(dir.resolve("a"))) {
       assertThatThrownBy(() -> db.backup(dir.resolve("b")))
           .hasMessageContaining("neither empty nor a repository");
+    }
+  }
+
+  private static List<Long> keepLast(SimulatedDisk disk, int count) {
+    try (BackupRepository backups = repository(disk)) {
+      return backups.keepLast(count);
+    }
+  }
+
+  @Test
+  void pruningKeepsTheNewestBackupsOfEachStoreAndOnlyTheirFiles() {
+    Rig rig = new Rig();
+    try (Varve weekly = Varve.builder().open(Path.of("/weekly"), rig.disk, new SteppedScheduler());
+        Varve daily = rig.open(Varve.builder())) {
+      weekly.put(key(1), value(1));
+      weekly.backup(REPOSITORY);
+      for (int day = 0; day < 4; day++) {
+        daily.put(key(1), value(day));
+        daily.compact();
+        daily.backup(REPOSITORY);
+      }
+    }
+    assertThat(keepLast(rig.disk, 2)).containsExactly(2L, 3L);
+    try (BackupRepository backups = repository(rig.disk)) {
+      assertThat(backups.verify()).extracting(BackupInfo::id).containsExactly(1L, 4L, 5L);
+    }
+    assertThat(rig.disk.list(REPOSITORY.resolve("objects"))).hasSize(3);
+  }
+
+  @Test
+  void pruningGoesOnAroundADamagedDescriptorAndLeavesItsFiles() {
+    Rig rig = new Rig();
+    try (Varve db = rig.open(Varve.builder())) {
+      for (int day = 0; day < 4; day++) {
+        db.put(key(1), value(day));
+        db.compact();
+        db.backup(REPOSITORY);
+      }
+    }
+    Path newest = REPOSITORY.resolve("backups/000004.backup");
+    byte[] intact = rig.disk.contents(newest);
+    rig.disk.overwrite(newest, Arrays.copyOf(intact, intact.length - 1));
+    assertThat(keepLast(rig.disk, 1)).containsExactly(1L, 2L);
+    assertThat(rig.disk.list(REPOSITORY.resolve("objects"))).hasSize(2);
+
+    SimulatedDisk mended = rig.disk.afterKill();
+    mended.overwrite(newest, intact);
+    try (Varve restored = restore(mended)) {
+      assertThat(restored.get(key(1))).isEqualTo(value(3));
+    }
+    rig.disk.delete(newest);
+    assertThat(keepLast(rig.disk, 1)).isEmpty();
+    assertThat(rig.disk.list(REPOSITORY.resolve("objects"))).hasSize(1);
+  }
+
+  @Test
+  void blobFilesAreNotReadAgainWhenTheirTableHasBeenRewritten() {
+    Rig rig = new Rig();
+    try (Varve db = rig.open(Varve.builder().manualCompaction())) {
+      IntStream.range(0, 40).forEach(i -> db.put(key(2 * i), Rig.randomBytes(i, 50_000)));
+      BackupInfo first = db.backup(REPOSITORY);
+      db.put(key(1), value(1));
+      db.compact();
+      long before = rig.disk.bytesRead();
+      db.backup(REPOSITORY);
+      assertThat(rig.disk.bytesRead() - before).isLessThan(first.bytes() / 20);
+      try (Varve restored = restore(rig.disk)) {
+        assertThat(Rig.entries(restored)).isEqualTo(Rig.entries(db));
+      }
+    }
+  }
+
+  /** Values of one length that end in their own CRC all have the same CRC. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aBlobFileOfTheSameNameAndSizeIsNotTakenForTheOneBefore(boolean endsInItsCrc) {
+    Rig rig = new Rig();
+    for (int seed = 0; seed < 2; seed++) {
+      byte[] value = Rig.randomBytes(seed, 20_000);
+      if (endsInItsCrc) {
+        int end = value.length - Integer.BYTES;
+        Bytes.putInt(value, end, Bytes.crc32c(value, 0, end));
+      }
+      try (Varve db = rig.open(Varve.builder())) {
+        db.put(key(1), value);
+        db.backup(REPOSITORY);
+      }
+      try (Varve restored = restore(rig.disk.afterKill())) {
+        assertThat(restored.get(key(1))).isEqualTo(value);
+      }
+      rig.files("").forEach(rig.disk::delete);
+    }
+  }
+
+  @Test
+  void aBackupReadsNoMoreWhenTheRepositoryHasALongHistory() {
+    Rig rig = new Rig();
+    try (Varve db = rig.open(Varve.builder().manualCompaction())) {
+      long[] bytesRead = new long[30];
+      for (int i = 0; i < bytesRead.length; i++) {
+        db.put(key(1), value(i));
+        db.compact();
+        long before = rig.disk.bytesRead();
+        db.backup(REPOSITORY);
+        bytesRead[i] = rig.disk.bytesRead() - before;
+      }
+      assertThat(bytesRead[29]).isCloseTo(bytesRead[2], withinPercentage(10));
+    }
+  }
+
+  /** Version 0.2.0 wrote it: one backup of a store with a blob file, and two of another store. */
+  @Test
+  void aRepositoryOfFormat1IsRestoredAddedToAndPruned() throws IOException {
+    Path fixture = Path.of("src/test/fixtures/backups-1");
+    Path repository = dir.resolve("repository");
+    try (Stream<Path> files = Files.walk(fixture)) {
+      for (Path file : files.toList()) {
+        Files.copy(file, repository.resolve(fixture.relativize(file)));
+      }
+    }
+    assertThat(Varve.verifyBackups(repository)).hasSize(3);
+    Varve.restore(repository, dir.resolve("events"));
+    try (Varve events = Varve.open(dir.resolve("events"))) {
+      assertThat(Rig.entries(events)).extracting(Entry::value).containsExactly(value(2), value(3));
+      assertThat(events.backup(repository).copiedBytes()).isZero();
+    }
+    assertThat(Varve.keepLastBackups(repository, 1)).containsExactly(2L);
+    Varve.restore(repository, dir.resolve("accounts"), 1);
+    try (Varve accounts = Varve.open(dir.resolve("accounts"))) {
+      assertThat(accounts.get(key(1))).isEqualTo(Rig.randomBytes(1, 9000));
     }
   }
 
@@ -135,9 +271,7 @@ class BackupTest {
       try (Varve restored = restore(rig.disk.afterPowerLoss(random))) {
         assertThat(Rig.entries(restored)).hasSize(101);
       }
-      try (BackupRepository backups = repository(rig.disk)) {
-        backups.keepLast(1);
-      }
+      keepLast(rig.disk, 1);
       rig.disk.observe(operation -> {});
     }
     for (SimulatedDisk crashed : crashes) {

@@ -4,21 +4,25 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.BackupInfo;
 import dev.varve.api.FileAccess;
+import dev.varve.base.BlobReference;
 import dev.varve.compaction.Flusher;
 import dev.varve.compaction.OutputWriter;
 import dev.varve.compaction.TableSettings;
+import dev.varve.disk.ReadableFile;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.manifest.VersionEdit;
 import dev.varve.memtable.Memtable;
 import dev.varve.sstable.PartitionCache;
+import dev.varve.sstable.TableVerifier;
 import dev.varve.tools.BackupDescriptor.Content;
 import dev.varve.version.BlobFileUsage;
 import dev.varve.version.ReadState;
 import dev.varve.version.TableCache;
 import dev.varve.version.TableFile;
 import dev.varve.version.Version;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -28,11 +32,16 @@ import java.util.stream.Collectors;
 /**
  * Copies one version of a store into a {@link BackupRepository}.
  *
- * <p>A table has a random identity and never changes. So if an earlier backup has that table, this
- * one takes over its hash, and those of its blob files, without reading them. Any other file is
- * hashed, and if the repository lacks it, checked as by {@link Verifier} and copied.
+ * <p>Files never change, so a backup takes over the hashes of those that it shares with the backup
+ * before it, its parent. Names prove nothing, since a restored store uses the same numbers for
+ * other files. A table is known by its random identity, and a blob file by the references that lead
+ * into it. Any other file is hashed, and if the repository lacks it, checked as by {@link Verifier}
+ * and copied.
  */
 public final class Backup {
+  /** A blob's checksum and the bytes before it. */
+  private static final int BLOB_END_BYTES = 64;
+
   private record Identity(long id, long number, long bytes) {
     Identity(VersionEdit.TableEntry table) {
       this(requireNonNull(table.properties()).id(), table.number(), table.bytes());
@@ -99,21 +108,7 @@ public final class Backup {
    * of that.
    */
   public BackupInfo copy(Version stored, Version whole) {
-    Set<Identity> wanted =
-        stored.entries().stream()
-            .map(Identity::new)
-            .filter(table -> table.id != 0)
-            .collect(Collectors.toCollection(HashSet::new));
-    for (BackupDescriptor earlier : repository.readable()) {
-      List<VersionEdit.TableEntry> shared =
-          earlier.manifest().added().stream()
-              .filter(table -> wanted.remove(new Identity(table)))
-              .toList();
-      new VersionEdit(0, 0, List.of(), List.of(), shared)
-          .dataFileNames()
-          .forEach(name -> files.put(name, requireNonNull(earlier.files().get(name))));
-    }
-    files.values().removeIf(content -> !repository.has(content));
+    repository.parentFor(tables.directory().path()).ifPresent(parent -> inherit(parent, stored));
     for (BlobFileUsage usage : stored.blobFiles()) {
       add(
           tables,
@@ -129,6 +124,70 @@ public final class Backup {
             List.of(),
             whole.entries());
     return repository.commit(tables.directory().path(), copiedBytes, manifest, files);
+  }
+
+  /** Takes over the hashes of the files that the parent has too. */
+  private void inherit(BackupDescriptor parent, Version stored) {
+    for (BlobFileUsage usage : stored.blobFiles()) {
+      inherit(parent, StoreDirectory.blobName(usage.file().number()), usage.file().bytes());
+    }
+    Set<Identity> known =
+        parent.manifest().added().stream()
+            .map(Identity::new)
+            .filter(table -> table.id != 0) // A table of format 1 has no identity.
+            .collect(Collectors.toSet());
+    for (TableFile table : stored.tables()) {
+      if (known.contains(new Identity(table.properties().id(), table.number(), table.bytes()))) {
+        inherit(parent, StoreDirectory.tableName(table.number()), table.bytes());
+      } else if (table.properties().blobs().stream()
+          .anyMatch(use -> files.containsKey(StoreDirectory.blobName(use.file().number())))) {
+        forgetBlobFilesThatDiffer(table);
+      }
+    }
+  }
+
+  private void inherit(BackupDescriptor parent, String name, long bytes) {
+    Content content = parent.files().get(name);
+    if (content != null && content.bytes() == bytes && repository.has(content)) {
+      files.put(name, content);
+    }
+  }
+
+  /** The parent vouches for the blobs of its own tables. Those of a new table are looked up. */
+  private void forgetBlobFilesThatDiffer(TableFile table) {
+    Map<Long, List<BlobReference>> byFile = new HashMap<>();
+    try (ReadableFile file = tables.openChecked(table, false)) {
+      TableVerifier.run(
+          file,
+          checkOpen,
+          blob -> byFile.computeIfAbsent(blob.file(), number -> new ArrayList<>()).add(blob));
+    }
+    byFile.forEach(
+        (number, blobs) -> {
+          String name = StoreDirectory.blobName(number);
+          Content inherited = files.get(name);
+          if (inherited != null && !hasBlobs(inherited, number, blobs)) {
+            files.remove(name);
+          }
+        });
+  }
+
+  /**
+   * Compares the end of each blob in the store's file and in the copy. The checksum alone would not
+   * do: values of one length that end in their own CRC all have the same one.
+   */
+  private boolean hasBlobs(Content inherited, long number, List<BlobReference> blobs) {
+    try (ReadableFile original = tables.blobs().openChecked(tables.blobs().info(number));
+        ReadableFile copy = repository.openObject(inherited)) {
+      return blobs.stream()
+          .allMatch(
+              blob -> {
+                checkOpen.run();
+                int length = Math.min(blob.length(), BLOB_END_BYTES);
+                long offset = blob.offset() + blob.length() - length;
+                return Arrays.equals(original.read(offset, length), copy.read(offset, length));
+              });
+    }
   }
 
   private void addTable(TableCache from, TableFile table) {

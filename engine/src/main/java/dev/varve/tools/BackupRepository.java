@@ -17,16 +17,21 @@ import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -133,28 +138,62 @@ public final class BackupRepository implements AutoCloseable {
     }
   }
 
-  /** One damaged descriptor must not stand in the way of the other backups. */
-  List<BackupDescriptor> readable() {
-    List<BackupDescriptor> backups = new ArrayList<>();
-    for (long id : ids()) {
-      try {
-        backups.add(read(id));
-      } catch (CorruptionException e) {
-        Log.warning("backup " + id + " is left out: " + e.getMessage(), null);
-      }
+  /** Empty if the descriptor is damaged, which must not stand in the way of the other backups. */
+  private Optional<BackupDescriptor> tryRead(long id) {
+    try {
+      return Optional.of(read(id));
+    } catch (CorruptionException e) {
+      Log.warning(
+          "backup %s is left out until its descriptor is replaced or deleted: %s"
+              .formatted(id, e.getMessage()),
+          null);
+      return Optional.empty();
     }
-    return backups;
+  }
+
+  /** Oldest first. Each descriptor holds a whole manifest, so they are read one at a time. */
+  private Stream<BackupDescriptor> readable() {
+    return ids().stream().map(this::tryRead).flatMap(Optional::stream);
+  }
+
+  private List<Long> newestFirst() {
+    return ids().stream().sorted(Comparator.reverseOrder()).toList();
+  }
+
+  /** A store is known by its directory, so one that is restored in place goes on as itself. */
+  private static String nameOf(Path store) {
+    return store.toAbsolutePath().normalize().toString();
+  }
+
+  /**
+   * The backup that a new one of this store most likely shares its files with: the store's last, or
+   * else the repository's, since the store may have been moved or restored.
+   */
+  Optional<BackupDescriptor> parentFor(Path store) {
+    Optional<BackupDescriptor> newest = Optional.empty();
+    for (long id : newestFirst()) {
+      Optional<BackupDescriptor> backup = tryRead(id);
+      if (backup.isPresent() && backup.get().store().equals(nameOf(store))) {
+        return backup;
+      }
+      newest = newest.or(() -> backup);
+    }
+    return newest;
   }
 
   public List<BackupInfo> list() {
-    return readable().stream().map(BackupDescriptor::info).toList();
+    return readable().map(BackupDescriptor::info).toList();
+  }
+
+  ReadableFile openObject(Content content) {
+    return disk.open(object(content.hash()), false);
   }
 
   boolean has(Content content) {
     if (!disk.exists(object(content.hash()))) {
       return false;
     }
-    try (ReadableFile file = disk.open(object(content.hash()), false)) {
+    try (ReadableFile file = openObject(content)) {
       return file.size() == content.bytes();
     }
   }
@@ -206,12 +245,7 @@ public final class BackupRepository implements AutoCloseable {
     long id = ids().stream().reduce(0L, Math::max) + 1;
     BackupDescriptor backup =
         new BackupDescriptor(
-            id,
-            clock.currentTimeMillis(),
-            store.toAbsolutePath().normalize().toString(),
-            copiedBytes,
-            manifest,
-            files);
+            id, clock.currentTimeMillis(), nameOf(store), copiedBytes, manifest, files);
     disk.syncDirectory(path.resolve(OBJECTS));
     Path partial = path.resolve(BACKUPS).resolve(PARTIAL);
     byte[] bytes = backup.encode();
@@ -239,12 +273,18 @@ public final class BackupRepository implements AutoCloseable {
 
   /** Reads every file of every backup, and throws at the first that is damaged or missing. */
   public List<BackupInfo> verify() {
-    List<BackupDescriptor> backups = ids().stream().map(this::read).toList();
-    backups.stream()
-        .flatMap(backup -> backup.files().values().stream())
-        .distinct()
-        .forEach(content -> check(content, null));
-    return backups.stream().map(BackupDescriptor::info).toList();
+    List<BackupInfo> backups = new ArrayList<>();
+    Set<Content> checked = new HashSet<>();
+    for (long id : ids()) {
+      BackupDescriptor backup = read(id);
+      for (Content content : backup.files().values()) {
+        if (checked.add(content)) {
+          check(content, null);
+        }
+      }
+      backups.add(backup.info());
+    }
+    return List.copyOf(backups);
   }
 
   private void check(Content content, @Nullable WritableFile copy) {
@@ -253,7 +293,7 @@ public final class BackupRepository implements AutoCloseable {
     if (missing || !contentOf(disk, file, copy).equals(content)) {
       String users =
           "it belongs to the backups "
-              + readable().stream()
+              + readable()
                   .filter(backup -> backup.files().containsValue(content))
                   .map(BackupDescriptor::id)
                   .toList();
@@ -303,26 +343,37 @@ public final class BackupRepository implements AutoCloseable {
   }
 
   /**
-   * Deletes all backups but the newest, and then the files that no backup needs. Returns the ids of
-   * those deleted.
+   * Deletes all backups but the newest of each store, and then the files that no backup needs.
+   * Returns the ids of those deleted, oldest first.
+   *
+   * <p>A damaged descriptor does not say whose it is or what it needs. So it stays, counts for no
+   * store, and keeps the files that no other descriptor accounts for.
    */
   public List<Long> keepLast(int count) {
-    List<Long> ids = ids();
-    List<Long> old = ids.subList(0, Math.max(0, ids.size() - count));
-    Set<String> needed =
-        ids.stream()
-            .skip(old.size())
-            .flatMap(id -> read(id).files().values().stream())
-            .map(Content::hash)
-            .collect(Collectors.toSet());
+    Map<String, Integer> seenByStore = new HashMap<>();
+    Deque<Long> old = new ArrayDeque<>();
+    Set<String> needed = new HashSet<>();
+    Set<String> released = new HashSet<>();
+    boolean allRead = true;
+    for (long id : newestFirst()) {
+      BackupDescriptor backup = tryRead(id).orElse(null);
+      if (backup == null) {
+        allRead = false;
+      } else if (seenByStore.merge(backup.store(), 1, Integer::sum) <= count) {
+        backup.files().values().forEach(content -> needed.add(content.hash()));
+      } else {
+        backup.files().values().forEach(content -> released.add(content.hash()));
+        old.addFirst(id);
+      }
+    }
     old.forEach(id -> disk.delete(descriptor(id)));
     disk.syncDirectory(path.resolve(BACKUPS));
-    disk.list(path.resolve(OBJECTS)).stream()
-        .filter(
-            name ->
-                name.equals(PARTIAL) || (OBJECT.matcher(name).matches() && !needed.contains(name)))
-        .map(this::object)
-        .forEach(disk::delete);
+    for (String name : disk.list(path.resolve(OBJECTS))) {
+      boolean accountedFor = allRead ? OBJECT.matcher(name).matches() : released.contains(name);
+      if (name.equals(PARTIAL) || (accountedFor && !needed.contains(name))) {
+        disk.delete(object(name));
+      }
+    }
     clearIncoming();
     return List.copyOf(old);
   }

@@ -33,7 +33,7 @@ final class BackupVerb implements Verb {
   @Option(
       names = "--keep",
       paramLabel = "N",
-      description = "Afterwards, delete all but the repository's newest N backups.")
+      description = "Afterwards, delete all but the newest N backups of each store.")
   private @Nullable Integer keep;
 
   @Override

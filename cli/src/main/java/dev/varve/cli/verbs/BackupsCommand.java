@@ -42,7 +42,10 @@ public final class BackupsCommand implements Runnable {
       description = "Check every byte first. The exit code is 2 if any is damaged.")
   private boolean verify;
 
-  @Option(names = "--keep", paramLabel = "N", description = "Delete all but the newest N.")
+  @Option(
+      names = "--keep",
+      paramLabel = "N",
+      description = "Delete all but the newest N of each store.")
   private @Nullable Integer keep;
 
   @Option(names = "--json", description = "Print one line of JSON for each backup.")
