@@ -1,6 +1,7 @@
 package dev.varve;
 
 import static dev.varve.Rig.key;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -10,6 +11,8 @@ import dev.varve.api.Durability;
 import dev.varve.api.Entry;
 import dev.varve.testkit.Samples;
 import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -18,11 +21,11 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CompressionTest {
   private static final int RECORDS = 3000;
@@ -88,8 +91,22 @@ class CompressionTest {
     }
   }
 
-  @Test
-  void withoutItsLibraryZstdIsRefusedByNameAndNothingIsChanged(@TempDir Path dir) throws Exception {
+  /** A class path on which zstd-jni loads but lacks a method, as its old versions do. */
+  private static String withOldZstd(String classPath, Path dir) throws IOException {
+    String name = "com/github/luben/zstd/ZstdCompressCtx.class";
+    Path patched = dir.resolve(name);
+    Files.createDirectories(patched.getParent());
+    try (InputStream in = ClassLoader.getSystemResourceAsStream(name)) {
+      String bytes = new String(in.readAllBytes(), ISO_8859_1);
+      Files.writeString(patched, bytes.replace("setMagicless", "notYetThere_"), ISO_8859_1);
+    }
+    return dir + File.pathSeparator + classPath;
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void withoutAWorkingLibraryZstdIsRefusedByNameAndNothingIsChanged(boolean old, @TempDir Path dir)
+      throws Exception {
     byte[] large = new byte[50_000];
     try (Varve db = settings(Compression.ZSTD).open(dir.resolve("table"))) {
       db.put(key(1), key(1));
@@ -110,9 +127,11 @@ class CompressionTest {
     List<String> command = new ArrayList<>(ChildJvm.command(List.of(), WithoutZstd.class, dir));
     command.set(
         2,
-        Arrays.stream(command.get(2).split(File.pathSeparator, -1))
-            .filter(jar -> !jar.contains("zstd-jni"))
-            .collect(Collectors.joining(File.pathSeparator)));
+        old
+            ? withOldZstd(command.get(2), dir.resolve("classes"))
+            : Arrays.stream(command.get(2).split(File.pathSeparator, -1))
+                .filter(jar -> !jar.contains("zstd-jni"))
+                .collect(Collectors.joining(File.pathSeparator)));
 
     assertThat(ChildJvm.run(command).lines())
         .hasSize(5)

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 /** The real file system. All instances share the budgets for descriptors and for mappings. */
 public final class LocalDisk implements Disk {
   static final boolean WINDOWS = File.separatorChar == '\\';
-  private static final boolean LINUX = "Linux".equals(System.getProperty("os.name"));
+  static final boolean LINUX = "Linux".equals(System.getProperty("os.name"));
 
   public LocalDisk() {}
 

@@ -4,6 +4,7 @@ import dev.varve.base.Bytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.MappedByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -102,6 +103,16 @@ final class MappedFile implements ReadableFile {
     }
   }
 
+  /**
+   * Linux calls every page resident unless the process owns the file or may write it, so that one
+   * user cannot watch what another reads.
+   */
+  private boolean isResidencyHidden() throws IOException {
+    return LocalDisk.LINUX
+        && !Files.isWritable(path)
+        && !Files.getOwner(path).equals(Files.getOwner(Path.of("/proc/self")));
+  }
+
   /** Windows cannot say what is resident. */
   @Override
   public ReadableFile adaptive() {
@@ -109,8 +120,13 @@ final class MappedFile implements ReadableFile {
       return this;
     }
     try {
-      return new AdaptiveFile(
-          this, pinned ? new PinnedFile(path) : new PositionalFile(path, size()));
+      boolean hidden = isResidencyHidden();
+      ReadableFile positional = pinned ? new PinnedFile(path) : new PositionalFile(path, size());
+      if (hidden) {
+        close(); // A needless system call costs far less than a fault on a page that is not there.
+        return positional;
+      }
+      return new AdaptiveFile(this, positional);
     } catch (IOException e) {
       return this; // The file has been deleted since it was mapped.
     }

@@ -5,11 +5,12 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.MappedByteBuffer;
-import java.nio.channels.ClosedChannelException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 
 /**
  * A mapping that can be undone at once, so that a deleted table frees its space without waiting for
@@ -33,24 +34,33 @@ final class Mapping {
     return HAS_ARENA || ModuleLayer.boot().findModule("jdk.unsupported").isPresent();
   }
 
-  /** Maps a part of a file. The mapping holds no descriptor. */
+  /**
+   * Maps a part of a file. The mapping holds no descriptor.
+   *
+   * <p>If a thread is interrupted in {@link FileChannel#map}, the JDK throws after it has made the
+   * mapping. Nothing can undo that mapping, and it keeps the file's space after its deletion. So
+   * the call is made on a thread of its own, which nobody interrupts.
+   */
   static Mapping of(Path path, boolean writable, long offset, long size) throws IOException {
-    Set<StandardOpenOption> options =
-        writable
-            ? Set.of(StandardOpenOption.READ, StandardOpenOption.WRITE)
-            : Set.of(StandardOpenOption.READ);
-    FileChannel.MapMode mode =
-        writable ? FileChannel.MapMode.READ_WRITE : FileChannel.MapMode.READ_ONLY;
+    FutureTask<Mapping> task = new FutureTask<>(() -> map(path, writable, offset, size));
+    Thread mapper = new Thread(task, "varve-map");
+    try {
+      mapper.start();
+    } catch (OutOfMemoryError e) {
+      throw new IOException("the process can start no thread", e);
+    }
     boolean interrupted = false;
     try {
       while (true) {
-        interrupted |= Thread.interrupted();
-        try (FileChannel channel = Descriptors.open(() -> FileChannel.open(path, options))) {
-          return of(channel, mode, offset, size);
-        } catch (ClosedChannelException e) {
-          // An interrupt closed this private channel: try again with another.
+        try {
+          mapper.join();
+          return task.get();
+        } catch (InterruptedException e) {
+          interrupted = true;
         }
       }
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof IOException cause ? cause : new IOException(e.getCause());
     } finally {
       if (interrupted) {
         Thread.currentThread().interrupt();
@@ -58,9 +68,15 @@ final class Mapping {
     }
   }
 
-  private static Mapping of(FileChannel channel, FileChannel.MapMode mode, long offset, long size)
+  private static Mapping map(Path path, boolean writable, long offset, long size)
       throws IOException {
-    try {
+    Set<StandardOpenOption> options =
+        writable
+            ? Set.of(StandardOpenOption.READ, StandardOpenOption.WRITE)
+            : Set.of(StandardOpenOption.READ);
+    FileChannel.MapMode mode =
+        writable ? FileChannel.MapMode.READ_WRITE : FileChannel.MapMode.READ_ONLY;
+    try (FileChannel channel = Descriptors.open(() -> FileChannel.open(path, options))) {
       return HAS_ARENA
           ? inArena(channel, mode, offset, size)
           : withCleaner(channel, mode, offset, size);

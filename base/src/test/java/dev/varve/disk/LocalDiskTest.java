@@ -12,10 +12,13 @@ import java.io.RandomAccessFile;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -52,6 +55,33 @@ class LocalDiskTest {
       assertThat(file.read(3, 699_998)).isEqualTo(Arrays.copyOfRange(bytes, 3, 700_001));
     }
     assertThat(Thread.interrupted()).isTrue();
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void interruptsLeaveNoMappingBehind() throws Exception {
+    Path path = dir.resolve("a");
+    write(path, 10);
+    FutureTask<Integer> opens =
+        new FutureTask<>(
+            () -> {
+              int mapped = 0;
+              for (int i = 0; i < 500; i++) {
+                try (ReadableFile file = disk.open(path, true)) {
+                  mapped += file.isMapped() ? 1 : 0;
+                }
+              }
+              return mapped;
+            });
+    Thread opener = new Thread(opens);
+    opener.start();
+    while (!opens.isDone()) {
+      opener.interrupt();
+      LockSupport.parkNanos(1000);
+    }
+    assertThat(opens.get()).isEqualTo(500);
+    assertThat(Files.readAllLines(Path.of("/proc/self/maps")))
+        .noneMatch(line -> line.contains(path.toString()));
   }
 
   @ParameterizedTest
@@ -175,6 +205,46 @@ class LocalDiskTest {
       sparse.setLength(2000L << 20);
     }
     return path;
+  }
+
+  /** Root may write any file, so it gives one away and runs the reader without its privileges. */
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void anAdaptiveFileOfAnotherUserIsReadPositionally() throws Exception {
+    List<String> command = new ArrayList<>();
+    Path foreign = Path.of("/bin/sh");
+    if (Files.getAttribute(dir, "unix:uid").equals(0)) {
+      assumeTrue(Files.isExecutable(Path.of("/usr/bin/setpriv")));
+      command.addAll(List.of("/usr/bin/setpriv", "--bounding-set=-all", "--inh-caps=-all"));
+      foreign = Files.write(dir.resolve("foreign"), new byte[100]);
+      Files.setPosixFilePermissions(foreign, PosixFilePermissions.fromString("rw-r--r--"));
+      Files.setAttribute(foreign, "unix:uid", 65534);
+    }
+    Path ownButReadOnly = Files.write(dir.resolve("own"), new byte[100]);
+    Files.setPosixFilePermissions(ownButReadOnly, PosixFilePermissions.fromString("r--r--r--"));
+    command.addAll(
+        List.of(
+            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+            "-cp",
+            System.getProperty("java.class.path"),
+            AdaptiveReader.class.getName(),
+            foreign.toString(),
+            ownButReadOnly.toString()));
+    Process reader = new ProcessBuilder(command).redirectErrorStream(true).start();
+    assertThat(reader.inputReader().lines()).endsWith("positional", "mapped");
+  }
+
+  static final class AdaptiveReader {
+    private AdaptiveReader() {}
+
+    public static void main(String[] args) {
+      for (String path : args) {
+        try (ReadableFile file = new LocalDisk().open(Path.of(path), true).adaptive()) {
+          file.read(0, 1);
+          System.out.println(file.isMapped() ? "mapped" : "positional");
+        }
+      }
+    }
   }
 
   @Test

@@ -11,7 +11,7 @@ public enum CompressionType {
 
   /** What to tell a user who needs Zstd and does not have it. */
   public static final String ZSTD_NEEDS =
-      "needs the library com.github.luben:zstd-jni, which cannot be loaded; add it to the class path, or require its module. Its native code also needs a temporary directory that can be written, and on JDK 24 and later --enable-native-access=ALL-UNNAMED";
+      "needs the library com.github.luben:zstd-jni, which cannot be loaded or is too old; add a current version to the class path, or require its module. Its native code also needs a temporary directory that can be written, and on JDK 24 and later --enable-native-access=ALL-UNNAMED";
 
   private final int code;
 
@@ -77,8 +77,8 @@ public enum CompressionType {
       try {
         ZstdCodec.load();
         return true;
-      } catch (LinkageError | IllegalCallerException e) {
-        Log.debug(() -> "zstd-jni cannot be loaded: " + e);
+      } catch (LinkageError | RuntimeException e) {
+        Log.debug(() -> "zstd-jni does not work: " + e);
         return false;
       }
     }

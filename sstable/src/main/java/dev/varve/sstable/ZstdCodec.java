@@ -31,9 +31,17 @@ final class ZstdCodec {
 
   private ZstdCodec() {}
 
+  /**
+   * Throws unless the library works. An old version loads, and fails only at the call of a method
+   * that it lacks, so this makes a round trip with a dictionary.
+   */
   static void load() {
     Native.load();
-    Zstd.defaultCompressionLevel(); // If native access is denied, only a call shows it.
+    byte[] plain = new byte[64];
+    byte[] dictionary = new byte[64];
+    byte[] compressed = new byte[Compressor.maxCompressedLength(plain.length)];
+    int length = compressor(dictionary).compress(plain, 0, plain.length, compressed, 0);
+    decompress(new ZstdDictDecompress(dictionary), compressed, 0, length, plain, 0, plain.length);
   }
 
   /** A dictionary of up to this size. Empty if the samples are too few or too alike to train on. */
