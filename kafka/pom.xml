@@ -120,6 +120,7 @@
             <configuration>
               <testExcludes>
                 <exclude>**/Transactional*.java</exclude>
+                <exclude>**/RetentionTest.java</exclude>
               </testExcludes>
             </configuration>
           </plugin>

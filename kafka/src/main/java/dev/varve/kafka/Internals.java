@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.metrics.Sensor;
@@ -15,12 +17,13 @@ import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.processor.StateStoreContext;
 import org.apache.kafka.streams.processor.internals.AbstractProcessorContext;
 import org.apache.kafka.streams.processor.internals.InternalProcessorContext;
+import org.apache.kafka.streams.processor.internals.ProcessorStateManager;
+import org.apache.kafka.streams.processor.internals.ProcessorStateManager.StateStoreMetadata;
 import org.apache.kafka.streams.processor.internals.StateManager;
 import org.apache.kafka.streams.processor.internals.metrics.StreamsMetricsImpl;
 import org.apache.kafka.streams.processor.internals.metrics.TaskMetrics;
 import org.apache.kafka.streams.state.internals.CachedStateStore;
 import org.apache.kafka.streams.state.internals.WrappedStateStore;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The few things that Kafka's public API has no call for. Each does nothing with a context that is
@@ -28,6 +31,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class Internals {
   private Internals() {}
+
+  /** Whether the version of Kafka that is running has this class. */
+  static boolean hasClass(String name) {
+    try {
+      Class.forName(name, false, Internals.class.getClassLoader());
+      return true;
+    } catch (ClassNotFoundException e) {
+      return false;
+    }
+  }
 
   /**
    * Counts a record that came too late for its store in the task's {@code dropped-records}, as
@@ -69,31 +82,58 @@ final class Internals {
       return;
     }
     try {
-      Method getter = AbstractProcessorContext.class.getDeclaredMethod("stateManager");
-      getter.setAccessible(true);
-      StateManager manager = (StateManager) getter.invoke(internal);
-      Map<TopicPartition, @Nullable Long> unknown = new HashMap<>();
-      manager.changelogOffsets().keySet().stream()
-          .filter(changelog -> changelog.topic().equals(internal.changelogFor(store)))
-          .forEach(changelog -> unknown.put(changelog, null));
-      manager.updateChangelogOffsets(unknown);
+      StateManager manager =
+          (StateManager) method(AbstractProcessorContext.class, "stateManager").invoke(internal);
+      for (TopicPartition changelog : List.copyOf(manager.changelogOffsets().keySet())) {
+        if (changelog.topic().equals(internal.changelogFor(store))) {
+          forgetOffset(manager, changelog);
+        }
+      }
     } catch (ReflectiveOperationException e) {
       throw new ProcessorStateException(
           "cannot keep Kafka from handing the offsets of " + store + " to another store", e);
     }
   }
 
-  /** A context with which a built-in store opens, but does not become one of the task's. */
-  static StateStoreContext withoutRegistration(StateStoreContext context) {
+  private static void forgetOffset(StateManager manager, TopicPartition changelog)
+      throws ReflectiveOperationException {
+    if (manager instanceof ProcessorStateManager) {
+      // A task's public call would also tell the assignor that this instance lacks the state.
+      Object metadata =
+          method(ProcessorStateManager.class, "storeMetadata", TopicPartition.class)
+              .invoke(manager, changelog);
+      method(StateStoreMetadata.class, "setOffset", Long.class).invoke(metadata, (Object) null);
+    } else {
+      manager.updateChangelogOffsets(Collections.singletonMap(changelog, null));
+    }
+  }
+
+  private static Method method(Class<?> owner, String name, Class<?>... parameters)
+      throws NoSuchMethodException {
+    Method method = owner.getDeclaredMethod(name, parameters);
+    method.setAccessible(true);
+    return method;
+  }
+
+  /**
+   * A context with which a built-in store opens, but does not become one of the task's. It claims
+   * at-least-once: under exactly-once, a store that was not closed would have Kafka delete the
+   * task's directory, and with it the only copy of the data.
+   */
+  static StateStoreContext forCopying(StateStoreContext context) {
+    Map<String, Object> config = new HashMap<>(context.appConfigs());
+    config.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.AT_LEAST_ONCE);
     return (StateStoreContext)
         Proxy.newProxyInstance(
             InternalProcessorContext.class.getClassLoader(),
             new Class<?>[] {InternalProcessorContext.class},
             (proxy, method, arguments) -> {
               try {
-                return method.getName().equals("register")
-                    ? null
-                    : method.invoke(context, arguments);
+                return switch (method.getName()) {
+                  case "register" -> null;
+                  case "appConfigs" -> config;
+                  default -> method.invoke(context, arguments);
+                };
               } catch (InvocationTargetException e) {
                 throw requireNonNull(e.getCause());
               }

@@ -8,12 +8,14 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
 import org.apache.kafka.streams.errors.ProcessorStateException;
+import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.processor.StateStoreContext;
 import org.apache.kafka.streams.processor.api.RecordMetadata;
 import org.apache.kafka.streams.query.Position;
@@ -21,11 +23,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A state store from {@code init} to {@code close}: the Varve store, its {@link StoreMetadata}, and
- * the reads and writes of both. The write-ahead log is off, because the changelog topic does that
- * job.
+ * the reads and writes of both. The write-ahead log is off if a changelog topic does that job.
  *
  * <p>With Kafka's transactional stores, a processor's writes wait in an {@link Overlay}, and go in
- * with the offsets as one batch. So whatever a kill leaves is the state of some commit.
+ * with the offsets as one batch. So whatever a kill or a close leaves is the state of some commit.
  *
  * <p>Writes synchronize on the {@link Position} (the input offsets that the data reflects), as in
  * Kafka's own stores, so that a query sees a result and a position that match.
@@ -53,13 +54,23 @@ final class OpenStateStore implements AutoCloseable {
   final StoreMetadata metadata;
   final RocksDbMigration migration;
   final StateStoreContext context;
-  final Changelog changelog;
 
+  private final Changelog changelog;
   private final ResourceLease lease;
   private final Position position;
   private final CommitFlusher flusher;
   private final @Nullable StoreMetrics metrics;
   private volatile Position committedPosition;
+
+  /**
+   * The latest time of any window or session that was written since the opening. It is not stored,
+   * because Kafka's processors also start again at -1. They then accept a late record, and must
+   * find the window that it belongs to.
+   */
+  private volatile long streamTime = -1;
+
+  /** The same of the entries that a commit or a restore has brought. */
+  private volatile long committedStreamTime = -1;
 
   /**
    * Null unless the store is transactional. Each commit starts a new one, so a reader can go on
@@ -106,17 +117,17 @@ final class OpenStateStore implements AutoCloseable {
       StateStoreContext context, String name, String format, boolean segmented) {
     Map<String, Object> config = context.appConfigs();
     Path directory = context.stateDir().toPath().resolve("varve").resolve(name);
+    Changelog changelog = Changelog.of(context, name);
     ResourceLease lease = new ResourceLease(config);
     Varve db = null;
     try {
       db =
           Varve.builder()
-              .durability(Durability.UNLOGGED)
+              .durability(changelog == Changelog.NONE ? Durability.LOGGED : Durability.UNLOGGED)
               .sharing(lease.resources())
               .open(directory);
       RocksDbMigration migration =
           new RocksDbMigration(context.stateDir().toPath(), name, segmented);
-      Changelog changelog = Changelog.of(context, name);
       Optional<String> reason =
           StoreMetadata.reasonToWipe(db, changelog, config, migration.hasRocksDbState());
       if (reason.isPresent()) {
@@ -157,7 +168,17 @@ final class OpenStateStore implements AutoCloseable {
   }
 
   long streamTime(boolean committedOnly) {
-    return committedOnly && isTransactional() ? metadata.committedStreamTime : metadata.streamTime;
+    return committedOnly && isTransactional() ? committedStreamTime : streamTime;
+  }
+
+  /** Only the writer may call this. Restored records count as committed. */
+  void advanceStreamTime(long time, boolean committed) {
+    if (time > streamTime) {
+      streamTime = time;
+    }
+    if (committed && time > committedStreamTime) {
+      committedStreamTime = time;
+    }
   }
 
   byte @Nullable [] get(byte[] key, boolean committedOnly) {
@@ -233,7 +254,7 @@ final class OpenStateStore implements AutoCloseable {
     Overlay pending = overlay;
     if (pending != null && !pending.writes.isEmpty()) {
       overlay = new Overlay();
-      metadata.streamTime = metadata.committedStreamTime;
+      streamTime = committedStreamTime;
     }
   }
 
@@ -261,13 +282,33 @@ final class OpenStateStore implements AutoCloseable {
     }
   }
 
+  /**
+   * Copies what the built-in store has left, if there is no changelog to restore it from. The copy
+   * is durable before RocksDB's directory is renamed, so a crash in between only repeats it.
+   */
+  <S extends StateStore> void takeOver(Supplier<S> builtInStore, BiConsumer<S, Writer> copy) {
+    if (changelog != Changelog.NONE || !migration.hasRocksDbState()) {
+      return;
+    }
+    S builtIn = builtInStore.get();
+    try {
+      builtIn.init(Internals.forCopying(context), builtIn);
+      metadata.beforeUncommittedWrite();
+      writeCommitted(writer -> copy.accept(builtIn, writer));
+      position.merge(builtIn.getPosition());
+    } finally {
+      builtIn.close();
+    }
+    commitNow(Map.of());
+  }
+
   void commit(Map<TopicPartition, Long> offsets) {
     if (!migration.isMigratingCheckpoint()) {
       commitNow(offsets);
     }
   }
 
-  void commitNow(Map<TopicPartition, Long> offsets) {
+  private void commitNow(Map<TopicPartition, Long> offsets) {
     synchronized (position) {
       WriteBatch batch = new WriteBatch();
       Overlay pending = overlay;
@@ -285,14 +326,18 @@ final class OpenStateStore implements AutoCloseable {
       overlay = pending == null ? null : new Overlay();
       spilled = false;
       committedPosition = position.copy();
+      committedStreamTime = streamTime;
     }
-    flusher.afterCommit();
+    if (changelog == Changelog.NONE) {
+      db.sync();
+    } else {
+      flusher.afterCommit();
+    }
   }
 
   /**
-   * An overlay is dropped if a changelog can restore the store. Without one, it may hold the only
-   * copy of what a processor wrote as it closed. It is then dropped only if it has the writes of
-   * input records that exactly-once has aborted.
+   * Drops the overlay, as Kafka's own stores do. Kafka does not say whether it closes a store after
+   * an abort, so only a commit shows that writes are to be kept.
    */
   @Override
   public void close() {
@@ -300,16 +345,7 @@ final class OpenStateStore implements AutoCloseable {
         db;
         metrics) {
       synchronized (position) {
-        Overlay pending = overlay;
-        boolean aborted =
-            !position.equals(committedPosition)
-                && StreamsConfig.EXACTLY_ONCE_V2.equals(
-                    context.appConfigs().get(StreamsConfig.PROCESSING_GUARANTEE_CONFIG));
-        boolean keep = pending == null || !(aborted || metadata.canBeRestored());
-        if (keep && pending != null && !pending.writes.isEmpty()) {
-          writeOut(pending);
-        }
-        metadata.beforeClose(keep);
+        metadata.beforeClose();
       }
     }
   }

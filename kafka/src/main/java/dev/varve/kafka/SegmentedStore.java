@@ -28,12 +28,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * What window and session stores have in common: entries in the segments of a {@link
  * SegmentLayout}, which are kept for the retention period. That goes by <em>stream time</em>, the
- * latest time of any entry so far, and never by the wall clock.
+ * latest time of any entry written since the store was opened, and never by the wall clock.
  */
 abstract class SegmentedStore extends VarveStateStore {
   /**
    * What a store is made with.
    *
+   * @param emitsOnClose whether a processor may ask for the windows that have closed
    * @param builtIn makes the built-in store of the same name and kind
    */
   record Settings(
@@ -55,10 +56,7 @@ abstract class SegmentedStore extends VarveStateStore {
     volatile SegmentLayout layout;
     volatile boolean cached;
 
-    /**
-     * A kill can leave entries that are later than the stored stream time. None of those is later
-     * than this.
-     */
+    /** No entry from before this opening is later. The stream time says nothing of those. */
     volatile long latestTime;
 
     volatile SegmentFilters filters = new SegmentFilters(Long.MAX_VALUE);
@@ -105,11 +103,16 @@ abstract class SegmentedStore extends VarveStateStore {
   /** The window of a stored key. */
   abstract Window windowOf(byte[] key);
 
-  /** Puts every entry of the built-in store into this one. */
-  abstract void copyFrom(StateStore builtIn);
+  /** Gives the writer every entry of the built-in store, under its changelog key. */
+  abstract void copy(StateStore builtIn, OpenStateStore.Writer writer);
+
+  /** Kafka 4.4 calls this, through {@link RetentionAwareStores}. */
+  public final long retentionPeriod() {
+    return settings.retentionMs;
+  }
 
   @Override
-  final OpenStateStore open(StateStoreContext context, DslStoreFormat format) {
+  final OpenStateStore open(StateStoreContext context) {
     return OpenStateStore.open(context, name(), kind + "_" + format, true);
   }
 
@@ -119,6 +122,9 @@ abstract class SegmentedStore extends VarveStateStore {
     countDropped = Internals.droppedRecordCounter(open.context);
     deletedBefore = 0;
     adoptLayout(open);
+    open.takeOver(
+        settings.builtIn,
+        (builtIn, writer) -> copy(builtIn, (key, value) -> layout().write(key, value, writer)));
     try (Cursor entries = open.db.cursor(layout().everything(false))) {
       long start =
           entries.seekLast() ? SegmentLayout.segmentOf(entries.key()) * layout().intervalMs() : 0;
@@ -127,18 +133,6 @@ abstract class SegmentedStore extends VarveStateStore {
     opening.filters =
         new SegmentFilters(
             isScannedByKey() ? layout().segmentAt(opening.latestTime) + 1 : Long.MAX_VALUE);
-    if (open.changelog == Changelog.NONE && open.migration.hasRocksDbState()) {
-      // With no changelog, RocksDB has the only copy.
-      StateStore builtIn = settings.builtIn.get();
-      builtIn.init(Internals.withoutRegistration(open.context), builtIn);
-      try {
-        copyFrom(builtIn);
-      } finally {
-        builtIn.close();
-      }
-      open.commitNow(Map.of());
-      open.db.flush();
-    }
   }
 
   /**
@@ -192,10 +186,8 @@ abstract class SegmentedStore extends VarveStateStore {
     run(
         open -> {
           long time = layout().timeOf(changelogKey);
-          if (time > open.metadata.streamTime) {
-            open.metadata.streamTime = time;
-          }
-          if (layout().segmentAt(time) >= firstLiveSegment(open.metadata.streamTime)) {
+          open.advanceStreamTime(time, false);
+          if (layout().segmentAt(time) >= firstLiveSegment(open.streamTime(false))) {
             write(changelogKey, value, open::put);
             deleteExpired(open);
           } else if (value != null) {
@@ -216,9 +208,9 @@ abstract class SegmentedStore extends VarveStateStore {
 
   @Override
   final void restore(OpenStateStore open, Collection<KeyValue<byte[], byte[]>> records) {
-    open.metadata.beforeRestore(
-        records.stream().mapToLong(record -> layout().timeOf(record.key)).max().orElse(-1));
-    long firstLive = firstLiveSegment(open.metadata.streamTime);
+    open.advanceStreamTime(
+        records.stream().mapToLong(record -> layout().timeOf(record.key)).max().orElse(-1), true);
+    long firstLive = firstLiveSegment(open.streamTime(false));
     open.writeCommitted(
         writer ->
             records.forEach(

@@ -43,7 +43,6 @@ final class StoreMetadata {
   private static final String UNCOMMITTED = "uncommitted";
   private static final String OFFSET = "offset/";
   private static final String POSITION = "position/";
-  private static final String STREAM_TIME = "stream-time";
   private static final String LAYOUT = "layout";
 
   /** What Kafka itself commits for a store that is to be restored from the start of its topic. */
@@ -55,17 +54,6 @@ final class StoreMetadata {
   private final String guarantee;
   private final Map<TopicPartition, Long> offsets = new ConcurrentHashMap<>();
   private final Position position = Position.emptyPosition();
-
-  /**
-   * The latest time of any entry of a window or session store, and the same of the entries that a
-   * commit or a restore brought.
-   */
-  volatile long streamTime = -1;
-
-  volatile long committedStreamTime = -1;
-
-  /** The one that has been written. After a restore it is behind the committed one. */
-  private long storedStreamTime = -1;
 
   private boolean marked;
   private boolean writtenSinceCommit;
@@ -157,8 +145,6 @@ final class StoreMetadata {
       offsets.put(new TopicPartition(parts[1], Integer.parseInt(parts[2])), Long.valueOf(value));
     } else if (key.startsWith(POSITION)) {
       position.withComponent(parts[1], Integer.parseInt(parts[2]), Long.parseLong(value));
-    } else if (key.equals(STREAM_TIME)) {
-      streamTime = committedStreamTime = storedStreamTime = Long.parseLong(value);
     }
   }
 
@@ -175,17 +161,6 @@ final class StoreMetadata {
     writtenSinceCommit = true;
   }
 
-  /** Restored records are committed, so both stream times follow them. */
-  void beforeRestore(long latestTime) {
-    streamTime = Math.max(streamTime, latestTime);
-    committedStreamTime = Math.max(committedStreamTime, latestTime);
-  }
-
-  /** Whether Kafka could rebuild the store. */
-  boolean canBeRestored() {
-    return changelog == Changelog.UNKNOWN ? !offsets.isEmpty() : changelog != Changelog.NONE;
-  }
-
   /** How the keys of a window or session store are arranged. Null for a new store. */
   @Nullable String layout() {
     return asText(db).get(LAYOUT);
@@ -196,8 +171,8 @@ final class StoreMetadata {
   }
 
   /**
-   * Writes the batch together with the offsets, the position and the stream time. An empty map
-   * deletes all offsets, and a null offset deletes that one.
+   * Writes the batch together with the offsets and the position. An empty map deletes all offsets,
+   * and a null offset deletes that one.
    *
    * @param unmark whether later writes will be buffered, so that the marker can go
    */
@@ -224,15 +199,11 @@ final class StoreMetadata {
                     batch.put(entries, key(POSITION, topic, partition), bytes(offset.toString())));
       }
     }
-    if (streamTime != storedStreamTime) {
-      batch.put(entries, bytes(STREAM_TIME), bytes(Long.toString(streamTime)));
-    }
     if (marked && unmark) {
       batch.delete(entries, bytes(UNCOMMITTED));
     }
     db.write(batch);
     marked &= !unmark;
-    committedStreamTime = storedStreamTime = streamTime;
     writtenSinceCommit = false;
     awaitsFullRestore = false;
   }
@@ -241,11 +212,7 @@ final class StoreMetadata {
    * Removes the marker if every write was committed. A write in a processor's {@code close()} comes
    * after the last commit, so the marker then stays.
    */
-  void beforeClose(boolean keepsUncommitted) {
-    long keptTime = keepsUncommitted ? streamTime : committedStreamTime;
-    if (keptTime != storedStreamTime) {
-      entries.put(bytes(STREAM_TIME), bytes(Long.toString(keptTime)));
-    }
+  void beforeClose() {
     if (marked && !writtenSinceCommit) {
       entries.delete(bytes(UNCOMMITTED));
     }

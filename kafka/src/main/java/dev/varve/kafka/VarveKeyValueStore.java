@@ -11,12 +11,15 @@ import org.apache.kafka.common.serialization.Serializer;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.processor.StateStoreContext;
 import org.apache.kafka.streams.query.KeyQuery;
 import org.apache.kafka.streams.query.Query;
 import org.apache.kafka.streams.query.QueryResult;
 import org.apache.kafka.streams.query.RangeQuery;
 import org.apache.kafka.streams.query.ResultOrder;
+import org.apache.kafka.streams.state.BuiltInDslStoreSuppliers;
+import org.apache.kafka.streams.state.DslKeyValueParams;
 import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.ReadOnlyKeyValueStore;
@@ -45,8 +48,19 @@ class VarveKeyValueStore extends VarveStateStore implements KeyValueStore<Bytes,
   }
 
   @Override
-  OpenStateStore open(StateStoreContext context, DslStoreFormat format) {
+  OpenStateStore open(StateStoreContext context) {
     return OpenStateStore.open(context, name(), format.name(), false);
+  }
+
+  @Override
+  void prepare(OpenStateStore open, StateStore root) {
+    open.takeOver(
+        BuiltInDslStoreSuppliers.ROCKS_DB.keyValueStore(new DslKeyValueParams(name(), format))::get,
+        (builtIn, writer) -> {
+          try (var all = builtIn.all()) {
+            all.forEachRemaining(entry -> writer.accept(entry.key.get(), entry.value));
+          }
+        });
   }
 
   @Override

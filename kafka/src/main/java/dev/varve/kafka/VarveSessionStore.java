@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.nio.ByteBuffer;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.DslStoreFormat;
 import org.apache.kafka.streams.kstream.Window;
 import org.apache.kafka.streams.kstream.Windowed;
 import org.apache.kafka.streams.kstream.internals.SessionWindow;
@@ -12,6 +13,7 @@ import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.query.Query;
 import org.apache.kafka.streams.query.QueryResult;
 import org.apache.kafka.streams.query.WindowRangeQuery;
+import org.apache.kafka.streams.state.HeadersBytesStore;
 import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.ReadOnlySessionStore;
 import org.apache.kafka.streams.state.SessionStore;
@@ -49,6 +51,10 @@ class VarveSessionStore extends SegmentedStore implements SessionStore<Bytes, by
     return true;
   }
 
+  private static byte[] changelogKey(Windowed<Bytes> session) {
+    return changelogKey(session.key(), session.window().start(), session.window().end());
+  }
+
   private static byte[] changelogKey(Bytes key, long start, long end) {
     return ByteBuffer.allocate(bytesOf(key).length + SUFFIX_BYTES)
         .put(key.get())
@@ -68,15 +74,24 @@ class VarveSessionStore extends SegmentedStore implements SessionStore<Bytes, by
 
   @Override
   @SuppressWarnings("unchecked") // It is the built-in counterpart of this store.
-  void copyFrom(StateStore builtIn) {
+  void copy(StateStore builtIn, OpenStateStore.Writer writer) {
+    // Kafka's store for emit-on-close holds plain values even in the headers format.
+    boolean addsHeaders =
+        format == DslStoreFormat.HEADERS && !(builtIn instanceof HeadersBytesStore);
     try (var all = ((SessionStore<Bytes, byte[]>) builtIn).fetch(null, null)) {
-      all.forEachRemaining(entry -> put(entry.key, entry.value));
+      all.forEachRemaining(
+          entry ->
+              writer.accept(
+                  changelogKey(entry.key),
+                  addsHeaders
+                      ? HeadersBytesStore.convertToHeaderFormat(entry.value)
+                      : entry.value));
     }
   }
 
   @Override
   public void put(Windowed<Bytes> session, byte @Nullable [] aggregate) {
-    put(changelogKey(session.key(), session.window().start(), session.window().end()), aggregate);
+    put(changelogKey(session), aggregate);
   }
 
   @Override

@@ -35,7 +35,6 @@ import org.jspecify.annotations.Nullable;
  */
 abstract class VarveStateStore implements StateStore {
   private final String name;
-  private final DslStoreFormat format;
   private final VarveStateStore owner;
 
   // Only those of the owner are used.
@@ -43,6 +42,7 @@ abstract class VarveStateStore implements StateStore {
   private volatile Position position = Position.emptyPosition();
   private volatile int partition;
 
+  final DslStoreFormat format;
   final boolean committedOnly;
 
   VarveStateStore(String name, DslStoreFormat format) {
@@ -62,10 +62,10 @@ abstract class VarveStateStore implements StateStore {
 
   abstract VarveStateStore committedView();
 
-  abstract OpenStateStore open(StateStoreContext context, DslStoreFormat storeFormat);
+  abstract OpenStateStore open(StateStoreContext context);
 
   /** Runs once it is open, while the built-in store's files are still where they were. */
-  void prepare(OpenStateStore open, StateStore root) {}
+  abstract void prepare(OpenStateStore open, StateStore root);
 
   abstract void restore(OpenStateStore open, Collection<KeyValue<byte[], byte[]>> records);
 
@@ -75,7 +75,7 @@ abstract class VarveStateStore implements StateStore {
   @Override
   public void init(StateStoreContext context, StateStore root) {
     close();
-    OpenStateStore opened = open(context, format);
+    OpenStateStore opened = open(context);
     position = opened.metadata.position();
     partition = context.taskId().partition();
     state = opened;

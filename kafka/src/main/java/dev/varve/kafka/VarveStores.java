@@ -18,6 +18,7 @@ import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.SessionBytesStoreSupplier;
 import org.apache.kafka.streams.state.SessionStore;
+import org.apache.kafka.streams.state.Stores;
 import org.apache.kafka.streams.state.TimestampedBytesStore;
 import org.apache.kafka.streams.state.WindowBytesStoreSupplier;
 import org.apache.kafka.streams.state.WindowStore;
@@ -41,6 +42,9 @@ public final class VarveStores implements DslStoreSuppliers {
 
   /** The setting for the threads that flush and compact them, from 2 to 256. The default is 3. */
   public static final String BACKGROUND_THREADS_CONFIG = "varve.background.threads";
+
+  private static final boolean KAFKA_ASKS_FOR_RETENTION =
+      Internals.hasClass("org.apache.kafka.streams.state.internals.WithRetentionPeriod");
 
   /** Kafka Streams calls this. */
   public VarveStores() {}
@@ -94,12 +98,16 @@ public final class VarveStores implements DslStoreSuppliers {
                 format));
   }
 
-  /** One session store, for {@code Materialized.as} and {@code Stores.sessionStoreBuilder}. */
+  /**
+   * One session store, for {@code Materialized.as} and {@code Stores.sessionStoreBuilder}. Kafka
+   * does not tell a supplier the emit strategy, so this store always keeps the time index that
+   * emit-on-close needs.
+   */
   public static SessionBytesStoreSupplier sessionStore(String name, Duration retention) {
-    return new VarveStores()
-        .sessionStore(
-            new DslSessionParams(
-                name, retention, EmitStrategy.onWindowUpdate(), DslStoreFormat.PLAIN));
+    SessionBytesStoreSupplier builtIn = Stores.persistentSessionStore(name, retention);
+    return new Sessions(
+        new SegmentedStore.Settings(
+            name, DslStoreFormat.PLAIN, builtIn.retentionPeriod(), true, builtIn::get));
   }
 
   @Override
@@ -180,12 +188,12 @@ public final class VarveStores implements DslStoreSuppliers {
     public KeyValueStore<Bytes, byte[]> get() {
       class Timestamped extends VarveKeyValueStore implements TimestampedBytesStore {
         Timestamped() {
-          super(name, format);
+          super(name, KeyValues.this.format);
         }
       }
       class WithHeaders extends VarveKeyValueStore implements HeadersBytesStore {
         WithHeaders() {
-          super(name, format);
+          super(name, KeyValues.this.format);
         }
       }
       return switch (format) {
@@ -217,6 +225,9 @@ public final class VarveStores implements DslStoreSuppliers {
 
     @Override
     public WindowStore<Bytes, byte[]> get() {
+      if (KAFKA_ASKS_FOR_RETENTION) {
+        return RetentionAwareStores.windowStore(settings, windowSize(), retainDuplicates());
+      }
       class Timestamped extends VarveWindowStore implements TimestampedBytesStore {
         Timestamped() {
           super(Windows.this.settings, windowSize(), retainDuplicates());
@@ -270,6 +281,9 @@ public final class VarveStores implements DslStoreSuppliers {
 
     @Override
     public SessionStore<Bytes, byte[]> get() {
+      if (KAFKA_ASKS_FOR_RETENTION) {
+        return RetentionAwareStores.sessionStore(settings);
+      }
       class WithHeaders extends VarveSessionStore implements HeadersBytesStore {
         WithHeaders() {
           super(Sessions.this.settings);

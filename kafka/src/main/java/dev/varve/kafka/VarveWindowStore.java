@@ -88,16 +88,24 @@ class VarveWindowStore extends SegmentedStore implements WindowStore<Bytes, byte
 
   @Override
   @SuppressWarnings("unchecked") // It is the built-in counterpart of this store.
-  void copyFrom(StateStore builtIn) {
+  void copy(StateStore builtIn, OpenStateStore.Writer writer) {
     try (var all = ((WindowStore<Bytes, byte[]>) builtIn).all()) {
-      all.forEachRemaining(entry -> put(entry.key.key(), entry.value, entry.key.window().start()));
+      all.forEachRemaining(
+          entry -> {
+            advanceSequence();
+            writer.accept(changelogKey(entry.key.key(), entry.key.window().start()), entry.value);
+          });
     }
+  }
+
+  private void advanceSequence() {
+    sequence = retainsDuplicates ? (sequence + 1) & Integer.MAX_VALUE : 0;
   }
 
   /** With duplicates, a null value does nothing: there is no saying which it should delete. */
   @Override
   public void put(Bytes key, byte @Nullable [] value, long windowStart) {
-    sequence = retainsDuplicates ? (sequence + 1) & Integer.MAX_VALUE : 0;
+    advanceSequence();
     if (value != null || !retainsDuplicates) {
       put(changelogKey(key, windowStart), value);
     }

@@ -1,6 +1,8 @@
 package dev.varve.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,28 +11,34 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Properties;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.common.serialization.BytesSerializer;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.serialization.StringDeserializer;
-import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.TopologyTestDriver;
+import org.apache.kafka.streams.errors.StreamsException;
+import org.apache.kafka.streams.kstream.EmitStrategy;
 import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.kstream.SessionWindows;
 import org.apache.kafka.streams.kstream.Windowed;
 import org.apache.kafka.streams.kstream.internals.SessionWindow;
+import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.query.KeyQuery;
 import org.apache.kafka.streams.query.PositionBound;
 import org.apache.kafka.streams.query.QueryConfig;
@@ -58,48 +66,59 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SameAsBuiltInTest {
   private static final byte[] LETTERS = {0, 1, 0x7F, (byte) 0x80, (byte) 0xFF};
 
+  private static final String TRANSACTIONAL_CONFIG = "enable.transactional.statestores";
+
   @TempDir Path temp;
 
-  private Properties config(boolean varve) {
-    Properties config = new Properties();
-    config.put(StreamsConfig.APPLICATION_ID_CONFIG, "app");
-    config.put(StreamsConfig.STATE_DIR_CONFIG, temp.resolve("varve-" + varve).toString());
-    config.put(StreamsConfig.DEFAULT_KEY_SERDE_CLASS_CONFIG, Serdes.StringSerde.class);
-    config.put(StreamsConfig.DEFAULT_VALUE_SERDE_CLASS_CONFIG, Serdes.StringSerde.class);
-    config.put(
-        "__emit.interval.ms.kstreams.outer.join.spurious.results.fix__",
-        0L); // Else it follows the wall clock.
-    config.put("__emit.interval.ms.kstreams.windowed.aggregation__", 0L);
-    if (varve) {
-      config.put("dsl.store.suppliers.class", "dev.varve.kafka.VarveStores");
-      config.put(VarveStores.MEMORY_BUDGET_CONFIG, 64 << 10); // So that it flushes and compacts.
+  private Application application(boolean varve, Map<String, ?> settings) {
+    Map<String, Object> all = new HashMap<>(settings);
+    all.put(VarveStores.MEMORY_BUDGET_CONFIG, 64 << 10); // So that it flushes and compacts.
+    Application app = new Application(temp.resolve("varve-" + varve), all);
+    return varve ? app.onVarve() : app;
+  }
+
+  /** The settings that each topology runs under. */
+  enum Mode {
+    /** The writes of a record that fails stay, and it is processed again. */
+    UNCACHED(Map.of(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, "0")),
+    /** No record fails here, since Kafka would delete the stores and the driver cannot restore. */
+    EXACTLY_ONCE(Map.of(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2)),
+    /** A record that fails aborts its transaction. */
+    TRANSACTIONAL(
+        Map.of(
+            StreamsConfig.PROCESSING_GUARANTEE_CONFIG,
+            StreamsConfig.EXACTLY_ONCE_V2,
+            StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG,
+            "0",
+            TRANSACTIONAL_CONFIG,
+            "true")),
+    HEADERS(Map.of(StreamsConfig.DSL_STORE_FORMAT_CONFIG, StreamsConfig.DSL_STORE_FORMAT_HEADERS));
+
+    @SuppressWarnings("ImmutableEnumChecker") // It comes from Map.of.
+    final Map<String, String> settings;
+
+    Mode(Map<String, String> settings) {
+      this.settings = settings;
     }
-    return config;
+
+    boolean isCached() {
+      return !settings.containsKey(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG);
+    }
   }
 
   static Stream<Arguments> topologies() {
-    return Stream.of(Topologies.values())
-        .flatMap(
-            topology ->
-                Stream.of(
-                    Arguments.of(topology, StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, "0"),
-                    Arguments.of(
-                        topology,
-                        StreamsConfig.PROCESSING_GUARANTEE_CONFIG,
-                        StreamsConfig.EXACTLY_ONCE_V2),
-                    Arguments.of(
-                        topology,
-                        StreamsConfig.DSL_STORE_FORMAT_CONFIG,
-                        StreamsConfig.DSL_STORE_FORMAT_HEADERS)));
+    return Stream.of(Mode.values())
+        .filter(mode -> mode != Mode.TRANSACTIONAL || OpenStateStore.KAFKA_HAS_TRANSACTIONS)
+        .flatMap(mode -> Stream.of(Topologies.values()).map(each -> Arguments.of(each, mode)));
   }
 
   @ParameterizedTest
   @MethodSource("topologies")
-  void aTopologyGivesTheSameOutput(Topologies topology, String setting, String value)
+  void aTopologyGivesTheSameOutputAcrossRestartsAndAborts(Topologies topology, Mode mode)
       throws IOException {
-    var found = output(topology, true, setting, value);
-    var expected = output(topology, false, setting, value);
-    if (topology == Topologies.HOPPING_ON_CLOSE && !value.equals("0")) {
+    var found = output(topology, true, mode);
+    var expected = output(topology, false, mode);
+    if (topology == Topologies.HOPPING_ON_CLOSE && mode.isCached()) {
       // Behind the cache, windows that close together come in order of key.
       found = found.stream().sorted(Comparator.comparing(TestRecord::key)).toList();
       expected = expected.stream().sorted(Comparator.comparing(TestRecord::key)).toList();
@@ -107,37 +126,154 @@ class SameAsBuiltInTest {
     assertThat(found).hasSizeGreaterThan(100).isEqualTo(expected);
   }
 
-  private List<TestRecord<String, String>> output(
-      Topologies topology, boolean varve, String setting, String value) throws IOException {
-    Properties config = config(varve);
-    config.put(setting, value);
-    try (TopologyTestDriver driver = new TopologyTestDriver(topology.topology(), config)) {
-      var topics =
-          Stream.of("left", topology == Topologies.COUNT_AND_REGROUP ? "left" : "right")
-              .map(
-                  name ->
-                      driver.createInputTopic(name, new StringSerializer(), new StringSerializer()))
-              .toList();
+  private List<TestRecord<String, String>> output(Topologies topology, boolean varve, Mode mode)
+      throws IOException {
+    List<TestRecord<String, String>> output = new ArrayList<>();
+    AtomicBoolean failNextResult = new AtomicBoolean();
+    Runnable onResult =
+        () -> {
+          if (failNextResult.getAndSet(false)) {
+            throw new IllegalStateException("planned failure");
+          }
+        };
+    int failures = 0;
+    try (Application app = application(varve, mode.settings)) {
+      app.start(topology.topology(onResult));
       Random random = new Random(1);
-      for (int i = 0; i < 500; i++) {
+      for (int i = 0; i < 400; i++) {
+        String topic =
+            random.nextBoolean() || topology == Topologies.COUNT_AND_REGROUP ? "left" : "right";
+        String key = "k" + random.nextInt(20);
+        String value = random.nextInt(8) == 0 ? null : "k" + random.nextInt(20);
         // Out of order, so that a result's timestamp must often come from a store.
-        topics
-            .get(random.nextInt(2))
-            .pipeInput(
-                "k" + random.nextInt(20),
-                random.nextInt(8) == 0 ? null : "k" + random.nextInt(20),
-                1000L * i + random.nextInt(20_000));
+        long time = 1000L * i + random.nextInt(20_000);
+        if (i >= 100 && i < 120) {
+          time -= 50_000 - 2000 * (i - 100); // Those after the first restart come late.
+        } else if (i == 298 || i == 299) {
+          // Those before the last are far in the future, one for each topic.
+          topic = i == 298 && topology != Topologies.COUNT_AND_REGROUP ? "right" : "left";
+          time += Duration.ofDays(365).toMillis();
+        }
+        if (i == 100 || i == 300) {
+          restart(app, topology.topology(onResult), output);
+        } else if (i == 200 && !mode.isCached()) {
+          failNextResult.set(true);
+        }
+        try {
+          app.send(topic, key, value, time);
+        } catch (StreamsException e) {
+          assertThat(e).hasRootCauseMessage("planned failure");
+          failures++;
+          restart(app, topology.topology(onResult), output);
+          app.send(topic, key, value, time);
+        }
       }
+      assertThat(failures).isEqualTo(mode.isCached() ? 0 : 1);
       try (Stream<Path> files =
-          Files.find(
-              Path.of(config.getProperty(StreamsConfig.STATE_DIR_CONFIG)),
-              3,
-              (path, attributes) -> path.endsWith("varve"))) {
+          Files.find(app.directory(), 2, (path, attributes) -> path.endsWith("varve"))) {
         assertThat(files.findAny().isPresent()).as("Varve is in use").isEqualTo(varve);
       }
-      return driver
-          .createOutputTopic("out", new StringDeserializer(), new StringDeserializer())
-          .readRecordsToList();
+      output.addAll(results(app.driver()));
+    }
+    return output;
+  }
+
+  private static void restart(
+      Application app, Topology topology, List<TestRecord<String, String>> output)
+      throws IOException {
+    output.addAll(results(app.driver()));
+    app.stop();
+    app.start(topology);
+  }
+
+  private static List<TestRecord<String, String>> results(TopologyTestDriver driver) {
+    return driver
+        .createOutputTopic("out", new StringDeserializer(), new StringDeserializer())
+        .readRecordsToList();
+  }
+
+  /** A punctuation has no input record, so its writes leave the store's position as it was. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anAbortedPunctuationLeavesTheSameEntries(boolean logged) throws IOException {
+    assumeTrue(OpenStateStore.KAFKA_HAS_TRANSACTIONS);
+    assertThat(afterAbortedPunctuation(VarveStores.keyValueStore("s"), true, logged))
+        .containsExactly(KeyValue.pair("committed", "v"))
+        .isEqualTo(afterAbortedPunctuation(Stores.persistentKeyValueStore("s"), false, logged));
+  }
+
+  private List<KeyValue<String, String>> afterAbortedPunctuation(
+      KeyValueBytesStoreSupplier supplier, boolean varve, boolean logged) throws IOException {
+    var store = Stores.keyValueStoreBuilder(supplier, Serdes.String(), Serdes.String());
+    Topology topology =
+        new Topology()
+            .addSource("in", "in")
+            .addProcessor("p", FailingPunctuation::new, "in")
+            .addStateStore(logged ? store : store.withLoggingDisabled(), "p");
+    try (Application app = application(varve, Mode.TRANSACTIONAL.settings)) {
+      TopologyTestDriver driver = app.start(topology);
+      app.send("in", "committed", "v", 0);
+      assertThatThrownBy(() -> driver.advanceWallClockTime(Duration.ofMinutes(1)))
+          .hasRootCauseMessage("planned failure");
+      app.stop();
+      return drain(app.start(topology).<String, String>getKeyValueStore("s").all());
+    }
+  }
+
+  private static final class FailingPunctuation implements Processor<String, String, Void, Void> {
+    private ProcessorContext<Void, Void> context;
+
+    @Override
+    public void init(ProcessorContext<Void, Void> given) {
+      context = given;
+      context.schedule(
+          Duration.ofMinutes(1),
+          PunctuationType.WALL_CLOCK_TIME,
+          now -> {
+            store().delete("committed");
+            store().put("aborted", "v");
+            throw new IllegalStateException("planned failure");
+          });
+    }
+
+    @Override
+    public void process(Record<String, String> record) {
+      store().put(record.key(), record.value());
+    }
+
+    private KeyValueStore<String, String> store() {
+      return context.getStateStore("s");
+    }
+  }
+
+  /** The built-in supplier refuses emit-on-close, so the model is the store that the DSL picks. */
+  @Test
+  void theSessionSupplierEmitsOnClose() {
+    Duration gapAndGrace = Duration.ofSeconds(30);
+    assertThat(closedSessions(true, Materialized.as(VarveStores.sessionStore("s", gapAndGrace))))
+        .hasSizeGreaterThan(100)
+        .isEqualTo(closedSessions(false, Materialized.as("s")));
+  }
+
+  private List<TestRecord<String, String>> closedSessions(
+      boolean varve, Materialized<String, Long, SessionStore<Bytes, byte[]>> store) {
+    StreamsBuilder builder = new StreamsBuilder();
+    builder.<String, String>stream("in")
+        .groupByKey()
+        .windowedBy(
+            SessionWindows.ofInactivityGapAndGrace(Duration.ofSeconds(10), Duration.ofSeconds(20)))
+        .emitStrategy(EmitStrategy.onWindowClose())
+        .count(store)
+        .toStream()
+        .map((session, count) -> KeyValue.pair(session.toString(), count.toString()))
+        .to("out");
+    try (Application app = application(varve, Map.of())) {
+      app.start(builder.build());
+      Random random = new Random(4);
+      for (int i = 0; i < 300; i++) {
+        app.send("in", "k" + random.nextInt(20), "", 1000L * i + random.nextInt(20_000));
+      }
+      return results(app.driver());
     }
   }
 
@@ -155,8 +291,8 @@ class SameAsBuiltInTest {
             .addSource("in", "in")
             .addProcessor("p", Idle::new, "in")
             .addStateStore(cached ? builder.withCachingEnabled() : builder, "p");
-    try (TopologyTestDriver driver = new TopologyTestDriver(topology, config(varve))) {
-      KeyValueStore<Bytes, String> store = driver.getKeyValueStore("s");
+    try (Application app = application(varve, Map.of())) {
+      KeyValueStore<Bytes, String> store = app.start(topology).getKeyValueStore("s");
       Random random = new Random(2);
       return IntStream.range(0, 4000).mapToObj(i -> String.valueOf(call(store, random))).toList();
     }
@@ -164,16 +300,18 @@ class SameAsBuiltInTest {
 
   /**
    * Keys that are prefixes of each other, over many segments, with the cache holding some of the
-   * entries.
+   * entries, and with restarts.
    */
   @ParameterizedTest
   @CsvSource({"false,false", "true,false", "false,true"})
-  void everyCallOfAWindowOrSessionStoreGivesTheSameAnswer(boolean cached, boolean duplicates) {
+  void everyCallOfAWindowOrSessionStoreGivesTheSameAnswer(boolean cached, boolean duplicates)
+      throws IOException {
     assertThat(windowedAnswers(true, cached, duplicates))
         .isEqualTo(windowedAnswers(false, cached, duplicates));
   }
 
-  private List<String> windowedAnswers(boolean varve, boolean cached, boolean duplicates) {
+  private List<String> windowedAnswers(boolean varve, boolean cached, boolean duplicates)
+      throws IOException {
     Duration retention = Duration.ofMinutes(3);
     Duration size = Duration.ofSeconds(10);
     var windows =
@@ -196,36 +334,30 @@ class SameAsBuiltInTest {
             .addProcessor("p", Idle::new, "in")
             .addStateStore(cached ? windows.withCachingEnabled() : windows, "p")
             .addStateStore(cached ? sessions.withCachingEnabled() : sessions, "p");
-    Properties config = config(varve);
-    config.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 5000);
-    try (TopologyTestDriver driver = new TopologyTestDriver(topology, config)) {
+    List<String> answers = new ArrayList<>();
+    try (Application app =
+        application(varve, Map.of(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 5000))) {
+      TopologyTestDriver driver = app.start(topology);
       Random random = new Random(3);
-      return IntStream.range(0, 4000)
-          .mapToObj(
-              i -> {
-                try {
-                  return i
-                      + " "
-                      + call(
-                          driver.getWindowStore("w"),
-                          driver.getSessionStore("s"),
-                          200L * i,
-                          random);
-                } catch (IllegalStateException
-                    | NullPointerException
-                        e) { // Kafka's cache of sessions fails some backward and unbounded fetches,
-                  // on any store.
-                  assertThat(
-                          Stream.of(e.getStackTrace())
-                              .map(StackTraceElement::getClassName)
-                              .findFirst()
-                              .orElseThrow())
-                      .contains("CachingSessionStore");
-                  return e.getMessage();
-                }
-              })
-          .toList();
+      for (int i = 0; i < 4000; i++) {
+        if (i % 1300 == 1299) {
+          app.stop();
+          driver = app.start(topology);
+        }
+        try {
+          answers.add(
+              i
+                  + " "
+                  + call(
+                      driver.getWindowStore("w"), driver.getSessionStore("s"), 200L * i, random));
+        } catch (IllegalStateException | NullPointerException e) {
+          // Kafka's cache of sessions fails some backward and unbounded fetches, on any store.
+          assertThat(e.getStackTrace()[0].getClassName()).contains("CachingSessionStore");
+          answers.add(e.getMessage());
+        }
+      }
     }
+    return answers;
   }
 
   private static Object call(
@@ -380,10 +512,9 @@ class SameAsBuiltInTest {
   void aSupplierForOneStoreKeepsTimestamps() {
     StreamsBuilder builder = new StreamsBuilder();
     builder.table("in", Materialized.<String, String>as(VarveStores.timestampedKeyValueStore("s")));
-    try (TopologyTestDriver driver = new TopologyTestDriver(builder.build(), config(false))) {
-      driver
-          .createInputTopic("in", new StringSerializer(), new StringSerializer())
-          .pipeInput("k", "v", 1234L);
+    try (Application app = application(false, Map.of())) {
+      TopologyTestDriver driver = app.start(builder.build());
+      app.send("in", "k", "v", 1234);
       var store = driver.<String, String>getTimestampedKeyValueStore("s");
       assertThat(store.get("k")).isEqualTo(ValueAndTimestamp.make("v", 1234));
       var result =
@@ -398,6 +529,6 @@ class SameAsBuiltInTest {
 
   private static final class Idle implements Processor<Object, Object, Void, Void> {
     @Override
-    public void process(org.apache.kafka.streams.processor.api.Record<Object, Object> record) {}
+    public void process(Record<Object, Object> record) {}
   }
 }

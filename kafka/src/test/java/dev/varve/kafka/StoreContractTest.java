@@ -42,7 +42,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class StoreContractTest {
   private static final TopicPartition CHANGELOG = new TopicPartition("app-s-changelog", 2);
@@ -192,11 +191,9 @@ class StoreContractTest {
     assertThat(store.committedOffset(CHANGELOG)).isNull();
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"false", "true"})
-  void aStoreWithNoChangelogKeepsWhatAProcessorWritesAsItCloses(String transactional) {
+  @Test
+  void aStoreWithNoChangelogKeepsWhatAProcessorWritesAsItCloses() {
     Task task = task(EXACTLY_ONCE_V2);
-    task.config.put("enable.transactional.statestores", transactional);
     var store = open(task);
     put(store, "a");
     store.commit(Map.of());

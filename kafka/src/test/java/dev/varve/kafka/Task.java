@@ -36,12 +36,18 @@ final class Task implements StateStoreContext {
 
   /** The task as a kill would leave it now. No flush may be running. */
   Task afterKill(Path copy, String guarantee) throws IOException {
-    try (Stream<Path> files = Files.walk(directory)) {
-      for (Path file : files.filter(path -> !path.endsWith("LOCK")).toList()) {
-        Files.copy(file, copy.resolve(directory.relativize(file)));
+    copy(directory, copy);
+    return new Task(copy, guarantee);
+  }
+
+  /** Leaves out the lock files, since closing one would release its lock. */
+  static void copy(Path from, Path to) throws IOException {
+    try (Stream<Path> files = Files.walk(from)) {
+      for (Path file :
+          files.filter(path -> !path.endsWith("LOCK") && !path.endsWith(".lock")).toList()) {
+        Files.copy(file, to.resolve(from.relativize(file)));
       }
     }
-    return new Task(copy, guarantee);
   }
 
   @Override

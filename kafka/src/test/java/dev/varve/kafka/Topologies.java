@@ -136,9 +136,13 @@ enum Topologies {
 
   abstract KStream<String, ?> build(StreamsBuilder builder);
 
-  Topology topology() {
+  /** The action runs for each result, before it is sent. */
+  Topology topology(Runnable onResult) {
     StreamsBuilder builder = new StreamsBuilder();
-    build(builder).mapValues(value -> String.valueOf(value)).to("out");
+    build(builder)
+        .peek((key, value) -> onResult.run())
+        .mapValues(value -> String.valueOf(value))
+        .to("out");
     return builder.build();
   }
 

@@ -218,8 +218,7 @@ class TransactionalStoreTest {
               store.put(KEY, new byte[] {1}, 150_000);
               task.restorer.restoreAll(windowsAt(Bytes.wrap(new byte[] {9}), 100_000));
             },
-            () -> store.commit(Map.of(CHANGELOG, 3L)),
-            () -> store.init(task, store));
+            () -> store.commit(Map.of(CHANGELOG, 3L)));
     for (Runnable step : steps) {
       step.run();
       for (IsolationLevel level : IsolationLevel.values()) {

@@ -3,7 +3,6 @@ package dev.varve.kafka;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,15 +21,12 @@ import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.TopologyTestDriver;
 import org.apache.kafka.streams.kstream.Consumed;
 import org.apache.kafka.streams.kstream.Materialized;
-import org.apache.kafka.streams.kstream.SessionWindows;
 import org.apache.kafka.streams.kstream.TimeWindows;
-import org.apache.kafka.streams.processor.StateStore;
-import org.apache.kafka.streams.state.SessionStore;
 import org.apache.kafka.streams.state.WindowStore;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Window and session stores over restarts, and over changes of store. */
+/** Window and session stores over restarts. */
 class WindowStoreTest {
   private static final Bytes KEY = Bytes.wrap(new byte[] {1});
   private static final long MINUTE = 60_000;
@@ -55,13 +51,16 @@ class WindowStoreTest {
   }
 
   @Test
-  void streamTimeOutlivesARestartAndAChangeOfRetentionLosesNothing() {
+  void streamTimeStartsAgainAtARestartAndAChangeOfRetentionLosesNothing() {
     Task task = new Task(temp, StreamsConfig.AT_LEAST_ONCE);
     var store = open(task, 4);
     LongStream.range(0, 10).forEach(minute -> store.put(KEY, new byte[1], minute * MINUTE));
     store.put(KEY, null, 10 * MINUTE);
+    assertThat(minutesOf(store)).containsExactly(7L, 8L, 9L);
     store.init(task, store);
     store.put(KEY, new byte[1], MINUTE);
+    assertThat(minutesOf(store)).containsExactly(1L, 6L, 7L, 8L, 9L);
+    store.put(KEY, null, 10 * MINUTE);
     assertThat(minutesOf(store)).containsExactly(7L, 8L, 9L);
     store.close();
     for (int retention : new int[] {10, 30, 30}) {
@@ -69,33 +68,6 @@ class WindowStoreTest {
       assertThat(minutesOf(longer)).containsExactly(6L, 7L, 8L, 9L);
       longer.close();
     }
-  }
-
-  private TopologyTestDriver start(boolean varve, boolean logged) {
-    StreamsBuilder builder = new StreamsBuilder();
-    var grouped =
-        builder.stream("in", Consumed.with(Serdes.String(), Serdes.String())).groupByKey();
-    Materialized<String, Long, WindowStore<Bytes, byte[]>> windows = Materialized.as("w");
-    Materialized<String, Long, SessionStore<Bytes, byte[]>> sessions = Materialized.as("s");
-    grouped
-        .windowedBy(TimeWindows.ofSizeWithNoGrace(Duration.ofMinutes(1)))
-        .count(logged ? windows : windows.withLoggingDisabled());
-    grouped
-        .windowedBy(SessionWindows.ofInactivityGapWithNoGrace(Duration.ofMinutes(1)))
-        .count(logged ? sessions : sessions.withLoggingDisabled());
-    Properties config = new Properties();
-    config.putAll(
-        Map.of(
-            "application.id",
-            "app",
-            "state.dir",
-            temp.resolve(String.valueOf(varve)).toString(),
-            VarveStores.MEMORY_BUDGET_CONFIG,
-            256 << 10));
-    if (varve) {
-      config.put("dsl.store.suppliers.class", VarveStores.class);
-    }
-    return new TopologyTestDriver(builder.build(), config);
   }
 
   private static double metric(TopologyTestDriver driver, String name) {
@@ -111,7 +83,13 @@ class WindowStoreTest {
 
   @Test
   void expiredSegmentsGiveTheirSpaceBackAsKafkasMetricsShow() {
-    try (TopologyTestDriver driver = start(true, true)) {
+    StreamsBuilder builder = new StreamsBuilder();
+    builder.stream("in")
+        .groupByKey()
+        .windowedBy(TimeWindows.ofSizeWithNoGrace(Duration.ofMinutes(1)))
+        .count(Materialized.as("w"));
+    try (var app = new Application(temp, Map.of(VarveStores.MEMORY_BUDGET_CONFIG, 128 << 10))) {
+      TopologyTestDriver driver = app.onVarve().start(builder.build());
       var input = driver.createInputTopic("in", new StringSerializer(), new StringSerializer());
       IntStream.range(0, 3000)
           .forEach(i -> input.pipeInput(new UUID(Long.reverse(i), i).toString(), "", 1 + i));
@@ -120,26 +98,6 @@ class WindowStoreTest {
       assertThat(metric(driver, "filter-skips-total")).isPositive();
       input.pipeInput("late", "", 10 * MINUTE);
       Child.await("the space", () -> metric(driver, "table-bytes") < before / 10);
-    }
-  }
-
-  @Test
-  void storesWithNoChangelogTakeOverWhatRocksDbHas() throws IOException {
-    try (TopologyTestDriver driver = start(false, false)) {
-      driver
-          .createInputTopic("in", new StringSerializer(), new StringSerializer())
-          .pipeInput("k", "", 5);
-      driver.getAllStateStores().values().forEach(StateStore::close);
-      Files.createDirectories(temp.resolve("true/app"));
-      new Task(temp.resolve("false/app/0_0"), "").afterKill(temp.resolve("true/app/0_0"), "");
-    }
-    try (TopologyTestDriver driver = start(true, false)) {
-      driver
-          .createInputTopic("in", new StringSerializer(), new StringSerializer())
-          .pipeInput("k", "", 6);
-      assertThat(driver.<String, Long>getWindowStore("w").fetch("k", 0)).isEqualTo(2);
-      assertThat(driver.<String, Long>getSessionStore("s").fetchSession("k", 5, 6)).isEqualTo(2);
-      assertThat(temp.resolve("true/app/0_0/w")).doesNotExist();
     }
   }
 

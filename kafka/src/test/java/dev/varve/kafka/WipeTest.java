@@ -116,7 +116,7 @@ class WipeTest {
     return logged ? builder : builder.withLoggingDisabled();
   }
 
-  /** The driver commits after the record, and a store's first commit is flushed at once. */
+  /** The driver commits after the record, and a store's first commit reaches the disk at once. */
   private static void send(TopologyTestDriver driver) {
     driver
         .createInputTopic("input", new StringSerializer(), new StringSerializer())
