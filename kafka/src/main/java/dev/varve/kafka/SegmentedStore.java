@@ -5,15 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.api.Cursor;
 import dev.varve.api.KeyRange;
 import dev.varve.api.Scan;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Map;
-import java.util.PriorityQueue;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.DslStoreFormat;
@@ -265,90 +262,9 @@ abstract class SegmentedStore extends VarveStateStore {
       boolean forward,
       Predicate<byte[]> wanted) {
     return source(
-        open -> {
-          long first = Math.max(Math.max(0, from), firstLiveTime(open));
-          // Without a tight bound on the time, the scan of a key would pass over all longer keys
-          // that start with it.
-          long last = Math.min(to, Math.max(opening.latestTime, open.streamTime(false)));
-          if (first > last || (keyFrom != null && keyTo != null && keyFrom.compareTo(keyTo) > 0)) {
-            return () -> null;
-          }
-          boolean oneKey = keyFrom != null && keyFrom.equals(keyTo);
-          var segments =
-              new SegmentFilters.Segments(layout().segmentAt(first), layout().segmentAt(last));
-          segments =
-              keyFrom != null && oneKey
-                  ? opening.filters.narrow(segments, keyFrom.get())
-                  : segments;
-          if (segments.first() > segments.last()) {
-            return () -> null;
-          }
-          byte[] lowest =
-              keyFrom == null
-                  ? new byte[0]
-                  : oneKey ? withSuffix(keyFrom.get(), first, 0) : keyFrom.get();
-          byte[] highest =
-              keyTo != null && oneKey
-                  ? withSuffix(keyTo.get(), last, -1)
-                  : highestUpTo(keyTo, last);
-          return new SegmentScan(
-              layout(),
-              range -> open.cursor(range, forward, committedOnly),
-              segments.first(),
-              segments.last(),
-              lowest,
-              highest,
-              forward,
-              key ->
-                  layout().timeOf(key) >= first
-                      && layout().timeOf(key) <= last
-                      && (keyFrom == null || compareKey(key, keyFrom) >= 0)
-                      && (keyTo == null || compareKey(key, keyTo) <= 0)
-                      && wanted.test(key));
-        });
-  }
-
-  /** The stream time and the cursors must be of one moment. */
-  private StoreIterator.Source<byte[]> source(
-      Function<OpenStateStore, StoreIterator.Source<byte[]>> opener) {
-    return requireNonNull(call(open -> open.atOneMoment(() -> opener.apply(open))));
-  }
-
-  private byte[] withSuffix(byte[] key, long time, int fill) {
-    byte[] bound = Arrays.copyOf(key, key.length + layout().suffixBytes());
-    Arrays.fill(bound, key.length, bound.length, (byte) fill);
-    return ByteBuffer.wrap(bound).putLong(key.length, time).array();
-  }
-
-  /**
-   * A shorter key can come after a longer one once it has its suffix, so each prefix of the key is
-   * tried.
-   */
-  private byte[] highestUpTo(@Nullable Bytes key, long time) {
-    if (key == null) {
-      byte[] afterAll = new byte[Overlay.MAX_KEY_BYTES - SegmentLayout.HEAD_BYTES];
-      Arrays.fill(afterAll, (byte) -1);
-      return afterAll;
-    }
-    byte[] whole = key.get();
-    byte firstOfTime = (byte) (time >>> 56);
-    return IntStream.rangeClosed(0, whole.length)
-        .filter(
-            length ->
-                length == whole.length || Byte.compareUnsigned(whole[length], firstOfTime) <= 0)
-        .mapToObj(length -> withSuffix(Arrays.copyOf(whole, length), time, -1))
-        .max(Arrays::compareUnsigned)
-        .orElseThrow();
-  }
-
-  private int compareKey(byte[] storedKey, Bytes key) {
-    return Arrays.compareUnsigned(
-        storedKey,
-        SegmentLayout.HEAD_BYTES,
-        storedKey.length - layout().suffixBytes(),
-        key.get(),
-        0,
-        key.get().length);
+        open ->
+            reader(open, Math.max(from, firstLiveTime(open)), to)
+                .byKey(keyFrom, keyTo, opening.filters, forward, wanted));
   }
 
   /**
@@ -359,76 +275,30 @@ abstract class SegmentedStore extends VarveStateStore {
    */
   final StoreIterator.Source<byte[]> scanByTime(
       long from, long to, boolean forward, boolean evenExpired) {
-    if (!layout().timeIndexed()) {
-      return scan(null, null, from, to, forward, key -> true);
-    }
     return source(
         open -> {
-          long first =
-              Math.max(
-                  Math.max(0, from),
-                  evenExpired
-                      ? firstLiveSegment(open.streamTime(committedOnly)) * layout().intervalMs()
-                      : firstLiveTime(open));
-          long last = Math.min(to, Long.MAX_VALUE - 1);
-          return first > last
-              ? () -> null
-              : new IndexScan(
-                  open,
-                  open.cursor(
-                      KeyRange.between(
-                          layout().indexKey(first, new byte[0]),
-                          layout().indexKey(last + 1, new byte[0])),
-                      forward,
-                      committedOnly),
-                  forward);
+          long earliest =
+              evenExpired
+                  ? firstLiveSegment(open.streamTime(committedOnly)) * layout().intervalMs()
+                  : firstLiveTime(open);
+          SegmentReader reader = reader(open, Math.max(from, earliest), to);
+          return layout().timeIndexed()
+              ? reader.byTime(forward, opening.cached)
+              : reader.byKey(null, null, opening.filters, forward, key -> true);
         });
   }
 
-  /**
-   * Follows the time index to the entries. For the cache it sorts each segment's share of them by
-   * key first.
-   */
-  private final class IndexScan implements StoreIterator.Source<byte[]> {
-    private final OverlayCursor entries;
-    private final OverlayCursor index;
-    private final PriorityQueue<byte[]> entryKeys;
-    private boolean hasMore;
+  private SegmentReader reader(OpenStateStore open, long from, long to) {
+    // Without a tight bound on the time, the scan of a key would pass over all longer keys that
+    // start with it.
+    long latest = Math.max(opening.latestTime, open.streamTime(false));
+    return new SegmentReader(open, committedOnly, layout(), from, Math.min(to, latest));
+  }
 
-    IndexScan(OpenStateStore open, OverlayCursor index, boolean forward) {
-      this.entries = open.cursor(layout().everything(false), true, committedOnly);
-      this.index = index;
-      this.entryKeys =
-          new PriorityQueue<>(
-              forward ? Arrays::compareUnsigned : (a, b) -> Arrays.compareUnsigned(b, a));
-      this.hasMore = index.seek(null);
-    }
-
-    @Override
-    public @Nullable KeyValue<byte[], byte[]> next() {
-      while (hasMore || !entryKeys.isEmpty()) {
-        for (;
-            hasMore
-                && (entryKeys.isEmpty()
-                    || (opening.cached
-                        && layout().segmentAt(layout().timeOf(index.key()))
-                            == SegmentLayout.segmentOf(entryKeys.element())));
-            hasMore = index.next()) {
-          entryKeys.add(layout().entryKey(SegmentLayout.changelogKeyOf(index.key())));
-        }
-        byte[] key = entryKeys.remove();
-        if (entries.seek(key) && Arrays.equals(entries.key(), key)) {
-          return KeyValue.pair(key, entries.value());
-        }
-      }
-      return null;
-    }
-
-    @Override
-    public void close() {
-      index.close();
-      entries.close();
-    }
+  /** The stream time and the cursors must be of one moment. */
+  private StoreIterator.Source<byte[]> source(
+      Function<OpenStateStore, StoreIterator.Source<byte[]>> opener) {
+    return requireNonNull(call(open -> open.atOneMoment(() -> opener.apply(open))));
   }
 
   final KeyValueIterator<Windowed<Bytes>, byte[]> windowed(StoreIterator.Source<byte[]> source) {
