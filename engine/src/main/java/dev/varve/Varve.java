@@ -125,8 +125,9 @@ public final class Varve implements StoreAccess, AutoCloseable {
   }
 
   /**
-   * Deletes all but the newest {@code count} backups of each store, at least 1. A store is known by
-   * the path of its directory. Returns the ids of those deleted.
+   * Deletes all but the newest {@code count} backups of each store, at least 1. Two backups are of
+   * the same store if both {@link BackupInfo#storeId} and {@link BackupInfo#store} agree. One
+   * without an identity is never deleted. Returns the ids of those deleted.
    */
   public static List<Long> keepLastBackups(Path repository, int count) {
     if (count < 1) {

@@ -142,6 +142,101 @@ class BackupTest {
   }
 
   @Test
+  void aStoreThatIsCreatedAgainAtTheSamePathDoesNotPruneTheBackupsOfTheLostOne() {
+    Rig rig = new Rig();
+    for (int store = 0; store < 2; store++) {
+      for (int opening = 0; opening < 2; opening++) {
+        try (Varve db = rig.open(Varve.builder())) {
+          db.put(key(store), value(opening));
+          db.backup(REPOSITORY);
+        }
+      }
+      rig.files("").forEach(rig.disk::delete);
+    }
+    assertThat(keepLast(rig.disk, 1)).containsExactly(1L, 3L);
+  }
+
+  @Test
+  void aCopyOfAStoresFilesAtAnotherPathIsAnotherStore() {
+    Rig rig = new Rig();
+    try (Varve db = rig.open(Varve.builder())) {
+      db.put(key(1), value(1));
+      db.backup(REPOSITORY);
+    }
+    StoreDirectory copy = new StoreDirectory(rig.disk, Path.of("/copy"));
+    copy.create();
+    for (Path file : rig.files("")) {
+      rig.disk.overwrite(copy.path().resolve(file.getFileName()), rig.disk.contents(file));
+    }
+    try (Varve db = Varve.builder().open(copy.path(), rig.disk, new SteppedScheduler())) {
+      db.backup(REPOSITORY);
+    }
+    assertThat(keepLast(rig.disk, 1)).isEmpty();
+  }
+
+  @Test
+  void aStoreThatIsRestoredInPlaceIsANewOneThatNeitherReadsNorCopiesItsFilesAgain() {
+    Rig rig = new Rig();
+    try (Varve db = rig.open(Varve.builder().manualCompaction())) {
+      Rig.load(db, 5000, 5000);
+      db.backup(REPOSITORY);
+    }
+    try (Varve other = Varve.builder().open(Path.of("/b"), rig.disk, new SteppedScheduler())) {
+      other.backup(REPOSITORY);
+    }
+    rig.files("").forEach(rig.disk::delete);
+    try (BackupRepository backups = repository(rig.disk)) {
+      backups.restore(1, new StoreDirectory(rig.disk, Rig.DIR), Varve.builder().tableSettings());
+    }
+    try (Varve db = rig.open(Varve.builder().manualCompaction())) {
+      long before = rig.disk.bytesRead();
+      BackupInfo backup = db.backup(REPOSITORY);
+      assertThat(backup.copiedBytes()).isZero();
+      assertThat(rig.disk.bytesRead() - before).isLessThan(backup.bytes() / 20);
+    }
+    assertThat(keepLast(rig.disk, 1)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"format-1", "format-2"})
+  void backupsFromBeforeAStoreHadAnIdentityAreKeptAndShareTheirFiles(String fixture)
+      throws IOException {
+    Path store = copyOfFixture(fixture);
+    Path repository = dir.resolve("repository");
+    try (Varve db = Varve.builder().readOnly().open(store)) {
+      db.backup(repository);
+      db.backup(repository);
+    }
+    for (int opening = 0; opening < 2; opening++) {
+      try (Varve db = Varve.builder().manualCompaction().open(store)) {
+        long before = objectBytes(repository);
+        BackupInfo backup = db.backup(repository);
+        assertThat(backup.copiedBytes())
+            .isEqualTo(objectBytes(repository) - before)
+            .isLessThan(backup.bytes());
+      }
+    }
+    assertThat(Varve.keepLastBackups(repository, 1)).containsExactly(3L);
+  }
+
+  private static long objectBytes(Path repository) throws IOException {
+    try (Stream<Path> objects = Files.list(repository.resolve("objects"))) {
+      return objects.mapToLong(object -> object.toFile().length()).sum();
+    }
+  }
+
+  private Path copyOfFixture(String name) throws IOException {
+    Path fixture = Path.of("src/test/fixtures", name);
+    Path copy = dir.resolve(name);
+    try (Stream<Path> files = Files.walk(fixture)) {
+      for (Path file : files.toList()) {
+        Files.copy(file, copy.resolve(fixture.relativize(file)));
+      }
+    }
+    return copy;
+  }
+
+  @Test
   void pruningGoesOnAroundADamagedDescriptorAndLeavesItsFiles() {
     Rig rig = new Rig();
     try (Varve db = rig.open(Varve.builder())) {
@@ -225,20 +320,15 @@ class BackupTest {
   /** Version 0.2.0 wrote it: one backup of a store with a blob file, and two of another store. */
   @Test
   void aRepositoryOfFormat1IsRestoredAddedToAndPruned() throws IOException {
-    Path fixture = Path.of("src/test/fixtures/backups-1");
-    Path repository = dir.resolve("repository");
-    try (Stream<Path> files = Files.walk(fixture)) {
-      for (Path file : files.toList()) {
-        Files.copy(file, repository.resolve(fixture.relativize(file)));
-      }
-    }
+    Path repository = copyOfFixture("backups-1");
     assertThat(Varve.verifyBackups(repository)).hasSize(3);
     Varve.restore(repository, dir.resolve("events"));
     try (Varve events = Varve.open(dir.resolve("events"))) {
       assertThat(Rig.entries(events)).extracting(Entry::value).containsExactly(value(2), value(3));
       assertThat(events.backup(repository).copiedBytes()).isZero();
+      events.backup(repository);
     }
-    assertThat(Varve.keepLastBackups(repository, 1)).containsExactly(2L);
+    assertThat(Varve.keepLastBackups(repository, 1)).containsExactly(4L);
     Varve.restore(repository, dir.resolve("accounts"), 1);
     try (Varve accounts = Varve.open(dir.resolve("accounts"))) {
       assertThat(accounts.get(key(1))).isEqualTo(Rig.randomBytes(1, 9000));

@@ -7,11 +7,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.api.Durability;
 import dev.varve.error.CorruptionException;
+import dev.varve.manifest.Manifest;
+import dev.varve.manifest.StoreDirectory;
 import dev.varve.testkit.Operation;
 import dev.varve.testkit.SimulatedDisk;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Random;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,6 +54,29 @@ class ManifestTest {
       }
       assertThat(rig.files(".tmp")).isEmpty();
     }
+  }
+
+  private static UUID storeId(Rig rig, Path directory) {
+    return Manifest.read(new StoreDirectory(rig.disk, directory)).files().storeId();
+  }
+
+  @Test
+  void theIdentityOutlastsAppendsReplacementsAndCrashesAndACheckpointHasItsOwn() {
+    Rig rig = new Rig();
+    Varve db = rig.open(Varve.builder());
+    UUID id = storeId(rig, Rig.DIR);
+    assertThat(id).isNotNull();
+    for (int i = 0; i < 50; i++) {
+      db.put(key(1), value(i));
+      db.compact();
+      assertThat(storeId(rig, Rig.DIR)).isEqualTo(id);
+    }
+    db.checkpoint(Path.of("/copy"));
+    assertThat(storeId(rig, Path.of("/copy"))).isNotNull().isNotEqualTo(id);
+
+    Rig crashed = new Rig(rig.disk.afterPowerLoss(new Random(1)));
+    crashed.open(Varve.builder()).close();
+    assertThat(storeId(crashed, Rig.DIR)).isEqualTo(id);
   }
 
   @Test

@@ -260,7 +260,11 @@ class VerbsTest {
     Result.of("restore", repository, temp.resolve("old"), "--id", 1).ok();
     assertThat(Result.of("scan", temp.resolve("old")).ok()).isEqualTo("a\t1\n");
     assertThat(Result.transcript("backups", repository, "--keep", 1)).contains("deleted 1 backup");
-    Result.of("restore", repository, temp.resolve("new")).ok();
+    String storeId = Result.of("backups", repository, "--json").json().get("storeId").asText();
+    assertThat(Result.of("inspect", data.resolve("MANIFEST"), "--entries").ok())
+        .contains("identity is " + storeId);
+    assertThat(Result.of("backups", repository).ok()).contains(storeId);
+    assertThat(Result.transcript("restore", repository, temp.resolve("new"))).contains(storeId);
     assertThat(Result.of("scan", temp.resolve("new")).ok()).isEqualTo("a\t1\nb\t2\n");
     Result.of("restore", repository, data).assertRefused("is not empty");
     Result.of("backup", data, repository, "--keep", 0).assertRefused("at least 1");

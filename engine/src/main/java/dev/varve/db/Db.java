@@ -158,6 +158,7 @@ public final class Db implements AutoCloseable {
     versions =
         new VersionSet(
             tables,
+            recovered.storeId(),
             recovered.version(),
             recovered.replayed(),
             recovered.nextFileNumber(),

@@ -64,7 +64,9 @@ public final class DbCopier {
     try (BackupRepository repository =
         BackupRepository.openToAdd(
             outside(requireNonNull(path, "repository")), scheduler, status::checkOpen)) {
-      Backup backup = new Backup(repository, tables, db.tableSettings(), status::checkOpen);
+      Backup backup =
+          new Backup(
+              repository, db.versions().storeId(), tables, db.tableSettings(), status::checkOpen);
       boolean flushed = !readOnly && tryFlush();
       // Without a flush, the memtables go straight into the repository.
       return withFiles(

@@ -25,8 +25,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a directory holds, rebuilt in memory. Finding it out writes nothing, so a store that is
@@ -36,6 +38,7 @@ import java.util.stream.Collectors;
  * must flush the memtable and commit a fresh manifest before it deletes or acknowledges anything.
  * That one commit also upgrades a store of format 1.
  *
+ * @param storeId a new one if the manifest has none, but null then for a read-only store
  * @param replayed the writes in the logs
  * @param nextFileNumber past that of every file of the store, the leftovers included
  * @param droppedLogBytes the torn tail that was left out
@@ -43,6 +46,7 @@ import java.util.stream.Collectors;
  * @param leftovers Varve's files that the fresh manifest will not list
  */
 record Recovery(
+    @Nullable UUID storeId,
     Version version,
     Memtable replayed,
     long nextFileNumber,
@@ -124,6 +128,7 @@ record Recovery(
             .mapToLong(name -> StoreDirectory.numberOf(name).orElseThrow() + 1)
             .reduce(files.nextFileNumber(), Math::max);
     return new Recovery(
+        files.storeId() != null || readOnly ? files.storeId() : UUID.randomUUID(),
         version,
         memtable,
         nextFileNumber,

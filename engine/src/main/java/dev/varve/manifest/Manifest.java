@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
@@ -99,12 +100,14 @@ public record Manifest(int format, VersionEdit files, List<RangeTombstone> range
       long committed = committedLength(file);
       Map<Long, VersionEdit.TableEntry> tables = new LinkedHashMap<>();
       VersionEdit edit = EMPTY.files;
+      UUID storeId = null;
       for (long next = HEADER_BYTES; next < committed; ) {
         offset = next;
         byte[] payload = readRecord(file, offset, Math.min(committed, file.size()));
         next += RECORD_HEADER_BYTES + payload.length;
         edit = VersionEdit.decode(new ByteReader(payload, 0, payload.length));
         apply(edit, tables);
+        storeId = storeId != null ? storeId : edit.storeId();
         visitor.visit(offset, next - offset, edit);
       }
       VersionEdit whole =
@@ -113,7 +116,8 @@ public record Manifest(int format, VersionEdit files, List<RangeTombstone> range
               edit.nextFileNumber(),
               edit.logs(),
               List.of(),
-              List.copyOf(tables.values()));
+              List.copyOf(tables.values()),
+              storeId);
       return new Manifest(format, whole, List.of()).checked();
     } catch (MalformedException e) {
       throw e.at(file.path(), offset);

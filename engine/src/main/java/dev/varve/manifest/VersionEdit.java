@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,16 +26,20 @@ import org.jspecify.annotations.Nullable;
  * @param nextFileNumber no file of the store has this number or a higher one
  * @param logs all the logs that hold later writes, oldest first
  * @param removed the numbers of the tables that leave. A table that moves is removed and added
+ * @param storeId the store's random identity. Only an edit that describes a whole store has it, and
+ *     not if a version before 0.3.0 wrote that
  */
 public record VersionEdit(
     long flushedSequence,
     long nextFileNumber,
     List<LogEntry> logs,
     List<Long> removed,
-    List<TableEntry> added) {
+    List<TableEntry> added,
+    @Nullable UUID storeId) {
   public static final int MAX_LEVEL = 1000;
 
-  // The tags of the fields. See TaggedFields for why they are even.
+  // The tags of the fields. See TaggedFields for why only the optional one is odd.
+  private static final int STORE_ID = 1;
   private static final int FLUSHED_SEQUENCE = 2;
   private static final int NEXT_FILE_NUMBER = 4;
   private static final int LOG = 6;
@@ -47,6 +52,20 @@ public record VersionEdit(
   private static final int BYTES = 6;
   private static final int PROPERTIES = 8;
   private static final int EPOCH = 10;
+
+  /** An edit that does not say which store it is of. */
+  public VersionEdit(
+      long flushedSequence,
+      long nextFileNumber,
+      List<LogEntry> logs,
+      List<Long> removed,
+      List<TableEntry> added) {
+    this(flushedSequence, nextFileNumber, logs, removed, added, null);
+  }
+
+  public VersionEdit withStoreId(@Nullable UUID id) {
+    return new VersionEdit(flushedSequence, nextFileNumber, logs, removed, added, id);
+  }
 
   /**
    * A log.
@@ -162,6 +181,15 @@ public record VersionEdit(
     logs.forEach(log -> TaggedFields.put(out, LOG, log::encode));
     removed.forEach(number -> TaggedFields.putNumber(out, REMOVED_TABLE, number));
     added.forEach(table -> TaggedFields.put(out, ADDED_TABLE, table::encode));
+    if (storeId != null) {
+      TaggedFields.put(
+          out,
+          STORE_ID,
+          field -> {
+            field.putLong(storeId.getMostSignificantBits());
+            field.putLong(storeId.getLeastSignificantBits());
+          });
+    }
   }
 
   public static VersionEdit decode(ByteReader in) {
@@ -172,7 +200,10 @@ public record VersionEdit(
             fields.number(NEXT_FILE_NUMBER),
             fields.all(LOG, LogEntry::decode),
             fields.all(REMOVED_TABLE, ByteReader::getVarint),
-            fields.all(ADDED_TABLE, TableEntry::decode));
+            fields.all(ADDED_TABLE, TableEntry::decode),
+            fields.all(STORE_ID, field -> new UUID(field.getLong(), field.getLong())).stream()
+                .findFirst()
+                .orElse(null));
     fields.checkRestIsOptional();
     return edit;
   }

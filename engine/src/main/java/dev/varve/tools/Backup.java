@@ -26,8 +26,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Copies one version of a store into a {@link BackupRepository}.
@@ -49,6 +51,7 @@ public final class Backup {
   }
 
   private final BackupRepository repository;
+  private final @Nullable UUID storeId;
   private final TableCache tables;
   private final TableSettings settings;
   private final Runnable checkOpen;
@@ -57,8 +60,13 @@ public final class Backup {
 
   /** {@code checkOpen} is called now and then, and may throw to stop the work. */
   public Backup(
-      BackupRepository repository, TableCache tables, TableSettings settings, Runnable checkOpen) {
+      BackupRepository repository,
+      @Nullable UUID storeId,
+      TableCache tables,
+      TableSettings settings,
+      Runnable checkOpen) {
     this.repository = repository;
+    this.storeId = storeId;
     this.tables = tables;
     this.settings = settings;
     this.checkOpen = checkOpen;
@@ -108,7 +116,9 @@ public final class Backup {
    * of that.
    */
   public BackupInfo copy(Version stored, Version whole) {
-    repository.parentFor(tables.directory().path()).ifPresent(parent -> inherit(parent, stored));
+    repository
+        .parentFor(tables.directory().path(), storeId)
+        .ifPresent(parent -> inherit(parent, stored));
     for (BlobFileUsage usage : stored.blobFiles()) {
       add(
           tables,
@@ -122,7 +132,8 @@ public final class Backup {
             StoreCopy.numberAfter(whole),
             List.of(),
             List.of(),
-            whole.entries());
+            whole.entries(),
+            storeId);
     return repository.commit(tables.directory().path(), copiedBytes, manifest, files);
   }
 

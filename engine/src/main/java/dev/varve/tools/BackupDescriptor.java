@@ -39,6 +39,7 @@ record BackupDescriptor(
         id,
         Instant.ofEpochMilli(timeMillis),
         store,
+        manifest.storeId(),
         files.size(),
         files.values().stream().mapToLong(Content::bytes).sum(),
         copiedBytes);

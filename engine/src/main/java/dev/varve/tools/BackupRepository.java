@@ -30,6 +30,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -160,25 +161,38 @@ public final class BackupRepository implements AutoCloseable {
     return ids().stream().sorted(Comparator.reverseOrder()).toList();
   }
 
-  /** A store is known by its directory, so one that is restored in place goes on as itself. */
+  /**
+   * What the backups of one store have in common. The path alone would not do, since two machines
+   * can use the same one. Nor would the identity, which a copy of the store's files shares.
+   */
+  private record Origin(String path, @Nullable UUID storeId) {
+    Origin(BackupDescriptor backup) {
+      this(backup.store(), backup.manifest().storeId());
+    }
+  }
+
   private static String nameOf(Path store) {
     return store.toAbsolutePath().normalize().toString();
   }
 
   /**
-   * The backup that a new one of this store most likely shares its files with: the store's last, or
-   * else the repository's, since the store may have been moved or restored.
+   * The backup that a new one of this store most likely shares its files with: the store's last.
+   * Failing that it is the last from the same path, since the store may have been upgraded or
+   * restored in place, or else the repository's last. A wrong guess only costs reading.
    */
-  Optional<BackupDescriptor> parentFor(Path store) {
+  Optional<BackupDescriptor> parentFor(Path store, @Nullable UUID storeId) {
+    Origin origin = new Origin(nameOf(store), storeId);
+    Optional<BackupDescriptor> samePath = Optional.empty();
     Optional<BackupDescriptor> newest = Optional.empty();
     for (long id : newestFirst()) {
       Optional<BackupDescriptor> backup = tryRead(id);
-      if (backup.isPresent() && backup.get().store().equals(nameOf(store))) {
+      if (backup.isPresent() && new Origin(backup.get()).equals(origin)) {
         return backup;
       }
+      samePath = samePath.or(() -> backup.filter(other -> other.store().equals(origin.path)));
       newest = newest.or(() -> backup);
     }
-    return newest;
+    return samePath.isPresent() ? samePath : newest;
   }
 
   public List<BackupInfo> list() {
@@ -346,11 +360,14 @@ public final class BackupRepository implements AutoCloseable {
    * Deletes all backups but the newest of each store, and then the files that no backup needs.
    * Returns the ids of those deleted, oldest first.
    *
+   * <p>A backup without an identity may be the last of its store whatever others have its path, so
+   * it stays.
+   *
    * <p>A damaged descriptor does not say whose it is or what it needs. So it stays, counts for no
    * store, and keeps the files that no other descriptor accounts for.
    */
   public List<Long> keepLast(int count) {
-    Map<String, Integer> seenByStore = new HashMap<>();
+    Map<Origin, Integer> seenByStore = new HashMap<>();
     Deque<Long> old = new ArrayDeque<>();
     Set<String> needed = new HashSet<>();
     Set<String> released = new HashSet<>();
@@ -359,7 +376,8 @@ public final class BackupRepository implements AutoCloseable {
       BackupDescriptor backup = tryRead(id).orElse(null);
       if (backup == null) {
         allRead = false;
-      } else if (seenByStore.merge(backup.store(), 1, Integer::sum) <= count) {
+      } else if (backup.manifest().storeId() == null
+          || seenByStore.merge(new Origin(backup), 1, Integer::sum) <= count) {
         backup.files().values().forEach(content -> needed.add(content.hash()));
       } else {
         backup.files().values().forEach(content -> released.add(content.hash()));

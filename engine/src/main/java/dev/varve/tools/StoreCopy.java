@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.ObjIntConsumer;
@@ -158,7 +159,9 @@ public final class StoreCopy implements AutoCloseable {
             version.entries()));
   }
 
-  void finish(VersionEdit whole) {
+  /** The copy goes its own way from here, so it never takes over the identity of its source. */
+  void finish(VersionEdit files) {
+    VersionEdit whole = files.withStoreId(UUID.randomUUID());
     try (ManifestWriter manifest =
         new ManifestWriter(directory, time -> LockSupport.parkNanos(time.toNanos()))) {
       manifest.commit(whole, () -> whole, 0);

@@ -17,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -37,6 +38,7 @@ import org.jspecify.annotations.Nullable;
 public final class VersionSet implements AutoCloseable {
   private final TableCache tables;
   private final StoreDirectory directory;
+  private final @Nullable UUID storeId;
   private final StoreStatus status;
   private final SnapshotList snapshots = new SnapshotList(this);
   private final ObsoleteFiles obsolete;
@@ -69,6 +71,7 @@ public final class VersionSet implements AutoCloseable {
   /** Takes over what recovery found: the tables, and the writes of the logs in a memtable. */
   public VersionSet(
       TableCache tables,
+      @Nullable UUID storeId,
       Version version,
       Memtable replayed,
       long nextFileNumber,
@@ -76,6 +79,7 @@ public final class VersionSet implements AutoCloseable {
       StoreStatus status) {
     this.tables = tables;
     this.directory = tables.directory();
+    this.storeId = storeId;
     this.status = status;
     this.obsolete = new ObsoleteFiles(tables, scheduler, status);
     this.nextFileNumber = new AtomicLong(nextFileNumber);
@@ -86,6 +90,11 @@ public final class VersionSet implements AutoCloseable {
     this.lastSequence = Math.max(version.flushedSequence(), replayed.lastSequence());
     version.tables().forEach(table -> table.firstVersion = version.number);
     obsolete.track(version);
+  }
+
+  /** The store's random identity. Null only for a read-only store that has none yet. */
+  public @Nullable UUID storeId() {
+    return storeId;
   }
 
   /** The current state with no reference to it: enough to look at, but not to read its tables. */
@@ -284,7 +293,12 @@ public final class VersionSet implements AutoCloseable {
         new VersionEdit(next.flushedSequence(), nextFileNumber.get(), logs, removed, added),
         () ->
             new VersionEdit(
-                next.flushedSequence(), nextFileNumber.get(), logs, List.of(), next.entries()),
+                next.flushedSequence(),
+                nextFileNumber.get(),
+                logs,
+                List.of(),
+                next.entries(),
+                storeId),
         nextBytes);
     manifestBytes = nextBytes;
   }

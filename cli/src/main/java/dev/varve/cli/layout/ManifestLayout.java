@@ -96,10 +96,14 @@ final class ManifestLayout {
     changes.addAll(
         removed.size() > 1 ? List.of("removes " + Screen.count(removed.size(), "table")) : removed);
     changes.addAll(added.size() > 1 ? List.of("adds " + summary(edit.added())) : added);
-    List<String> contents =
-        removed.size() > 1 || added.size() > 1
-            ? Stream.concat(removed.stream(), added.stream()).toList()
-            : List.of();
+    List<String> contents = new ArrayList<>();
+    if (edit.storeId() != null) {
+      contents.add("the store's identity is " + edit.storeId());
+    }
+    if (removed.size() > 1 || added.size() > 1) {
+      contents.addAll(removed);
+      contents.addAll(added);
+    }
     String note = withOtherChanges(changes, edit);
     if (note.isEmpty()) {
       note = offset == Manifest.HEADER_BYTES ? "an empty store" : "no change";

@@ -12,6 +12,7 @@ import dev.varve.cli.io.Screen;
 import dev.varve.cli.io.UserError;
 import java.nio.file.Path;
 import java.time.temporal.ChronoUnit;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -57,11 +58,20 @@ public final class BackupsCommand implements Runnable {
     UserError.check(keep == null || keep >= 1, "--keep must be at least 1");
   }
 
+  /** The path alone does not tell stores apart. */
+  static String storeOf(BackupInfo backup) {
+    return "%s (%s)"
+        .formatted(
+            Arguments.quote(backup.store().getBytes(UTF_8)),
+            Objects.toString(backup.storeId(), "no identity"));
+  }
+
   static ObjectNode toJson(BackupInfo backup) {
     return Json.object()
         .put("id", backup.id())
         .put("time", backup.time().toString())
         .put("store", backup.store())
+        .put("storeId", Objects.toString(backup.storeId(), null))
         .put("files", backup.files())
         .put("bytes", backup.bytes())
         .put("copiedBytes", backup.copiedBytes());
@@ -86,7 +96,7 @@ public final class BackupsCommand implements Runnable {
               backup.time().truncatedTo(ChronoUnit.SECONDS),
               Printable.size(backup.bytes()),
               Printable.size(backup.copiedBytes()),
-              Arguments.quote(backup.store().getBytes(UTF_8))),
+              storeOf(backup)),
           toJson(backup));
     }
   }

@@ -36,7 +36,7 @@ public final class RestoreCommand implements Runnable {
   @Option(
       names = "--id",
       paramLabel = "N",
-      description = "As 'varve backups' lists it. Default: the newest.")
+      description = "As 'varve backups' lists it. Default: the newest, of whichever store.")
   private @Nullable Long id;
 
   @Option(names = "--json", description = "Print the result as JSON.")
@@ -60,7 +60,7 @@ public final class RestoreCommand implements Runnable {
                     : Varve.restore(repository, directory, id));
     screen.report(
         "%s is backup %s, made of %s at %s"
-            .formatted(directory, backup.id(), backup.store(), backup.time()),
+            .formatted(directory, backup.id(), BackupsCommand.storeOf(backup), backup.time()),
         BackupsCommand.toJson(backup));
   }
 }
