@@ -327,6 +327,11 @@ public final class Varve implements StoreAccess, AutoCloseable {
   }
 
   @Override
+  public boolean contains(byte[] key) {
+    return defaultKeyspace.contains(key);
+  }
+
+  @Override
   public List<byte @Nullable []> getAll(List<byte[]> keys) {
     return defaultKeyspace.getAll(keys);
   }

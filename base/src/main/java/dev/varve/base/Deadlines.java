@@ -17,9 +17,14 @@ public final class Deadlines {
   private Deadlines() {}
 
   public static long of(InternalCursor entry) {
-    return Trailer.type(entry.trailer()).deadlineBytes() > 0
-        ? Bytes.getLong(entry.value(), entry.valueFrom())
-        : NEVER;
+    ValueType type = Trailer.type(entry.trailer());
+    // A large value is loaded when it is asked for, so it is not asked for in vain.
+    return type.deadlineBytes() > 0 ? of(type, entry.value(), entry.valueFrom()) : NEVER;
+  }
+
+  /** The deadline of the stored value that starts at {@code from}. */
+  public static long of(ValueType type, byte[] bytes, int from) {
+    return type.deadlineBytes() > 0 ? Bytes.getLong(bytes, from) : NEVER;
   }
 
   /**

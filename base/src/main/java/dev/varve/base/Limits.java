@@ -9,9 +9,16 @@ public final class Limits {
   public static final int BATCH_BYTES = 256 << 20;
   public static final int KEYSPACE_NAME_BYTES = 255;
 
+  /** Appends can take a value past {@link #VALUE_BYTES}, as far as it can still be read. */
+  public static final long APPENDED_VALUE_BYTES =
+      Math.min(128 << 20, Runtime.getRuntime().maxMemory() / 4);
+
+  /** An ingestion takes more than that, so whatever has been exported can be loaded. */
+  public static final int INGESTED_VALUE_BYTES = 250 << 20;
+
   public static final int STORED_KEY_BYTES = KEY_BYTES + StoredKey.MAX_PREFIX_BYTES;
 
-  public static final int STORED_VALUE_BYTES = VALUE_BYTES + MergeContext.HEADER_BYTES;
+  public static final int STORED_VALUE_BYTES = VALUE_BYTES + MergeOperand.HEADER_BYTES;
 
   private Limits() {}
 

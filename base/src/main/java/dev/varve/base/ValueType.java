@@ -1,6 +1,6 @@
 package dev.varve.base;
 
-/** What an entry says about its key. A table stores the code in three bits; 7 is free. */
+/** What an entry says about its key. A table stores the code in three bits. */
 public enum ValueType {
   /** A tombstone: it hides every older version. */
   DELETE(0),
@@ -12,12 +12,14 @@ public enum ValueType {
    * RangeTombstone}.
    */
   DELETE_RANGE(3),
-  /** A merge operand that adds to a counter: see {@link MergeContext}. */
+  /** A merge operand that adds to a counter: see {@link MergeOperand}. */
   ADD(4),
   /** A merge operand that makes the value longer. */
   APPEND(5),
   /** Only in a table: a put whose stored value is its deadline and a {@link BlobReference}. */
   BLOB_REFERENCE(6),
+  /** Never in a batch: what the operands under it amount to. See {@link ValueSummary}. */
+  SUMMARY(7),
   /** Only in a log: a put of a large value, stored as its deadline and then as a blob. */
   LOGGED_BLOB(8);
 
@@ -31,9 +33,9 @@ public enum ValueType {
     return code;
   }
 
-  /** Whether it changes the version under it, where every other type hides that. */
+  /** Whether the value needs the versions under this one, which every other type hides. */
   public boolean isOperand() {
-    return this == ADD || this == APPEND;
+    return this == ADD || this == APPEND || this == SUMMARY;
   }
 
   /** How much of the stored value is the deadline. */
@@ -55,8 +57,10 @@ public enum ValueType {
       case EXPIRING_PUT -> valueLength >= Deadlines.BYTES;
       case BLOB_REFERENCE -> valueLength == BlobReference.STORED_BYTES;
       case LOGGED_BLOB -> valueLength >= Deadlines.BYTES + Integer.BYTES;
-      case ADD -> valueLength == MergeContext.HEADER_BYTES + Long.BYTES;
-      case APPEND -> valueLength >= MergeContext.HEADER_BYTES;
+      case ADD -> valueLength == MergeOperand.HEADER_BYTES + Long.BYTES;
+      case APPEND -> valueLength >= MergeOperand.HEADER_BYTES;
+      case SUMMARY ->
+          valueLength >= ValueSummary.HEAD_AT && valueLength <= ValueSummary.HEAD_AT + Long.BYTES;
     };
   }
 
@@ -69,6 +73,7 @@ public enum ValueType {
       case 4 -> ADD;
       case 5 -> APPEND;
       case 6 -> BLOB_REFERENCE;
+      case 7 -> SUMMARY;
       case 8 -> LOGGED_BLOB;
       default -> throw new MalformedException("an entry has the unknown type " + code);
     };

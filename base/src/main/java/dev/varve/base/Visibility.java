@@ -11,7 +11,7 @@ import java.util.function.LongSupplier;
  *       older version never shows through.
  * </ol>
  *
- * <p>If that version is a merge operand, {@link MergeContext} first applies it to the older ones.
+ * <p>If that version is a merge operand, {@link ValueSummary} first applies it to the older ones.
  */
 public enum Visibility {
   /** The version is the key's value. */

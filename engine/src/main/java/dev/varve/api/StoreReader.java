@@ -29,6 +29,9 @@ public interface StoreReader {
    */
   int get(byte[] key, byte[] buffer);
 
+  /** Whether the key has a value. It does not read a large one. */
+  boolean contains(byte[] key);
+
   /** The values of the keys at one moment, in their order, with null for each that is absent. */
   List<byte @Nullable []> getAll(List<byte[]> keys);
 

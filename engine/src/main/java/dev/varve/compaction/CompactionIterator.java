@@ -5,7 +5,7 @@ import dev.varve.base.Deadlines;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeyCopy;
 import dev.varve.base.KeySpan;
-import dev.varve.base.MergeContext;
+import dev.varve.base.MergeOperand;
 import dev.varve.base.RangeTombstones;
 import dev.varve.base.Trailer;
 import dev.varve.base.ValueType;
@@ -179,7 +179,7 @@ public final class CompactionIterator extends InternalCursor {
     }
     if (Trailer.type(source.trailer()).isOperand()) {
       lastStripe = NO_STRIPE;
-      purgeMillis = Math.min(purgeMillis, MergeContext.timeOf(source.value(), source.valueFrom()));
+      purgeMillis = Math.min(purgeMillis, MergeOperand.timeOf(source.value(), source.valueFrom()));
     } else {
       purgeMillis = nowMillis; // No operand needs what lies under this version.
     }

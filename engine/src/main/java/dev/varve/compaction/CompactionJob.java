@@ -13,7 +13,6 @@ import dev.varve.compaction.RangeTombstoneIterator.Fragment;
 import dev.varve.sstable.ReadPattern;
 import dev.varve.sstable.TableWriter;
 import dev.varve.task.StoreStatus;
-import dev.varve.version.Lookup;
 import dev.varve.version.ReadState;
 import dev.varve.version.ReadView;
 import dev.varve.version.RunCursor;
@@ -159,7 +158,7 @@ final class CompactionJob {
    */
   private InternalCursor withoutShadowed(InternalCursor entries, int run) {
     ReadView tablesOnly = ReadView.latest(ReadState.ofTables(version), 0);
-    Lookup lookup = new Lookup();
+    ShadowCheck check = new ShadowCheck();
     return new InternalCursor() {
       @Override
       public boolean seek(byte[] bound) {
@@ -173,11 +172,8 @@ final class CompactionJob {
 
       private boolean skipShadowed(boolean more) {
         while (more
-            && lookup.isShadowed(
-                tablesOnly.ofFirstReader(entries.trailer(), snapshots),
-                entries,
-                run,
-                () -> nowMillis)) {
+            && check.isShadowed(
+                tablesOnly.ofFirstReader(entries.trailer(), snapshots), entries, run)) {
           status.checkAcceptsWork();
           more = entries.next();
         }

@@ -53,8 +53,8 @@ public record TargetSizes(long memtableBytes) {
   }
 
   /** Appends are merged into a value of up to this size. */
-  long maxMergedValueBytes() {
-    return Math.max(64 << 10, Math.min(Limits.VALUE_BYTES, memtableBytes / 4));
+  int maxMergedValueBytes() {
+    return (int) Math.max(64 << 10, Math.min(Limits.VALUE_BYTES, memtableBytes / 4));
   }
 
   /** A table below this size is merged with its neighbours when there is a chance. */

@@ -68,7 +68,7 @@ final class CommitQueue {
   private final DiskFullHandler diskFull;
   private final LongSupplier clock;
   private final StoreStatus status;
-  private final Consumer<byte[]> sumAdds = this::sumAdds;
+  private final Consumer<byte[]> summarize = this::summarize;
   private final Queue<Write> queue = new ConcurrentLinkedQueue<>();
   private final AtomicLong bytesWritten = new AtomicLong();
   private final AtomicLong writes = new AtomicLong();
@@ -184,7 +184,7 @@ final class CommitQueue {
                   try {
                     memtable.publish(
                         MemtableInserter.insert(
-                            write.batch, versions.lastSequence(), memtable, sumAdds));
+                            write.batch, versions.lastSequence(), memtable, summarize));
                   } catch (OutOfMemoryError e) {
                     status.fail(e);
                     throw e;
@@ -340,17 +340,17 @@ final class CommitQueue {
     wal.commit();
     sequence = versions.lastSequence();
     for (Write member = leader; member != null; member = member.next) {
-      sequence = MemtableInserter.insert(member.batch, sequence, memtable, sumAdds);
+      sequence = MemtableInserter.insert(member.batch, sequence, memtable, summarize);
       writes.setOpaque(writes.getPlain() + 1);
     }
     memtable.publish(sequence);
     versions.publish(sequence);
   }
 
-  private void sumAdds(byte[] key) {
+  private void summarize(byte[] key) {
     ReadState state = versions.acquire();
     try {
-      MemtableInserter.sumAdds(ReadView.ofWriter(state), state.active(), key);
+      MemtableInserter.summarize(ReadView.ofWriter(state), state.active(), key);
     } finally {
       versions.release(state.version());
     }

@@ -49,7 +49,7 @@ public final class DbIngestion implements Ingestion {
   private long namesAdded;
 
   /** The latest puts. They go to the sorter together, since each step costs two memory fences. */
-  private final BatchWriter puts = new BatchWriter();
+  private final BatchWriter puts = BatchWriter.forIngestion();
 
   private final long stepBytes;
   private final KeyspaceLoader own = new Loader(StoredKey.DEFAULT_KEYSPACE);
@@ -196,7 +196,7 @@ public final class DbIngestion implements Ingestion {
             .cursor(Direction.FORWARD, ReadPattern.once(1, Long.MAX_VALUE), new BlockReader());
     long present = 0;
     for (boolean more = entry.seek(Bytes.empty()); more; more = entry.next()) {
-      present += lookup.newestIfLive(view, entry.copyKey(), reads.clock) >= 0 ? 1 : 0;
+      present += lookup.contains(view, entry.copyKey(), reads.clock) ? 1 : 0;
     }
     return present;
   }

@@ -9,6 +9,7 @@ import dev.varve.base.Direction;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeyCopy;
 import dev.varve.base.KeySpan;
+import dev.varve.base.Keys;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.RangeTombstones;
 import dev.varve.base.StoredKey;
@@ -61,7 +62,6 @@ final class DbIterator {
   private boolean isValid;
   private long trailer;
   private long deadline;
-  private boolean lookedUp;
 
   /**
    * Set if the trailer says that the value is in a blob file. It is read only when it is asked for.
@@ -134,7 +134,11 @@ final class DbIterator {
   /** There must be a current entry. */
   boolean next() {
     if (forward) {
-      hasEntry = cursor.next();
+      // The pieces under a summary can fill many blocks, which a seek leaves unread.
+      hasEntry =
+          Trailer.type(trailer) == ValueType.SUMMARY
+              ? cursor.seekAhead(Keys.successor(storedKey()))
+              : cursor.next();
     }
     seeking = false;
     return findEntry();
@@ -181,7 +185,7 @@ final class DbIterator {
           if (cursor.trailer() > newest) {
             newest = cursor.trailer();
             live = isLive();
-            if (live) {
+            if (live && Trailer.type(trailer).isInlinePut()) {
               saveValue();
             }
           }
@@ -243,18 +247,24 @@ final class DbIterator {
     return Trailer.type(trailer).deadlineBytes();
   }
 
-  /** Returns whether the key is still live after that. */
+  /** Returns whether the key is still live after that. A scan gets the value in the same lookup. */
   private boolean applyOperands() {
-    lookedUp = false;
-    return !Trailer.type(trailer).isOperand() || lookUp();
+
+    return !Trailer.type(trailer).isOperand() || lookUp(everyValueIsWanted);
   }
 
-  private boolean lookUp() {
+  private boolean lookUp(boolean withValue) {
     lookup = lookup != null ? lookup : new Lookup();
-    lookup.finish();
-    boolean live = lookup.find(view, StoredKey.keyspace(start), copyKey(), true, clock, null);
-    deadline = lookup.found().deadline();
-    lookedUp = true;
+    boolean live =
+        lookup.find(
+            view,
+            StoredKey.keyspace(start),
+            copyKey(),
+            withValue ? Lookup.Wanted.VALUE : Lookup.Wanted.PRESENCE,
+            clock,
+            sources.usesFilters(),
+            null);
+    deadline = lookup.deadline();
     return live;
   }
 
@@ -268,23 +278,23 @@ final class DbIterator {
 
   /** If every value is wanted, this may be called only once for each. */
   byte[] copyValue() {
-    if (!lookedUp) {
-      if (Trailer.type(trailer) == ValueType.BLOB_REFERENCE) {
-        return view.version().readBlob(requireNonNull(blob));
-      } else if (forward) {
-        int from = cursor.valueFrom();
-        return Arrays.copyOfRange(
-            cursor.value(), from + deadlineBytes(), from + cursor.valueLength());
-      } else if (savedLength <= MAX_SAVED_VALUE_BYTES) {
-        return Arrays.copyOf(savedValue, savedLength);
-      } else if (everyValueIsWanted) {
-        byte[] value = largeValue;
-        largeValue = Bytes.empty();
-        return value;
-      }
-      lookUp();
+    ValueType type = Trailer.type(trailer);
+    if (type == ValueType.BLOB_REFERENCE) {
+      return view.version().readBlob(requireNonNull(blob));
+    } else if (type.isInlinePut() && forward) {
+      int from = cursor.valueFrom();
+      return Arrays.copyOfRange(
+          cursor.value(), from + deadlineBytes(), from + cursor.valueLength());
+    } else if (type.isInlinePut() && savedLength <= MAX_SAVED_VALUE_BYTES) {
+      return Arrays.copyOf(savedValue, savedLength);
+    } else if (type.isInlinePut() && everyValueIsWanted) {
+      byte[] value = largeValue;
+      largeValue = Bytes.empty();
+      return value;
+    } else if (!everyValueIsWanted) {
+      lookUp(true);
     }
-    return requireNonNull(lookup).found().takeValue();
+    return requireNonNull(lookup).takeValue();
   }
 
   long deadline() {

@@ -13,10 +13,14 @@ import dev.varve.base.Deadlines;
 import dev.varve.base.Direction;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Limits;
+import dev.varve.base.StoredKey;
 import dev.varve.sstable.RowCache;
+import dev.varve.sstable.StoredKeyHash;
 import dev.varve.version.Lookup;
 import dev.varve.version.ReadState;
 import dev.varve.version.ReadView;
+import dev.varve.version.TableFile;
+import dev.varve.version.Version;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,7 +58,7 @@ public class DbReader implements StoreReader {
   public final byte @Nullable [] get(byte[] key) {
     ReaderSlots.Slot slot = reads.slots.take();
     try {
-      return lookUp(slot, key, null) ? slot.lookup.found().takeValue() : null;
+      return lookUp(slot, key, Lookup.Wanted.VALUE, null) ? slot.lookup.takeValue() : null;
     } finally {
       slot.giveBack();
     }
@@ -65,11 +69,7 @@ public class DbReader implements StoreReader {
     requireNonNull(buffer, "buffer");
     ReaderSlots.Slot slot = reads.slots.take();
     try {
-      if (!lookUp(slot, key, null)) {
-        return -1;
-      }
-      slot.lookup.found().copyValueTo(buffer);
-      return slot.lookup.found().valueLength();
+      return lookUp(slot, key, Lookup.Wanted.VALUE, null) ? slot.lookup.copyValueTo(buffer) : -1;
     } finally {
       slot.giveBack();
     }
@@ -87,14 +87,14 @@ public class DbReader implements StoreReader {
       LongSupplier oneMoment = () -> now;
       for (int i = 0; i < wanted.size(); i++) {
         if (i % RowCache.Prefetch.MAX_KEYS == 0) {
-          slot.lookup.prefetch(
-              view,
-              keyspace.id,
+          prefetch(
+              view.version(),
+              slot.lookup,
               wanted.subList(i, Math.min(i + RowCache.Prefetch.MAX_KEYS, wanted.size())));
         }
-        boolean present = lookUp(slot.lookup, view, wanted.get(i), oneMoment, null);
-        values.add(present ? slot.lookup.found().takeValue() : null);
-        slot.lookup.finish();
+        boolean present =
+            lookUp(slot.lookup, view, wanted.get(i), Lookup.Wanted.VALUE, oneMoment, null);
+        values.add(present ? slot.lookup.takeValue() : null);
       }
       return values;
     } finally {
@@ -102,14 +102,33 @@ public class DbReader implements StoreReader {
     }
   }
 
-  private boolean lookUp(ReaderSlots.Slot slot, byte[] key, @Nullable List<Step> steps) {
-    return lookUp(slot.lookup, views.viewOf(slot.pin(), keyspace), key, clock, steps);
+  /** Starts the cache misses that looking the keys up in the oldest run will take, side by side. */
+  private void prefetch(Version version, Lookup lookup, List<byte[]> keys) {
+    RowCache.Prefetch group = new RowCache.Prefetch();
+    for (int i = 0; i < keys.size() && version.runCount() > 0; i++) {
+      byte[] stored = StoredKey.of(keyspace.id, keys.get(i));
+      TableFile table = version.run(version.runCount() - 1).tableFor(stored, stored.length);
+      if (table != null) {
+        table.prefetch(StoredKeyHash.of(keyspace.id, keys.get(i)), group);
+      }
+    }
+    group.run(lookup);
   }
 
   private boolean lookUp(
-      Lookup lookup, ReadView view, byte[] key, LongSupplier time, @Nullable List<Step> steps) {
+      ReaderSlots.Slot slot, byte[] key, Lookup.Wanted wanted, @Nullable List<Step> steps) {
+    return lookUp(slot.lookup, views.viewOf(slot.pin(), keyspace), key, wanted, clock, steps);
+  }
+
+  private boolean lookUp(
+      Lookup lookup,
+      ReadView view,
+      byte[] key,
+      Lookup.Wanted wanted,
+      LongSupplier time,
+      @Nullable List<Step> steps) {
     Limits.checkKey(key);
-    boolean present = lookup.find(view, keyspace.id, key, useFilters, time, steps);
+    boolean present = lookup.find(view, keyspace.id, key, wanted, time, useFilters, steps);
     views.noteLookup(lookup, present);
     return present;
   }
@@ -122,8 +141,8 @@ public class DbReader implements StoreReader {
   private Found find(byte[] key, @Nullable List<Step> steps) {
     ReaderSlots.Slot slot = reads.slots.take();
     try {
-      return lookUp(slot, key, steps)
-          ? new Found(slot.lookup.found().takeValue(), slot.lookup.found().deadline())
+      return lookUp(slot, key, Lookup.Wanted.VALUE, steps)
+          ? new Found(slot.lookup.takeValue(), slot.lookup.deadline())
           : new Found(null, Deadlines.NEVER);
     } finally {
       slot.giveBack();
@@ -131,15 +150,22 @@ public class DbReader implements StoreReader {
   }
 
   @Override
-  public final Optional<Instant> expiresAt(byte[] key) {
-    Limits.checkKey(key);
+  public final boolean contains(byte[] key) {
     ReaderSlots.Slot slot = reads.slots.take();
     try {
-      boolean present =
-          slot.lookup.findDeadline(
-              views.viewOf(slot.pin(), keyspace), keyspace.id, key, useFilters, clock);
-      views.noteLookup(slot.lookup, present);
-      return Deadlines.toInstant(present ? slot.lookup.found().deadline() : Deadlines.NEVER);
+      return lookUp(slot, key, Lookup.Wanted.PRESENCE, null);
+    } finally {
+      slot.giveBack();
+    }
+  }
+
+  @Override
+  public final Optional<Instant> expiresAt(byte[] key) {
+    ReaderSlots.Slot slot = reads.slots.take();
+    try {
+      return lookUp(slot, key, Lookup.Wanted.PRESENCE, null)
+          ? Deadlines.toInstant(slot.lookup.deadline())
+          : Optional.empty();
     } finally {
       slot.giveBack();
     }

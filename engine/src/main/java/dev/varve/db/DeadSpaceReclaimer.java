@@ -7,6 +7,7 @@ import dev.varve.compaction.CompactionScheduler;
 import dev.varve.compaction.DiskSpace;
 import dev.varve.compaction.PurgeTime;
 import dev.varve.compaction.RangeCompaction;
+import dev.varve.compaction.ShadowCheck;
 import dev.varve.compaction.TargetSizes;
 import dev.varve.error.VarveException;
 import dev.varve.memtable.Memtable;
@@ -14,7 +15,6 @@ import dev.varve.sstable.TableSampler;
 import dev.varve.task.BackgroundJob;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
-import dev.varve.version.Lookup;
 import dev.varve.version.ReadState;
 import dev.varve.version.ReadView;
 import dev.varve.version.SortedRun;
@@ -78,7 +78,7 @@ final class DeadSpaceReclaimer {
   private final DiskSpace space;
   private final Scheduler scheduler;
   private final BackgroundJob job;
-  private final Lookup lookup = new Lookup();
+  private final ShadowCheck shadows = new ShadowCheck();
 
   // The job's own.
   private final Map<TableFile, Sampled> sampled = new WeakHashMap<>();
@@ -314,11 +314,8 @@ final class DeadSpaceReclaimer {
     Consumer<InternalCursor> countIfDead =
         entry ->
             dead.addAndGet(
-                lookup.isShadowed(
-                        now.ofFirstReader(entry.trailer(), snapshots),
-                        entry,
-                        candidate.run,
-                        scheduler::purgeTimeMillis)
+                shadows.isShadowed(
+                        now.ofFirstReader(entry.trailer(), snapshots), entry, candidate.run)
                     ? 1
                     : 0);
     try {

@@ -193,6 +193,7 @@ final class Estimator {
   }
 
   private boolean isLive(InternalCursor entry) {
-    return lookup.newestIfLive(view, entry.copyKey(), clock) == entry.trailer();
+    return lookup.contains(view, entry.copyKey(), clock)
+        && lookup.newestTrailer() == entry.trailer();
   }
 }

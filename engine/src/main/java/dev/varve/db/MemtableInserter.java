@@ -3,7 +3,7 @@ package dev.varve.db;
 import dev.varve.base.ByteWriter;
 import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
-import dev.varve.base.MergeContext;
+import dev.varve.base.MergeOperand;
 import dev.varve.base.Printable;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.StoredEntry;
@@ -32,11 +32,11 @@ public final class MemtableInserter {
    * Numbers the writes on from {@code sequence}, and returns the last number. The caller publishes
    * it.
    *
-   * @param longChainOfAdds told the stored key of a counter that should now be {@linkplain #sumAdds
-   *     summed}
+   * @param needsSummary told the stored key of an operand that should now be {@linkplain #summarize
+   *     summarized}
    */
   public static long insert(
-      byte[] batch, long sequence, Memtable memtable, Consumer<byte[]> longChainOfAdds) {
+      byte[] batch, long sequence, Memtable memtable, Consumer<byte[]> needsSummary) {
     for (BatchReader write = new BatchReader(batch); write.next(); ) {
       sequence++;
       if (write.type() == ValueType.DELETE_RANGE) {
@@ -59,11 +59,11 @@ public final class MemtableInserter {
             write.keyLength(),
             write.valueFrom(),
             write.valueLength());
-        if (write.type() == ValueType.ADD) {
+        if (write.type().isOperand()) {
           memtable.addStaged();
-          if (memtable.addsInARow(MergeContext.MAX_ADDS_IN_A_ROW + 1)
-              == MergeContext.MAX_ADDS_IN_A_ROW) {
-            longChainOfAdds.accept(write.copyKey());
+          if (memtable.operandsInARow() == MergeOperand.MAX_IN_A_ROW
+              || write.valueLength() >= MergeOperand.LARGE_BYTES) {
+            needsSummary.accept(write.copyKey());
           }
         }
       }
@@ -73,20 +73,20 @@ public final class MemtableInserter {
   }
 
   /**
-   * Puts a counter's value on top of its newest add, so that no read has to go further back. Only
-   * the first time in a memtable can this read a table. The put is not logged: it adds nothing that
-   * the adds do not say.
+   * Puts a {@link ValueSummary} on top of a key's newest operand, so that no read has to go further
+   * back than its value does. Only the first time in a memtable can this read a table. The summary
+   * is not logged: it adds nothing that the operands do not say.
    */
-  static void sumAdds(ReadView view, Memtable memtable, byte[] key) {
-    Lookup.Summary summary;
+  static void summarize(ReadView view, Memtable memtable, byte[] key) {
+    Lookup lookup = new Lookup();
     try {
-      summary = new Lookup().summarize(view, key);
+      lookup.contains(view, key, () -> -1);
     } catch (VarveException e) {
-      return; // Damage is for reads and verify to report. The adds are right without the sum.
+      return; // Damage is for reads and verify to report. The operands are right without it.
     }
-    StoredEntry put = summary == null ? null : summary.shortValue();
-    if (put != null) {
-      insert(put, memtable);
+    StoredEntry summary = lookup.summary();
+    if (summary != null) {
+      insert(summary, memtable);
     }
   }
 

@@ -154,8 +154,8 @@ record Recovery(
   private static long replayLogs(
       StoreDirectory directory, List<VersionEdit.LogEntry> logs, ReadState state) {
     Memtable memtable = state.active();
-    Consumer<byte[]> sumAdds =
-        key -> MemtableInserter.sumAdds(ReadView.ofWriter(state), memtable, key);
+    Consumer<byte[]> summarize =
+        key -> MemtableInserter.summarize(ReadView.ofWriter(state), memtable, key);
     long dropped = 0;
     for (VersionEdit.LogEntry log : logs) {
       try (ReadableFile file = directory.openListed(directory.log(log.number()), false)) {
@@ -168,7 +168,8 @@ record Recovery(
                 batch -> {
                   if (follows) {
                     memtable.publish(
-                        MemtableInserter.insert(batch, memtable.lastSequence(), memtable, sumAdds));
+                        MemtableInserter.insert(
+                            batch, memtable.lastSequence(), memtable, summarize));
                   }
                 });
         dropped +=

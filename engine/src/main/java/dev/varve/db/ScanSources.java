@@ -87,6 +87,10 @@ final class ScanSources {
     return prefix != null;
   }
 
+  boolean usesFilters() {
+    return useFilters;
+  }
+
   long prefixSkips() {
     return prefixSkips;
   }
@@ -218,7 +222,7 @@ final class ScanSources {
     @Override
     Step step() {
       SortedRun run = view.version().run(index);
-      TableFile first = run.table(Math.min(run.countEndingBefore(span.start()), run.size() - 1));
+      TableFile first = run.nearestTable(span.start(), span.start().length);
       long blocks = cursor instanceof RunCursor read ? read.blocksRead() : 0;
       return new Step.InTable(
           first.describe(view.version().levelOf(index), index),

@@ -1,9 +1,10 @@
 package dev.varve.db;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.base.Deadlines;
-import dev.varve.base.GetContext;
 import dev.varve.base.Limits;
-import dev.varve.base.MergeContext;
+import dev.varve.base.MergeOperand;
 import dev.varve.base.Printable;
 import dev.varve.base.StoredKey;
 import dev.varve.base.Trailer;
@@ -76,20 +77,17 @@ final class TransactionState implements ReadViewSource {
 
   @Override
   public void noteLookup(Lookup lookup, boolean present) {
-    GetContext found = lookup.found();
-    byte[] key = Arrays.copyOf(found.key(), found.keyLength());
-    if (!lookup.endedInUncommittedWrite()) {
-      readSet.addKey(key, present ? found.deadline() : Deadlines.NEVER);
+    if (lookup.finalSequence() < Trailer.FIRST_UNCOMMITTED) {
+      readSet.addKey(
+          Arrays.copyOf(lookup.key(), lookup.keyLength()),
+          present ? lookup.deadline() : Deadlines.NEVER);
     }
-    // As in the store's memtable, a sum keeps the next read short. It is made on a read and not on
-    // an
-    // add, because an add alone must not depend on the value.
+    // As in the store's memtable, a summary keeps the next read short. It is made on a read and not
+    // on a write, because an add or append alone must not depend on the value.
     if (uncommitted != null
-        && present
-        && found.operands().count() >= MergeContext.MAX_ADDS_IN_A_ROW
-        && found.valueLength() <= GetContext.SHORT_VALUE_BYTES
-        && Trailer.sequence(found.newestTrailer()) >= Trailer.FIRST_UNCOMMITTED) {
-      MemtableInserter.insert(found.operands().toPut(key), uncommitted.memtable());
+        && lookup.operands() >= MergeOperand.MAX_IN_A_ROW
+        && Trailer.sequence(lookup.newestTrailer()) >= Trailer.FIRST_UNCOMMITTED) {
+      MemtableInserter.insert(requireNonNull(lookup.summary()), uncommitted.memtable());
     }
   }
 

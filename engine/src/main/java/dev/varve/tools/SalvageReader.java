@@ -277,12 +277,12 @@ final class SalvageReader implements AutoCloseable {
 
     @Override
     public boolean seek(byte[] bound) {
-      return source.seek(bound) && take();
+      return take(source.seek(bound));
     }
 
     @Override
     public boolean next() {
-      return source.next() && take();
+      return take(source.next());
     }
 
     @Override
@@ -290,7 +290,14 @@ final class SalvageReader implements AutoCloseable {
       return source.value();
     }
 
-    private boolean take() {
+    private boolean take(boolean more) {
+      // A summary counts on all its pieces, and some may be lost. They are right without it.
+      while (more && Trailer.type(source.trailer()) == ValueType.SUMMARY) {
+        more = source.next();
+      }
+      if (!more) {
+        return false;
+      }
       setEntry(source);
       boolean hidden = settledKey.matches(source);
       if (!Trailer.type(trailer).isOperand()) {

@@ -9,11 +9,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param active the memtable that takes writes
  * @param frozen the memtable before that, while it is being flushed
+ * @param memtables those two, from newest to oldest
  */
-public record ReadState(Memtable active, @Nullable Memtable frozen, Version version) {
-  /** The memtables from newest to oldest. */
-  public List<Memtable> memtables() {
-    return frozen == null ? List.of(active) : List.of(active, frozen);
+public record ReadState(
+    Memtable active, @Nullable Memtable frozen, List<Memtable> memtables, Version version) {
+  public ReadState(Memtable active, @Nullable Memtable frozen, Version version) {
+    this(active, frozen, frozen == null ? List.of(active) : List.of(active, frozen), version);
   }
 
   /** A version with nothing in memory above it. */

@@ -101,11 +101,14 @@ public record ReadView(
 
   /** Walks the versions that this view sees in one of its memtables. */
   public InternalCursor cursorOf(Memtable memtable, Direction direction) {
-    return memtable.cursor(
-        direction,
-        uncommitted != null && memtable.equals(uncommitted.memtable)
-            ? uncommitted.sequence
-            : sequence);
+    return memtable.cursor(direction, sequenceIn(memtable));
+  }
+
+  /** The newest sequence number that it sees in one of its memtables. */
+  public long sequenceIn(Memtable memtable) {
+    return uncommitted != null && memtable.equals(uncommitted.memtable)
+        ? uncommitted.sequence
+        : sequence;
   }
 
   public Version version() {
@@ -120,10 +123,10 @@ public record ReadView(
   }
 
   /**
-   * The sequence number of the newest range tombstone that covers the key, in the memtables and the
-   * first {@code runCount} sorted runs; 0 if there is none.
+   * The sequence number of the newest range tombstone that covers the key; 0 if there is none. It
+   * need not find one that is older than {@code since}.
    */
-  public long newestRangeTombstone(byte[] key, int length, int runCount) {
+  public long newestRangeTombstone(byte[] key, int length, long since) {
     if (!hasRangeTombstones()) {
       return 0;
     }
@@ -135,8 +138,11 @@ public record ReadView(
     if (found == 0 && frozenTombstones != null) {
       found = frozenTombstones.covering(key, length, sequence).sequence();
     }
-    for (int run = 0; run < runCount && found == 0; run++) {
-      found = version().run(run).rangeTombstones().covering(key, length, sequence).sequence();
+    for (int i = 0; i < version().runCount() && found == 0; i++) {
+      SortedRun run = version().run(i);
+      if (run.newestRangeTombstone() > since) {
+        found = run.rangeTombstones().covering(key, length, sequence).sequence();
+      }
     }
     return found;
   }

@@ -19,6 +19,8 @@ public final class SortedRun {
 
   private final TableFile[] tables;
   private final long bytes;
+  private final long longestValue;
+  private final long newestRangeTombstone;
 
   /** Those of the tables that have range tombstones; null if none has. */
   private final @Nullable SortedRun withRangeTombstones;
@@ -32,6 +34,8 @@ public final class SortedRun {
     tables = unordered.toArray(TableFile[]::new);
     Arrays.sort(tables, Comparator.comparing(table -> table.span().start(), Keys::compare));
     bytes = TableFile.totalBytes(unordered);
+    longestValue =
+        unordered.stream().mapToLong(table -> table.properties().longestValue()).max().orElse(0);
 
     KeySpan all =
         tables.length == 0 ? KeySpan.ALL : tables[0].span().union(tables[tables.length - 1].span());
@@ -41,6 +45,8 @@ public final class SortedRun {
 
     List<TableFile> some =
         Arrays.stream(tables).filter(table -> table.properties().rangeTombstones() > 0).toList();
+    newestRangeTombstone =
+        some.stream().mapToLong(table -> table.properties().maxSequence()).max().orElse(0);
     withRangeTombstones =
         some.isEmpty() ? null : some.size() == tables.length ? this : new SortedRun(some);
   }
@@ -101,6 +107,28 @@ public final class SortedRun {
       }
     }
     return ~index;
+  }
+
+  /** The one table that can have a version of the key, or null. */
+  public @Nullable TableFile tableFor(byte[] key, int length) {
+    int index = search(key, length);
+    // A table of nothing but range tombstones has no key in its span.
+    return index >= 0 && tables[index].properties().keys() > 0 ? tables[index] : null;
+  }
+
+  /** The table whose span has the key, or else the next one, or else the last. */
+  public TableFile nearestTable(byte[] key, int length) {
+    int index = search(key, length);
+    return tables[index >= 0 ? index : Math.min(~index, tables.length - 1)];
+  }
+
+  long longestValue() {
+    return longestValue;
+  }
+
+  /** No range tombstone here is newer than this. */
+  public long newestRangeTombstone() {
+    return newestRangeTombstone;
   }
 
   /** How many tables lie wholly before the key. */

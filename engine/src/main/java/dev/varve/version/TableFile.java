@@ -44,7 +44,7 @@ public final class TableFile {
   }
 
   /** A table that is not open has no rows in the cache. */
-  void prefetch(long hash, RowCache.Prefetch group) {
+  public void prefetch(long hash, RowCache.Prefetch group) {
     Table table = opened.get();
     if (table != null) {
       table.prefetch(hash, group);

@@ -43,6 +43,7 @@ public final class Version {
   private final int level0Runs;
   private final long flushedSequence;
   private final boolean hasRangeTombstones;
+  private final long longestValue;
 
   /** Worked out when it is first asked for. */
   private volatile @Nullable List<BlobFileUsage> blobFiles;
@@ -69,6 +70,7 @@ public final class Version {
     this.levelOfRun =
         IntStream.concat(IntStream.generate(() -> 0).limit(level0Runs), Arrays.stream(used))
             .toArray();
+    this.longestValue = Arrays.stream(runs).mapToLong(SortedRun::longestValue).sum();
     this.hasRangeTombstones =
         Arrays.stream(runs).anyMatch(run -> run.rangeTombstones() != RangeTombstones.NONE);
   }
@@ -212,6 +214,11 @@ public final class Version {
   /** Every write up to this number is in the tables. */
   public long flushedSequence() {
     return flushedSequence;
+  }
+
+  /** No value is longer than this, though it can have pieces in every run. */
+  public long longestValue() {
+    return longestValue;
   }
 
   public boolean hasRangeTombstones() {

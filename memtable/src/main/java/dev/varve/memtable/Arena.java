@@ -2,6 +2,8 @@ package dev.varve.memtable;
 
 import dev.varve.base.Bytes;
 import dev.varve.base.Keys;
+import dev.varve.base.Trailer;
+import dev.varve.base.ValueType;
 import dev.varve.base.Visibility;
 import java.util.Arrays;
 
@@ -9,7 +11,9 @@ import java.util.Arrays;
  * Entries laid end to end in large arrays, so that the garbage collector sees a few objects and not
  * millions. An entry is named by its address: its chunk in the high half, its offset in the low.
  *
- * <pre>older (8) | trailer (8) | height (1) | key length (3) | value length (4) | key | value</pre>
+ * <pre>older (8) | trailer (8) | counts and key length (4) | value length (4) | key | value</pre>
+ *
+ * <p>The counts are the entry's height, and how many merge operands in a row end with it.
  *
  * <p>The versions of a key form a list from newest to oldest, through {@code older}. So that an old
  * snapshot need not walk a hot key's whole list, it is a skew-binary list (Myers, 1983): an entry
@@ -27,6 +31,8 @@ final class Arena {
   private static final int VALUE_LENGTH_AT = 20;
   private static final int HEADER_BYTES = 24;
   private static final int HEIGHT_SHIFT = 24;
+  private static final int OPERANDS_SHIFT = 18;
+  private static final int MAX_OPERANDS = (1 << (HEIGHT_SHIFT - OPERANDS_SHIFT)) - 1;
 
   private static final int FIRST_CHUNK_BYTES = 16 << 10;
 
@@ -56,7 +62,9 @@ final class Arena {
     int at = (int) entry;
     Bytes.putLong(chunk, at, NONE);
     Bytes.putLong(chunk, at + TRAILER_AT, trailer);
-    Bytes.putInt(chunk, at + KEY_LENGTH_AT, keyLength);
+    ValueType type = Trailer.type(trailer);
+    int operands = type == ValueType.ADD || type == ValueType.APPEND ? 1 : 0;
+    Bytes.putInt(chunk, at + KEY_LENGTH_AT, operands << OPERANDS_SHIFT | keyLength);
     Bytes.putInt(chunk, at + VALUE_LENGTH_AT, valueLength);
     System.arraycopy(source, keyFrom, chunk, at + HEADER_BYTES, keyLength);
     System.arraycopy(source, valueFrom, chunk, at + HEADER_BYTES + keyLength, valueLength);
@@ -102,8 +110,12 @@ final class Arena {
       height = 1;
     }
     Bytes.putLong(chunk(entry), (int) entry, link);
+    int operands =
+        operandsInARow(entry) == 0 ? 0 : Math.min(MAX_OPERANDS, operandsInARow(older) + 1);
     Bytes.putInt(
-        chunk(entry), (int) entry + KEY_LENGTH_AT, height << HEIGHT_SHIFT | keyLength(entry));
+        chunk(entry),
+        (int) entry + KEY_LENGTH_AT,
+        height << HEIGHT_SHIFT | operands << OPERANDS_SHIFT | keyLength(entry));
     overwrittenBytes += keyLength(older) + valueLength(older);
   }
 
@@ -121,6 +133,11 @@ final class Arena {
 
   private int height(long entry) {
     return Bytes.getInt(chunk(entry), (int) entry + KEY_LENGTH_AT) >>> HEIGHT_SHIFT;
+  }
+
+  int operandsInARow(long entry) {
+    return Bytes.getInt(chunk(entry), (int) entry + KEY_LENGTH_AT) >>> OPERANDS_SHIFT
+        & MAX_OPERANDS;
   }
 
   private long longAt(long address) {
@@ -157,7 +174,7 @@ final class Arena {
   }
 
   int keyLength(long entry) {
-    return Bytes.getInt(chunk(entry), (int) entry + KEY_LENGTH_AT) & ((1 << HEIGHT_SHIFT) - 1);
+    return Bytes.getInt(chunk(entry), (int) entry + KEY_LENGTH_AT) & ((1 << OPERANDS_SHIFT) - 1);
   }
 
   int valueFrom(long entry) {

@@ -6,13 +6,14 @@ import dev.varve.base.Direction;
 import dev.varve.base.GetContext;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
-import dev.varve.base.MergeContext;
+import dev.varve.base.MergeOperand;
 import dev.varve.base.PrefixExtractor;
 import dev.varve.base.PrefixRule;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.RangeTombstones;
 import dev.varve.base.StoredKey;
 import dev.varve.base.Trailer;
+import dev.varve.base.ValueSummary;
 import dev.varve.base.ValueType;
 import dev.varve.filter.kernel.BloomLines;
 import dev.varve.filter.kernel.KeyHash;
@@ -52,6 +53,7 @@ public final class Memtable {
   private int stagedCount;
 
   private long lastSequence;
+  private long longestValue;
   private long expiringBytes;
   private long firstDeadline = Deadlines.NEVER;
   private volatile long oldestOperandMillis = Deadlines.NEVER;
@@ -112,13 +114,20 @@ public final class Memtable {
     }
     staged[stagedCount] = entry;
     stagedHashes[stagedCount++] = hash;
+    longestValue = Math.max(longestValue, valueLength);
     if (Trailer.type(trailer) == ValueType.EXPIRING_PUT) {
       expiringBytes += keyLength + valueLength;
       firstDeadline = Math.min(firstDeadline, Bytes.getLong(bytes, valueFrom));
     } else if (Trailer.type(trailer).isOperand()) {
       lastOperand = entry;
-      if (MergeContext.timeOf(bytes, valueFrom) < oldestOperandMillis) {
-        oldestOperandMillis = MergeContext.timeOf(bytes, valueFrom);
+      if (Trailer.type(trailer) == ValueType.SUMMARY) {
+        longestValue =
+            Math.max(
+                longestValue,
+                ValueSummary.of(ValueType.SUMMARY, bytes, valueFrom, valueLength).length());
+      }
+      if (MergeOperand.timeOf(bytes, valueFrom) < oldestOperandMillis) {
+        oldestOperandMillis = MergeOperand.timeOf(bytes, valueFrom);
       }
     }
   }
@@ -133,15 +142,17 @@ public final class Memtable {
     entries.setRelease(entries.getPlain() + count);
   }
 
-  /** How many adds in a row end with the operand that came last, counted up to the limit. */
-  public int addsInARow(int limit) {
-    int count = 0;
-    for (long entry = lastOperand;
-        count < limit && entry != Arena.NONE && Trailer.type(arena.trailer(entry)) == ValueType.ADD;
-        entry = arena.older(entry)) {
-      count++;
-    }
-    return count;
+  /** How many adds and appends in a row its key had, with the operand that was added last. */
+  public int operandsInARow() {
+    return arena.operandsInARow(lastOperand);
+  }
+
+  /**
+   * At least as many bytes as any one value has here. A summary knows the length of its value, and
+   * only a few small pieces can lie above it.
+   */
+  public long longestValue() {
+    return longestValue + (long) MergeOperand.MAX_IN_A_ROW * MergeOperand.LARGE_BYTES;
   }
 
   /**
@@ -235,22 +246,19 @@ public final class Memtable {
     return entries() > 0 && BloomLines.mightContain(filter, filterLines, FILTER_PROBES, hash);
   }
 
-  /** Looks for the key without asking the filter, and answers as {@link GetContext} describes. */
-  public long find(GetContext get) {
+  /** Offers the versions of the key that the reader may see. False if it has no version at all. */
+  public boolean get(GetContext get) {
     long newest = tree.get(get.key(), get.keyLength());
-    if (newest == Arena.NONE) {
-      return GetContext.ABSENT;
+    long entry = arena.visibleVersion(newest, get.sequence());
+    while (entry != Arena.NONE
+        && !get.offer(
+            arena.trailer(entry),
+            arena.chunk(entry),
+            arena.valueFrom(entry),
+            arena.valueLength(entry))) {
+      entry = arena.older(entry);
     }
-    for (long entry = arena.visibleVersion(newest, get.sequence());
-        entry != Arena.NONE;
-        entry = arena.older(entry)) {
-      long trailer = arena.trailer(entry);
-      if (get.offer(
-          trailer, arena.chunk(entry), arena.valueFrom(entry), arena.valueLength(entry))) {
-        return trailer;
-      }
-    }
-    return GetContext.KEEP_SEARCHING;
+    return newest != Arena.NONE;
   }
 
   /** Walks the one version of each key that a reader at {@code sequence} sees. */

@@ -3,9 +3,9 @@ package dev.varve.memtable;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.base.Direction;
-import dev.varve.base.GetContext;
 import dev.varve.base.Trailer;
 import dev.varve.base.ValueType;
+import dev.varve.testkit.FirstVersion;
 import dev.varve.testkit.KeyVersion;
 import dev.varve.testkit.Samples;
 import java.util.List;
@@ -20,9 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class MemtableTest {
   private static long find(Memtable memtable, byte[] userKey, long sequence) {
-    GetContext context = new GetContext();
-    context.start(0, userKey, 0, sequence);
-    return memtable.find(context);
+    return new FirstVersion().find(userKey, sequence, memtable::get);
   }
 
   @Test
@@ -30,10 +28,10 @@ class MemtableTest {
     byte[] key = Samples.utf8("k");
     Memtable memtable =
         Memtables.of(List.of(KeyVersion.put(key, 5, key), KeyVersion.delete(key, 9)));
-    assertThat(find(memtable, key, 4)).isEqualTo(GetContext.KEEP_SEARCHING);
+    assertThat(find(memtable, key, 4)).isEqualTo(FirstVersion.TOO_NEW);
     assertThat(find(memtable, key, 8)).isEqualTo(Trailer.of(5, ValueType.PUT));
     assertThat(find(memtable, key, 9)).isEqualTo(Trailer.of(9, ValueType.DELETE));
-    assertThat(find(memtable, Samples.utf8("k0"), 9)).isEqualTo(GetContext.ABSENT);
+    assertThat(find(memtable, Samples.utf8("k0"), 9)).isEqualTo(FirstVersion.ABSENT);
     assertThat(memtable.deadBytes(0)).isEqualTo(3);
   }
 

@@ -54,8 +54,7 @@ public final class BlobFormat {
             (offset, target, at, count) -> System.arraycopy(bytes, (int) offset, target, at, count),
             from,
             from + length);
-    byte[] value = new byte[blob.start()];
-    MalformedException.check(value.length <= Limits.VALUE_BYTES, "a blob is too long");
+    byte[] value = new byte[blob.start(Limits.VALUE_BYTES)];
     blob.finish(value.length, value, 0);
     return value;
   }
@@ -65,7 +64,8 @@ public final class BlobFormat {
     try {
       ChunkedBlock blob = new ChunkedBlock(file::read, reference.offset(), endOf(reference, file));
       MalformedException.check(
-          blob.start() == reference.valueLength(), "a blob has a wrong length");
+          blob.start(Limits.INGESTED_VALUE_BYTES) == reference.valueLength(),
+          "a blob has a wrong length");
       byte[] value = new byte[reference.valueLength()];
       checkIsSame(blob.finish(value.length, value, 0), reference);
       return value;
@@ -106,7 +106,7 @@ public final class BlobFormat {
         new ChunkedBlock(file::read, Math.min(FormatStamp.BYTES, file.size()), file.size());
     for (long offset = blobs.offset(); offset < file.size(); offset = blobs.offset()) {
       try {
-        int valueLength = blobs.start();
+        int valueLength = blobs.start(Limits.INGESTED_VALUE_BYTES);
         blobs.finish(valueLength, null, 0);
         visitor.visit(offset, blobs.offset() - offset, valueLength);
       } catch (MalformedException e) {

@@ -27,6 +27,8 @@ public final class BlockReader {
   private long windowEnd;
   private long blocksRead;
   private long rowCacheHits;
+  private long blocksAtMark;
+  private long hitsAtMark;
 
   /** The dictionary that was loaded last, in case the cache did not keep it. */
   private @Nullable CompressionDictionary loadedDictionary;
@@ -43,6 +45,20 @@ public final class BlockReader {
   /** The reads of a block that the {@link RowCache} answered. */
   public long rowCacheHits() {
     return rowCacheHits;
+  }
+
+  /** Starts a step of an explanation. */
+  public void mark() {
+    blocksAtMark = blocksRead;
+    hitsAtMark = rowCacheHits;
+  }
+
+  public int blocksSinceMark() {
+    return (int) (blocksRead - blocksAtMark);
+  }
+
+  public boolean hitRowCacheSinceMark() {
+    return rowCacheHits > hitsAtMark;
   }
 
   void countRowCacheHit() {
@@ -173,7 +189,7 @@ public final class BlockReader {
 
   private void readChunks(ReadableFile file, long offset, int length) {
     ChunkedBlock block = new ChunkedBlock(file::read, offset, offset + length);
-    int plainLength = block.start();
+    int plainLength = block.start(BlockFormat.MAX_PLAIN_BYTES);
     plain = withRoom(plain, plainLength);
     block.finish(plainLength, plain, offset);
     MalformedException.check(block.offset() == offset + length, "bytes are left over");

@@ -92,12 +92,12 @@ final class ChunkedBlock {
   }
 
   /** Starts on the next block, and returns its plain length. */
-  int start() {
+  int start(int maxLength) {
     crc.reset();
     int plainLength = Bytes.getInt(buffer, take(Integer.BYTES));
     MalformedException.check(
         plainLength >= 0
-            && plainLength <= BlockFormat.MAX_PLAIN_BYTES
+            && plainLength <= maxLength
             && plainLength / CHUNK_BYTES <= (end - offset()) / CHUNK_HEADER_BYTES,
         "a block claims an impossible length");
     return plainLength;

@@ -21,10 +21,15 @@ import org.jspecify.annotations.Nullable;
  */
 final class DataBlock {
 
-  /**
-   * From {@link #search}: the block ends in operands of the key, or in versions that are too new.
-   */
-  static final long CONTINUES = -3;
+  /** How a search of one block ended. */
+  enum Search {
+    /** The block has no version of the key. */
+    ABSENT,
+    /** It has some, and no later block need be read. */
+    DONE,
+    /** It ends in versions of the key, and the search goes on in the next block. */
+    CONTINUES
+  }
 
   private DataBlock() {}
 
@@ -45,7 +50,7 @@ final class DataBlock {
    *
    * @param rows takes the answer if that is the key's first version in the block
    */
-  static long search(
+  static Search search(
       ByteReader block, GetContext get, long globalSequence, RowCache.@Nullable TableRows rows) {
     byte[] bytes = block.array();
     byte[] key = get.key();
@@ -72,19 +77,19 @@ final class DataBlock {
         matched += same;
       }
       if (comparison > 0) {
-        return seen ? GetContext.KEEP_SEARCHING : GetContext.ABSENT;
+        return seen ? Search.DONE : Search.ABSENT;
       } else if (comparison == 0) {
         trailer = Trailer.withGlobalSequence(Trailer.checked(trailer, valueLength), globalSequence);
         if (Visibility.isVisible(trailer, get.sequence())
             && get.offer(trailer, bytes, suffixFrom + suffixLength, valueLength)) {
-          if (rows != null && !seen) {
+          if (rows != null && !seen && !Trailer.type(trailer).isOperand()) {
             rows.add(get, trailer, bytes, suffixFrom + suffixLength, valueLength);
           }
-          return trailer;
+          return Search.DONE;
         }
         seen = true;
       }
     }
-    return seen ? CONTINUES : GetContext.ABSENT;
+    return seen ? Search.CONTINUES : Search.ABSENT;
   }
 }

@@ -8,7 +8,7 @@ import dev.varve.base.Deadlines;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Limits;
-import dev.varve.base.MergeContext;
+import dev.varve.base.MergeOperand;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.StoredKey;
 import dev.varve.base.Trailer;
@@ -38,6 +38,7 @@ final class PropertiesCollector {
   private long deadBytes;
   private long maxSequence;
   private int largestValue;
+  private long longestValue;
   private long oldestOperandMillis = Deadlines.NEVER;
 
   /** The size of the operands that came last, whose deadline is that of the version under them. */
@@ -109,10 +110,11 @@ final class PropertiesCollector {
     }
     // A version under an operand is a part of the value, so it is not dead.
     deadBytes += (tombstone || !newest) && operandBytes == 0 ? bytes : 0;
+    longestValue = Math.max(longestValue, operandBytes + entry.lengthWithBlob());
     if (Trailer.type(entry.trailer()).isOperand()) {
       operandBytes += bytes;
       oldestOperandMillis =
-          Math.min(oldestOperandMillis, MergeContext.timeOf(entry.value(), entry.valueFrom()));
+          Math.min(oldestOperandMillis, MergeOperand.timeOf(entry.value(), entry.valueFrom()));
     } else {
       expiry.add(operandBytes + bytes, Deadlines.of(entry));
       operandBytes = 0;
@@ -158,6 +160,7 @@ final class PropertiesCollector {
         (int) (100 * deadBytes / Math.max(1, entryBytes)),
         maxSequence,
         largestValue,
+        Math.max(longestValue, largestValue),
         Math.max(0, expiry.reclaimAt()),
         Math.max(0, oldestOperandMillis),
         0,

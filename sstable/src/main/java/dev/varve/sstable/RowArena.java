@@ -133,8 +133,8 @@ final class RowArena {
     return (table << FIELD_BITS) | get.keyLength();
   }
 
-  /** Offers the key's row and returns its trailer, or else {@link GetContext#ABSENT}. */
-  long find(long table, GetContext get) {
+  /** Offers the key's row, if it is here and the reader may see it. */
+  boolean find(long table, GetContext get) {
     long hash = hash(table, get.hash());
     long[] shard = shards.getAcquire(shardOf(hash));
     long tag = tagOf(hash);
@@ -161,10 +161,10 @@ final class RowArena {
             segment,
             at + HEADER_BYTES + keyLength,
             Bytes.getInt(segment, at + VALUE_LENGTH_AT) & 0xFFFF);
-        return trailer;
+        return true;
       }
     }
-    return GetContext.ABSENT;
+    return false;
   }
 
   /** Reads from a row's first three cache lines. */

@@ -103,10 +103,10 @@ public final class RowCache {
       this.shareBytes = shareBytes;
     }
 
-    /** Offers the key's row and returns its trailer, or else {@link GetContext#ABSENT}. */
-    long find(GetContext get) {
+    /** Offers the key's row, if the cache has it and the reader may see it. */
+    boolean find(GetContext get) {
       RowArena rows = arena.get();
-      return rows == null ? GetContext.ABSENT : rows.find(number, get);
+      return rows != null && rows.find(number, get);
     }
 
     void prefetch(long keyHash, Prefetch group) {

@@ -62,25 +62,17 @@ public final class Table implements AutoCloseable {
     return filter.kind() != FilterKind.NONE;
   }
 
-  /** False if no version of the key with this hash is here. The table must have a filter. */
+  /** False if no version of the key with this hash is here. With no filter, any may be. */
   public boolean mightContain(long hash, BlockReader reader) {
+    if (!hasFilter()) {
+      return true;
+    }
     int number = KeyHash.part(hash, filter.partitions());
     long[] partition = filterPartitions.get(number);
     if (partition == null) {
       partition = filterPartitions.offer(number, readFilterPartition(number, reader));
     }
     return filter.mightContain(partition, hash);
-  }
-
-  /**
-   * Looks for the key in the row cache alone. {@link GetContext#ABSENT} says nothing of the table.
-   */
-  public long findCached(GetContext get, BlockReader reader) {
-    long cached = rows == null ? GetContext.ABSENT : rows.find(get);
-    if (cached != GetContext.ABSENT) {
-      reader.countRowCacheHit();
-    }
-    return cached;
   }
 
   /** Adds the key with this hash to a group that will soon be looked up. */
@@ -91,32 +83,36 @@ public final class Table implements AutoCloseable {
   }
 
   /**
-   * Looks for the key without asking the filter or the row cache, and answers as {@link GetContext}
-   * describes. It reads one block, or more in the rare case that the versions of the key run on
-   * into the next. The table must have entries.
+   * Offers the versions of the key that the reader may see, and returns false if it has no version
+   * at all. It tries the row cache, and then the index and one block. Only versions that run on
+   * into the next block make it read more. The table must have entries.
    */
-  public long find(GetContext get, BlockReader reader) {
+  public boolean get(GetContext get, BlockReader reader) {
+    if (rows != null && rows.find(get)) {
+      reader.countRowCacheHit();
+      return true;
+    }
     IndexPartition top = index.top(true);
-    long result = GetContext.ABSENT;
+    boolean hasKey = false;
     for (int number = top.ceiling(get.key(), get.keyLength()); number < top.count(); number++) {
       IndexPartition partition = index.partition(top, number, true);
       for (int block = partition.ceiling(get.key(), get.keyLength());
           block < partition.count();
           block++) {
-        // Only a key's newest version is cached, and the store's own lookups are not worth it.
-        boolean cacheable = result == GetContext.ABSENT && !get.isInternal();
-        long found =
+        // Only a key's newest version is cached, and that is in the first of its blocks.
+        boolean cacheable = !hasKey && get.fillsCache();
+        DataBlock.Search search =
             searchBlock(partition.offset(block), partition.length(block), get, reader, cacheable);
-        if (found != DataBlock.CONTINUES) {
-          return found == GetContext.ABSENT ? result : found;
+        hasKey |= search != DataBlock.Search.ABSENT;
+        if (search != DataBlock.Search.CONTINUES) {
+          return hasKey;
         }
-        result = GetContext.KEEP_SEARCHING;
       }
     }
-    return result;
+    return hasKey;
   }
 
-  private long searchBlock(
+  private DataBlock.Search searchBlock(
       long offset, int length, GetContext get, BlockReader reader, boolean cacheable) {
     try {
       return DataBlock.search(
@@ -149,7 +145,7 @@ public final class Table implements AutoCloseable {
     return Math.max(0, index.offsetOf(span.end()) - index.offsetOf(span.start()));
   }
 
-  /** Where the data block lies in which {@link #find} would look first. */
+  /** Where the data block lies in which {@link #get} would look first. */
   public long blockOffsetOf(byte[] storedKey) {
     return index.offsetOf(storedKey);
   }

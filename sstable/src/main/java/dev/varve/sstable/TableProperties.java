@@ -29,7 +29,8 @@ import java.util.List;
  * @param rangeTombstones the fragments of range tombstones
  * @param deadPercent the share of its entries' bytes that tombstones and overwritten versions take
  * @param maxSequence the newest sequence number of an entry or a range tombstone
- * @param largestValue the length of the longest value
+ * @param largestValue the length of the longest value or piece
+ * @param longestValue at least as many bytes as any one value has here, with all its pieces
  * @param reclaimAt the time from which its expired entries make it worth rewriting
  * @param oldestOperandMillis when its oldest merge operand was written; never, if it has none
  * @param globalSequence the sequence number of every entry of an ingested table, and otherwise 0.
@@ -52,6 +53,7 @@ public record TableProperties(
     int deadPercent,
     long maxSequence,
     int largestValue,
+    long longestValue,
     long reclaimAt,
     long oldestOperandMillis,
     long globalSequence,
@@ -89,6 +91,7 @@ public record TableProperties(
   private static final int COMPRESSION = 32;
   private static final int DICTIONARY = 34;
   private static final int BLOB_FILE = 36;
+  private static final int LONGEST_VALUE = 38;
   private static final int KEYSPACE = 1;
   private static final int PLAIN_BYTES = 3;
   private static final int PREFIXES = 5;
@@ -235,6 +238,7 @@ public record TableProperties(
         deadPercent,
         sequence,
         largestValue,
+        longestValue,
         reclaimAt,
         oldestOperandMillis,
         sequence,
@@ -303,6 +307,11 @@ public record TableProperties(
     TaggedFields.putNumber(out, DEAD_PERCENT, deadPercent);
     TaggedFields.putNumber(out, MAX_SEQUENCE, maxSequence);
     TaggedFields.putNumber(out, LARGEST_VALUE, largestValue);
+    TaggedFields.putUnless(
+        longestIfUnstated(largestValue, oldestOperandMillis, plainBytes),
+        out,
+        LONGEST_VALUE,
+        longestValue);
     TaggedFields.putNumber(out, RECLAIM_AT, reclaimAt);
     TaggedFields.putUnless(Deadlines.NEVER, out, OLDEST_OPERAND, oldestOperandMillis);
     TaggedFields.putUnless(0, out, GLOBAL_SEQUENCE, globalSequence);
@@ -322,6 +331,10 @@ public record TableProperties(
   /** Decodes all the rest of {@code in}. */
   public static TableProperties decode(ByteReader in) {
     TaggedFields fields = new TaggedFields(in);
+    int largestValue =
+        fields.one(LARGEST_VALUE, field -> field.getVarint(Limits.STORED_VALUE_BYTES));
+    long oldestOperandMillis = fields.numberOr(Deadlines.NEVER, OLDEST_OPERAND);
+    long plainBytes = fields.numberOr(0, PLAIN_BYTES);
     TableProperties properties =
         new TableProperties(
             fields.one(ID, ByteReader::getLong),
@@ -332,9 +345,11 @@ public record TableProperties(
             fields.number(RANGE_TOMBSTONES),
             fields.one(DEAD_PERCENT, field -> field.getVarint(100)),
             fields.number(MAX_SEQUENCE),
-            fields.one(LARGEST_VALUE, field -> field.getVarint(Limits.STORED_VALUE_BYTES)),
+            largestValue,
+            fields.numberOr(
+                longestIfUnstated(largestValue, oldestOperandMillis, plainBytes), LONGEST_VALUE),
             fields.number(RECLAIM_AT),
-            fields.numberOr(Deadlines.NEVER, OLDEST_OPERAND),
+            oldestOperandMillis,
             fields.numberOr(0, GLOBAL_SEQUENCE),
             List.copyOf(fields.all(KEYSPACE, KeyspaceStats::decode)),
             fields.one(DATA, IndexLayout::decode),
@@ -345,11 +360,17 @@ public record TableProperties(
             fields.one(RANGES, IndexLayout::decode),
             CompressionType.of((int) fields.numberOr(CompressionType.LZ4.code(), COMPRESSION)),
             (int) Math.min(Integer.MAX_VALUE, fields.numberOr(0, DICTIONARY)),
-            fields.numberOr(0, PLAIN_BYTES),
+            plainBytes,
             List.copyOf(fields.all(BLOB_FILE, BlobUse::decode)));
     fields.checkRestIsOptional();
     properties.checkConsistent(true);
     return properties;
+  }
+
+  /** In a table that does not say, all the entries may be pieces of one value. */
+  private static long longestIfUnstated(
+      int largestValue, long oldestOperandMillis, long plainBytes) {
+    return largestValue + (oldestOperandMillis == Deadlines.NEVER ? 0 : plainBytes);
   }
 
   /** Format 1 has these fields in a fixed order, and no range tombstones. */
@@ -379,6 +400,7 @@ public record TableProperties(
         0,
         deadPercent,
         maxSequence,
+        largestValue,
         largestValue,
         reclaimAt,
         Deadlines.NEVER,

@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.base.Direction;
-import dev.varve.base.GetContext;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.Keys;
 import dev.varve.base.Trailer;
 import dev.varve.base.ValueType;
 import dev.varve.error.CorruptionException;
+import dev.varve.testkit.FirstVersion;
 import dev.varve.testkit.KeyVersion;
 import dev.varve.testkit.ListCursor;
 import dev.varve.testkit.Samples;
@@ -27,12 +27,11 @@ import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
 
 class TableTest {
-  private final GetContext context = new GetContext();
+  private final FirstVersion context = new FirstVersion();
   private final BlockReader reader = new BlockReader();
 
   private long find(Table table, byte[] userKey, long sequence) {
-    context.start(0, userKey, 0, sequence);
-    return table.find(context, reader);
+    return context.find(userKey, sequence, get -> table.get(get, reader));
   }
 
   private static List<KeyVersion> numbered(String prefix, int count, int valueBytes) {
@@ -62,8 +61,8 @@ class TableTest {
           .isEqualTo(
               visible
                   .map(KeyVersion::trailer)
-                  .orElse(versions.isEmpty() ? GetContext.ABSENT : GetContext.KEEP_SEARCHING));
-      assertThat(answer >= 0 && Trailer.type(answer) == ValueType.PUT ? context.takeValue() : null)
+                  .orElse(versions.isEmpty() ? FirstVersion.ABSENT : FirstVersion.TOO_NEW));
+      assertThat(answer >= 0 && Trailer.type(answer) == ValueType.PUT ? context.value() : null)
           .isEqualTo(
               visible.filter(v -> v.kind() == ValueType.PUT).map(KeyVersion::value).orElse(null));
       assertThat(versions.isEmpty() || table.mightContain(StoredKeyHash.of(0, key), reader))
@@ -81,7 +80,7 @@ class TableTest {
                 .toList());
     assertThat(table.properties().dataIndex().partitions()).isGreaterThan(1);
     assertThat(find(table, key, 1)).isEqualTo(Trailer.of(1, ValueType.PUT));
-    assertThat(find(table, key, 0)).isEqualTo(GetContext.KEEP_SEARCHING);
+    assertThat(find(table, key, 0)).isEqualTo(FirstVersion.TOO_NEW);
   }
 
   @Test
@@ -90,7 +89,7 @@ class TableTest {
     Table table = Tables.of(versions);
     assertThat(table.properties().dataIndex().partitions()).isGreaterThan(3);
     for (int i = 0; i < 39_998; i++) {
-      long expected = i % 2 == 0 ? Trailer.of(1, ValueType.PUT) : GetContext.ABSENT;
+      long expected = i % 2 == 0 ? Trailer.of(1, ValueType.PUT) : FirstVersion.ABSENT;
       assertThat(find(table, Samples.utf8("key" + i), 1)).isEqualTo(expected);
     }
     // "key9999" is past the last key, and needs no block.

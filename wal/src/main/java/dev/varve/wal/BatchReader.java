@@ -52,12 +52,14 @@ public final class BatchReader {
     keyLength = in.getVarint(Limits.STORED_KEY_BYTES + (type == ValueType.DELETE_RANGE ? 1 : 0));
     MalformedException.check(keyLength > 0, "a key has no keyspace");
     keyFrom = in.skip(keyLength);
-    valueLength = type == ValueType.DELETE ? 0 : in.getVarint(Limits.STORED_VALUE_BYTES);
+    valueLength = type == ValueType.DELETE ? 0 : in.getCount();
     valueFrom = in.skip(valueLength);
     MalformedException.check(
         type == ValueType.DELETE_RANGE
             ? Keys.compare(in.array(), keyFrom, keyLength, in.array(), valueFrom, valueLength) < 0
-            : type != ValueType.BLOB_REFERENCE && type.allowsLength(valueLength),
+            : type != ValueType.BLOB_REFERENCE
+                && type != ValueType.SUMMARY
+                && type.allowsLength(valueLength),
         "a write does not fit its type");
     return true;
   }

@@ -6,7 +6,7 @@ import dev.varve.base.ByteWriter;
 import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
 import dev.varve.base.Limits;
-import dev.varve.base.MergeContext;
+import dev.varve.base.MergeOperand;
 import dev.varve.base.StoredKey;
 import dev.varve.base.ValueType;
 import java.util.Arrays;
@@ -18,31 +18,39 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BatchWriter {
   private final ByteWriter out;
+  private final int maxValueBytes;
 
   public BatchWriter() {
-    this(64);
+    this(64, Limits.VALUE_BYTES);
   }
 
-  private BatchWriter(int capacity) {
-    out = new ByteWriter(capacity);
+  /** For an ingestion, whose values go straight into blob files and so may be longer. */
+  public static BatchWriter forIngestion() {
+    return new BatchWriter(64, Limits.INGESTED_VALUE_BYTES);
+  }
+
+  private BatchWriter(int capacity, int maxValueBytes) {
+    this.out = new ByteWriter(capacity);
+    this.maxValueBytes = maxValueBytes;
   }
 
   /** A batch of one write. A null value is a deletion. */
   public static byte[] single(int keyspace, byte[] key, byte @Nullable [] value) {
-    BatchWriter batch = new BatchWriter(encodedBytes(keyspace, key, value));
+    BatchWriter batch =
+        new BatchWriter(encodedBytes(keyspace, key, value, Limits.VALUE_BYTES), Limits.VALUE_BYTES);
     batch.encode(keyspace, key, value);
     return batch.out.array();
   }
 
   /** Adds a write, or throws and leaves the batch as it was. A null value is a deletion. */
   public void add(int keyspace, byte[] key, byte @Nullable [] value) {
-    makeRoom(encodedBytes(keyspace, key, value));
+    makeRoom(encodedBytes(keyspace, key, value, maxValueBytes));
     encode(keyspace, key, value);
   }
 
   /** Adds a put whose stored value starts with the deadline, and returns where that is. */
   public int addExpiring(int keyspace, byte[] key, byte[] value, long deadline) {
-    makeRoom(encodedBytes(keyspace, key, value) + Deadlines.BYTES + 1);
+    makeRoom(encodedBytes(keyspace, key, value, maxValueBytes) + Deadlines.BYTES + 1);
     encodeKey(ValueType.EXPIRING_PUT, keyspace, key);
     out.putVarint((long) Deadlines.BYTES + value.length);
     out.putLong(deadline);
@@ -63,9 +71,9 @@ public final class BatchWriter {
 
   private void addOperand(
       ValueType type, int keyspace, byte[] key, byte[] payload, long lifetimeMillis) {
-    makeRoom(encodedBytes(keyspace, key, payload) + MergeContext.HEADER_BYTES + 1);
+    makeRoom(encodedBytes(keyspace, key, payload, maxValueBytes) + MergeOperand.HEADER_BYTES + 1);
     encodeKey(type, keyspace, key);
-    out.putVarint((long) MergeContext.HEADER_BYTES + payload.length);
+    out.putVarint((long) MergeOperand.HEADER_BYTES + payload.length);
     out.putLong(0); // For stampOperands.
     out.putLong(lifetimeMillis);
     out.put(payload);
@@ -77,7 +85,7 @@ public final class BatchWriter {
    */
   public static void stampOperands(byte[] batch, long nowMillis) {
     for (BatchReader write = new BatchReader(batch); write.next(); ) {
-      if (write.type().isOperand() && MergeContext.timeOf(batch, write.valueFrom()) == 0) {
+      if (write.type().isOperand() && MergeOperand.timeOf(batch, write.valueFrom()) == 0) {
         Bytes.putLong(batch, write.valueFrom(), nowMillis);
       }
     }
@@ -109,14 +117,15 @@ public final class BatchWriter {
     out.reserve(bytes);
   }
 
-  private static int encodedBytes(int keyspace, byte[] key, byte @Nullable [] value) {
+  private static int encodedBytes(
+      int keyspace, byte[] key, byte @Nullable [] value, int maxValueBytes) {
     Limits.checkKey(key);
     int keyLength = StoredKey.prefixBytes(keyspace) + key.length;
     int bytes = 1 + ByteWriter.varintBytes(keyLength) + keyLength;
     if (value == null) {
       return bytes;
     }
-    Limits.check("value", value.length, Limits.VALUE_BYTES);
+    Limits.check("value", value.length, maxValueBytes);
     return bytes + ByteWriter.varintBytes(value.length) + value.length;
   }
 

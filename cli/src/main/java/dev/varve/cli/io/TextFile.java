@@ -20,7 +20,7 @@ public final class TextFile extends Reader {
 
   /** Enough for the largest value with every byte escaped, but at most a sixteenth of the heap. */
   private static final long MAX_ROW_CHARS =
-      Math.min(7L * Limits.VALUE_BYTES, Runtime.getRuntime().maxMemory() / 16);
+      Math.min(7L * Limits.INGESTED_VALUE_BYTES, Runtime.getRuntime().maxMemory() / 16);
 
   private static final int READ_AHEAD_CHARS = 128 << 10;
   private static final char BYTE_ORDER_MARK = '\uFEFF';

@@ -6,11 +6,12 @@ import dev.varve.Inspector.MemtableContents;
 import dev.varve.base.BlobReference;
 import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
-import dev.varve.base.MergeContext;
+import dev.varve.base.MergeOperand;
 import dev.varve.base.Printable;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.StoredEntry;
 import dev.varve.base.StoredKey;
+import dev.varve.base.ValueSummary;
 import dev.varve.cli.io.Screen;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.sstable.BlobFormat;
@@ -86,18 +87,28 @@ public record Labels(Map<Integer, String> keyspaces, int maxBytes) {
                   key(entry.key()),
                   Screen.count(BlobFormat.valueLength(value, Deadlines.BYTES), "byte"),
                   until(value));
-      case ADD -> key(entry.key()) + " add " + Bytes.getLong(value, MergeContext.HEADER_BYTES);
+      case ADD -> key(entry.key()) + " add " + Bytes.getLong(value, MergeOperand.HEADER_BYTES);
+      case SUMMARY -> {
+        ValueSummary summary = ValueSummary.of(entry.type(), value, 0, value.length);
+        yield "%s has %s in the pieces below%s"
+            .formatted(
+                key(entry.key()),
+                Screen.count(summary.length(), "byte"),
+                until(summary.deadline()));
+      }
       case APPEND ->
           key(entry.key())
               + " append "
-              + quoted(Arrays.copyOfRange(value, MergeContext.HEADER_BYTES, value.length));
+              + quoted(Arrays.copyOfRange(value, MergeOperand.HEADER_BYTES, value.length));
     };
   }
 
   private static String until(byte[] storedValue) {
-    return Deadlines.toInstant(Bytes.getLong(storedValue, 0))
-        .map(deadline -> " until " + deadline)
-        .orElse("");
+    return until(Bytes.getLong(storedValue, 0));
+  }
+
+  private static String until(long deadline) {
+    return Deadlines.toInstant(deadline).map(instant -> " until " + instant).orElse("");
   }
 
   public String range(byte[] start, byte[] end) {

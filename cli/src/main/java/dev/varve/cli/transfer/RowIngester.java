@@ -58,7 +58,7 @@ final class RowIngester implements RowSink, AutoCloseable {
   @Override
   public void row(Row row, long line) {
     Limits.checkKey(row.key());
-    Limits.check("value", row.value().length, Limits.VALUE_BYTES);
+    Limits.check("value", row.value().length, Limits.INGESTED_VALUE_BYTES);
     keyspace(row.keyspace());
     rows++;
     if (row.deadline() <= startMillis) {

@@ -1,0 +1,32 @@
+package dev.varve.base;
+
+/**
+ * The stored value of an {@link ValueType#ADD} or an {@link ValueType#APPEND}:
+ *
+ * <pre>time (8) | lifetime (8) | payload</pre>
+ *
+ * <p>An operand is written without reading the key, and {@link ValueSummary#after} works out its
+ * effect later. The time is that of its commit, and decides whether the value under it had expired
+ * by then. The lifetime, 0 for none, applies only if the operand creates the key. The payload of an
+ * add is the amount (8), and that of an append is a <em>piece</em> of the value.
+ */
+public final class MergeOperand {
+  public static final int HEADER_BYTES = 2 * Long.BYTES;
+
+  /** This many operands in a row get a {@link ValueSummary}, so that no read goes further back. */
+  public static final int MAX_IN_A_ROW = 16;
+
+  /** A piece of this size gets one at once, since reading past it costs more than a lookup. */
+  public static final int LARGE_BYTES = 16 << 10;
+
+  private MergeOperand() {}
+
+  /** When the operand or summary that starts at {@code from} was written. */
+  public static long timeOf(byte[] bytes, int from) {
+    return Bytes.getLong(bytes, from);
+  }
+
+  public static long lifetimeOf(byte[] bytes, int from) {
+    return Bytes.getLong(bytes, from + Long.BYTES);
+  }
+}

@@ -1,0 +1,61 @@
+package dev.varve.compaction;
+
+import dev.varve.base.GetContext;
+import dev.varve.base.InternalCursor;
+import dev.varve.base.StoredKey;
+import dev.varve.base.Trailer;
+import dev.varve.base.Visibility;
+import dev.varve.memtable.Memtable;
+import dev.varve.sstable.BlockReader;
+import dev.varve.sstable.StoredKeyHash;
+import dev.varve.version.ReadView;
+import dev.varve.version.TableFile;
+
+/**
+ * Tells whether newer writes have overwritten or deleted an entry of a table, without merging with
+ * them. For one thread at a time.
+ */
+public final class ShadowCheck extends GetContext {
+  private final BlockReader blocks = new BlockReader();
+
+  /** The length of the newer version; negative until one is found that hides the older ones. */
+  private int newerLength;
+
+  public ShadowCheck() {}
+
+  /**
+   * A value in a memtable counts only if it has at most half the entry's size: a flush for its sake
+   * would otherwise free nothing.
+   */
+  public boolean isShadowed(ReadView view, InternalCursor entry, int entryRun) {
+    byte[] stored = entry.copyKey();
+    setKey(
+        StoredKey.keyspace(stored),
+        StoredKey.userKey(stored),
+        StoredKeyHash.of(stored, 0, stored.length));
+    sequence = view.sequence();
+    newerLength = -1;
+    for (Memtable memtable : view.memtables()) {
+      if (newerLength < 0 && memtable.mightContain(hash())) {
+        memtable.get(this);
+      }
+    }
+    newerLength = 2L * newerLength <= entry.lengthWithBlob() ? newerLength : -1;
+    for (int run = 0; run < entryRun && newerLength < 0; run++) {
+      TableFile file = view.version().run(run).tableFor(stored, stored.length);
+      if (file != null && file.reader().mightContain(hash(), blocks)) {
+        file.reader().get(this, blocks);
+      }
+    }
+    blocks.trim();
+    long written = Trailer.sequence(entry.trailer());
+    return newerLength >= 0
+        || Visibility.isCovered(written, view.newestRangeTombstone(stored, stored.length, written));
+  }
+
+  @Override
+  public boolean offer(long trailer, byte[] bytes, int from, int length) {
+    newerLength = Trailer.type(trailer).isOperand() ? -1 : length;
+    return newerLength >= 0;
+  }
+}
