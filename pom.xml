@@ -26,7 +26,7 @@
   </modules>
 
   <properties>
-    <revision>0.2.0-SNAPSHOT</revision>
+    <revision>0.3.0-SNAPSHOT</revision>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-31T00:00:00Z</project.build.outputTimestamp>

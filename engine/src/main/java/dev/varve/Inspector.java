@@ -18,7 +18,7 @@ import dev.varve.base.StoredEntry;
 import dev.varve.base.StoredKey;
 import dev.varve.db.Db;
 import dev.varve.db.DbIngestion;
-import dev.varve.db.DbReader;
+import dev.varve.db.KeyspaceReader;
 import dev.varve.disk.Disk;
 import dev.varve.disk.ReadableFile;
 import dev.varve.manifest.Manifest;
@@ -30,6 +30,7 @@ import dev.varve.sstable.Table;
 import dev.varve.sstable.TableProperties;
 import dev.varve.task.Scheduler;
 import dev.varve.tools.StoreCopy;
+import dev.varve.version.Lookup;
 import dev.varve.version.TableFile;
 import dev.varve.version.Version;
 import java.nio.file.Path;
@@ -100,7 +101,7 @@ public final class Inspector {
   public record IngestionSummary(long replaced, byte @Nullable [] duplicateKey) {}
 
   private final Db db;
-  private final IntFunction<DbReader> uncountedReaders;
+  private final IntFunction<KeyspaceReader> uncountedReaders;
 
   /** Looks into this store. Make one inspector for a store, and keep it. */
   public Inspector(Varve store) {
@@ -253,7 +254,10 @@ public final class Inspector {
 
   /** Looks the key up, and leaves no trace. */
   public Found find(StoreAccess keyspace, byte[] key) {
-    DbReader.Found found = uncountedReaders.apply(idOf(keyspace)).find(key);
+    KeyspaceReader.Found found =
+        uncountedReaders
+            .apply(idOf(keyspace))
+            .find(key, Lookup.Wanted.VALUE, db::currentTimeMillis);
     return new Found(found.value(), found.deadline());
   }
 

@@ -23,7 +23,7 @@ import dev.varve.api.TypedKeyspace;
 import dev.varve.api.WriteBatch;
 import dev.varve.base.KeySpan;
 import dev.varve.db.Db;
-import dev.varve.db.KeyspaceHandle;
+import dev.varve.db.NamedKeyspace;
 import dev.varve.disk.LocalDisk;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.task.Scheduler;
@@ -60,7 +60,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Varve implements StoreAccess, AutoCloseable {
   final Db db;
-  private final KeyspaceHandle defaultKeyspace;
+  private final NamedKeyspace defaultKeyspace;
 
   Varve(Db db) {
     this.db = db;

@@ -38,6 +38,13 @@ public final class VarveBuilder {
   private static final long MIN_BUDGET_BYTES = 4096;
   private static final long UNSET = 0;
 
+  /**
+   * Overwritten data waits for compaction in some tens of memtables' worth of tables. For a store
+   * in memory those are in the heap, so its memtables are small enough for the budget to cover
+   * them.
+   */
+  private static final int IN_MEMORY_MEMTABLES_PER_BUDGET = 64;
+
   private Durability durability = Durability.SYNCED;
   private FilterPolicy filter = FilterPolicy.bloom(10);
   private Compression compression = Compression.LZ4;
@@ -205,22 +212,27 @@ public final class VarveBuilder {
    * @throws dev.varve.error.VarveException if the directory holds something else, or I/O fails
    */
   public Varve open(Path directory) {
-    return open(new StoreDirectory(new LocalDisk(), requireNonNull(directory, "directory")));
+    return open(
+        new StoreDirectory(new LocalDisk(), requireNonNull(directory, "directory")),
+        MemoryBudget.MEMTABLES_PER_BUDGET);
   }
 
   /**
-   * Opens an empty store whose files are in the heap, beside its memory budget, and are gone once
-   * it closes. It is the same engine, so it suits unit tests. A {@link Varve#checkpoint} of it goes
-   * to the real disk.
+   * Opens an empty store whose files are in the heap, and are gone once it closes. They take up to
+   * about twice the size of its data, beside its memory budget. It is the same engine, so it suits
+   * unit tests. A {@link Varve#checkpoint} of it goes to the real disk.
    */
   public Varve openInMemory() {
     Path name = Path.of("memory");
-    return open(new StoreDirectory(new MemoryDisk(name), name));
+    return open(new StoreDirectory(new MemoryDisk(name), name), IN_MEMORY_MEMTABLES_PER_BUDGET);
   }
 
-  private Varve open(StoreDirectory files) {
-    Options options = options(MemoryBudget.DEFAULT);
-    ThreadScheduler threads = shared != null ? shared.lendScheduler() : new ThreadScheduler();
+  private Varve open(StoreDirectory files, int memtablesPerBudget) {
+    Options options = options(MemoryBudget.DEFAULT, memtablesPerBudget);
+    ThreadScheduler threads =
+        shared != null
+            ? shared.lendScheduler()
+            : memoryBudget == UNSET ? ThreadScheduler.common() : new ThreadScheduler();
     return new Varve(Db.open(files, options, clock != null ? threads.withClock(clock) : threads));
   }
 
@@ -229,7 +241,9 @@ public final class VarveBuilder {
     return new Varve(
         Db.open(
             new StoreDirectory(disk, directory),
-            options(new MemoryBudget(MemoryBudget.DEFAULT.bytes(), true)),
+            options(
+                new MemoryBudget(MemoryBudget.DEFAULT.bytes(), true),
+                MemoryBudget.MEMTABLES_PER_BUDGET),
             scheduler));
   }
 
@@ -241,10 +255,10 @@ public final class VarveBuilder {
   }
 
   TableSettings tableSettings() {
-    return options(MemoryBudget.DEFAULT).tableSettings();
+    return options(MemoryBudget.DEFAULT, MemoryBudget.MEMTABLES_PER_BUDGET).tableSettings();
   }
 
-  private Options options(MemoryBudget defaultBudget) {
+  private Options options(MemoryBudget defaultBudget, int memtablesPerBudget) {
     MemoryBudget memory =
         shared != null
             ? shared.memory
@@ -252,7 +266,9 @@ public final class VarveBuilder {
     long memtable =
         memtableBytes != UNSET
             ? memtableBytes
-            : Math.min(DEFAULT_MEMTABLE_BYTES, memory.bytes() / MemoryBudget.MEMTABLES_PER_BUDGET);
+            : Math.min(
+                DEFAULT_MEMTABLE_BYTES,
+                Math.max(MemoryBudget.MIN_MEMTABLE_BYTES, memory.bytes() / memtablesPerBudget));
     return new Options(
         durability,
         filter,

@@ -20,8 +20,10 @@ import dev.varve.testkit.Samples;
 import dev.varve.testkit.SimulatedDisk;
 import java.io.File;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -261,5 +263,35 @@ class FixtureTest {
     }
     rig.open(SmallStore.settings()).close();
     assertThat(rig.files(".sst")).doesNotContain(unfinished).contains(foreign);
+  }
+
+  /**
+   * Format 2 has no summaries. Here 1,600 bytes were appended to two keys, one each millisecond: to
+   * a put, and to a counter whose value lives for 700 ms and then starts afresh.
+   */
+  @Test
+  void longChainsOfAppendsAreReadAndThenJoined(@TempDir Path dir) throws IOException {
+    for (File file : Path.of("src/test/fixtures/format-2-appends").toFile().listFiles()) {
+      Files.copy(file.toPath(), dir.resolve(file.getName()));
+    }
+    byte[] pieces = new byte[1600];
+    IntStream.range(0, pieces.length).forEach(i -> pieces[i] = (byte) i);
+    List<Entry> expected =
+        List.of(
+            new Entry(
+                Samples.utf8("list"),
+                ByteBuffer.allocate(1604).put(Samples.utf8("head")).put(pieces).array()),
+            new Entry(Samples.utf8("recent"), Arrays.copyOfRange(pieces, 1399, 1600)));
+    try (Varve db = Varve.builder().clock(() -> Instant.parse("2030-01-01T00:00:02Z")).open(dir)) {
+      assertThat(Rig.entries(db)).isEqualTo(expected);
+      db.compact();
+      db.verify();
+      assertThat(Rig.entries(db)).isEqualTo(expected);
+      assertThat(db.expiresAt(Samples.utf8("recent")))
+          .contains(Instant.parse("2030-01-01T00:00:02.100Z"));
+      assertThat(new Inspector(db).tables())
+          .singleElement()
+          .matches(table -> table.properties().entries() == 2);
+    }
   }
 }

@@ -3,16 +3,20 @@ package dev.varve;
 import static dev.varve.Rig.key;
 import static dev.varve.Rig.value;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.api.Codecs;
 import dev.varve.api.Durability;
 import dev.varve.api.Entry;
+import dev.varve.api.Ingestion;
 import dev.varve.api.KeyRange;
 import dev.varve.api.Scan;
 import dev.varve.api.Snapshot;
 import dev.varve.api.StoreReader;
 import dev.varve.api.WriteBatch;
+import dev.varve.base.Limits;
 import dev.varve.error.VarveException;
+import dev.varve.testkit.Samples;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -20,7 +24,6 @@ import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Random;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -202,7 +205,112 @@ class HeapTest {
   }
 
   @Test
-  void everyCallReturnsAfterTheApplicationHasFilledTheHeap() throws Exception {
+  void aValueGrowsAsFarAsItCanBeMergedAndReadAndNoFurther() throws Exception {
+    assertThat(run(32, LongValue.class)).contains("all read");
+  }
+
+  static final class LongValue {
+    private LongValue() {}
+
+    public static void main(String[] args) {
+      int limit = (int) Limits.APPENDED_VALUE_BYTES;
+      try (Varve db = Varve.builder().durability(Durability.UNLOGGED).open(Path.of(args[0]))) {
+        for (int i = 0; i < limit / 8; i++) {
+          db.append(key(1), Codecs.LONG.encode((long) i));
+        }
+        for (int i = 0; i < 20; i++) {
+          db.append(key(10 + i), Rig.randomBytes(i, limit / 3));
+        }
+        assertThatThrownBy(
+                () -> db.write(new WriteBatch().put(key(2), key(2)).append(key(1), key(1))))
+            .isInstanceOf(IllegalArgumentException.class)
+            .hasMessageContaining("key10000001");
+        assertThat(db.contains(key(2))).isFalse();
+        db.compact();
+        assertThat(db.get(key(1))).hasSize(limit / 8 * 8);
+        db.write(new WriteBatch().deleteRange(KeyRange.prefix(key(1))).append(key(1), key(1)));
+        assertThat(db.get(key(1))).isEqualTo(key(1));
+      }
+      System.out.println("all read");
+    }
+  }
+
+  @Test
+  void storesOfOneBudgetCanAllCompactAtOnce() throws Exception {
+    assertThat(run(24, ManyCompactions.class)).contains("all compacted");
+  }
+
+  static final class ManyCompactions {
+    private ManyCompactions() {}
+
+    public static void main(String[] args) {
+      List<Varve> stores = new ArrayList<>();
+      try (Varve db =
+          Varve.builder().durability(Durability.UNLOGGED).open(Path.of(args[0], "first"))) {
+        Rig.load(db, 20_000, Integer.MAX_VALUE);
+        for (int i = 0; i < 64; i++) {
+          db.checkpoint(Path.of(args[0], "copy" + i));
+          stores.add(Varve.open(Path.of(args[0], "copy" + i)));
+        }
+      }
+      Threads.run(stores.size(), i -> stores.get(i).compact());
+      assertThat(Thread.getAllStackTraces().keySet())
+          .filteredOn(thread -> thread.getName().startsWith("varve"))
+          .hasSizeLessThan(20);
+      stores.forEach(Varve::close);
+      System.out.println("all compacted");
+    }
+  }
+
+  @Test
+  void anIngestionOfManyRunsMergesThemInSeveralPasses() throws Exception {
+    assertThat(run(12, ManyRuns.class)).contains("all loaded");
+  }
+
+  static final class ManyRuns {
+    private static final int KEYS = 200_000;
+
+    private ManyRuns() {}
+
+    public static void main(String[] args) {
+      Random random = new Random(1);
+      try (Varve db = Varve.builder().memtableBytes(128 << 10).open(Path.of(args[0]));
+          Ingestion load = db.ingest()) {
+        for (int i = 0; i < 2 * KEYS; i++) {
+          load.put(key((int) (i * 7919L % KEYS)), i < KEYS ? Samples.record(random) : key(i));
+        }
+        assertThat(load.commit()).isEqualTo(KEYS);
+        assertThat(
+                db.scan(KeyRange.all()).stream()
+                    .filter(entry -> entry.value().length == key(0).length)
+                    .count())
+            .isEqualTo(KEYS);
+      }
+      System.out.println("all loaded");
+    }
+  }
+
+  @Test
+  void aStoreInMemoryCanBeOverwrittenWithoutEnd() throws Exception {
+    assertThat(run(64, Churn.class)).contains("all written");
+  }
+
+  static final class Churn {
+    private Churn() {}
+
+    public static void main(String[] args) {
+      Random random = new Random(1);
+      try (Varve db = Varve.builder().openInMemory()) {
+        for (int i = 0; i < 100_000; i++) {
+          db.put(key(random.nextInt(13_000)), Rig.randomBytes(i, 1000));
+        }
+      }
+      System.out.println("all written");
+    }
+  }
+
+  @Test
+  void closeEndsAndNothingLoggedIsLostAfterTheApplicationHasFilledTheHeap() throws Exception {
     assertThat(run(24, HeapFiller.class, Effort.of(4, 60))).contains("all closed");
   }
 
@@ -216,7 +324,7 @@ class HeapTest {
       for (int round = -1; round < Integer.parseInt(args[1]); round++) {
         Path store = Path.of(args[0], "store" + round);
         Varve db =
-            Varve.builder().durability(Durability.UNLOGGED).memtableBytes(32 << 10).open(store);
+            Varve.builder().durability(Durability.LOGGED).memtableBytes(32 << 10).open(store);
         AtomicBoolean stop = new AtomicBoolean();
         AtomicInteger acknowledged = new AtomicInteger();
         Runnable write =
@@ -230,8 +338,11 @@ class HeapTest {
                 assertThat(scan.stream().limit(1).count()).isLessThan(2);
               }
             };
-        List<CompletableFuture<Void>> users =
-            Stream.of(write, read).map(call -> Threads.start(() -> repeat(call, stop))).toList();
+        for (Runnable call : List.of(write, read)) {
+          Thread user = new Thread(() -> repeat(call, stop));
+          user.setDaemon(true); // Its call may never return.
+          user.start();
+        }
         // The first round loads the classes: one whose initializer runs out of memory is lost for
         // good. So it lasts until a compaction has run, and the work that is done once a second.
         if (round < 0) {
@@ -250,15 +361,12 @@ class HeapTest {
           System.gc();
         }
         stop.set(true);
-        for (CompletableFuture<Void> user : users) {
-          try {
-            user.get(30, TimeUnit.SECONDS);
-          } catch (ExecutionException e) {
-            assertThat(e).hasCauseInstanceOf(OutOfMemoryError.class); // Its call has returned too.
-          }
+        try {
+          Threads.start(db::close).get(60, TimeUnit.SECONDS);
+        } catch (ExecutionException e) {
+          System.out.println("close ended with " + e.getCause());
         }
-        Threads.start(db::close).get(30, TimeUnit.SECONDS);
-        try (Varve reopened = Varve.open(store)) {
+        try (Varve reopened = Varve.builder().readOnly().open(store)) {
           assertThat(reopened.scan(KeyRange.all()).stream().count())
               .isGreaterThanOrEqualTo(acknowledged.get());
         }

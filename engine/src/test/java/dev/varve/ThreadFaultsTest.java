@@ -13,9 +13,12 @@ import dev.varve.api.Snapshot;
 import dev.varve.api.WriteBatch;
 import dev.varve.error.StoreLockedException;
 import dev.varve.error.VarveException;
+import dev.varve.task.Mutex;
+import dev.varve.task.Scheduler;
 import dev.varve.task.ThreadScheduler;
 import dev.varve.testkit.Operation;
 import dev.varve.testkit.SimulatedDisk;
+import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -23,6 +26,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -229,5 +233,52 @@ class ThreadFaultsTest {
     db.close();
     assertThat(new Rig(rig.disk.afterPowerLoss(new Random(1))).open(Varve.builder()).get(key(1)))
         .isEqualTo(value(1));
+  }
+
+  @Test
+  void closeEndsWithAnErrorWhileAWriteDoesNotAndCanBeCalledAgain() {
+    Rig rig = new Rig();
+    AtomicBoolean stuck = new AtomicBoolean();
+    Mutex writeLock =
+        new Mutex() {
+          @Override
+          public void lock() {}
+
+          @Override
+          public boolean tryLock() {
+            return true;
+          }
+
+          @Override
+          public boolean tryLock(Duration limit) {
+            return !stuck.get();
+          }
+
+          @Override
+          public void unlock() {}
+        };
+    Scheduler scheduler =
+        (Scheduler)
+            Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {Scheduler.class},
+                (proxy, method, args) ->
+                    method.getName().equals("newMutex")
+                        ? writeLock
+                        : method.invoke(rig.scheduler, args));
+    Varve db = Varve.builder().durability(Durability.UNLOGGED).open(Rig.DIR, rig.disk, scheduler);
+    db.put(Rig.key(1), Rig.key(2));
+    stuck.set(true);
+    assertThatThrownBy(db::close)
+        .isInstanceOf(VarveException.class)
+        .hasMessageContaining("a write has not ended");
+    assertThatThrownBy(() -> new Rig(rig.disk).open(Varve.builder()))
+        .isInstanceOf(StoreLockedException.class);
+
+    stuck.set(false);
+    db.close();
+    try (Varve reopened = new Rig(rig.disk).open(Varve.builder())) {
+      assertThat(reopened.get(Rig.key(1))).isEqualTo(Rig.key(2));
+    }
   }
 }

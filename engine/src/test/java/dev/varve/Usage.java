@@ -74,4 +74,12 @@ final class Usage {
       throw new UncheckedIOException(e);
     }
   }
+
+  /** The bytes that this thread allocates during the call. */
+  static long allocatedBy(Runnable call) {
+    var threads = (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+    long before = threads.getCurrentThreadAllocatedBytes();
+    call.run();
+    return threads.getCurrentThreadAllocatedBytes() - before;
+  }
 }

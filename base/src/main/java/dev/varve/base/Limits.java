@@ -20,7 +20,25 @@ public final class Limits {
 
   public static final int STORED_VALUE_BYTES = VALUE_BYTES + MergeOperand.HEADER_BYTES;
 
+  /** An entry's header and index in a memtable, and its hash while that is flushed. */
+  private static final int HEAP_PER_ENTRY = 72;
+
+  private static final long USABLE_HEAP = Runtime.getRuntime().maxMemory() / 4 * 3;
+
   private Limits() {}
+
+  /**
+   * Refuses a write that, once in the log, would make every recovery or merge run out of memory.
+   */
+  public static void checkFitsHeap(long bytes, long entries, long largestValue) {
+    // The largest value may also be in the caller's hands, the frozen memtable, a merge and a read.
+    long needed = 2 * bytes + HEAP_PER_ENTRY * entries + 4 * largestValue;
+    if (needed > USABLE_HEAP) {
+      throw new IllegalArgumentException(
+          "a write of %s needs a heap limit (-Xmx) of at least %s; raise that, or write less at once"
+              .formatted(Printable.size(bytes), Printable.size(needed / 3 * 4)));
+    }
+  }
 
   /** Refuses a {@code what} of more than {@code limit} bytes. */
   public static void check(String what, long bytes, int limit) {

@@ -1,8 +1,8 @@
 package dev.varve.disk;
 
-import dev.varve.base.ByteWriter;
 import dev.varve.error.VarveException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -10,7 +10,7 @@ import java.util.concurrent.ConcurrentHashMap;
 /** The files of one directory, kept in the heap. Nothing is durable, so a sync does nothing. */
 public final class MemoryDisk implements Disk {
   private final Path directory;
-  private final Map<Path, ByteWriter> files = new ConcurrentHashMap<>();
+  private final Map<Path, Contents> files = new ConcurrentHashMap<>();
 
   /** Starts with this directory, empty. */
   public MemoryDisk(Path directory) {
@@ -19,46 +19,22 @@ public final class MemoryDisk implements Disk {
 
   @Override
   public WritableFile create(Path file) {
-    files.put(file, new ByteWriter(0));
+    files.put(file, new Contents());
     return openToAppend(file);
   }
 
   @Override
   public WritableFile openToAppend(Path file) {
-    ByteWriter contents = contentsOf(file);
-    return new WritableFile() {
-      @Override
-      public void append(byte[] bytes, int from, int length) {
-        synchronized (contents) {
-          contents.put(bytes, from, length);
-        }
-      }
-
-      @Override
-      public void overwrite(int offset, byte[] bytes) {
-        synchronized (contents) {
-          System.arraycopy(bytes, 0, contents.array(), offset, bytes.length);
-        }
-      }
-
-      @Override
-      public void sync() {}
-
-      @Override
-      public void close() {}
-    };
+    return contentsOf(file);
   }
 
   @Override
   public ReadableFile open(Path file, boolean map) {
-    ByteWriter contents = contentsOf(file);
-    synchronized (contents) {
-      return new MemoryFile(file, contents.array(), contents.length());
-    }
+    return contentsOf(file).open(file);
   }
 
-  private ByteWriter contentsOf(Path file) {
-    ByteWriter contents = files.get(file);
+  private Contents contentsOf(Path file) {
+    Contents contents = files.get(file);
     if (contents == null) {
       throw new VarveException("there is no file " + file);
     }
@@ -115,5 +91,46 @@ public final class MemoryDisk implements Disk {
   @Override
   public Lock lock(Path file, boolean shared) {
     return files::clear;
+  }
+
+  /** In pages, since one large array would be copied to grow, and waste much of a heap region. */
+  private static final class Contents implements WritableFile {
+    private static final int PAGE_BYTES = 16 << 10;
+
+    private final List<byte[]> pages = new ArrayList<>();
+    private long size;
+
+    @Override
+    public synchronized void append(byte[] bytes, int from, int length) {
+      while ((long) pages.size() * PAGE_BYTES < size + length) {
+        pages.add(new byte[PAGE_BYTES]);
+      }
+      write(size, bytes, from, length);
+      size += length;
+    }
+
+    @Override
+    public synchronized void overwrite(int offset, byte[] bytes) {
+      write(offset, bytes, 0, bytes.length);
+    }
+
+    private void write(long offset, byte[] bytes, int from, int length) {
+      for (int done = 0, count; done < length; done += count) {
+        int at = (int) ((offset + done) % PAGE_BYTES);
+        count = Math.min(length - done, PAGE_BYTES - at);
+        System.arraycopy(
+            bytes, from + done, pages.get((int) ((offset + done) / PAGE_BYTES)), at, count);
+      }
+    }
+
+    synchronized ReadableFile open(Path path) {
+      return new MemoryFile(path, List.copyOf(pages), size);
+    }
+
+    @Override
+    public void sync() {}
+
+    @Override
+    public void close() {}
   }
 }

@@ -1,11 +1,11 @@
 package dev.varve.disk;
 
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 
-/** The first {@code size} bytes of an array, as a file. */
-@SuppressWarnings("ArrayRecordComponent") // Never compared.
-record MemoryFile(Path path, byte[] bytes, long size) implements ReadableFile {
+/** The first {@code size} bytes of some arrays of one length, as a file. */
+record MemoryFile(Path path, List<byte[]> pages, long size) implements ReadableFile {
   @Override
   public boolean isMapped() {
     return true;
@@ -14,7 +14,13 @@ record MemoryFile(Path path, byte[] bytes, long size) implements ReadableFile {
   @Override
   public void read(long offset, byte[] target, int at, int length) {
     Objects.checkFromIndexSize(offset, length, size);
-    System.arraycopy(bytes, (int) offset, target, at, length);
+    for (int done = 0, count; done < length; done += count) {
+      int pageBytes = pages.get(0).length;
+      int from = (int) ((offset + done) % pageBytes);
+      count = Math.min(length - done, pageBytes - from);
+      System.arraycopy(
+          pages.get((int) ((offset + done) / pageBytes)), from, target, at + done, count);
+    }
   }
 
   @Override

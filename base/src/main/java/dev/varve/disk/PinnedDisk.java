@@ -39,7 +39,7 @@ public final class PinnedDisk extends ForwardingDisk implements AutoCloseable {
           file,
           new MemoryFile(
               file,
-              opened.read(0, (int) Math.min(opened.size(), Integer.MAX_VALUE - 8)),
+              List.of(opened.read(0, (int) Math.min(opened.size(), Integer.MAX_VALUE - 8))),
               opened.size()));
     }
   }

@@ -5,9 +5,9 @@ package dev.varve.api;
  * sorted into tables without the log, in the memory of one memtable. Of two puts of a key, the
  * later wins. Its own puts go to the store's own keys. For one thread at a time.
  *
- * <p>Input in order of key is written once. Other input is written twice, and needs room on the
- * disk for both copies until the commit. A key or value that is refused leaves the ingestion as it
- * was; any other failure ends it.
+ * <p>Input in order of key is written once. Other input is written at least twice, and needs room
+ * on the disk for both copies until the commit. A value may have 250 MiB. A key or value that is
+ * refused leaves the ingestion as it was; any other failure ends it.
  */
 public interface Ingestion extends KeyspaceLoader, AutoCloseable {
   /** Another keyspace, within this ingestion. */

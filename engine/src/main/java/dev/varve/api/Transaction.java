@@ -3,8 +3,9 @@ package dev.varve.api;
 /**
  * Reads and writes that take effect as if they had all happened at one moment, or not at all. It
  * reads the store as it was at its start, with its own writes on top, and nobody else sees those
- * until it commits. Its time stands still too, so no key expires between two of its reads. Its
- * methods act on the store's own keys. For one thread at a time.
+ * until it commits. Its time stands still too, so no key expires between two of its reads, but the
+ * lifetimes that it sets start at its commit. Its methods act on the store's own keys. For one
+ * thread at a time.
  *
  * <p>It may take an eighth of the heap limit, up to 256 MiB. A write counts twice its size, and
  * each separate key or range that it reads about 100 bytes. A call that would take more throws

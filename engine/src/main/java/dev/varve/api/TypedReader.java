@@ -32,6 +32,11 @@ public sealed class TypedReader<K, V> permits TypedKeyspace {
     return decode(reader.get(keys.encode(key)));
   }
 
+  /** Whether the key has a value. */
+  public boolean contains(K key) {
+    return reader.contains(keys.encode(key));
+  }
+
   /** The values of the keys at one moment, with null for each that is absent. */
   public List<@Nullable V> getAll(List<K> wanted) {
     List<@Nullable V> found = new ArrayList<>();

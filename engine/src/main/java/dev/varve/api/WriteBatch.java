@@ -3,11 +3,11 @@ package dev.varve.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
 import dev.varve.base.Limits;
 import dev.varve.base.Printable;
 import dev.varve.base.StoredKey;
+import dev.varve.wal.Batch;
 import dev.varve.wal.BatchWriter;
 import java.time.Duration;
 import java.time.Instant;
@@ -65,11 +65,6 @@ public final class WriteBatch {
   private final BatchWriter writes = new BatchWriter();
   private final Set<Keyspace> keyspaces = new LinkedHashSet<>();
   private final List<Condition> conditions = new ArrayList<>();
-
-  /**
-   * Where in the encoded writes a lifetime stands in for its deadline, until the batch is written.
-   */
-  private final List<Integer> lifetimeOffsets = new ArrayList<>();
 
   private long conditionBytes;
   private int size;
@@ -202,7 +197,7 @@ public final class WriteBatch {
     writes.clear();
     keyspaces.clear();
     conditions.clear();
-    lifetimeOffsets.clear();
+
     conditionBytes = 0;
     size = 0;
     return this;
@@ -237,11 +232,14 @@ public final class WriteBatch {
    * The writes as a store would log them at that moment, which is when their lifetimes would start.
    */
   public byte[] toByteArray(Instant now) {
-    byte[] batch = writes.toArray();
-    for (int at : lifetimeOffsets) {
-      Bytes.putLong(batch, at, Deadlines.after(now.toEpochMilli(), Bytes.getLong(batch, at)));
-    }
+    byte[] batch = toByteArray();
+    Batch.stamp(batch, Deadlines.at(now));
     return batch;
+  }
+
+  /** The writes as a store takes them, before their commit has given them its time. */
+  public byte[] toByteArray() {
+    return writes.toArray();
   }
 
   private WriteBatch set(@Nullable Keyspace keyspace, byte[] key, byte @Nullable [] value) {
@@ -251,15 +249,13 @@ public final class WriteBatch {
 
   private WriteBatch setFor(
       @Nullable Keyspace keyspace, byte[] key, byte[] value, Duration lifetime) {
-    lifetimeOffsets.add(
-        writes.addExpiring(
-            idOf(keyspace), key, requireNonNull(value, "value"), Deadlines.millisOf(lifetime)));
+    writes.addWithLifetime(idOf(keyspace), key, value, Deadlines.millisOf(lifetime));
     return counted(keyspace);
   }
 
   private WriteBatch setUntil(
       @Nullable Keyspace keyspace, byte[] key, byte[] value, Instant deadline) {
-    writes.addExpiring(idOf(keyspace), key, requireNonNull(value, "value"), Deadlines.at(deadline));
+    writes.addExpiring(idOf(keyspace), key, value, Deadlines.at(deadline));
     return counted(keyspace);
   }
 

@@ -133,6 +133,10 @@ public final class CompactionScheduler {
     maybeSchedule();
   }
 
+  public boolean isAutomatic() {
+    return automatic;
+  }
+
   public boolean writesHavePaused() {
     return idleAt == versions.lastSequence();
   }

@@ -16,7 +16,8 @@ import java.util.Set;
  * the counter alone were dropped, the add would start a new counter that never expires. So a value
  * stays until no older operand than its deadline can lie above it.
  *
- * @param nowMillis must have been read before {@code state}: see {@link Memtable#timeForOperands}
+ * @param nowMillis must have been read before {@code state}, so that every operand with an earlier
+ *     time is in that state
  */
 public record PurgeTime(long nowMillis, ReadState state) {
   public static PurgeTime now(Scheduler clock, VersionSet versions) {

@@ -11,8 +11,8 @@ import dev.varve.compaction.LoggedBlobs;
 import dev.varve.compaction.TableSettings;
 import dev.varve.memtable.Memtable;
 import dev.varve.sstable.BlobFormat;
+import dev.varve.wal.Batch;
 import dev.varve.wal.BatchReader;
-import dev.varve.wal.BatchSummary;
 import dev.varve.wal.LogWriter;
 import java.util.HashMap;
 import java.util.Map;
@@ -46,9 +46,9 @@ final class BlobBatchEncoder {
    * A huge batch is logged as it is, since there may be no room for another copy of it. The limit
    * also keeps a blob, which can be a little longer than its value, within what a log may hold.
    */
-  static boolean isFor(byte[] batch, BatchSummary summary, TableSettings settings) {
-    return summary.largestValue() >= settings.minBlobBytes()
-        && batch.length
+  static boolean isFor(Batch batch, TableSettings settings) {
+    return batch.largestValue() >= settings.minBlobBytes()
+        && batch.length()
             <= Math.max(
                 64 << 10, Math.min(Limits.VALUE_BYTES / 2, settings.sizes().memtableBytes() / 4));
   }

@@ -1,50 +1,41 @@
 package dev.varve.db;
 
+import dev.varve.api.FlushReason;
 import dev.varve.manifest.VersionEdit;
 import dev.varve.memtable.Memtable;
 import dev.varve.task.Mutex;
+import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
-import dev.varve.version.ReadState;
-import dev.varve.version.ReadView;
 import dev.varve.version.VersionSet;
-import dev.varve.wal.BatchSummary;
-import dev.varve.wal.BatchWriter;
+import dev.varve.wal.Batch;
+import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one path of a write: log, memtable, and then the sequence number that makes it visible. A
- * reader therefore sees all of a batch or none of it, and nothing that is not as durable as
- * promised.
+ * The one path of a write, and the owner of the write lock. {@link #write} has the steps in order:
+ * queue, check, make room, log, insert, publish. A reader therefore sees all of a batch or none of
+ * it, and nothing that is not as durable as promised.
  *
- * <p>Even in the modes that log, two writes skip it: an ingestion, and a range deletion on a full
- * disk, which is visible before it is durable.
+ * <p>This is group commit. Writers queue their batches and then contend for the lock. Whoever gets
+ * it is the leader, and commits a group from the queue with at most one sync, so the others mostly
+ * find their work done. A write that has left the queue is done before the leader lets go of the
+ * lock, whether it was applied, turned away or failed.
  *
- * <p>This is group commit. Writers queue their batches and then contend for the write lock. Whoever
- * gets it is the leader, and commits a group from the queue with at most one sync, so the others
- * mostly find their work done.
- *
- * <p>The invariant: a write that has left the queue is done before the leader lets go of the lock,
- * whether it was applied, turned away or failed.
+ * <p>The holder of the lock is the one writer of the log and of the active memtable.
  */
-final class CommitQueue {
+public final class CommitQueue {
   private static final int MAX_GROUP_BYTES = 1 << 20;
-  private static final int LARGE_BATCH_BYTES = 16 << 10;
-
-  /** A batch of up to this many deletions, one of them a range, may use the disk's reserve. */
-  private static final int MAX_FREEING_WRITES = 16;
 
   /** A batch on its way. Its state belongs to the holder of the write lock. */
   private static final class Write {
-    final byte[] batch;
+    final Batch batch;
     final Preconditions preconditions;
-    final BatchSummary summary;
 
     /** The next write of its group. */
     @Nullable Write next;
@@ -53,113 +44,74 @@ final class CommitQueue {
     boolean applied;
     @Nullable Throwable failure;
 
-    Write(byte[] batch, Preconditions preconditions) {
+    Write(Batch batch, Preconditions preconditions) {
       this.batch = batch;
       this.preconditions = preconditions;
-      this.summary = BatchSummary.of(batch);
     }
   }
 
+  private final Mutex writeLock;
+  private final Queue<Write> queue = new ConcurrentLinkedQueue<>();
   private final VersionSet versions;
   private final WalManager wal;
   private final MemtableSwitcher switcher;
-  private final Mutex writeLock;
-  private final Reservations reservations;
-  private final DiskFullHandler diskFull;
-  private final LongSupplier clock;
+  private final MemtableInserter inserter;
+  private final LongSupplier commitTime;
   private final StoreStatus status;
-  private final Consumer<byte[]> summarize = this::summarize;
-  private final Queue<Write> queue = new ConcurrentLinkedQueue<>();
   private final AtomicLong bytesWritten = new AtomicLong();
   private final AtomicLong writes = new AtomicLong();
-  final LongAdder conflicts = new LongAdder();
 
-  /**
-   * The size of the large batches that are on their way. The disk's headroom covers the small ones.
-   */
-  private final AtomicLong pendingBytes = new AtomicLong();
-
-  /**
-   * The group that is being committed. It outlives a leader that the JVM unwinds: see {@link
-   * #finishGroup}.
-   */
-  private @Nullable Write group;
-
-  /** Whether the log or the memtable may have a part of that group. */
-  private boolean groupIsHalfWritten;
-
-  CommitQueue(
-      Mutex writeLock,
+  public CommitQueue(
       VersionSet versions,
       WalManager wal,
       MemtableSwitcher switcher,
-      Reservations reservations,
-      DiskFullHandler diskFull,
-      LongSupplier clock,
+      Scheduler scheduler,
       StoreStatus status) {
+    // Synced writes use a fair lock, so that followers have time to queue and share one sync.
+    this.writeLock = scheduler.newMutex(wal.syncsEveryWrite());
     this.versions = versions;
     this.wal = wal;
     this.switcher = switcher;
-    this.reservations = reservations;
-    this.diskFull = diskFull;
-    this.clock = clock;
-    this.writeLock = writeLock;
+    this.inserter = MemtableInserter.ofStore(versions);
+    LongSupplier clock = scheduler::currentTimeMillis;
+    this.commitTime = () -> versions.snapshots().commitTime(clock);
     this.status = status;
   }
 
-  /** Commits an encoded batch if its preconditions hold, and returns whether they did. */
-  boolean write(byte[] batch, Preconditions preconditions) {
-    if (batch.length < LARGE_BATCH_BYTES) {
-      return write(new Write(batch, preconditions), pendingBytes.get());
-    }
-    long others = pendingBytes.getAndAdd(batch.length);
-    try {
-      return write(new Write(batch, preconditions), others);
-    } finally {
-      pendingBytes.addAndGet(-batch.length);
-    }
-  }
-
-  /**
-   * {@code othersBytes} is what other threads are about to write, which must fit on the disk too.
-   */
-  private boolean write(Write mine, long othersBytes) {
-    byte[] batch = mine.batch;
-    // A range deletion is tiny and is how space comes back, so it may use the room that is kept in
-    // reserve.
-    boolean freesSpace =
-        mine.summary.rangeDeletions() > 0
-            && mine.summary.onlyDeletes()
-            && mine.summary.writes() <= MAX_FREEING_WRITES;
-    diskFull.resumeIfPossible();
-    if (freesSpace && status.isDiskFull() && deleteWithoutLog(mine)) {
-      return mine.applied;
-    }
-    status.checkWritable();
-    MemtableInserter.checkFitsHeap(batch.length, mine.summary);
-    if (!freesSpace && batch.length > 0) {
-      diskFull.awaitRoom(
-          batch.length + othersBytes,
-          mine.summary.onlyDeletes(),
-          bytesWritten.get() + batch.length + othersBytes);
-    }
-    reservations.awaitPermission(batch);
-
-    // A lone writer skips the queue. With syncs that would gain nothing, and would split groups.
+  /** Commits a batch if its preconditions hold, and returns whether they did. */
+  public boolean write(Batch batch, Preconditions preconditions) {
+    Write mine = new Write(batch, preconditions);
+    // A synced write always queues, so that it can share its sync with others.
     boolean queued = wal.syncsEveryWrite() || !writeLock.tryLock();
     if (queued) {
-      queue.add(mine);
-      lockOrLeaveQueue(mine);
+      queueAndLock(mine);
     }
     try {
-      finishAbandonedGroup();
       while (!mine.done) {
-        commitGroup(queued ? queue.remove() : mine);
+        Write leader = queued ? queue.remove() : mine;
+        boolean mayBeInLog = false;
+        try {
+          status.checkWritable();
+          if (check(leader)) {
+            long bytes = addFollowers(leader);
+            Memtable memtable = switcher.makeRoomForWrite(bytes);
+            mayBeInLog = true;
+            appendToLog(leader);
+            long sequence = insert(leader, memtable);
+            versions.publish(sequence);
+            bytesWritten.setOpaque(bytesWritten.getPlain() + bytes);
+          }
+          finish(leader, null);
+        } catch (RuntimeException | Error e) {
+          if (mayBeInLog) {
+            status.fail(e); // Nothing may follow a part of a group.
+          }
+          finish(leader, e);
+        }
       }
     } finally {
       writeLock.unlock();
     }
-
     if (mine.failure instanceof RuntimeException e) {
       throw e;
     } else if (mine.failure instanceof Error e) {
@@ -168,240 +120,160 @@ final class CommitQueue {
     return mine.applied;
   }
 
-  /** False if the store has resumed meanwhile, so that the write can go the usual way. */
-  private boolean deleteWithoutLog(Write write) {
-    writeLock.lock();
-    try {
-      status.checkOpen();
-      if (!status.isDiskFull()) {
-        return false;
-      }
-      write.applied =
-          diskFull.deleteWithoutLog(
-              memtable -> {
-                boolean holds = write.preconditions.hold();
-                if (holds) {
-                  try {
-                    memtable.publish(
-                        MemtableInserter.insert(
-                            write.batch, versions.lastSequence(), memtable, summarize));
-                  } catch (OutOfMemoryError e) {
-                    status.fail(e);
-                    throw e;
-                  }
-                  versions.publish(memtable.lastSequence());
-                }
-                return holds;
-              });
-      return true;
-    } finally {
-      writeLock.unlock();
-    }
-  }
-
-  /** If the previous leader was unwound by an {@link OutOfMemoryError}, its group has failed. */
-  private void finishAbandonedGroup() {
-    if (group != null) {
-      finishGroup(new OutOfMemoryError("Java heap space, in the middle of a write"));
-    }
-  }
-
-  /**
-   * Makes a write that goes straight to the tables. A replay numbers the log's writes on from the
-   * tables', so all earlier writes are flushed first, and later ones wait.
-   *
-   * @param write is given the memtable for the writes after it
-   */
-  void writeWithoutLog(Preconditions preconditions, Consumer<Memtable> write) {
-    checkWritable();
-    diskFull.awaitRoomAfterIngestion(bytesWritten.get());
-    switcher.flush(); // Most of it, while others can still write.
-    reservations.awaitPermissionForAnyKey();
-    writeLock.lock();
-    try {
-      finishAbandonedGroup();
-      status.checkWritable();
-      switcher.flushUnderLock();
-      if (preconditions.hold()) {
-        write.accept(switcher.newMemtable());
-      }
-    } finally {
-      writeLock.unlock();
-    }
-  }
-
-  /** Throws unless the store takes writes, which after a full disk it first tries to. */
-  void checkWritable() {
-    diskFull.resumeIfPossible();
-    status.checkWritable();
-  }
-
-  /**
-   * Waiting for a lock takes heap. A write that fails for lack of it should not be committed later.
-   */
-  private void lockOrLeaveQueue(Write mine) {
+  private void queueAndLock(Write mine) {
+    queue.add(mine);
     try {
       writeLock.lock();
-    } catch (OutOfMemoryError e) {
-      queue.remove(mine);
+    } catch (RuntimeException | Error e) {
+      queue.remove(mine); // Or it could be committed after later writes of the same thread.
       throw e;
     }
   }
 
-  /** Never throws: every member of the group gets the cause. */
-  private void commitGroup(Write leader) {
-    Throwable failure = null;
-    group = leader;
+  /**
+   * Checks a write's preconditions and gives it the group's time. False if there is then nothing to
+   * write: it is done, and the store is none the worse.
+   */
+  private boolean check(Write write) {
     try {
-      status.checkWritable();
-      if (checkPreconditions(leader)) {
-        long bytes = addFollowers(leader, Math.min(MAX_GROUP_BYTES, switcher.memtableLimit() / 8));
-        writeToLogAndMemtable(leader, switcher.makeRoomForWrite(bytes));
-        bytesWritten.setOpaque(bytesWritten.getPlain() + bytes);
+      boolean holds = write.preconditions.hold(commitTime);
+      if (holds && write.batch.needsTime()) {
+        Batch.stamp(write.batch.bytes(), commitTime.getAsLong());
       }
-    } catch (RuntimeException | Error e) {
-      failure = e;
-    }
-    finishGroup(failure);
-  }
-
-  /**
-   * The leader calls this, or else the next holder of the lock: when the heap is full, the JVM can
-   * drop a compiled method's frames without running its {@code catch}.
-   */
-  private void finishGroup(@Nullable Throwable failure) {
-    if (groupIsHalfWritten && failure != null) {
-      status.fail(failure); // Nothing may follow a part of a group.
-    }
-    for (Write member = group; member != null; member = member.next) {
-      member.failure = failure != null ? failure : member.failure;
-      member.done = true;
-    }
-    group = null;
-    groupIsHalfWritten = false;
-  }
-
-  /**
-   * Whether there is something to write. If not, the write is done, and the store is none the
-   * worse.
-   */
-  private static boolean checkPreconditions(Write write) {
-    try {
-      write.applied = write.preconditions.hold();
+      write.applied = holds;
     } catch (RuntimeException | Error e) {
       write.failure = e;
     }
-    write.done = !write.applied || write.batch.length == 0;
+    write.done = !write.applied || write.batch.writes() == 0;
     return !write.done;
   }
 
   /** Chains queued writes to the leader's, and returns the size of the group. */
-  private long addFollowers(Write leader, long limit) {
-    long bytes = leader.batch.length;
+  private long addFollowers(Write leader) {
+    long limit = Math.min(MAX_GROUP_BYTES, switcher.memtableLimit() / 8);
+    long bytes = leader.batch.length();
     Write last = leader;
     for (Write next = queue.peek();
-        next != null && bytes < limit && !dependsOn(next, leader);
+        next != null && bytes < limit && !dependsOnGroup(next, leader);
         next = queue.peek()) {
-      if (queue.remove(next) && checkPreconditions(next)) {
+      if (queue.remove(next) && check(next)) {
         last.next = next;
         last = next;
-        bytes += next.batch.length;
+        bytes += next.batch.length();
       }
     }
     return bytes;
   }
 
-  /**
-   * The group's writes cannot be read yet, so a condition on one of their keys waits for the next
-   * group.
-   */
-  private static boolean dependsOn(Write candidate, Write leader) {
+  /** The group's writes cannot be read yet, so a condition on one of their keys has to wait. */
+  private static boolean dependsOnGroup(Write candidate, Write leader) {
     Preconditions.Reads reads = candidate.preconditions.reads();
     for (Write member = leader; reads != null && member != null; member = member.next) {
-      if (reads.areAffectedBy(member.batch)) {
+      if (reads.areAffectedBy(member.batch.bytes())) {
         return true;
       }
     }
     return false;
   }
 
-  private void writeToLogAndMemtable(Write leader, Memtable memtable) {
-    for (Write member = leader; member != null; member = member.next) {
-      if (member.summary.hasOperands()) {
-        BatchWriter.stampOperands(member.batch, memtable.timeForOperands(clock));
-      }
-    }
-    groupIsHalfWritten = true;
+  private void appendToLog(Write leader) {
     long sequence = versions.lastSequence();
     for (Write member = leader; member != null; member = member.next) {
-      wal.append(member.batch, member.summary, sequence);
-      sequence += member.summary.writes();
+      wal.append(member.batch, sequence);
+      sequence += member.batch.writes();
     }
     wal.commit();
-    sequence = versions.lastSequence();
+  }
+
+  /** Returns the group's last sequence number. No reader sees the group until that is published. */
+  private long insert(Write leader, Memtable memtable) {
+    long sequence = versions.lastSequence();
     for (Write member = leader; member != null; member = member.next) {
-      sequence = MemtableInserter.insert(member.batch, sequence, memtable, summarize);
+      sequence = inserter.insert(member.batch.bytes(), sequence, memtable);
       writes.setOpaque(writes.getPlain() + 1);
     }
     memtable.publish(sequence);
-    versions.publish(sequence);
+    return sequence;
   }
 
-  private void summarize(byte[] key) {
-    ReadState state = versions.acquire();
-    try {
-      MemtableInserter.summarize(ReadView.ofWriter(state), state.active(), key);
-    } finally {
-      versions.release(state.version());
-    }
-  }
-
-  /** Makes every acknowledged write durable. */
-  void syncLog() {
-    checkWritable();
-    writeLock.lock();
-    try {
-      status.checkWritable();
-      switcher.awaitSealedLog();
-      try {
-        wal.sync();
-      } catch (RuntimeException | Error e) {
-        status.fail(e);
-        throw e;
-      }
-    } finally {
-      writeLock.unlock();
+  private void finish(Write leader, @Nullable Throwable failure) {
+    versions.snapshots().endCommit();
+    for (Write member = leader; member != null; member = member.next) {
+      member.failure = failure != null ? failure : member.failure;
+      member.done = true;
     }
   }
 
   /**
-   * The live log, and how much of it acknowledged writes fill. Null after a failure, when that is
-   * unknown.
+   * Runs the work while no write can be made. It is given the switcher, which only the holder of
+   * the write lock may use.
    */
-  VersionEdit.@Nullable LogEntry liveLog() {
-    writeLock.lock();
+  public <T extends @Nullable Object> T exclusively(Function<MemtableSwitcher, T> work) {
+    return writeLock.locked(() -> work.apply(switcher));
+  }
+
+  /** The same for work with no result. */
+  public void runExclusively(Consumer<MemtableSwitcher> work) {
+    writeLock.runLocked(() -> work.accept(switcher));
+  }
+
+  /** The same, but it gives up if the lock is not free within the limit, and returns false. */
+  public boolean tryExclusively(Duration limit, Consumer<MemtableSwitcher> work) {
+    if (!(limit.isZero() ? writeLock.tryLock() : writeLock.tryLock(limit))) {
+      return false;
+    }
     try {
-      return status.hasFailed() ? null : wal.liveLog();
+      work.accept(switcher);
+      return true;
     } finally {
       writeLock.unlock();
     }
   }
 
-  /** Runs the work while no write can be made, and no memtable switched. */
-  <T> T withoutWriters(Supplier<T> work) {
-    writeLock.lock();
-    try {
-      return work.get();
-    } finally {
-      writeLock.unlock();
-    }
+  /** Flushes every write so far, and waits for that. Later writes go on meanwhile. */
+  public void flush() {
+    switcher.awaitFlushed(writeLock.locked(() -> switcher.freeze(FlushReason.REQUESTED)));
   }
 
-  long writes() {
+  /**
+   * Hands the writes up to {@code sequence} to the flush: now if that takes no waiting, and
+   * otherwise at the next write. For background tasks, which the lock's holder may be waiting for.
+   */
+  public void requestFlush(long sequence) {
+    switcher.wantFlush(sequence);
+    tryExclusively(Duration.ZERO, MemtableSwitcher::freezeIfWanted);
+  }
+
+  /** Makes every acknowledged write durable. */
+  public void syncLog() {
+    writeLock.runLocked(
+        () -> {
+          status.checkWritable();
+          switcher.awaitSealedLog();
+          try {
+            wal.sync();
+          } catch (RuntimeException | Error e) {
+            status.fail(e);
+            throw e;
+          }
+        });
+  }
+
+  /** The live log, and how much of it acknowledged writes fill. After a failure that is unknown. */
+  public VersionEdit.@Nullable LogEntry liveLog() {
+    return writeLock.locked(() -> status.hasFailed() ? null : wal.liveLog());
+  }
+
+  /** The size at which the active memtable is full. */
+  public long memtableLimit() {
+    return switcher.memtableLimit();
+  }
+
+  public long writes() {
     return writes.get();
   }
 
-  long bytesWritten() {
+  public long bytesWritten() {
     return bytesWritten.get();
   }
 }

@@ -2,6 +2,7 @@ package dev.varve.db;
 
 import dev.varve.api.CompactionReason;
 import dev.varve.api.Durability;
+import dev.varve.api.FlushReason;
 import dev.varve.api.Ingestion;
 import dev.varve.api.Snapshot;
 import dev.varve.api.Stats;
@@ -20,8 +21,8 @@ import dev.varve.compaction.TargetSizes;
 import dev.varve.disk.Disk;
 import dev.varve.disk.PinnedDisk;
 import dev.varve.error.DiskFullException;
+import dev.varve.error.VarveException;
 import dev.varve.manifest.StoreDirectory;
-import dev.varve.task.Mutex;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
 import dev.varve.tools.Verifier;
@@ -45,19 +46,22 @@ import org.jspecify.annotations.Nullable;
 /**
  * An open store. It builds the parts, and takes them down again in the right order.
  *
- * <p>A put goes from {@link KeyspaceHandle} to {@link CommitQueue}, and from there to {@link
+ * <p>A put goes from {@link NamedKeyspace} to {@link CommitQueue}, and from there to {@link
  * WalManager} and the memtable. A full memtable goes from {@link MemtableSwitcher} to {@link
  * Flusher}, which commits its table through {@link VersionSet} and wakes the {@link
- * CompactionScheduler}. A read goes from {@link DbReader} to {@link Lookup} or {@link DbIterator}.
+ * CompactionScheduler}. A read goes from {@link KeyspaceReader} to {@link Lookup} or {@link
+ * DbIterator}.
  */
 public final class Db implements AutoCloseable {
 
   /**
-   * How long closing waits for gets and steps of scans. One that takes longer has probably been
-   * unwound by an {@link OutOfMemoryError} without releasing its version, as {@code ThreadMutex}
-   * explains.
+   * How long closing waits for gets and steps of scans. On a full heap the JVM can end a call
+   * without running its {@code finally}, and what that call held is then never given back.
    */
   private static final Duration READ_PATIENCE = Duration.ofSeconds(2);
+
+  /** The same for a write, which may have a slow sync to finish. */
+  private static final Duration WRITE_PATIENCE = Duration.ofSeconds(20);
 
   private final Options options;
   private final TableSettings settings;
@@ -72,14 +76,15 @@ public final class Db implements AutoCloseable {
   private final VersionSet versions;
   private final CompactionScheduler compactions;
 
-  private final MemtableSwitcher switcher;
+  private final BackgroundWork background;
   private final Housekeeper housekeeper;
   private final OpenReads reads;
   private final DiskFullHandler diskFull;
   private final CommitQueue commits;
-  private final TransactionRetry retry;
+  private final Reservations reservations;
+  private final Transactions transactions;
   private final OutputWriter writer;
-  private final KeyspaceHandle defaultKeyspace;
+  private final NamedKeyspace defaultKeyspace;
   private final KeyspaceRegistry keyspaces;
 
   private final StatsCollector stats;
@@ -93,6 +98,7 @@ public final class Db implements AutoCloseable {
   private final AtomicInteger fileWork = new AtomicInteger();
 
   private final AtomicBoolean closingNow = new AtomicBoolean();
+
   private volatile boolean flushedForClose;
   private volatile boolean closed;
   private volatile boolean stillRead;
@@ -170,13 +176,11 @@ public final class Db implements AutoCloseable {
         new CompactionScheduler(versions, writer, sizes, space, scheduler, status, automatic);
     Flusher flusher = new Flusher(versions, writer, compactions, sizes, scheduler, status);
     WalManager wal = new WalManager(directory(), versions, options.durability(), settings);
-    // Synced writes use a fair lock, so that followers have time to queue and share one sync.
-    Mutex writeLock = scheduler.newMutex(wal.syncsEveryWrite());
+
     WriteController controller =
         new WriteController(versions, compactions, scheduler, status, automatic);
-    switcher =
+    MemtableSwitcher switcher =
         new MemtableSwitcher(
-            writeLock,
             versions,
             wal,
             controller,
@@ -184,46 +188,41 @@ public final class Db implements AutoCloseable {
             memory::memtableBytes,
             settings.prefixes().orNone(),
             status);
-    housekeeper =
-        new Housekeeper(
-            options, versions, switcher, flusher, compactions, space, scheduler, status);
+    commits = new CommitQueue(versions, wal, switcher, scheduler, status);
+    background =
+        new BackgroundWork(
+            versions, commits, flusher, compactions, sizes, space, scheduler, status);
     diskFull =
         new DiskFullHandler(
-            writeLock,
+            commits,
             versions,
-            switcher,
             controller,
             compactions,
-            housekeeper,
+            background,
             space,
+            recovered.leftovers(),
             scheduler,
             status);
-    Reservations reservations = new Reservations(scheduler, status);
-    commits =
-        new CommitQueue(
-            writeLock,
-            versions,
-            wal,
-            switcher,
-            reservations,
-            diskFull,
-            scheduler::currentTimeMillis,
-            status);
-
+    reservations = new Reservations(scheduler, status);
     reads =
         new OpenReads(
-            versions, scheduler::currentTimeMillis, status, housekeeper.deadStretchHandler());
+            versions, scheduler::currentTimeMillis, status, background.deadStretchHandler());
+    housekeeper =
+        new Housekeeper(reads, commits, compactions, background, diskFull, scheduler, status);
+    Committer admission =
+        new WriteAdmission(commits, diskFull, reservations, versions, reads.clock);
     defaultKeyspace =
-        new KeyspaceHandle(
-            reads, commits, this::compact, new KeyspaceData(StoredKey.DEFAULT_KEYSPACE, ""));
-    retry = new TransactionRetry(defaultKeyspace, commits, reservations);
+        new NamedKeyspace(
+            reads, admission, this::compact, new KeyspaceData(StoredKey.DEFAULT_KEYSPACE, ""));
+    transactions = new Transactions(reads, defaultKeyspace.keyspace, admission, reservations);
     keyspaces =
         new KeyspaceRegistry(
-            defaultKeyspace, commits, settings.prefixes(), status, scheduler.newMutex(false));
+            defaultKeyspace, admission, settings.prefixes(), status, scheduler.newMutex(false));
     stats =
         new StatsCollector(
             reads,
             commits,
+            transactions,
             wal,
             status,
             controller,
@@ -244,9 +243,10 @@ public final class Db implements AutoCloseable {
           .keyspacePrefixes()
           .keySet()
           .forEach(name -> Log.warnOnFailure(() -> keyspaces.find(name)));
-      diskFull.finishRecovery(recovered, directory());
-      housekeeper.start(reads, diskFull);
-      memory.onShrink = housekeeper::request;
+      recovered.commit(commits, directory(), status);
+      diskFull.resumeIfPossible();
+      housekeeper.start();
+      memory.onShrink = housekeeper.job()::request;
     }
     if (options.jmxName() != null) {
       unregisterJmx = StatsBean.register(options.jmxName(), this::stats)::unregister;
@@ -254,7 +254,7 @@ public final class Db implements AutoCloseable {
   }
 
   /** The keyspace that the store's own methods act on. */
-  public KeyspaceHandle defaultKeyspace() {
+  public NamedKeyspace defaultKeyspace() {
     return defaultKeyspace;
   }
 
@@ -269,20 +269,21 @@ public final class Db implements AutoCloseable {
 
   public Transaction begin() {
     status.checkOpen();
-    return new DbTransaction(
-        reads, defaultKeyspace.keyspace, new TransactionState(reads, commits), true);
+    return transactions.begin();
   }
 
   public <T extends @Nullable Object> T transact(Function<Transaction, T> function) {
     status.checkOpen();
-    return retry.run(function);
+    return transactions.run(function);
   }
 
   public Ingestion ingest() {
-    commits.checkWritable();
+    diskFull.checkWritable();
     return new DbIngestion(
         this,
         commits,
+        diskFull,
+        reservations,
         new ExternalSorter(writer, options.sizes(), memory.memtableBytes(), scheduler, status));
   }
 
@@ -310,13 +311,14 @@ public final class Db implements AutoCloseable {
     if (options.durability() == Durability.UNLOGGED) {
       flush();
     } else {
+      diskFull.checkWritable();
       commits.syncLog();
     }
   }
 
   public void flush() {
-    commits.checkWritable();
-    switcher.flush();
+    diskFull.checkWritable();
+    commits.flush();
   }
 
   /** Takes the stored keys of the span down to the last level, and waits for that. */
@@ -336,8 +338,8 @@ public final class Db implements AutoCloseable {
   }
 
   public void awaitIdle() {
-    commits.checkWritable();
-    housekeeper.awaitIdle();
+    diskFull.checkWritable();
+    background.awaitIdleUnless(() -> false);
   }
 
   public List<TableInfo> tables() {
@@ -357,6 +359,10 @@ public final class Db implements AutoCloseable {
 
   public DbCopier copier() {
     return new DbCopier(this, tables, commits, scheduler, status, options.readOnly());
+  }
+
+  public long currentTimeMillis() {
+    return scheduler.currentTimeMillis();
   }
 
   public StoreDirectory directory() {
@@ -381,17 +387,17 @@ public final class Db implements AutoCloseable {
   }
 
   /** Gives readers of each keyspace id that nothing counts, and that start no compaction. */
-  public IntFunction<DbReader> uncountedReaders() {
+  public IntFunction<KeyspaceReader> uncountedReaders() {
     OpenReads uncounted =
         new OpenReads(versions, scheduler::currentTimeMillis, status, (stretch, entries) -> {});
     return keyspace ->
-        new DbReader(
+        new KeyspaceReader(
             uncounted, new KeyspaceData(keyspace, ""), ReadViewSource.latest(versions), true);
   }
 
   /**
-   * A second caller waits until the directory is free, and then does nothing. If the heap is too
-   * full to finish, the next call goes on from there.
+   * A second caller waits until the directory is free, and then does nothing. If a call cannot
+   * finish, the next goes on from there.
    */
   @Override
   public void close() {
@@ -414,24 +420,40 @@ public final class Db implements AutoCloseable {
   private void flushAndRelease() {
     stopBackgroundWork();
     try {
-      if (!options.readOnly() && !flushedForClose) {
-        flushedForClose = true;
-        switcher.flushForClose(scheduler::pause);
+      if (!options.readOnly()
+          && !flushedForClose
+          && !commits.tryExclusively(WRITE_PATIENCE, this::flushForClose)) {
+        throw new VarveException(
+            "the store in %s cannot close, because a write has not ended: the disk hangs, or the heap was full. What was logged is safe"
+                .formatted(directory().path()));
       }
     } finally {
-      stopBackgroundWorkAndReads();
-      unregisterJmx.run();
-      memory.close();
-      closed = true;
-      if (!options.readOnly() || !stillRead) {
-        directoryLock.close();
+      // A write that has not ended may yet reach the disk, so the directory must then stay locked.
+      if (options.readOnly() || flushedForClose) {
+        release();
       }
+    }
+  }
+
+  private void flushForClose(MemtableSwitcher switcher) {
+    flushedForClose = true;
+    switcher.flushOnThisThread(FlushReason.CLOSE);
+  }
+
+  private void release() {
+    stopBackgroundWorkAndReads();
+    unregisterJmx.run();
+    memory.close();
+    closed = true;
+    if (!options.readOnly() || !stillRead) {
+      directoryLock.close();
     }
   }
 
   private void stopBackgroundWork() {
     status.beginClosing();
-    housekeeper.awaitRunningWork();
+    scheduler.awaitUntil(() -> !housekeeper.job().isRunning());
+    background.awaitRunningWork();
   }
 
   /** No table may be unmapped while a call is still reading it. */

@@ -75,7 +75,7 @@ public final class DbCopier {
                   state.version(),
                   flushed
                       ? state.version()
-                      : commits.withoutWriters(() -> backup.withMemtables(state))));
+                      : commits.exclusively(switcher -> backup.withMemtables(state))));
     }
   }
 

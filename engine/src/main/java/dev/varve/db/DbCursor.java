@@ -45,7 +45,7 @@ final class DbCursor implements Cursor {
   /** The one of the two that is on the current entry, if there is such an entry. */
   private @Nullable DbIterator current;
 
-  DbCursor(DbReader reader, KeySpan span, boolean isScan) {
+  DbCursor(KeyspaceReader reader, KeySpan span, boolean isScan) {
     this.isScan = isScan;
     this.useFilters = reader.useFilters;
     this.reads = reader.reads;

@@ -10,6 +10,7 @@ import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
 import dev.varve.base.Direction;
 import dev.varve.base.InternalCursor;
+import dev.varve.base.Limits;
 import dev.varve.base.StoredKey;
 import dev.varve.memtable.Memtable;
 import dev.varve.sstable.BlockReader;
@@ -18,7 +19,6 @@ import dev.varve.version.Lookup;
 import dev.varve.version.ReadState;
 import dev.varve.version.ReadView;
 import dev.varve.version.TableFile;
-import dev.varve.wal.BatchSummary;
 import dev.varve.wal.BatchWriter;
 import java.time.Instant;
 import java.util.LinkedHashSet;
@@ -39,6 +39,8 @@ public final class DbIngestion implements Ingestion {
   private final Db db;
   private final OpenReads reads;
   private final CommitQueue commits;
+  private final DiskFullHandler disk;
+  private final Reservations reservations;
   private final ExternalSorter sorter;
   private final OpenReads.Hold hold;
   private final Set<KeyspaceData> keyspaces = new LinkedHashSet<>();
@@ -54,10 +56,17 @@ public final class DbIngestion implements Ingestion {
   private final long stepBytes;
   private final KeyspaceLoader own = new Loader(StoredKey.DEFAULT_KEYSPACE);
 
-  DbIngestion(Db db, CommitQueue commits, ExternalSorter sorter) {
+  DbIngestion(
+      Db db,
+      CommitQueue commits,
+      DiskFullHandler disk,
+      Reservations reservations,
+      ExternalSorter sorter) {
     this.db = db;
     this.reads = db.defaultKeyspace().reads;
     this.commits = commits;
+    this.disk = disk;
+    this.reservations = reservations;
     this.sorter = sorter;
     this.stepBytes = Math.min(MAX_STEP_BYTES, db.tableSettings().sizes().memtableBytes() / 16);
     db.beginFileWork();
@@ -90,7 +99,7 @@ public final class DbIngestion implements Ingestion {
 
   @Override
   public KeyspaceLoader keyspace(Keyspace keyspace) {
-    return loaderOf(KeyspaceHandle.of(keyspace, reads).keyspace);
+    return loaderOf(db.defaultKeyspace().sibling(keyspace).keyspace);
   }
 
   @Override
@@ -136,7 +145,7 @@ public final class DbIngestion implements Ingestion {
   private void checkPut(byte[] value) {
     hold.checkOpen();
     int length = requireNonNull(value, "value").length;
-    MemtableInserter.checkFitsHeap(length, new BatchSummary(1, 0, 0, false, length));
+    Limits.checkFitsHeap(length, 1, length);
   }
 
   private void stepIfFull() {
@@ -208,17 +217,31 @@ public final class DbIngestion implements Ingestion {
         () -> {
           List<TableFile> tables = sortedTables();
           if (!tables.isEmpty()) {
-            commits.writeWithoutLog(
-                new Preconditions(List.copyOf(keyspaces), null),
-                fresh -> {
-                  // From here on the manifest may list them, even if the commit fails.
-                  sorter.forget();
-                  reads.versions.applyIngestion(tables, fresh);
-                });
-            db.noteIngestion();
+            addToStore(tables);
           }
           return tables.stream().mapToLong(table -> table.properties().keys()).sum() - namesAdded;
         });
+  }
+
+  /**
+   * The tables go in without the log. A replay numbers the log's writes on from the tables', so all
+   * earlier writes are flushed first, and later ones wait.
+   */
+  private void addToStore(List<TableFile> tables) {
+    disk.checkWritable();
+    disk.awaitRoomAfterIngestion();
+    commits.flush(); // Most of it, while others can still write.
+    reservations.awaitPermissionForAnyKey();
+    commits.runExclusively(
+        switcher -> {
+          switcher.flushAll();
+          keyspaces.forEach(KeyspaceData::checkNotDropped);
+          Memtable fresh = switcher.newMemtable();
+          // From here on the manifest may list them, even if the commit fails.
+          sorter.forget();
+          reads.versions.applyIngestion(tables, fresh);
+        });
+    db.noteIngestion();
   }
 
   private <T> T step(boolean last, Supplier<T> work) {

@@ -8,7 +8,7 @@ import dev.varve.version.ReadView;
 import dev.varve.version.SnapshotList;
 
 /** Reads at a fixed sequence number. A snapshot holds no files: compaction keeps what it needs. */
-final class DbSnapshot extends DbReader implements Snapshot {
+final class DbSnapshot extends KeyspaceReader implements Snapshot {
   /**
    * One entry in the {@link SnapshotList}. Every reader of the snapshot refers to this, so it
    * counts as abandoned only once they all are unreachable.
@@ -61,7 +61,7 @@ final class DbSnapshot extends DbReader implements Snapshot {
 
   @Override
   public StoreReader keyspace(Keyspace other) {
-    return new DbReader(reads, KeyspaceHandle.of(other, reads).keyspace, pinned, true);
+    return new KeyspaceReader(reads, sibling(other).keyspace, pinned, true);
   }
 
   @Override

@@ -73,7 +73,7 @@ final class DeadSpaceReclaimer {
 
   private final VersionSet versions;
   private final CompactionScheduler compactions;
-  private final MemtableSwitcher switcher;
+  private final CommitQueue commits;
   private final TargetSizes sizes;
   private final DiskSpace space;
   private final Scheduler scheduler;
@@ -104,14 +104,14 @@ final class DeadSpaceReclaimer {
   DeadSpaceReclaimer(
       VersionSet versions,
       CompactionScheduler compactions,
-      MemtableSwitcher switcher,
+      CommitQueue commits,
       TargetSizes sizes,
       DiskSpace space,
       Scheduler scheduler,
       StoreStatus status) {
     this.versions = versions;
     this.compactions = compactions;
-    this.switcher = switcher;
+    this.commits = commits;
     this.sizes = sizes;
     this.space = space;
     this.scheduler = scheduler;
@@ -130,7 +130,7 @@ final class DeadSpaceReclaimer {
   private void runPass() {
     boolean idle = compactions.writesHavePaused();
     if (running != null && !running.isDone()) {
-      switcher.requestFlush(running.sequence()); // The first request may have come at a bad moment.
+      commits.requestFlush(running.sequence()); // The first request may have come at a bad moment.
       finished = false;
     } else {
       long room = space.roomForCompaction(space.freeBytes());
@@ -162,7 +162,7 @@ final class DeadSpaceReclaimer {
     boolean worthwhile =
         idle && dead > 0 && IDLE_RATIO * dead >= state.version().bytes() + memtable.entryBytes();
     if (worthwhile) {
-      switcher.requestFlush(versions.lastSequence());
+      commits.requestFlush(versions.lastSequence());
     }
     return worthwhile;
   }
@@ -192,7 +192,7 @@ final class DeadSpaceReclaimer {
     running =
         RangeCompaction.ofDeadTable(table, level, liveBytes, versions.lastSequence(), job::request);
     compactions.add(running);
-    switcher.requestFlush(running.sequence());
+    commits.requestFlush(running.sequence());
   }
 
   /** Returns whether it started a compaction, or left tables for the next pass. */

@@ -1,23 +1,20 @@
 package dev.varve.db;
 
+import dev.varve.api.FlushReason;
 import dev.varve.api.StallReason;
 import dev.varve.base.Printable;
 import dev.varve.compaction.CompactionScheduler;
 import dev.varve.compaction.DiskSpace;
 import dev.varve.error.DiskFullException;
-import dev.varve.manifest.Manifest;
-import dev.varve.manifest.StoreDirectory;
 import dev.varve.memtable.Memtable;
-import dev.varve.task.Mutex;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
 import dev.varve.version.ReadState;
 import dev.varve.version.VersionSet;
-import java.util.HashSet;
-import java.util.Set;
+import dev.varve.wal.Batch;
+import java.time.Duration;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
-import java.util.function.Predicate;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,79 +36,97 @@ final class DiskFullHandler {
    */
   private static final long HOPELESS_RETRY_NANOS = TimeUnit.SECONDS.toNanos(30);
 
+  private static final int LARGE_BATCH_BYTES = 16 << 10;
+
+  /** A batch of up to this many deletions, one of them a range, may use the disk's reserve. */
+  private static final int MAX_FREEING_WRITES = 16;
+
   /** What makes another search for dead space worthwhile, once any of it has changed. */
   private record Reclaimed(long sequence, long oldestSnapshot, long roughlyFree) {}
 
-  private final Mutex writeLock;
+  private final CommitQueue commits;
   private final VersionSet versions;
-  private final MemtableSwitcher switcher;
+
   private final WriteController controller;
   private final CompactionScheduler compactions;
-  private final Housekeeper housekeeper;
+  private final BackgroundWork background;
   private final DiskSpace space;
   private final Scheduler scheduler;
   private final StoreStatus status;
+  private final Leftovers leftovers;
   private volatile @Nullable Reclaimed reclaimed;
 
+  /** The size of the large batches that are on their way. The headroom covers the small ones. */
+  private final AtomicLong pendingBytes = new AtomicLong();
+
   // Guarded by the write lock.
-  private Consumer<Boolean> deleteLeftovers = all -> {};
+
   private long freeAtLastTry = -1;
   private long lastTryNanos;
 
   DiskFullHandler(
-      Mutex writeLock,
+      CommitQueue commits,
       VersionSet versions,
-      MemtableSwitcher switcher,
       WriteController controller,
       CompactionScheduler compactions,
-      Housekeeper housekeeper,
+      BackgroundWork background,
       DiskSpace space,
+      Leftovers leftovers,
       Scheduler scheduler,
       StoreStatus status) {
-    this.writeLock = writeLock;
+    this.commits = commits;
     this.versions = versions;
-    this.switcher = switcher;
+
     this.controller = controller;
     this.compactions = compactions;
-    this.housekeeper = housekeeper;
+    this.background = background;
     this.space = space;
+    this.leftovers = leftovers;
     this.scheduler = scheduler;
     this.status = status;
   }
 
+  /** Throws unless the store takes writes, which after a full disk it first tries to. */
+  void checkWritable() {
+    resumeIfPossible();
+    status.checkWritable();
+  }
+
+  /** A range deletion is tiny and is how space comes back, so it may use the room in reserve. */
+  private static boolean freesSpace(Batch batch) {
+    return batch.rangeDeletions() > 0
+        && batch.onlyDeletes()
+        && batch.writes() <= MAX_FREEING_WRITES;
+  }
+
   /**
-   * Makes what recovery found durable. If there is no room for that, the store opens as one whose
-   * disk has just filled.
+   * Returns once there is room for the batch, or throws. Until {@link #release}, others leave it.
    */
-  void finishRecovery(Recovery recovered, StoreDirectory directory) {
-    Set<String> listed =
-        recovered.leftovers().isEmpty() || !directory.holdsStore()
-            ? new HashSet<>()
-            : Manifest.listedByAnyEdit(directory);
-    deleteLeftovers = all -> recovered.deleteLeftovers(directory, listed, all);
+  void reserve(Batch batch) {
+    long bytes =
+        batch.length()
+            + (batch.length() < LARGE_BATCH_BYTES
+                ? pendingBytes.get()
+                : pendingBytes.getAndAdd(batch.length()));
     try {
-      flushAndDeleteLeftovers();
-    } catch (DiskFullException e) {
-      if (!directory.holdsStore()) {
-        throw e;
+      if (!freesSpace(batch) && batch.writes() > 0) {
+        awaitRoom(bytes, batch.onlyDeletes());
       }
-      status.fail(e);
-      resumeIfPossible();
+    } catch (RuntimeException | Error e) {
+      release(batch);
+      throw e;
     }
   }
 
-  private void flushAndDeleteLeftovers() {
-    switcher.flushForRecovery();
-    deleteLeftovers.accept(true);
-    deleteLeftovers = all -> {};
+  void release(Batch batch) {
+    if (batch.length() >= LARGE_BATCH_BYTES) {
+      pendingBytes.addAndGet(-batch.length());
+    }
   }
 
-  /**
-   * Returns once the write leaves the headroom free, or throws. The caller holds no lock.
-   *
-   * @param totalBytes what the store will have taken with this write
-   */
-  void awaitRoom(long bytes, boolean onlyDeletes, long totalBytes) {
+  /** Returns once the write leaves the headroom free, or throws. The caller holds no lock. */
+  private void awaitRoom(long bytes, boolean onlyDeletes) {
+    long totalBytes = commits.bytesWritten() + bytes;
     for (boolean tried = false; !space.hasChecked(totalBytes); ) {
       long reserved = space.reservedBytes();
       long free = space.freeBytes();
@@ -136,9 +151,9 @@ final class DiskFullHandler {
   /**
    * An ingestion has written its tables without asking, so the last check of the disk says nothing.
    */
-  void awaitRoomAfterIngestion(long totalBytes) {
+  void awaitRoomAfterIngestion() {
     space.forgetCheck();
-    awaitRoom(0, false, totalBytes);
+    awaitRoom(0, false);
   }
 
   private String refusal(long free, long bytes) {
@@ -163,10 +178,10 @@ final class DiskFullHandler {
       controller.stopDuring(
           StallReason.DISK_SPACE,
           () -> {
-            switcher.flush();
+            commits.flush();
             // Deletions by other threads could keep the background busy for ever.
             long sequence = versions.lastSequence();
-            housekeeper.awaitIdleUnless(() -> versions.lastSequence() != sequence);
+            background.awaitIdleUnless(() -> versions.lastSequence() != sequence);
           });
       reclaimed = now();
     }
@@ -181,12 +196,8 @@ final class DiskFullHandler {
 
   /** Called once a second, so that a store which nobody writes to recovers as well. */
   void checkForRoom() {
-    if (status.isDiskFull() && writeLock.tryLock()) {
-      try {
-        resumeIfWorthTrying();
-      } finally {
-        writeLock.unlock();
-      }
+    if (status.isDiskFull()) {
+      commits.tryExclusively(Duration.ZERO, this::resumeIfWorthTrying);
     }
     if (status.isRefusing()
         && !controller.isStuck()
@@ -197,36 +208,32 @@ final class DiskFullHandler {
 
   void resumeIfPossible() {
     if (status.isDiskFull()) {
-      writeLock.lock();
-      try {
-        resumeIfWorthTrying();
-      } finally {
-        writeLock.unlock();
-      }
+      commits.runExclusively(this::resumeIfWorthTrying);
     }
   }
 
-  private void resumeIfWorthTrying() {
+  private void resumeIfWorthTrying(MemtableSwitcher switcher) {
     long free = space.freeBytes();
     long patience = free >= space.unflushedBytes() ? RETRY_NANOS : HOPELESS_RETRY_NANOS;
     if (free > freeAtLastTry + freeAtLastTry / 8
         || scheduler.nanoTime() - lastTryNanos >= patience) {
-      resume();
+      resume(switcher);
     }
   }
 
-  private void resume() {
+  private void resume(MemtableSwitcher switcher) {
     if (!status.isDiskFull() || status.isClosing()) {
       return;
     }
-    housekeeper.awaitRunningWork();
+    background.awaitRunningWork();
     try {
       compactions.abandonAll();
       compactions.abandonRanges();
       versions.obsoleteFiles().deleteUnused();
       versions.deleteUncommitted();
-      deleteLeftovers.accept(false);
-      flushAndDeleteLeftovers();
+      leftovers.deleteNeverListed();
+      switcher.flushOnThisThread(FlushReason.RECOVERY);
+      leftovers.deleteAll();
       freeAtLastTry = -1;
       status.resume();
       compactions.maybeSchedule();
@@ -237,29 +244,62 @@ final class DiskFullHandler {
     }
   }
 
+  /** Whether this is a range deletion, and the store has no room even to flush. */
+  boolean isTheWayOut(Batch batch) {
+    if (!freesSpace(batch)) {
+      return false;
+    }
+    resumeIfPossible();
+    return status.isDiskFull();
+  }
+
   /**
-   * The way out for a store that has no room even to flush. The range deletion joins the writes in
-   * memory without a log, so that the flush can leave out what it covers, and the flush makes it
-   * durable. If that still does not fit, this throws, and the deletion stays in memory to help the
-   * next try. The caller has the write lock.
-   *
-   * @param write applies the deletion to the memtable, and returns whether its conditions held
+   * The range deletion joins the writes in memory without a log, so that the flush can leave out
+   * what it covers, and the flush makes it durable. If that still does not fit, this throws, and
+   * the deletion stays in memory to help the next try. Returns whether its preconditions held.
    */
-  boolean deleteWithoutLog(Predicate<Memtable> write) {
+  boolean deleteWithoutLog(Batch batch, Preconditions preconditions) {
+    Boolean applied =
+        commits.exclusively(
+            switcher -> {
+              status.checkOpen();
+              if (!status.isDiskFull()) {
+                return null;
+              }
+              Memtable memtable = onlyMemtable();
+              boolean holds = preconditions.hold(scheduler::currentTimeMillis);
+              if (holds) {
+                insert(batch, memtable);
+              }
+              resume(switcher);
+              status.checkWritable();
+              return holds;
+            });
+    // If the store has resumed meanwhile, the deletion goes the usual way.
+    return applied != null ? applied : commits.write(batch, preconditions);
+  }
+
+  /** Two memtables take two flushes, and a crash between them would split the deletion. */
+  private Memtable onlyMemtable() {
+    background.awaitRunningWork();
     ReadState state = versions.current();
     if (state.frozen() != null && !state.active().isEmpty()) {
-      // Two memtables take two flushes, and a crash between them would split the deletion. Recovery
-      // makes one of them.
       throw new DiskFullException(
           "the store in %s has no room to flush; make room, or open it again and repeat the deletion: %s"
               .formatted(status.directory(), status.failure().orElse("")),
           null);
     }
-    housekeeper.awaitRunningWork();
-    state = versions.current();
-    boolean applied = write.test(state.frozen() != null ? state.frozen() : state.active());
-    resume();
-    status.checkWritable();
-    return applied;
+    return state.frozen() != null ? state.frozen() : state.active();
+  }
+
+  private void insert(Batch batch, Memtable memtable) {
+    try {
+      memtable.publish(
+          MemtableInserter.PLAIN.insert(batch.bytes(), versions.lastSequence(), memtable));
+    } catch (OutOfMemoryError e) {
+      status.fail(e);
+      throw e;
+    }
+    versions.publish(memtable.lastSequence());
   }
 }

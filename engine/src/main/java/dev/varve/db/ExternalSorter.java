@@ -26,10 +26,15 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Puts that come in order go to an {@link AscendingRunWriter}. From the first that does not,
  * they gather in a memtable, which is written out whenever it is full. If all the tables turn out
- * not to overlap, they are the result. Otherwise they are merged, all in one pass. For one thread
- * at a time.
+ * not to overlap, they are the result. Otherwise they are merged: in one pass if the buffer's
+ * memory is enough to read them all at once. For one thread at a time.
  */
 final class ExternalSorter {
+
+  /** What a merge takes for each run: a block, the bytes read ahead, an index and a dictionary. */
+  private static final int BYTES_PER_RUN = 64 << 10;
+
+  private static final int MIN_RUNS_PER_MERGE = 8;
 
   private final OutputWriter writer;
   private final TargetSizes sizes;
@@ -127,21 +132,32 @@ final class ExternalSorter {
       endAscending(ascending);
     }
     spill();
+    long most = Math.max(MIN_RUNS_PER_MERGE, bufferBytes / BYTES_PER_RUN);
+    while (runs.size() > most) {
+      merge((int) Math.min(most, runs.size() - most + 1));
+    }
     if (runs.size() > 1) {
-      ReadPattern pattern = ReadPattern.once(runs.size(), bufferBytes);
-      InternalCursor merged =
-          MergingCursor.of(
-              runs.stream()
-                  .map(
-                      run ->
-                          new RunCursor(run.tables(), table -> false, Direction.FORWARD, pattern))
-                  .toList(),
-              Direction.FORWARD);
-      SortedRun result = new SortedRun(write(writer, merged, true));
-      discard();
-      runs.add(result);
+      merge(runs.size());
     }
     return runs.isEmpty() ? List.of() : runs.get(0).tables();
+  }
+
+  /** Replaces the first runs by one at the end. Their sequence numbers say which put is later. */
+  private void merge(int count) {
+    List<SortedRun> inputs = runs.subList(0, count);
+    ReadPattern pattern = ReadPattern.once(count, bufferBytes);
+    InternalCursor merged =
+        MergingCursor.of(
+            inputs.stream()
+                .map(run -> new RunCursor(run.tables(), table -> false, Direction.FORWARD, pattern))
+                .toList(),
+            Direction.FORWARD);
+    boolean isLast = count == runs.size();
+    SortedRun result =
+        new SortedRun(write(isLast ? writer : writer.withoutFilters(), merged, isLast));
+    inputs.forEach(run -> writer.discard(run.tables()));
+    inputs.clear();
+    runs.add(result);
   }
 
   /** Only tables that will be merged again need the sequence numbers. */

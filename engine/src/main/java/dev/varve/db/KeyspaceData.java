@@ -3,15 +3,11 @@ package dev.varve.db;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.base.Printable;
-import java.util.List;
 
 /** One keyspace of an open store, which all its readers and writers share. */
 final class KeyspaceData {
   final int id;
   final String name;
-
-  /** For a write that needs nothing else. */
-  final Preconditions notDropped;
 
   private volatile boolean dropped;
 
@@ -19,7 +15,6 @@ final class KeyspaceData {
   KeyspaceData(int id, String name) {
     this.id = id;
     this.name = name;
-    this.notDropped = name.isEmpty() ? Preconditions.NONE : new Preconditions(List.of(this), null);
   }
 
   void setDropped(boolean isDropped) {

@@ -13,13 +13,13 @@ import dev.varve.compaction.PrefixRules;
 import dev.varve.error.DiskFullException;
 import dev.varve.task.Mutex;
 import dev.varve.task.StoreStatus;
+import dev.varve.wal.Batch;
 import dev.varve.wal.BatchWriter;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 
 /**
  * Owns the names of the keyspaces. They are ordinary entries in a keyspace of their own, so the
@@ -29,19 +29,19 @@ import java.util.function.Supplier;
  */
 public final class KeyspaceRegistry {
 
-  private final CommitQueue commits;
+  private final Committer commits;
   private final StoreStatus status;
-  private final KeyspaceHandle names;
+  private final NamedKeyspace names;
   private final Mutex lock;
   private final PrefixRules prefixes;
-  private final Map<String, KeyspaceHandle> handedOut = new ConcurrentHashMap<>();
+  private final Map<String, NamedKeyspace> handedOut = new ConcurrentHashMap<>();
 
   /** The keyspaces that have an id, but no name in the store until an ingestion commits. */
-  private final Map<String, KeyspaceHandle> reserved = new HashMap<>();
+  private final Map<String, NamedKeyspace> reserved = new HashMap<>();
 
   KeyspaceRegistry(
-      KeyspaceHandle defaultKeyspace,
-      CommitQueue commits,
+      NamedKeyspace defaultKeyspace,
+      Committer commits,
       PrefixRules prefixes,
       StoreStatus status,
       Mutex lock) {
@@ -50,24 +50,24 @@ public final class KeyspaceRegistry {
     this.commits = commits;
     this.status = status;
     this.lock = lock;
-    this.names = defaultKeyspace.sibling(StoredKey.NAMES_KEYSPACE, "");
+    this.names = defaultKeyspace.withName(StoredKey.NAMES_KEYSPACE, "");
   }
 
   public Keyspace open(String name) {
     status.checkOpen();
-    KeyspaceHandle known = handedOut.get(requireNonNull(name, "name"));
-    return known != null ? known : locked(() -> lookUp(name).orElseGet(() -> create(name)));
+    NamedKeyspace known = handedOut.get(requireNonNull(name, "name"));
+    return known != null ? known : lock.locked(() -> lookUp(name).orElseGet(() -> create(name)));
   }
 
   public Optional<Keyspace> find(String name) {
     status.checkOpen();
-    KeyspaceHandle known = handedOut.get(requireNonNull(name, "name"));
+    NamedKeyspace known = handedOut.get(requireNonNull(name, "name"));
     return known != null
         ? Optional.of(known)
-        : locked(() -> lookUp(name)).map(Keyspace.class::cast);
+        : lock.locked(() -> lookUp(name)).map(Keyspace.class::cast);
   }
 
-  private Optional<KeyspaceHandle> lookUp(String name) {
+  private Optional<NamedKeyspace> lookUp(String name) {
     return Optional.ofNullable(handedOut.get(name))
         .or(
             () ->
@@ -75,25 +75,24 @@ public final class KeyspaceRegistry {
                     .map(id -> handOut(name, Codecs.INTEGER.decode(id))));
   }
 
-  private KeyspaceHandle create(String name) {
-    KeyspaceHandle early = reserved.get(name);
+  private NamedKeyspace create(String name) {
+    NamedKeyspace early = reserved.get(name);
     int id = early != null ? early.id() : nextId();
-    commits.write(
-        early != null ? batchNaming(early.keyspace) : batchNaming(Map.of(name, id), id + 1),
-        Preconditions.NONE);
+    write(early != null ? batchNaming(early.keyspace) : batchNaming(Map.of(name, id), id + 1));
     return handOut(name, id);
   }
 
   /** Gives a keyspace its id without creating it. Whoever creates it later gets the same. */
-  KeyspaceHandle reserve(String name) {
-    return locked(() -> lookUp(name).orElseGet(() -> reserved.computeIfAbsent(name, this::takeId)));
+  NamedKeyspace reserve(String name) {
+    return lock.locked(
+        () -> lookUp(name).orElseGet(() -> reserved.computeIfAbsent(name, this::takeId)));
   }
 
-  private KeyspaceHandle takeId(String name) {
+  private NamedKeyspace takeId(String name) {
     int id = nextId();
-    commits.write(batchNaming(Map.of(), id + 1), Preconditions.NONE);
+    write(batchNaming(Map.of(), id + 1));
     prefixes.noteKeyspace(name, id);
-    return names.sibling(id, name);
+    return names.withName(id, name);
   }
 
   private int nextId() {
@@ -120,19 +119,19 @@ public final class KeyspaceRegistry {
     return batch.toArray();
   }
 
-  private KeyspaceHandle handOut(String name, int id) {
+  private NamedKeyspace handOut(String name, int id) {
     prefixes.noteKeyspace(name, id);
-    KeyspaceHandle early = reserved.remove(name);
-    KeyspaceHandle keyspace = early != null ? early : names.sibling(id, name);
+    NamedKeyspace early = reserved.remove(name);
+    NamedKeyspace keyspace = early != null ? early : names.withName(id, name);
     handedOut.put(name, keyspace);
     return keyspace;
   }
 
   public boolean drop(String name) {
     status.checkNotReadOnly();
-    return locked(
+    return lock.locked(
         () -> {
-          Optional<KeyspaceHandle> found = lookUp(requireNonNull(name, "name"));
+          Optional<NamedKeyspace> found = lookUp(requireNonNull(name, "name"));
           found.ifPresent(this::drop);
           return found.isPresent();
         });
@@ -142,14 +141,14 @@ public final class KeyspaceRegistry {
    * It is marked first, so a write that still finds it unmarked is ahead of the deletion, and is
    * deleted too.
    */
-  private void drop(KeyspaceHandle keyspace) {
+  private void drop(NamedKeyspace keyspace) {
     BatchWriter batch = new BatchWriter();
     batch.add(StoredKey.NAMES_KEYSPACE, keyOf(keyspace.name()), null);
     batch.addRangeDeletion(keyspace.id(), Bytes.empty(), null);
     handedOut.remove(keyspace.name());
     keyspace.keyspace.setDropped(true);
     try {
-      commits.write(batch.toArray(), Preconditions.NONE);
+      write(batch.toArray());
     } catch (RuntimeException | Error e) {
       // Its keys are still there and reads go on, unless a full disk has left the drop in memory.
       if (!(e instanceof DiskFullException) || names.get(keyOf(keyspace.name())) != null) {
@@ -172,12 +171,7 @@ public final class KeyspaceRegistry {
     return key;
   }
 
-  private <T> T locked(Supplier<T> work) {
-    lock.lock();
-    try {
-      return work.get();
-    } finally {
-      lock.unlock();
-    }
+  private void write(byte[] batch) {
+    commits.write(Batch.of(batch), Preconditions.NONE);
   }
 }

@@ -4,7 +4,6 @@ import dev.varve.base.ByteWriter;
 import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
 import dev.varve.base.MergeOperand;
-import dev.varve.base.Printable;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.StoredEntry;
 import dev.varve.base.Trailer;
@@ -14,29 +13,41 @@ import dev.varve.memtable.Memtable;
 import dev.varve.sstable.BlobFormat;
 import dev.varve.sstable.StoredKeyHash;
 import dev.varve.version.Lookup;
+import dev.varve.version.ReadState;
 import dev.varve.version.ReadView;
+import dev.varve.version.VersionSet;
 import dev.varve.wal.BatchReader;
-import dev.varve.wal.BatchSummary;
 import java.util.function.Consumer;
 
-/** Puts an encoded batch into a memtable, for a live write, for recovery and for salvage alike. */
+/** Puts encoded batches into a memtable, for a live write, for recovery and for salvage alike. */
 public final class MemtableInserter {
-  /** An entry's header and index in a memtable, and its hash while that is flushed. */
-  private static final int BYTES_PER_WRITE = 72;
+  /** For a memtable that has no store under it. It makes no summaries. */
+  public static final MemtableInserter PLAIN = new MemtableInserter(key -> {});
 
-  private static final long USABLE_HEAP = Runtime.getRuntime().maxMemory() / 4 * 3;
+  /** Told the stored key of an operand that should now be {@linkplain #summarize summarized}. */
+  private final Consumer<byte[]> summarizer;
 
-  private MemtableInserter() {}
+  private MemtableInserter(Consumer<byte[]> summarizer) {
+    this.summarizer = summarizer;
+  }
 
-  /**
-   * Numbers the writes on from {@code sequence}, and returns the last number. The caller publishes
-   * it.
-   *
-   * @param needsSummary told the stored key of an operand that should now be {@linkplain #summarize
-   *     summarized}
-   */
-  public static long insert(
-      byte[] batch, long sequence, Memtable memtable, Consumer<byte[]> needsSummary) {
+  /** For the active memtable of an open store. */
+  public static MemtableInserter ofStore(VersionSet versions) {
+    return new MemtableInserter(
+        key -> {
+          try (VersionSet.Pin pin = versions.pin()) {
+            summarize(pin.state(), key);
+          }
+        });
+  }
+
+  /** For the active memtable of this state, while the store is being opened. */
+  public static MemtableInserter ofRecovery(ReadState state) {
+    return new MemtableInserter(key -> summarize(state, key));
+  }
+
+  /** Numbers the writes on from {@code sequence}, and returns the last. The caller publishes it. */
+  public long insert(byte[] batch, long sequence, Memtable memtable) {
     for (BatchReader write = new BatchReader(batch); write.next(); ) {
       sequence++;
       if (write.type() == ValueType.DELETE_RANGE) {
@@ -50,10 +61,9 @@ public final class MemtableInserter {
                 write.copyKey(), sequence, value, Bytes.getLong(batch, write.valueFrom())),
             memtable);
       } else {
-        long hash = StoredKeyHash.of(batch, write.keyFrom(), write.keyLength());
         memtable.stage(
             Trailer.of(sequence, write.type()),
-            hash,
+            StoredKeyHash.of(batch, write.keyFrom(), write.keyLength()),
             batch,
             write.keyFrom(),
             write.keyLength(),
@@ -63,7 +73,7 @@ public final class MemtableInserter {
           memtable.addStaged();
           if (memtable.operandsInARow() == MergeOperand.MAX_IN_A_ROW
               || write.valueLength() >= MergeOperand.LARGE_BYTES) {
-            needsSummary.accept(write.copyKey());
+            summarizer.accept(write.copyKey());
           }
         }
       }
@@ -77,20 +87,21 @@ public final class MemtableInserter {
    * back than its value does. Only the first time in a memtable can this read a table. The summary
    * is not logged: it adds nothing that the operands do not say.
    */
-  static void summarize(ReadView view, Memtable memtable, byte[] key) {
+  private static void summarize(ReadState state, byte[] key) {
     Lookup lookup = new Lookup();
     try {
-      lookup.contains(view, key, () -> -1);
+      // By this clock nothing has expired: the summary has the deadline, for readers to judge.
+      lookup.contains(ReadView.ofWriter(state), key, () -> -1);
     } catch (VarveException e) {
       return; // Damage is for reads and verify to report. The operands are right without it.
     }
     StoredEntry summary = lookup.summary();
     if (summary != null) {
-      insert(summary, memtable);
+      insert(summary, state.active());
     }
   }
 
-  static void insert(StoredEntry version, Memtable memtable) {
+  public static void insert(StoredEntry version, Memtable memtable) {
     byte[] key = version.key();
     ByteWriter entry = new ByteWriter(key.length + version.value().length);
     entry.put(key);
@@ -103,21 +114,5 @@ public final class MemtableInserter {
         key.length,
         key.length,
         version.value().length);
-  }
-
-  /**
-   * Refuses a batch that, once in the log, would make every recovery or merge run out of memory.
-   */
-  static void checkFitsHeap(long batchBytes, BatchSummary summary) {
-    long needed =
-        2 * batchBytes + BYTES_PER_WRITE * (summary.writes() + 4L * summary.rangeDeletions());
-    // Values of this size may also be in the caller's hands, the frozen memtable, a merge and a
-    // read.
-    needed += 4L * summary.largestValue();
-    if (needed > USABLE_HEAP) {
-      throw new IllegalArgumentException(
-          "a write of %s needs a heap limit (-Xmx) of at least %s; raise that, or write less at once"
-              .formatted(Printable.size(batchBytes), Printable.size(needed / 3 * 4)));
-    }
   }
 }

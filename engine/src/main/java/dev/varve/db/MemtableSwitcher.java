@@ -5,23 +5,17 @@ import dev.varve.base.Log;
 import dev.varve.base.PrefixExtractor;
 import dev.varve.compaction.Flusher;
 import dev.varve.memtable.Memtable;
-import dev.varve.task.Mutex;
 import dev.varve.task.StoreStatus;
 import dev.varve.version.VersionSet;
-import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
 /**
  * Freezes the active memtable, seals its log and hands both to the {@link Flusher}: when the
- * memtable is full, and when someone asks. That is done under the write lock, whose holder is the
- * one writer of the log and of the active memtable.
+ * memtable is full, and when someone asks. For the holder of the write lock, unless a method says
+ * otherwise.
  */
-final class MemtableSwitcher {
-  private static final Duration LOCK_RETRY = Duration.ofMillis(1);
-
-  private final Mutex writeLock;
+public final class MemtableSwitcher {
   private final VersionSet versions;
   private final WalManager wal;
   private final WriteController controller;
@@ -34,10 +28,9 @@ final class MemtableSwitcher {
   private final AtomicLong flushWanted = new AtomicLong();
 
   /** Writes up to this one have left it. */
-  private volatile long frozenSequence;
+  private long frozenSequence;
 
-  MemtableSwitcher(
-      Mutex writeLock,
+  public MemtableSwitcher(
       VersionSet versions,
       WalManager wal,
       WriteController controller,
@@ -45,7 +38,6 @@ final class MemtableSwitcher {
       LongSupplier memtableLimit,
       PrefixExtractor.Rules prefixes,
       StoreStatus status) {
-    this.writeLock = writeLock;
     this.versions = versions;
     this.wal = wal;
     this.controller = controller;
@@ -55,30 +47,41 @@ final class MemtableSwitcher {
     this.prefixes = prefixes;
   }
 
-  long memtableLimit() {
-    return memtableLimit.getAsLong();
-  }
-
-  Memtable newMemtable() {
-    return new Memtable(memtableLimit(), prefixes);
-  }
-
-  /** The memtable that this many bytes go into, after any wait. The caller has the write lock. */
+  /** The memtable that this many bytes go into, after any wait for flush or compaction. */
   Memtable makeRoomForWrite(long bytes) {
     controller.throttle(bytes);
     if (versions.current().active().bytes() + bytes > memtableLimit()) {
-      awaitFlushThenSwitch(FlushReason.FULL);
-    } else if (flushWanted.get() > frozenSequence && versions.current().frozen() == null) {
-      // A flush that background work has asked for is not worth making a writer wait.
-      awaitFlushThenSwitch(FlushReason.BACKGROUND);
+      freeze(FlushReason.FULL);
+    } else {
+      freezeIfWanted();
     }
     return versions.current().active();
   }
 
-  private void awaitFlushThenSwitch(FlushReason reason) {
+  /**
+   * Starts the flush of every write so far, and returns the last one's sequence number. There is
+   * one frozen memtable at most, so it may first have to wait for the flush before.
+   */
+  long freeze(FlushReason reason) {
+    status.checkWritable();
     if (versions.lastSequence() > frozenSequence) {
       controller.awaitNoFrozenMemtable();
       switchMemtable(reason);
+    }
+    return frozenSequence;
+  }
+
+  /** Any thread may call this. */
+  void wantFlush(long sequence) {
+    flushWanted.accumulateAndGet(sequence, Math::max);
+  }
+
+  /** A flush that background work has asked for is not worth making a writer wait. */
+  void freezeIfWanted() {
+    if (flushWanted.get() > frozenSequence
+        && versions.current().frozen() == null
+        && status.acceptsWork()) {
+      switchMemtable(FlushReason.BACKGROUND);
     }
   }
 
@@ -94,49 +97,18 @@ final class MemtableSwitcher {
     }
   }
 
-  /** Flushes every write so far, and waits for that. */
-  void flush() {
-    long sequence = versions.lastSequence();
-    writeLock.lock();
-    try {
-      status.checkWritable();
-      awaitFlushThenSwitch(FlushReason.REQUESTED);
-    } finally {
-      writeLock.unlock();
-    }
+  /** Any thread may call this. */
+  void awaitFlushed(long sequence) {
     status.await(() -> flusher.completedSequence() >= sequence);
   }
 
-  /** The same for the holder of the write lock, who also waits for room in level 0. */
-  void flushUnderLock() {
+  /** Leaves the memtables empty and level 0 with room for another run. */
+  public void flushAll() {
     controller.throttle(0);
-    awaitFlushThenSwitch(FlushReason.REQUESTED);
-    status.await(() -> versions.current().frozen() == null);
+    awaitFlushed(freeze(FlushReason.REQUESTED));
   }
 
-  /**
-   * Hands the writes up to {@code sequence} to the flush: now if that takes no waiting, and
-   * otherwise at the next write. For background tasks, which the lock's holder may be waiting for.
-   */
-  void requestFlush(long sequence) {
-    flushWanted.accumulateAndGet(sequence, Math::max);
-    if (writeLock.tryLock()) {
-      try {
-        if (sequence > frozenSequence
-            && status.acceptsWork()
-            && versions.current().frozen() == null) {
-          switchMemtable(FlushReason.BACKGROUND);
-        }
-      } finally {
-        writeLock.unlock();
-      }
-    }
-  }
-
-  /**
-   * Waits until a log that was sealed without a sync is no longer needed. The caller has the write
-   * lock.
-   */
+  /** Waits until a log that was sealed without a sync is no longer needed. */
   void awaitSealedLog() {
     if (wal.sealedUnsynced()) {
       controller.awaitNoFrozenMemtable();
@@ -144,49 +116,27 @@ final class MemtableSwitcher {
   }
 
   /**
-   * Flushes both memtables on the calling thread, and so commits a manifest that lists no log. It
-   * relies on nothing but memory, so it serves after a crash and after a full disk alike. No other
-   * work may be running.
+   * Flushes both memtables on the calling thread, when no background work is running. It relies on
+   * nothing but memory, so it also saves what was acknowledged before a failure. A recovery always
+   * commits a manifest, which then lists no log.
    */
-  void flushForRecovery() {
-    Log.warnOnFailure(wal::close);
-    flusher.run(FlushReason.RECOVERY);
-    versions.switchMemtable(newMemtable(), null);
-    frozenSequence = versions.lastSequence();
-    flusher.run(FlushReason.RECOVERY);
-  }
-
-  /**
-   * Flushes both memtables on the calling thread, once background work has stopped. It relies on
-   * nothing but memory, so it also saves what was acknowledged before a failure.
-   */
-  void flushForClose(Consumer<Duration> pause) {
-    lockDespiteFullHeap(pause);
-    try {
-      Log.warnOnFailure(wal::close); // The flush makes the log needless.
-
-      flusher.run(FlushReason.CLOSE);
-      if (versions.current().active().lastSequence() > 0) {
-        versions.switchMemtable(new Memtable(0), null);
-        flusher.run(FlushReason.CLOSE);
-      }
-    } finally {
-      writeLock.unlock();
+  public void flushOnThisThread(FlushReason reason) {
+    Log.warnOnFailure(wal::close); // The flush makes the log needless.
+    flusher.run(reason);
+    boolean isRecovery = reason == FlushReason.RECOVERY;
+    if (isRecovery || versions.current().active().lastSequence() > 0) {
+      versions.switchMemtable(isRecovery ? newMemtable() : new Memtable(0), null);
+      frozenSequence = versions.lastSequence();
+      flusher.run(reason);
     }
   }
 
-  /**
-   * A store that closes just after an {@link OutOfMemoryError} must not lose its last flush to
-   * another.
-   */
-  private void lockDespiteFullHeap(Consumer<Duration> pause) {
-    while (true) {
-      try {
-        writeLock.lock();
-        return;
-      } catch (OutOfMemoryError e) {
-        pause.accept(LOCK_RETRY);
-      }
-    }
+  /** Any thread may call this. */
+  long memtableLimit() {
+    return memtableLimit.getAsLong();
+  }
+
+  public Memtable newMemtable() {
+    return new Memtable(memtableLimit(), prefixes);
   }
 }

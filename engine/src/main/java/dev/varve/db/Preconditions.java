@@ -1,6 +1,7 @@
 package dev.varve.db;
 
 import java.util.List;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,17 +16,18 @@ record Preconditions(List<KeyspaceData> keyspaces, @Nullable Reads reads) {
 
   /** The conditions of a batch, or the reads of a transaction. */
   interface Reads {
-    boolean stillHold();
+    /** Keys expire by the time of the commit. */
+    boolean stillHold(LongSupplier commitTime);
 
     /** Whether an encoded batch may change what was read. */
     boolean areAffectedBy(byte[] batch);
   }
 
   /** Throws if a keyspace has been dropped. */
-  boolean hold() {
+  boolean hold(LongSupplier commitTime) {
     for (int i = 0; i < keyspaces.size(); i++) {
       keyspaces.get(i).checkNotDropped();
     }
-    return reads == null || reads.stillHold();
+    return reads == null || reads.stillHold(commitTime);
   }
 }

@@ -1,7 +1,5 @@
 package dev.varve.db;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
 import dev.varve.base.Direction;
@@ -113,7 +111,6 @@ final class ReadSet {
     return memtable.lastSequence() <= sequence
         ? null
         : changedKey(
-            KeySpan.ALL,
             memtable.cursor(Direction.FORWARD, memtable.lastSequence()),
             memtable.rangeTombstones(),
             sequence);
@@ -121,44 +118,58 @@ final class ReadSet {
 
   /** The same for a table, which this reads. */
   byte @Nullable [] changedKey(TableFile table, long sequence) {
-    if (table.properties().maxSequence() <= sequence || within(table.span()).isEmpty()) {
+    KeySpan first = firstFrom(table.span().start());
+    if (table.properties().maxSequence() <= sequence
+        || first == null
+        || !first.overlaps(table.span())) {
       return null;
     }
     Table reader = table.reader();
     return changedKey(
-        table.span(),
         reader.cursor(Direction.FORWARD, ReadPattern.scan(1), new BlockReader()),
         reader.rangeTombstones(),
         sequence);
   }
 
+  /**
+   * The spans and the entries leapfrog each other, and so do the spans and the range tombstones. So
+   * the cost follows whichever there are fewer of.
+   */
   private byte @Nullable [] changedKey(
-      KeySpan bounds, InternalCursor entry, RangeTombstones tombstones, long sequence) {
-    for (Map.Entry<byte[], byte[]> span : within(bounds).entrySet()) {
-      byte[] end = span.getValue();
-      for (boolean more = entry.seek(span.getKey());
-          more && entry.compareKey(end, end.length) < 0;
-          more = entry.next()) {
+      InternalCursor entry, RangeTombstones tombstones, long sequence) {
+    for (KeySpan span = firstFrom(Bytes.empty());
+        span != null && entry.seek(span.start());
+        span = firstFrom(entry.copyKey())) {
+      while (entry.compareKey(span.end(), span.end().length) < 0) {
         if (!Visibility.isVisible(entry.trailer(), sequence)) {
           return entry.copyKey();
+        } else if (!entry.next()) {
+          return changedKey(tombstones, sequence);
         }
       }
-      for (byte[] key = span.getKey(); Keys.compare(key, end) < 0; ) {
-        RangeTombstone found = tombstones.covering(key, key.length, Trailer.MAX_SEQUENCE);
-        if (found.sequence() > sequence) {
-          return key;
-        }
-        key = found.end();
+    }
+    return changedKey(tombstones, sequence);
+  }
+
+  private byte @Nullable [] changedKey(RangeTombstones tombstones, long sequence) {
+    for (KeySpan span = firstFrom(Bytes.empty()); span != null; ) {
+      RangeTombstone found =
+          tombstones.covering(span.start(), span.start().length, Trailer.MAX_SEQUENCE);
+      if (found.sequence() > sequence) {
+        return span.start();
       }
+      span = firstFrom(found.end());
     }
     return null;
   }
 
-  /** The spans that overlap the bounds. */
-  private NavigableMap<byte[], byte[]> within(KeySpan bounds) {
-    Map.Entry<byte[], byte[]> first = spans.floorEntry(bounds.start());
-    boolean reachesIn = first != null && Keys.compare(first.getValue(), bounds.start()) > 0;
-    return spans.subMap(
-        reachesIn ? requireNonNull(first).getKey() : bounds.start(), true, bounds.end(), false);
+  /** The first stretch that was read at or after the key, or null. */
+  private @Nullable KeySpan firstFrom(byte[] key) {
+    Map.Entry<byte[], byte[]> before = spans.floorEntry(key);
+    if (before != null && Keys.compare(before.getValue(), key) > 0) {
+      return new KeySpan(key, before.getValue());
+    }
+    Map.Entry<byte[], byte[]> after = spans.higherEntry(key);
+    return after == null ? null : new KeySpan(after.getKey(), after.getValue());
   }
 }

@@ -24,7 +24,7 @@ final class ReadTriggeredCompaction {
 
   private final VersionSet versions;
   private final CompactionScheduler compactions;
-  private final MemtableSwitcher switcher;
+  private final CommitQueue commits;
   private final long patience;
   private final BackgroundJob job;
 
@@ -35,13 +35,13 @@ final class ReadTriggeredCompaction {
   ReadTriggeredCompaction(
       VersionSet versions,
       CompactionScheduler compactions,
-      MemtableSwitcher switcher,
+      CommitQueue commits,
       TargetSizes sizes,
       Scheduler scheduler,
       StoreStatus status) {
     this.versions = versions;
     this.compactions = compactions;
-    this.switcher = switcher;
+    this.commits = commits;
     this.patience = sizes.memtableBytes() / 32;
     this.job = new BackgroundJob(scheduler, Scheduler.Lane.FLUSH, status, this::advance);
   }
@@ -76,7 +76,7 @@ final class ReadTriggeredCompaction {
       compactions.add(running);
     }
     if (running != null) {
-      switcher.requestFlush(running.sequence());
+      commits.requestFlush(running.sequence());
     }
   }
 }

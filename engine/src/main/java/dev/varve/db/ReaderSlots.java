@@ -71,7 +71,7 @@ final class ReaderSlots {
   }
 
   /** What one lookup has to itself. */
-  final class Slot {
+  final class Slot implements AutoCloseable {
     final Lookup lookup = new Lookup();
     private final int[] taken = new int[2 * FLAG];
     private volatile @Nullable ReadState pinned;
@@ -94,7 +94,9 @@ final class ReaderSlots {
       return state;
     }
 
-    void giveBack() {
+    /** Gives the slot back. */
+    @Override
+    public void close() {
       lookup.finish();
       INT.setVolatile(taken, FLAG, 0);
       unpinIfStale();

@@ -1,23 +1,24 @@
 package dev.varve.db;
 
+import dev.varve.api.FlushReason;
 import dev.varve.base.FormatStamp;
 import dev.varve.base.Log;
 import dev.varve.disk.Disk;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
+import dev.varve.error.DiskFullException;
 import dev.varve.error.StoreLockedException;
 import dev.varve.manifest.Manifest;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.manifest.VersionEdit;
 import dev.varve.memtable.Memtable;
 import dev.varve.task.Scheduler;
+import dev.varve.task.StoreStatus;
 import dev.varve.version.ReadState;
-import dev.varve.version.ReadView;
 import dev.varve.version.TableCache;
 import dev.varve.version.TableFile;
 import dev.varve.version.Version;
 import dev.varve.wal.LogReader;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -26,7 +27,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -52,7 +52,7 @@ record Recovery(
     long nextFileNumber,
     long droppedLogBytes,
     long logBytes,
-    List<Path> leftovers) {
+    Leftovers leftovers) {
   private static final Duration LOCK_RETRY = Duration.ofMillis(20);
 
   /**
@@ -134,28 +134,33 @@ record Recovery(
         nextFileNumber,
         dropped,
         logBytes,
-        leftovers.stream().map(directory::file).toList());
+        new Leftovers(directory, leftovers));
   }
 
   /**
-   * Before the fresh manifest is committed, only those may go that no earlier one has {@code
-   * listed}.
+   * Makes what was found durable, and only then deletes what that has replaced. If there is no room
+   * for the flush, the store opens as one whose disk has just filled.
    */
-  void deleteLeftovers(StoreDirectory directory, Set<String> listed, boolean committed) {
-    if (!committed && !leftovers.isEmpty()) {
-      listed.addAll(Manifest.everListed(directory));
+  void commit(CommitQueue commits, StoreDirectory directory, StoreStatus status) {
+    try {
+      commits.runExclusively(
+          switcher -> {
+            switcher.flushOnThisThread(FlushReason.RECOVERY);
+            leftovers.deleteAll();
+          });
+    } catch (DiskFullException e) {
+      if (!directory.holdsStore()) {
+        throw e;
+      }
+      status.fail(e);
     }
-    leftovers.stream()
-        .filter(file -> committed || !listed.contains(String.valueOf(file.getFileName())))
-        .forEach(directory::discard);
   }
 
   /** Returns how many bytes were left out. */
   private static long replayLogs(
       StoreDirectory directory, List<VersionEdit.LogEntry> logs, ReadState state) {
     Memtable memtable = state.active();
-    Consumer<byte[]> summarize =
-        key -> MemtableInserter.summarize(ReadView.ofWriter(state), memtable, key);
+    MemtableInserter inserter = MemtableInserter.ofRecovery(state);
     long dropped = 0;
     for (VersionEdit.LogEntry log : logs) {
       try (ReadableFile file = directory.openListed(directory.log(log.number()), false)) {
@@ -167,9 +172,7 @@ record Recovery(
                 log.syncedBytes(),
                 batch -> {
                   if (follows) {
-                    memtable.publish(
-                        MemtableInserter.insert(
-                            batch, memtable.lastSequence(), memtable, summarize));
+                    memtable.publish(inserter.insert(batch, memtable.lastSequence(), memtable));
                   }
                 });
         dropped +=

@@ -16,6 +16,7 @@ import dev.varve.version.Version;
 record StatsCollector(
     OpenReads reads,
     CommitQueue commits,
+    Transactions transactions,
     WalManager wal,
     StoreStatus status,
     WriteController controller,
@@ -54,7 +55,7 @@ record StatsCollector(
         wal.bytesLogged(),
         wal.syncs(),
         wal.syncTime(),
-        commits.conflicts.sum(),
+        transactions.conflicts(),
         flushes.count(),
         flushes.bytes(),
         compactions.stats().count(),

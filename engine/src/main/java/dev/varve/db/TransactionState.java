@@ -3,6 +3,7 @@ package dev.varve.db;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.base.Deadlines;
+import dev.varve.base.KeySpan;
 import dev.varve.base.Limits;
 import dev.varve.base.MergeOperand;
 import dev.varve.base.Printable;
@@ -10,17 +11,20 @@ import dev.varve.base.StoredKey;
 import dev.varve.base.Trailer;
 import dev.varve.error.ConflictException;
 import dev.varve.memtable.Memtable;
+import dev.varve.task.Retry;
 import dev.varve.version.Lookup;
 import dev.varve.version.ReadState;
 import dev.varve.version.ReadView;
 import dev.varve.version.TableFile;
-import dev.varve.version.Version;
+import dev.varve.version.VersionSet;
+import dev.varve.wal.Batch;
 import dev.varve.wal.BatchWriter;
-import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -33,23 +37,31 @@ import org.jspecify.annotations.Nullable;
  * <p>The writes are kept twice: as the batch, and in a memtable of its own that its reads look into
  * first. For one thread at a time.
  */
-final class TransactionState implements ReadViewSource {
+final class TransactionState implements ReadViewSource, Committer {
   static final long MAX_BYTES = Math.min(Limits.BATCH_BYTES, Runtime.getRuntime().maxMemory() / 8);
 
   /** This sizes only the chunks and the filter of the memtable. Most transactions are small. */
   private static final int MEMTABLE_BYTES = 32 << 10;
 
   private final OpenReads reads;
-  private final CommitQueue commits;
+  private final Committer store;
+  private final LongAdder conflicts;
   private final DbSnapshot.Pinned snapshot;
   private final ReadSet readSet = new ReadSet(this::checkRoomFor);
   private final Set<KeyspaceData> keyspaces = new LinkedHashSet<>();
   private BatchWriter writes = new BatchWriter();
+
+  /**
+   * The lifetimes of its writes. For its own reads they start with it, and later with its commit.
+   */
+  private final Set<Long> lifetimes = new HashSet<>();
+
   private ReadView.@Nullable Uncommitted uncommitted;
 
-  TransactionState(OpenReads reads, CommitQueue commits) {
+  TransactionState(OpenReads reads, Committer store, LongAdder conflicts) {
     this.reads = reads;
-    this.commits = commits;
+    this.store = store;
+    this.conflicts = conflicts;
     this.snapshot = new DbSnapshot.Pinned(reads, true);
   }
 
@@ -91,19 +103,47 @@ final class TransactionState implements ReadViewSource {
     }
   }
 
-  void write(byte[] batch, KeyspaceData keyspace) {
-    checkRoomFor(2L * batch.length);
-    commits.checkWritable();
-    use(keyspace);
+  /** The check is a read like any other, so the commit makes sure that it still holds. */
+  @Override
+  public boolean write(Batch batch, Preconditions preconditions) {
+    boolean holds = preconditions.hold(() -> snapshot.millis);
+    if (holds && (batch.writes() > 0 || preconditions.reads() == null)) {
+      checkRoomFor(2L * batch.length());
+      checkWritable();
+      keyspaces.addAll(preconditions.keyspaces());
+      keep(batch);
+    }
+    return holds;
+  }
 
+  @Override
+  public void checkWritable() {
+    store.checkWritable();
+  }
+
+  @Override
+  public long pendingLifetimeOf(KeyspaceReader.Found found) {
+    long lifetime = found.deadline() - snapshot.millis;
+    return found.sequence() >= Trailer.FIRST_UNCOMMITTED && lifetimes.contains(lifetime)
+        ? lifetime
+        : 0;
+  }
+
+  @Override
+  public Retry retrying(KeySpan span) {
+    return Retry.NONE;
+  }
+
+  private void keep(Batch batch) {
     try {
-      writes.addAll(batch);
-      BatchWriter.stampOperands(batch, snapshot.millis); // For its own reads.
-
+      writes.addAll(batch.bytes());
+      if (batch.needsTime()) {
+        Batch.stamp(batch.bytes(), snapshot.millis, lifetimes::add);
+      }
       Memtable memtable =
           uncommitted == null ? new Memtable(MEMTABLE_BYTES) : uncommitted.memtable();
       long last = uncommitted == null ? Trailer.FIRST_UNCOMMITTED : uncommitted.sequence();
-      memtable.publish(MemtableInserter.insert(batch, last, memtable, key -> {}));
+      memtable.publish(MemtableInserter.PLAIN.insert(batch.bytes(), last, memtable));
       uncommitted =
           new ReadView.Uncommitted(memtable, memtable.lastSequence(), memtable.rangeTombstones());
     } catch (OutOfMemoryError e) {
@@ -137,15 +177,14 @@ final class TransactionState implements ReadViewSource {
       if (writes.bytes() > 0) {
         byte[] batch = writes.toArray();
         if (asOfStart) {
-          BatchWriter.stampOperands(batch, snapshot.millis);
+          Batch.stamp(batch, snapshot.millis);
         }
         Validation validation = new Validation(!asOfStart);
-        Preconditions preconditions = new Preconditions(List.copyOf(keyspaces), validation);
-        do {
-          validation.checkTables();
-        } while (validation.changedKey == null && !commits.write(batch, preconditions));
+        if (validation.holdsInTables()) {
+          store.write(Batch.of(batch), new Preconditions(List.copyOf(keyspaces), validation));
+        }
         if (validation.changedKey != null) {
-          commits.conflicts.increment();
+          conflicts.increment();
           throw conflictOn(validation.changedKey);
         }
       }
@@ -168,58 +207,45 @@ final class TransactionState implements ReadViewSource {
   }
 
   /**
-   * Looks for a newer version than the snapshot's in two steps, so that no disk is read under the
-   * write lock: the tables first, and the memtables under the lock. The open snapshot keeps
-   * compaction from erasing the sequence numbers that this relies on.
+   * Looks for a newer version than the snapshot's in two steps: the tables first, and then, under
+   * the write lock, the memtables and whatever has been flushed since. So the lock's holder seldom
+   * reads the disk, and there is never a third step. The open snapshot keeps compaction from
+   * erasing the sequence numbers that this relies on.
    */
   private final class Validation implements Preconditions.Reads {
     private final boolean expiryConflicts;
 
-    /** The state whose tables have been checked. Its memtables stay readable after their flush. */
-    private ReadState checked = reads.versions.current();
-
+    /** Writes up to this number have been checked. */
     private long checkedSequence = snapshot.sequence;
+
     byte @Nullable [] changedKey;
 
     Validation(boolean expiryConflicts) {
       this.expiryConflicts = expiryConflicts;
     }
 
-    void checkTables() {
-      checked = reads.versions.acquire();
-      Version version = checked.version();
-      try {
-        if (version.flushedSequence() > checkedSequence) {
-          for (TableFile table : version.tables()) {
+    boolean holdsInTables() {
+      if (reads.versions.current().version().flushedSequence() > checkedSequence) {
+        try (VersionSet.Pin pin = reads.versions.pin()) {
+          for (TableFile table : pin.version().tables()) {
             changedKey =
                 changedKey != null ? changedKey : readSet.changedKey(table, checkedSequence);
           }
-          checkedSequence = version.flushedSequence();
+          checkedSequence = pin.version().flushedSequence();
         }
-      } finally {
-        reads.versions.release(version);
-      }
-    }
-
-    /** False with no changed key means that there are new tables to check first. */
-    @Override
-    public boolean stillHold() {
-      ReadState now = reads.versions.current();
-      List<Memtable> memtables = new ArrayList<>(checked.memtables());
-      long covered = checkedSequence;
-      for (Memtable memtable : memtables) {
-        covered = Math.max(covered, memtable.lastSequence());
-      }
-      if (now.version().flushedSequence() > covered) {
-        return false;
-      }
-      now.memtables().stream().filter(each -> !memtables.contains(each)).forEach(memtables::add);
-      changedKey = expiryConflicts ? readSet.expiredKey(reads.clock) : null;
-      for (Memtable memtable : memtables) {
-        changedKey =
-            changedKey != null ? changedKey : readSet.changedKey(memtable, snapshot.sequence);
       }
       return changedKey == null;
+    }
+
+    @Override
+    public boolean stillHold(LongSupplier commitTime) {
+      changedKey = expiryConflicts ? readSet.expiredKey(commitTime) : null;
+      // The memtables come first, so that one which is flushed meanwhile is not missed.
+      for (Memtable memtable : reads.versions.current().memtables()) {
+        changedKey =
+            changedKey != null ? changedKey : readSet.changedKey(memtable, checkedSequence);
+      }
+      return changedKey == null && holdsInTables();
     }
 
     @Override

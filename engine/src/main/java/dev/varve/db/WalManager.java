@@ -8,7 +8,7 @@ import dev.varve.error.VarveException;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.manifest.VersionEdit;
 import dev.varve.version.VersionSet;
-import dev.varve.wal.BatchSummary;
+import dev.varve.wal.Batch;
 import dev.varve.wal.LogWriter;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -56,7 +56,7 @@ final class WalManager implements AutoCloseable {
   }
 
   /** Adds a batch whose writes are numbered on from {@code sequence}. */
-  void append(byte[] batch, BatchSummary summary, long sequence) {
+  void append(Batch batch, long sequence) {
     if (durability == Durability.UNLOGGED) {
       return;
     }
@@ -78,11 +78,11 @@ final class WalManager implements AutoCloseable {
       }
       versions.addLog(number);
     }
-    if (BlobBatchEncoder.isFor(batch, summary, settings)) {
+    if (BlobBatchEncoder.isFor(batch, settings)) {
       blobs = blobs != null ? blobs : new BlobBatchEncoder(log, settings);
-      blobs.append(batch, sequence);
+      blobs.append(batch.bytes(), sequence);
     } else {
-      log.append(batch);
+      log.append(batch.bytes());
     }
   }
 

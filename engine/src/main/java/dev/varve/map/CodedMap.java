@@ -3,8 +3,8 @@ package dev.varve.map;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.Codec;
-import dev.varve.api.Scan;
-import dev.varve.api.StoreAccess;
+import dev.varve.api.Cursor;
+import dev.varve.task.Retry;
 import java.util.AbstractMap;
 import java.util.Arrays;
 import java.util.NavigableSet;
@@ -18,12 +18,12 @@ import org.jspecify.annotations.Nullable;
  * The methods of a map view that concern one key, or all of them. {@link MapView} adds the order.
  */
 abstract class CodedMap<K, V> extends AbstractMap<K, V> implements ConcurrentNavigableMap<K, V> {
-  final StoreAccess store;
+  final MapSource store;
   final Codec<K> keys;
   final Codec<V> values;
   final Window window;
 
-  CodedMap(StoreAccess store, Codec<K> keys, Codec<V> values, Window window) {
+  CodedMap(MapSource store, Codec<K> keys, Codec<V> values, Window window) {
     this.store = store;
     this.keys = keys;
     this.values = values;
@@ -50,11 +50,13 @@ abstract class CodedMap<K, V> extends AbstractMap<K, V> implements ConcurrentNav
   /** Writes {@code value} if the old one passes the test, and returns the old one either way. */
   private @Nullable V exchange(
       byte[] key, byte @Nullable [] value, Predicate<byte @Nullable []> test) {
-    while (true) {
-      byte[] old = store.get(key);
-      V decoded = decode(old == null ? null : old.clone());
-      if (!test.test(old) || store.compareAndSet(key, old, value)) {
-        return decoded;
+    try (Retry retry = store.retrying(key)) {
+      for (; ; retry.afterConflict()) {
+        byte[] old = store.get(key);
+        V decoded = decode(old == null ? null : old.clone());
+        if (!test.test(old) || store.compareAndSet(key, old, value)) {
+          return decoded;
+        }
       }
     }
   }
@@ -68,7 +70,7 @@ abstract class CodedMap<K, V> extends AbstractMap<K, V> implements ConcurrentNav
   @Override
   public boolean containsKey(Object key) {
     byte[] encoded = encode(keys, key);
-    return window.contains(encoded) && store.get(encoded) != null;
+    return window.contains(encoded) && store.contains(encoded);
   }
 
   @Override
@@ -108,14 +110,17 @@ abstract class CodedMap<K, V> extends AbstractMap<K, V> implements ConcurrentNav
    */
   private boolean swapIfEqual(byte[] key, Object expected, byte @Nullable [] value) {
     byte[] encoded = encode(values, expected);
-    for (byte[] old = store.get(key); old != null; old = store.get(key)) {
-      if (!Arrays.equals(old, encoded) && !expected.equals(values.decode(old.clone()))) {
-        return false;
-      } else if (store.compareAndSet(key, old, value)) {
-        return true;
+    try (Retry retry = store.retrying(key)) {
+      for (; ; retry.afterConflict()) {
+        byte[] old = store.get(key);
+        if (old == null
+            || (!Arrays.equals(old, encoded) && !expected.equals(values.decode(old.clone())))) {
+          return false;
+        } else if (store.compareAndSet(key, old, value)) {
+          return true;
+        }
       }
     }
-    return false;
   }
 
   @Override
@@ -166,13 +171,17 @@ abstract class CodedMap<K, V> extends AbstractMap<K, V> implements ConcurrentNav
 
   @Override
   public boolean isEmpty() {
-    return !new PagedEntries(store, window).hasNext();
+    return !new PagedEntries(store, window, false).hasNext();
   }
 
   @Override
   public int size() {
-    try (Scan scan = store.scan(window.range())) {
-      return (int) Math.min(Integer.MAX_VALUE, scan.stream().count());
+    int count = 0;
+    try (Cursor keysOnly = store.cursor(window.range())) {
+      for (keysOnly.seekFirst(); keysOnly.isValid() && count < Integer.MAX_VALUE; keysOnly.next()) {
+        count++;
+      }
     }
+    return count;
   }
 }

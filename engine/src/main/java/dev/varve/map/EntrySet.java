@@ -19,7 +19,7 @@ final class EntrySet<K, V> extends AbstractSet<Map.Entry<K, V>> {
 
   @Override
   public Iterator<Map.Entry<K, V>> iterator() {
-    return new PagedEntries(map.store, map.window)
+    return new PagedEntries(map.store, map.window, true)
         .mapped(
             entry ->
                 new Live<>(map, map.keys.decode(entry.key()), map.values.decode(entry.value())));

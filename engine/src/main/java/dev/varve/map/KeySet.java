@@ -18,7 +18,8 @@ final class KeySet<K> extends AbstractSet<K> implements NavigableSet<K> {
 
   @Override
   public Iterator<K> iterator() {
-    return new PagedEntries(map.store, map.window).mapped(entry -> map.keys.decode(entry.key()));
+    return new PagedEntries(map.store, map.window, false)
+        .mapped(entry -> map.keys.decode(entry.key()));
   }
 
   @Override
@@ -43,7 +44,8 @@ final class KeySet<K> extends AbstractSet<K> implements NavigableSet<K> {
 
   @Override
   public boolean remove(Object key) {
-    return map.remove(key) != null;
+    byte[] encoded = CodedMap.encode(map.keys, key);
+    return map.window.contains(encoded) && map.store.deleteIfPresent(encoded);
   }
 
   @Override
@@ -98,12 +100,12 @@ final class KeySet<K> extends AbstractSet<K> implements NavigableSet<K> {
 
   @Override
   public @Nullable K pollFirst() {
-    return MapView.keyOf(map.pollFirstEntry());
+    return map.pollFirstKey(map.window);
   }
 
   @Override
   public @Nullable K pollLast() {
-    return MapView.keyOf(map.pollLastEntry());
+    return map.pollFirstKey(map.window.reversed());
   }
 
   @Override

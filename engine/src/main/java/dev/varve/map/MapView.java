@@ -3,8 +3,8 @@ package dev.varve.map;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.Codec;
-import dev.varve.api.StoreAccess;
 import dev.varve.base.Keys;
+import dev.varve.task.Retry;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Map;
@@ -16,12 +16,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A window of a keyspace as a sorted map. It has no state of its own. */
 public final class MapView<K, V> extends CodedMap<K, V> {
-  private MapView(StoreAccess store, Codec<K> keys, Codec<V> values, Window window) {
+  private MapView(MapSource store, Codec<K> keys, Codec<V> values, Window window) {
     super(store, keys, values, window);
   }
 
   public static <K, V> ConcurrentNavigableMap<K, V> of(
-      StoreAccess store, Codec<K> keys, Codec<V> values) {
+      MapSource store, Codec<K> keys, Codec<V> values) {
     return new MapView<>(
         store, requireNonNull(keys, "keys"), requireNonNull(values, "values"), Window.ALL);
   }
@@ -88,31 +88,49 @@ public final class MapView<K, V> extends CodedMap<K, V> {
   }
 
   private Map.@Nullable Entry<K, V> firstOf(Window part, boolean remove) {
-    while (true) {
-      PagedEntries entries = new PagedEntries(store, part);
-      if (!entries.hasNext()) {
-        return null;
-      }
-      var first = entries.next();
-      // Decoding comes first, so that an entry that cannot be decoded is not lost.
-      var decoded =
-          new SimpleImmutableEntry<>(
-              keys.decode(first.key().clone()), values.decode(first.value().clone()));
-      if (!remove || store.compareAndSet(first.key(), first.value(), null)) {
-        return decoded;
+    try (Retry retry = remove ? store.retrying(part.range()) : Retry.NONE) {
+      for (; ; retry.afterConflict()) {
+        PagedEntries entries = new PagedEntries(store, part, true);
+        if (!entries.hasNext()) {
+          return null;
+        }
+        var first = entries.next();
+        // Decoding comes first, so that an entry that cannot be decoded is not lost.
+        var decoded =
+            new SimpleImmutableEntry<>(
+                keys.decode(first.key().clone()), values.decode(first.value().clone()));
+        if (!remove || store.compareAndSet(first.key(), first.value(), null)) {
+          return decoded;
+        }
       }
     }
   }
 
-  static <K> @Nullable K keyOf(Map.@Nullable Entry<K, ?> entry) {
-    return entry == null ? null : entry.getKey();
+  private @Nullable K firstKeyOf(Window part) {
+    PagedEntries entries = new PagedEntries(store, part, false);
+    return entries.hasNext() ? keys.decode(entries.next().key()) : null;
   }
 
-  private K existingKey(Map.@Nullable Entry<K, V> entry) {
-    if (entry == null) {
+  @Nullable K pollFirstKey(Window part) {
+    try (Retry retry = store.retrying(part.range())) {
+      for (PagedEntries entries;
+          (entries = new PagedEntries(store, part, false)).hasNext();
+          retry.afterConflict()) {
+        byte[] first = entries.next().key();
+        K decoded = keys.decode(first.clone());
+        if (store.deleteIfPresent(first)) {
+          return decoded;
+        }
+      }
+      return null;
+    }
+  }
+
+  private K existingKey(@Nullable K key) {
+    if (key == null) {
       throw new NoSuchElementException("the map is empty");
     }
-    return entry.getKey();
+    return key;
   }
 
   @Override
@@ -157,32 +175,32 @@ public final class MapView<K, V> extends CodedMap<K, V> {
 
   @Override
   public K firstKey() {
-    return existingKey(firstEntry());
+    return existingKey(firstKeyOf(window));
   }
 
   @Override
   public K lastKey() {
-    return existingKey(lastEntry());
+    return existingKey(firstKeyOf(window.reversed()));
   }
 
   @Override
   public @Nullable K ceilingKey(K key) {
-    return keyOf(ceilingEntry(key));
+    return firstKeyOf(window.from(bound(key, true)));
   }
 
   @Override
   public @Nullable K higherKey(K key) {
-    return keyOf(higherEntry(key));
+    return firstKeyOf(window.from(bound(key, false)));
   }
 
   @Override
   public @Nullable K floorKey(K key) {
-    return keyOf(floorEntry(key));
+    return firstKeyOf(window.reversed().from(bound(key, true)));
   }
 
   @Override
   public @Nullable K lowerKey(K key) {
-    return keyOf(lowerEntry(key));
+    return firstKeyOf(window.reversed().from(bound(key, false)));
   }
 
   @Override

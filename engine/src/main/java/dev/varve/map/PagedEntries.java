@@ -1,8 +1,9 @@
 package dev.varve.map;
 
+import dev.varve.api.Cursor;
 import dev.varve.api.Entry;
-import dev.varve.api.Scan;
 import dev.varve.api.StoreAccess;
+import dev.varve.base.Bytes;
 import java.util.ArrayDeque;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
@@ -10,18 +11,21 @@ import java.util.Queue;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Walks a window a page at a time, each with a scan of its own, so that it holds no files. */
+/** Walks a window a page at a time, each with a cursor of its own, so that it holds no files. */
 final class PagedEntries implements Iterator<Entry> {
   private static final int MAX_PAGE_ENTRIES = 1024;
   private static final int MAX_PAGE_BYTES = 1 << 20;
 
   private final StoreAccess store;
+  private final boolean withValues;
   private final Queue<Entry> page = new ArrayDeque<>();
   private @Nullable Window rest;
   private int pageEntries = 1;
   private byte @Nullable [] removable;
 
-  PagedEntries(StoreAccess store, Window window) {
+  /** Unless it is {@code withValues}, it reads none, and its entries have empty ones. */
+  PagedEntries(StoreAccess store, Window window, boolean withValues) {
+    this.withValues = withValues;
     this.store = store;
     this.rest = window;
   }
@@ -38,8 +42,11 @@ final class PagedEntries implements Iterator<Entry> {
   /** Returns what is left of the window, or null. */
   private @Nullable Window fill(Window window) {
     long bytes = 0;
-    try (Scan scan = window.scan(store)) {
-      for (Entry entry : scan) {
+    try (Cursor cursor = store.cursor(window.range())) {
+      for (boolean more = window.descending() ? cursor.seekLast() : cursor.seekFirst();
+          more;
+          more = window.descending() ? cursor.previous() : cursor.next()) {
+        Entry entry = new Entry(cursor.key(), withValues ? cursor.value() : Bytes.empty());
         page.add(entry);
         bytes += entry.key().length + (long) entry.value().length;
         if (page.size() >= pageEntries || bytes >= MAX_PAGE_BYTES) {

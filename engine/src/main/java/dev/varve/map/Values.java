@@ -18,7 +18,7 @@ final class Values<V> extends AbstractCollection<V> {
 
   @Override
   public Iterator<V> iterator() {
-    return new PagedEntries(map.store, map.window)
+    return new PagedEntries(map.store, map.window, true)
         .mapped(entry -> map.values.decode(entry.value()));
   }
 

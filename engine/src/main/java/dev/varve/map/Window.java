@@ -3,8 +3,6 @@ package dev.varve.map;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.KeyRange;
-import dev.varve.api.Scan;
-import dev.varve.api.StoreReader;
 import dev.varve.base.Bytes;
 import dev.varve.base.Keys;
 import org.jspecify.annotations.Nullable;
@@ -70,9 +68,5 @@ record Window(@Nullable Bound low, @Nullable Bound high, boolean descending) {
 
   Window reversed() {
     return new Window(low, high, !descending);
-  }
-
-  Scan scan(StoreReader store) {
-    return descending ? store.scanReverse(range()) : store.scan(range());
   }
 }

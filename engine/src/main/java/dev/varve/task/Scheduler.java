@@ -51,7 +51,7 @@ public interface Scheduler extends AutoCloseable {
     purgeTimeMillis();
   }
 
-  /** Runs the task later. If this throws, as when the heap is full, the task never runs. */
+  /** Runs the task later. If this throws, as when the heap is full, it may never run. */
   void execute(Lane lane, Runnable task);
 
   /** The same after a delay, in the flush lane. */
@@ -68,10 +68,7 @@ public interface Scheduler extends AutoCloseable {
     return true;
   }
 
-  /**
-   * Makes waiting threads look at their conditions again. It never throws, even if the heap is
-   * full.
-   */
+  /** Makes waiting threads look at their conditions again. It never throws. */
   void signal();
 
   /** Holds up the calling thread. */

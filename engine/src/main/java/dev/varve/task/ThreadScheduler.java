@@ -1,10 +1,12 @@
 package dev.varve.task;
 
-import static java.util.Objects.requireNonNull;
-
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.Map;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
@@ -15,73 +17,88 @@ import org.jspecify.annotations.Nullable;
  * compaction, and neither behind a listener.
  */
 public final class ThreadScheduler implements Scheduler {
-  private static final int MAX_COMPACTION_THREADS = 8;
+  private static final int PROCESSORS = Runtime.getRuntime().availableProcessors();
+  private static final int USUAL_THREADS = Math.max(2, Math.min(8, PROCESSORS / 2));
 
-  /**
-   * A listener may be waiting for a lock that the closing thread holds, so closing waits only so
-   * long.
-   */
-  private static final Duration LISTENER_GRACE = Duration.ofSeconds(1);
+  /** A listener may want a lock that the closing thread holds, so closing waits only so long. */
+  private static final Duration GRACE = Duration.ofSeconds(1);
 
-  private final Map<Lane, ThreadPool> pools;
+  private static final Duration FOR_EVER = Duration.ofDays(100 * 365);
+
+  // The threads of all the stores that use the default memory budget, while one of those is open.
+  private static @Nullable ThreadScheduler common;
+  private static int commonUsers;
+
+  private final Pool flushes;
+  private final Pool compactions;
+  private final Pool listeners;
+  private final Runnable onClose;
   private final WallClock clock =
       new WallClock(System::currentTimeMillis, () -> System.nanoTime() / 1_000_000);
 
   /** A user's clock, which takes the place of the system's. */
   private final @Nullable InstantSource userClock;
 
-  /** Set if the threads are another scheduler's. */
-  private final @Nullable Runnable giveBack;
-
   private final Object monitor = new Object();
   private final AtomicLong signals = new AtomicLong();
 
-  /**
-   * For one store: a thread to flush, and from two to eight to compact, by the size of the machine.
-   */
+  /** For one store: a thread to flush, and a few to compact, by the size of the machine. */
   public ThreadScheduler() {
-    this(1, Math.max(2, Math.min(MAX_COMPACTION_THREADS, processors() / 2)));
+    this(1, USUAL_THREADS);
   }
 
   public ThreadScheduler(int flushThreads, int compactionThreads) {
-    this(
-        Map.of(
-            Lane.FLUSH,
-            new ThreadPool(flushThreads),
-            Lane.COMPACTION,
-            new ThreadPool(compactionThreads),
-            Lane.LISTENER,
-            new ThreadPool(1)),
-        null,
-        null);
+    this.flushes = new Pool(flushThreads);
+    this.compactions = new Pool(compactionThreads);
+    this.listeners = new Pool(1);
+    this.onClose = () -> List.of(flushes, compactions, listeners).forEach(Pool::stop);
+    this.userClock = null;
   }
 
   private ThreadScheduler(
-      Map<Lane, ThreadPool> pools, @Nullable Runnable giveBack, @Nullable InstantSource userClock) {
+      ThreadScheduler lender, Pool listeners, Runnable onClose, @Nullable InstantSource userClock) {
+    this.flushes = lender.flushes;
+    this.compactions = lender.compactions;
+    this.listeners = listeners;
+    this.onClose = onClose;
     this.userClock = userClock;
-    this.pools = pools;
-    this.giveBack = giveBack;
   }
 
   /**
-   * The same threads for one of several stores. Closing it leaves them running, and runs {@code
-   * onClose}.
+   * For a store on the default memory budget. Each running flush and merge takes heap, so stores
+   * that share a budget must share their threads too. Only the listener has one of its own.
    */
-  public ThreadScheduler lend(Runnable onClose) {
-    return new ThreadScheduler(pools, onClose, null);
+  public static synchronized ThreadScheduler common() {
+    ThreadScheduler lender =
+        common != null ? common : new ThreadScheduler(USUAL_THREADS, USUAL_THREADS);
+    Pool listener = new Pool(1);
+    Runnable onClose =
+        () -> {
+          if (leaveCommon()) {
+            lender.close();
+          }
+          listener.stop();
+        };
+    ThreadScheduler lent = new ThreadScheduler(lender, listener, onClose, null);
+    common = lender;
+    commonUsers++;
+    return lent;
+  }
+
+  /** Returns whether this was their last user. */
+  private static synchronized boolean leaveCommon() {
+    common = --commonUsers == 0 ? null : common;
+    return common == null;
+  }
+
+  /** The same threads for one of several stores. Closing it only runs {@code giveBack}. */
+  public ThreadScheduler lend(Runnable giveBack) {
+    return new ThreadScheduler(this, listeners, giveBack, null);
   }
 
   /** A scheduler to use in place of this one, with another clock. */
   public ThreadScheduler withClock(InstantSource source) {
-    return new ThreadScheduler(pools, giveBack, source);
-  }
-
-  private static int processors() {
-    return Runtime.getRuntime().availableProcessors();
-  }
-
-  private ThreadPool pool(Lane lane) {
-    return requireNonNull(pools.get(lane));
+    return new ThreadScheduler(this, listeners, onClose, source);
   }
 
   @Override
@@ -101,58 +118,58 @@ public final class ThreadScheduler implements Scheduler {
 
   @Override
   public int maxCompactionThreads() {
-    return pool(Lane.COMPACTION).maxThreads();
+    return compactions.executor.getCorePoolSize();
   }
 
   @Override
   public int compactionThreadsBesideWriters() {
-    return Math.max(1, Math.min(maxCompactionThreads(), processors() - 1));
+    return Math.max(1, Math.min(maxCompactionThreads(), PROCESSORS - 1));
   }
 
   @Override
   public void execute(Lane lane, Runnable task) {
-    pool(lane).execute(0, task);
+    Pool pool =
+        switch (lane) {
+          case FLUSH -> flushes;
+          case COMPACTION -> compactions;
+          case LISTENER -> listeners;
+        };
+    pool.executor.execute(task);
   }
 
   @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // Tasks report their own failures.
   public void executeAfter(Duration delay, Runnable task) {
-    pool(Lane.FLUSH).execute(delay.toNanos(), task);
+    flushes.executor.schedule(task, delay.toNanos(), TimeUnit.NANOSECONDS);
+  }
+
+  @Override
+  public void awaitUntil(BooleanSupplier condition) {
+    awaitUntil(condition, FOR_EVER);
   }
 
   /** The condition runs under no lock, so it may take any. */
   @Override
-  public void awaitUntil(BooleanSupplier condition) {
-    for (long seen = signals.get(); !condition.getAsBoolean(); seen = signals.get()) {
-      long last = seen;
-      uninterruptibly(
-          () -> {
-            synchronized (monitor) {
-              while (signals.get() == last) {
-                monitor.wait();
-              }
-            }
-          });
-    }
-  }
-
-  @Override
   public boolean awaitUntil(BooleanSupplier condition, Duration limit) {
     long end = System.nanoTime() + limit.toNanos();
     for (long seen = signals.get(); !condition.getAsBoolean(); seen = signals.get()) {
-      if (System.nanoTime() - end >= 0) {
+      long left = end - System.nanoTime();
+      if (left <= 0) {
         return false;
       }
       long last = seen;
-      uninterruptibly(
-          () -> {
-            synchronized (monitor) {
-              while (signals.get() == last && System.nanoTime() - end < 0) {
-                TimeUnit.NANOSECONDS.timedWait(monitor, end - System.nanoTime());
-              }
-            }
-          });
+      uninterruptibly(Duration.ofNanos(left), nanos -> awaitSignalAfter(last, nanos));
     }
     return true;
+  }
+
+  @SuppressWarnings("WaitNotInLoop") // The caller loops.
+  private void awaitSignalAfter(long last, long nanos) throws InterruptedException {
+    synchronized (monitor) {
+      if (signals.get() == last) {
+        TimeUnit.NANOSECONDS.timedWait(monitor, nanos);
+      }
+    }
   }
 
   @Override
@@ -165,38 +182,25 @@ public final class ThreadScheduler implements Scheduler {
 
   @Override
   public void pause(Duration time) {
-    long end = System.nanoTime() + time.toNanos();
-    uninterruptibly(() -> TimeUnit.NANOSECONDS.sleep(end - System.nanoTime()));
+    uninterruptibly(time, TimeUnit.NANOSECONDS::sleep);
   }
 
   @Override
   public void close() {
-    if (giveBack != null) {
-      giveBack.run();
-      return;
-    }
-    for (Lane lane : Lane.values()) {
-      long end = System.nanoTime() + LISTENER_GRACE.toNanos();
-      for (Thread thread : pool(lane).shutDown()) {
-        if (lane != Lane.LISTENER) {
-          uninterruptibly(thread::join);
-        } else if (!thread.equals(
-            Thread.currentThread())) { // The listener may be the one that closes.
-          uninterruptibly(() -> TimeUnit.NANOSECONDS.timedJoin(thread, end - System.nanoTime()));
-        }
-      }
-    }
+    onClose.run();
   }
 
-  private interface Wait {
-    void run() throws InterruptedException;
+  interface TimedWait {
+    void run(long nanos) throws InterruptedException;
   }
 
-  private static void uninterruptibly(Wait wait) {
+  /** After an interrupt it waits again for the rest of the time, and it keeps the flag. */
+  static void uninterruptibly(Duration limit, TimedWait wait) {
+    long end = System.nanoTime() + limit.toNanos();
     boolean interrupted = false;
     while (true) {
       try {
-        wait.run();
+        wait.run(end - System.nanoTime());
         break;
       } catch (InterruptedException e) {
         interrupted = true;
@@ -204,6 +208,36 @@ public final class ThreadScheduler implements Scheduler {
     }
     if (interrupted) {
       Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Daemon threads that start when they are first needed. */
+  private static final class Pool {
+    final ScheduledThreadPoolExecutor executor;
+    private final Queue<Thread> threads = new ConcurrentLinkedQueue<>();
+
+    Pool(int size) {
+      executor =
+          new ScheduledThreadPoolExecutor(
+              size, this::newThread, new ThreadPoolExecutor.DiscardPolicy());
+      executor.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
+    }
+
+    private Thread newThread(Runnable worker) {
+      Thread thread = new Thread(worker, "varve-background");
+      thread.setDaemon(true);
+      threads.add(thread);
+      return thread;
+    }
+
+    void stop() {
+      executor.shutdown();
+      for (Thread thread : threads) {
+        // The listener may be the one that closes.
+        if (!thread.equals(Thread.currentThread())) {
+          uninterruptibly(GRACE, nanos -> TimeUnit.NANOSECONDS.timedJoin(thread, nanos));
+        }
+      }
     }
   }
 }

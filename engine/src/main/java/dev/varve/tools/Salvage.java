@@ -64,7 +64,7 @@ public final class Salvage {
           run.stream().mapToLong(table -> table.properties().maxSequence()).max().orElse(0);
       Version empty = Version.of(Map.of(), 0);
       Memtable names = new Memtable(0);
-      names.publish(MemtableInserter.insert(live.nameRepairs(), lastSequence, names, key -> {}));
+      names.publish(MemtableInserter.PLAIN.insert(live.nameRepairs(), lastSequence, names));
       copy.finish(
           copy.withMemtable(empty.with(List.of(), run, empty.lastLevel(), lastSequence), names));
       return new SalvageReport(live.entries, damaged.losses(live.names));

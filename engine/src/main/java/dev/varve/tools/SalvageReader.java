@@ -150,7 +150,7 @@ final class SalvageReader implements AutoCloseable {
     }
     try {
       logged.publish(
-          MemtableInserter.insert(record.payload(), logged.lastSequence(), logged, key -> {}));
+          MemtableInserter.PLAIN.insert(record.payload(), logged.lastSequence(), logged));
       return true;
     } catch (MalformedException e) {
       throw e.at(log.path(), record.offset()); // A blob in it does not decompress.

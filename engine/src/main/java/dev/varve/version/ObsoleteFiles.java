@@ -59,12 +59,8 @@ public final class ObsoleteFiles {
 
   /** Deletes on the calling thread. A table that cannot be deleted is tried again the next time. */
   public void deleteUnused() {
-    deleting.lock();
-    try {
-      waiting.removeIf(obsolete -> !isInUse(obsolete) && tables.delete(obsolete.table));
-    } finally {
-      deleting.unlock();
-    }
+    deleting.runLocked(
+        () -> waiting.removeIf(obsolete -> !isInUse(obsolete) && tables.delete(obsolete.table)));
   }
 
   private boolean isInUse(Obsolete obsolete) {

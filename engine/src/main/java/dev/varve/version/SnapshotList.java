@@ -2,6 +2,7 @@ package dev.varve.version;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.base.Deadlines;
 import dev.varve.memtable.Memtable;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -24,6 +25,9 @@ public final class SnapshotList {
 
   /** How many open transactions began at each time. */
   private final NavigableMap<Long, Integer> frozenTimes = new TreeMap<>();
+
+  /** The time of the commit that is under way, if it has needed one. */
+  private volatile long commitMillis = Deadlines.NEVER;
 
   SnapshotList(VersionSet versions) {
     this.versions = versions;
@@ -71,9 +75,29 @@ public final class SnapshotList {
     frozenTimes.computeIfPresent(millis, (same, holders) -> holders == 1 ? null : holders - 1);
   }
 
-  /** The earliest time that any reader, present or future, goes by. */
+  /**
+   * The one time of the commit that is under way, for its conditions, lifetimes and operands. As
+   * for a reader, nothing that expires later is removed until {@link #endCommit}. For the holder of
+   * the write lock.
+   */
+  public long commitTime(LongSupplier clock) {
+    if (commitMillis == Deadlines.NEVER) {
+      commitMillis = 0; // Announced first, or a purge could slip in after the clock has been read.
+      commitMillis = clock.getAsLong();
+    }
+    return commitMillis;
+  }
+
+  public void endCommit() {
+    if (commitMillis != Deadlines.NEVER) {
+      commitMillis = Deadlines.NEVER;
+    }
+  }
+
+  /** The earliest time that any reader or commit, present or future, goes by. */
   public synchronized long oldestTime(long nowMillis) {
-    return frozenTimes.isEmpty() ? nowMillis : Math.min(nowMillis, frozenTimes.firstKey());
+    long oldest = Math.min(nowMillis, commitMillis);
+    return frozenTimes.isEmpty() ? oldest : Math.min(oldest, frozenTimes.firstKey());
   }
 
   /** The distinct sequence numbers, oldest first. */

@@ -116,6 +116,23 @@ public final class VersionSet implements AutoCloseable {
     throw status.closed();
   }
 
+  /** The same as a resource. */
+  public Pin pin() {
+    return new Pin(acquire(), this);
+  }
+
+  /** A state whose tables can be read until this is closed, which must happen once. */
+  public record Pin(ReadState state, VersionSet owner) implements AutoCloseable {
+    public Version version() {
+      return state.version();
+    }
+
+    @Override
+    public void close() {
+      owner.release(state.version());
+    }
+  }
+
   /** Never blocks and never throws. */
   public void release(Version version) {
     if (version.references.decrementAndGet() == 0) {
@@ -346,12 +363,7 @@ public final class VersionSet implements AutoCloseable {
 
   /** Runs the action while the manifest, and the logs that it lists, stay as they are. */
   public void withManifestLocked(Runnable action) {
-    manifestLock.lock();
-    try {
-      action.run();
-    } finally {
-      manifestLock.unlock();
-    }
+    manifestLock.runLocked(action);
   }
 
   /** Refuses new readers and lets go of the memtables. No edit may be running, or follow. */

@@ -1,7 +1,9 @@
 package dev.varve.task;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -11,15 +13,16 @@ class ThreadMutexTest {
   private final Mutex mutex = new ThreadMutex(false);
 
   @Test
-  void aHolderThatHasLeftWithoutUnlockingDoesNotKeepIt() throws InterruptedException {
-    Thread forgetful = new Thread(mutex::lock);
-    forgetful.start();
-    forgetful.join();
-    assertThat(mutex.tryLock()).isFalse();
+  void nobodyElseGetsItWhileItIsHeldAndNorDoesItsHolder() throws InterruptedException {
+    Thread holder = new Thread(mutex::lock);
+    holder.start();
+    holder.join();
+    assertThat(mutex.tryLock(Duration.ofMillis(50))).isFalse();
 
-    mutex.lock();
-    mutex.unlock();
-    assertThat(mutex.tryLock()).isTrue();
+    Mutex own = new ThreadMutex(false);
+    assertThat(own.tryLock(Duration.ZERO)).isTrue();
+    assertThat(own.tryLock()).isFalse();
+    assertThatThrownBy(own::lock).isInstanceOf(IllegalStateException.class);
   }
 
   @Test
@@ -34,7 +37,7 @@ class ThreadMutexTest {
             });
     waiter.start();
     waiter.interrupt();
-    waiter.join(1500);
+    waiter.join(200);
     assertThat(interrupted).isNotDone();
 
     mutex.unlock();

@@ -22,7 +22,6 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -153,25 +152,6 @@ public final class Memtable {
    */
   public long longestValue() {
     return longestValue + (long) MergeOperand.MAX_IN_A_ROW * MergeOperand.LARGE_BYTES;
-  }
-
-  /**
-   * Reads the clock for merge operands that are about to be added. The first is announced before
-   * the clock is read. So whoever reads the clock and then finds no {@link #oldestOperandMillis}
-   * knows that no operand will come with an earlier time.
-   */
-  public long timeForOperands(LongSupplier clock) {
-    if (oldestOperandMillis != Deadlines.NEVER) {
-      return clock.getAsLong();
-    }
-    long now = Deadlines.NEVER;
-    oldestOperandMillis = 0;
-    try {
-      now = clock.getAsLong();
-      return now;
-    } finally {
-      oldestOperandMillis = now;
-    }
   }
 
   /** When the oldest merge operand was written; never, if there is none. */

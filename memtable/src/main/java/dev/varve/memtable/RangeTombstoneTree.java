@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Memtable#rangeTombstonesAt}.
  */
 public final class RangeTombstoneTree implements RangeTombstones {
-  static final RangeTombstoneTree EMPTY = new RangeTombstoneTree(null, 0, 0);
+  public static final RangeTombstoneTree EMPTY = new RangeTombstoneTree(null, 0, 0);
 
   /** A node, and the header of its key's array. */
   private static final int BYTES_PER_NODE = 76;
@@ -35,7 +35,7 @@ public final class RangeTombstoneTree implements RangeTombstones {
   }
 
   /** With a tombstone that is newer than any that it overlaps. */
-  RangeTombstoneTree with(RangeTombstone added) {
+  public RangeTombstoneTree with(RangeTombstone added) {
     // Priorities need only look random, and a store's runs must be reproducible.
     SplittableRandom priorities =
         new SplittableRandom(added.sequence() * 31 + Arrays.hashCode(added.start()));

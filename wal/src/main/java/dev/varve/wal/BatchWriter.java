@@ -48,14 +48,21 @@ public final class BatchWriter {
     encode(keyspace, key, value);
   }
 
-  /** Adds a put whose stored value starts with the deadline, and returns where that is. */
-  public int addExpiring(int keyspace, byte[] key, byte[] value, long deadline) {
-    makeRoom(encodedBytes(keyspace, key, value, maxValueBytes) + Deadlines.BYTES + 1);
+  /** Adds a put whose stored value starts with the deadline. */
+  public void addExpiring(int keyspace, byte[] key, byte[] value, long deadline) {
+    makeRoom(
+        encodedBytes(keyspace, key, requireNonNull(value, "value"), maxValueBytes)
+            + Deadlines.BYTES
+            + 1);
     encodeKey(ValueType.EXPIRING_PUT, keyspace, key);
     out.putVarint((long) Deadlines.BYTES + value.length);
     out.putLong(deadline);
     out.put(value);
-    return out.length() - value.length - Deadlines.BYTES;
+  }
+
+  /** Adds a put that gets its deadline from {@link Batch#stamp}. */
+  public void addWithLifetime(int keyspace, byte[] key, byte[] value, long lifetimeMillis) {
+    addExpiring(keyspace, key, value, -lifetimeMillis);
   }
 
   /** Adds the operand of an add. A lifetime of 0 is none. */
@@ -74,21 +81,9 @@ public final class BatchWriter {
     makeRoom(encodedBytes(keyspace, key, payload, maxValueBytes) + MergeOperand.HEADER_BYTES + 1);
     encodeKey(type, keyspace, key);
     out.putVarint((long) MergeOperand.HEADER_BYTES + payload.length);
-    out.putLong(0); // For stampOperands.
+    out.putLong(-1); // The time, which Batch.stamp fills in.
     out.putLong(lifetimeMillis);
     out.put(payload);
-  }
-
-  /**
-   * Gives the merge operands of an encoded batch the time at which they are written, unless they
-   * have one.
-   */
-  public static void stampOperands(byte[] batch, long nowMillis) {
-    for (BatchReader write = new BatchReader(batch); write.next(); ) {
-      if (write.type().isOperand() && MergeOperand.timeOf(batch, write.valueFrom()) == 0) {
-        Bytes.putLong(batch, write.valueFrom(), nowMillis);
-      }
-    }
   }
 
   /** Adds all the writes of an encoded batch. */

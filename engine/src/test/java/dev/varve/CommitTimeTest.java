@@ -1,0 +1,73 @@
+package dev.varve;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.api.WriteBatch;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** One commit has one time. The clock here moves on whenever it is read. */
+class CommitTimeTest {
+  private static final byte[] A = Rig.key(1);
+  private static final byte[] B = Rig.key(2);
+  private static final byte[] C = Rig.key(3);
+  private static final Duration LIFE = Duration.ofDays(1);
+
+  private final AtomicLong now = new AtomicLong(1_000_000);
+  private final Varve db =
+      Varve.builder().clock(() -> Instant.ofEpochMilli(now.incrementAndGet())).openInMemory();
+
+  @AfterEach
+  void close() {
+    db.close();
+  }
+
+  @Test
+  void allLifetimesOfABatchEndTogether() {
+    db.write(new WriteBatch().put(A, A, LIFE).add(B, 1, LIFE).append(C, C, LIFE));
+    assertThat(db.expiresAt(A)).isPresent().isEqualTo(db.expiresAt(B)).isEqualTo(db.expiresAt(C));
+  }
+
+  @Test
+  void allLifetimesOfATransactionStartAtItsCommit() {
+    db.transact(
+        tx -> {
+          tx.put(A, A, LIFE);
+          tx.append(A, B);
+          tx.add(B, 1, LIFE);
+          tx.putIfAbsent(C, C, LIFE);
+          tx.compute(C, old -> A);
+          return now.addAndGet(2 * LIFE.toMillis());
+        });
+    assertThat(db.get(A)).startsWith(A).endsWith(B);
+    assertThat(db.get(C)).isEqualTo(A);
+    assertThat(db.expiresAt(A)).isPresent().isEqualTo(db.expiresAt(B)).isEqualTo(db.expiresAt(C));
+  }
+
+  @Test
+  void aDeadlineThatATransactionKeepsStaysWhereItWas() {
+    Instant deadline = Instant.ofEpochMilli(now.get()).plus(LIFE);
+    db.put(A, A, deadline);
+    db.transact(
+        tx -> {
+          tx.put(B, B, LIFE);
+          return tx.compute(A, old -> B);
+        });
+    assertThat(db.expiresAt(A)).contains(deadline);
+  }
+
+  @Test
+  void aKeyDoesNotExpireBetweenAConditionAndItsAppend() {
+    int applied = 0;
+    for (int left = 1; left < 20; left++) {
+      db.put(A, A, Instant.ofEpochMilli(now.get() + left));
+      applied += db.write(new WriteBatch().ifEquals(A, A).append(A, B)) ? 1 : 0;
+      now.addAndGet(100);
+      assertThat(db.get(A)).isNull();
+    }
+    assertThat(applied).isBetween(1, 18);
+  }
+}
