@@ -73,11 +73,11 @@
             </dependencies>
             <configuration>
               <targetClasses>
-                <param>dev.varve.db.CommitQueue*</param>
-                <param>dev.varve.db.MemtableInserter</param>
-                <param>dev.varve.db.MemtableSwitcher</param>
+                <param>dev.varve.write.CommitQueue*</param>
+                <param>dev.varve.write.MemtableInserter</param>
+                <param>dev.varve.write.MemtableSwitcher</param>
                 <param>dev.varve.db.Recovery</param>
-                <param>dev.varve.db.WalManager</param>
+                <param>dev.varve.write.WalManager</param>
                 <param>dev.varve.manifest.ManifestWriter</param>
                 <param>dev.varve.version.VersionSet</param>
                 <!-- What decides which data survives. A wrong choice of tables only costs time. -->

@@ -11,6 +11,12 @@ module dev.varve.base {
       dev.varve.sstable,
       dev.varve.engine,
       dev.varve.cli;
+  exports dev.varve.util to
+      dev.varve.wal,
+      dev.varve.memtable,
+      dev.varve.sstable,
+      dev.varve.engine,
+      dev.varve.cli;
   exports dev.varve.disk to
       dev.varve.wal,
       dev.varve.sstable,

@@ -8,4 +8,16 @@ module dev.varve.sstable {
   exports dev.varve.sstable to
       dev.varve.engine,
       dev.varve.cli;
+  exports dev.varve.sstable.blob to
+      dev.varve.engine,
+      dev.varve.cli;
+  exports dev.varve.sstable.block to
+      dev.varve.engine,
+      dev.varve.cli;
+  exports dev.varve.sstable.cache to
+      dev.varve.engine,
+      dev.varve.cli;
+  exports dev.varve.sstable.filter to
+      dev.varve.engine,
+      dev.varve.cli;
 }

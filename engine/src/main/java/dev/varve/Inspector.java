@@ -10,29 +10,30 @@ import dev.varve.api.StoreAccess;
 import dev.varve.api.StoreReader;
 import dev.varve.api.TableInfo;
 import dev.varve.api.Verdict;
-import dev.varve.base.Bytes;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.StoredEntry;
 import dev.varve.base.StoredKey;
 import dev.varve.db.Db;
-import dev.varve.db.DbIngestion;
-import dev.varve.db.KeyspaceReader;
 import dev.varve.disk.Disk;
 import dev.varve.disk.ReadableFile;
+import dev.varve.ingest.DbIngestion;
 import dev.varve.manifest.Manifest;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.memtable.Memtable;
-import dev.varve.sstable.FilterProbe;
-import dev.varve.sstable.StoredKeyHash;
+import dev.varve.read.KeyspaceReader;
+import dev.varve.read.Lookup;
 import dev.varve.sstable.Table;
 import dev.varve.sstable.TableProperties;
+import dev.varve.sstable.filter.FilterProbe;
+import dev.varve.sstable.filter.StoredKeyHash;
 import dev.varve.task.Scheduler;
 import dev.varve.tools.StoreCopy;
-import dev.varve.version.Lookup;
+import dev.varve.util.Bytes;
 import dev.varve.version.TableFile;
 import dev.varve.version.Version;
+import dev.varve.version.VersionSet;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -237,11 +238,8 @@ public final class Inspector {
   }
 
   private <T> T withVersion(Function<Version, T> work) {
-    Version version = db.versions().acquire().version();
-    try {
-      return work.apply(version);
-    } finally {
-      db.versions().release(version);
+    try (VersionSet.Pin pin = db.versions().pin()) {
+      return work.apply(pin.version());
     }
   }
 
@@ -254,16 +252,15 @@ public final class Inspector {
 
   /** Looks the key up, and leaves no trace. */
   public Found find(StoreAccess keyspace, byte[] key) {
-    KeyspaceReader.Found found =
-        uncountedReaders
-            .apply(idOf(keyspace))
-            .find(key, Lookup.Wanted.VALUE, db::currentTimeMillis);
+    KeyspaceReader reader = uncountedReaders.apply(idOf(keyspace));
+    KeyspaceReader.Found found = reader.find(key, Lookup.Wanted.VALUE, reader.reads.clock);
     return new Found(found.value(), found.deadline());
   }
 
   /** Sorts what has been put, and looks each key up in the store. */
   public static IngestionSummary summarize(Ingestion ingestion) {
-    return ((DbIngestion) ingestion).summarize();
+    DbIngestion.Summary summary = ((DbIngestion) ingestion).summarize();
+    return new IngestionSummary(summary.replaced(), summary.duplicateKey());
   }
 
   /** The number in front of the stored keys of a keyspace, or of the store's own. */

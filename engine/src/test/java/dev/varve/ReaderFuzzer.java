@@ -1,8 +1,8 @@
 package dev.varve;
 
 import dev.varve.api.KeyRange;
-import dev.varve.base.Bytes;
 import dev.varve.error.VarveException;
+import dev.varve.util.Bytes;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -2,6 +2,7 @@ package dev.varve.base;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.util.Bytes;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;

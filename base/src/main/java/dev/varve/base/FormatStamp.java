@@ -3,6 +3,7 @@ package dev.varve.base;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
 import dev.varve.error.UnsupportedFormatException;
+import dev.varve.util.Bytes;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 

@@ -1,5 +1,6 @@
 package dev.varve.base;
 
+import dev.varve.util.Bytes;
 import java.util.Arrays;
 
 /**

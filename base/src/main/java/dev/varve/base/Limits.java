@@ -2,6 +2,8 @@ package dev.varve.base;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.util.Printable;
+
 /** The largest things that a store accepts. Decoders rely on them too. */
 public final class Limits {
   public static final int KEY_BYTES = 64 << 10;

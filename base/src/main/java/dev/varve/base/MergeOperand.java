@@ -1,5 +1,7 @@
 package dev.varve.base;
 
+import dev.varve.util.Bytes;
+
 /**
  * The stored value of an {@link ValueType#ADD} or an {@link ValueType#APPEND}:
  *

@@ -1,5 +1,7 @@
 package dev.varve.base;
 
+import dev.varve.util.Bytes;
+
 /**
  * Deletes every version older than {@code sequence} of the stored keys from {@code start} up to
  * {@code end}. With the sequence number 0 it deletes nothing, and stands for a gap between

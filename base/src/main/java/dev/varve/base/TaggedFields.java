@@ -1,5 +1,6 @@
 package dev.varve.base;
 
+import dev.varve.util.ByteWriter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -3,6 +3,7 @@ package dev.varve.disk;
 import dev.varve.error.CorruptionException;
 import dev.varve.error.DiskFullException;
 import dev.varve.error.VarveException;
+import dev.varve.util.Log;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -24,7 +25,7 @@ import java.util.Objects;
  * <p>Java hides the error number and gives only the C library's text, which may be translated. So
  * where the English words are not found, an experiment on a device decides.
  */
-final class Failures {
+public final class Failures {
   private static final Path NULL_DEVICE = Path.of("/dev/null");
 
   private static final Path FULL_DEVICE = Path.of("/dev/full");
@@ -107,5 +108,14 @@ final class Failures {
     return cause instanceof FileNotFoundException && message.endsWith(")")
         ? message.substring(message.lastIndexOf('(') + 1, message.length() - 1)
         : message;
+  }
+
+  /** Runs an action whose failure loses nothing, such as closing a file that was only read. */
+  public static void warnOnly(Runnable action) {
+    try {
+      action.run();
+    } catch (VarveException e) {
+      Log.warning(String.valueOf(e.getMessage()), null);
+    }
   }
 }

@@ -1,6 +1,6 @@
 package dev.varve.disk;
 
-import dev.varve.base.Bytes;
+import dev.varve.util.Bytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.MappedByteBuffer;

@@ -1,8 +1,8 @@
 package dev.varve.disk;
 
-import dev.varve.base.Bytes;
 import dev.varve.error.DiskFullException;
 import dev.varve.error.VarveException;
+import dev.varve.util.Bytes;
 import java.io.IOException;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;

@@ -2,7 +2,6 @@ package dev.varve.disk;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.base.Log;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -48,7 +47,7 @@ public final class PinnedDisk extends ForwardingDisk implements AutoCloseable {
     List.copyOf(pinned.keySet()).stream()
         .filter(unwanted)
         .map(pinned::remove)
-        .forEach(file -> Log.warnOnFailure(requireNonNull(file)::close));
+        .forEach(file -> Failures.warnOnly(requireNonNull(file)::close));
   }
 
   @Override

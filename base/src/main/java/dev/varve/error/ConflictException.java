@@ -2,7 +2,7 @@ package dev.varve.error;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.varve.base.Printable;
+import dev.varve.util.Printable;
 
 /**
  * A transaction could not commit, since something that it read has changed. It wrote nothing, and

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.varve.base.Printable;
 import dev.varve.cli.io.KeyLines;
+import dev.varve.util.Printable;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

@@ -1,6 +1,6 @@
 package dev.varve.api;
 
-import dev.varve.base.Printable;
+import dev.varve.util.Printable;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package dev.varve.api;
 
-import dev.varve.base.Printable;
+import dev.varve.util.Printable;
 import java.util.List;
 import java.util.Locale;
 import java.util.StringJoiner;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.base.Limits;
-import dev.varve.base.Printable;
+import dev.varve.util.Printable;
 import java.util.Collections;
 import java.util.Locale;
 import java.util.Map;

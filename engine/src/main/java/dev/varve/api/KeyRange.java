@@ -2,9 +2,9 @@ package dev.varve.api;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.base.Bytes;
 import dev.varve.base.Keys;
-import dev.varve.base.Printable;
+import dev.varve.util.Bytes;
+import dev.varve.util.Printable;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

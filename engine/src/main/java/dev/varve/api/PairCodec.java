@@ -1,7 +1,7 @@
 package dev.varve.api;
 
-import dev.varve.base.ByteWriter;
-import dev.varve.base.Printable;
+import dev.varve.util.ByteWriter;
+import dev.varve.util.Printable;
 import java.util.Arrays;
 
 /**

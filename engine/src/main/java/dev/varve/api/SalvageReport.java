@@ -2,7 +2,7 @@ package dev.varve.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.varve.base.Printable;
+import dev.varve.util.Printable;
 import java.util.List;
 import java.util.StringJoiner;
 

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.base.Deadlines;
 import dev.varve.base.Limits;
-import dev.varve.base.Printable;
 import dev.varve.base.StoredKey;
+import dev.varve.util.Printable;
 import dev.varve.wal.Batch;
 import dev.varve.wal.BatchWriter;
 import java.time.Duration;

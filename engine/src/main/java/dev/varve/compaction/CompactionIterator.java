@@ -1,6 +1,5 @@
 package dev.varve.compaction;
 
-import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeyCopy;
@@ -10,6 +9,7 @@ import dev.varve.base.RangeTombstones;
 import dev.varve.base.Trailer;
 import dev.varve.base.ValueType;
 import dev.varve.base.Visibility;
+import dev.varve.util.Bytes;
 import java.util.Arrays;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;

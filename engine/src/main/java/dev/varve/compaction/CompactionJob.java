@@ -69,10 +69,6 @@ final class CompactionJob {
     this.bytesNeeded = plan.bytesNeeded(relocated);
   }
 
-  Version version() {
-    return version;
-  }
-
   /** Merges the part of the inputs that lies in the span. */
   void runSubcompaction(KeySpan span) {
     if (plan.trivialMove()) {

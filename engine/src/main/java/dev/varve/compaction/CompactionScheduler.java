@@ -3,11 +3,10 @@ package dev.varve.compaction;
 import dev.varve.api.CompactionReason;
 import dev.varve.api.Event;
 import dev.varve.base.KeySpan;
-import dev.varve.base.Log;
 import dev.varve.disk.Disk;
-import dev.varve.error.DiskFullException;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
+import dev.varve.util.Log;
 import dev.varve.version.TableFile;
 import dev.varve.version.Version;
 import dev.varve.version.VersionSet;
@@ -32,6 +31,7 @@ public final class CompactionScheduler {
     final List<KeySpan> subcompactions;
     final long startNanos;
 
+    Runnable unpin = () -> {};
     int started;
     int active;
     int finished;
@@ -51,7 +51,7 @@ public final class CompactionScheduler {
   private final VersionSet versions;
   private final OutputWriter writer;
   private final TargetSizes sizes;
-  private final DiskSpace space;
+  private final Room space;
   private final Scheduler scheduler;
   private final StoreStatus status;
   private final boolean automatic;
@@ -68,8 +68,8 @@ public final class CompactionScheduler {
 
   private boolean rangeWentLast;
 
-  /** Counts the compactions that have ended. */
-  private volatile int endings;
+  /** Counts the starts and the ends of compactions. */
+  private volatile int changes;
 
   private volatile boolean outOfRoom;
   private volatile CompactionReason lastReason = CompactionReason.MANUAL;
@@ -82,7 +82,7 @@ public final class CompactionScheduler {
       VersionSet versions,
       OutputWriter writer,
       TargetSizes sizes,
-      DiskSpace space,
+      Room space,
       Scheduler scheduler,
       StoreStatus status,
       boolean automatic) {
@@ -163,16 +163,11 @@ public final class CompactionScheduler {
   private void runSubcompaction() {
     Running compaction;
     KeySpan span;
-    int endingsBefore = endings;
-    long freeBytes = space.freeBytes();
-    boolean tight = space.isTight(freeBytes);
-    if (tight && status.acceptsWork()) { // The inputs of the last compaction may still be there.
-      versions.obsoleteFiles().deleteUnused();
-      freeBytes = space.freeBytes();
-    }
+    int changesBefore = changes;
+    long roomBytes = status.acceptsWork() ? space.availableBytes() : 0;
     synchronized (this) {
-      lookAgain = tight && endings != endingsBefore; // Then the free space is out of date.
-      compaction = status.acceptsWork() && !lookAgain ? unfinishedOrNew(freeBytes) : null;
+      lookAgain = changes != changesBefore; // Then the room is out of date.
+      compaction = status.acceptsWork() && !lookAgain ? unfinishedOrNew(roomBytes) : null;
       if (compaction == null) {
         return;
       }
@@ -185,10 +180,8 @@ public final class CompactionScheduler {
       compaction.job.runSubcompaction(span);
       succeeded = true;
     } catch (RuntimeException | Error e) {
-      if (e instanceof DiskFullException
-          && !status.hasFailed()
-          && space.freeBytes() > compaction.job.bytesNeeded) {
-        space.noteDidNotFit(compaction.job.bytesNeeded);
+      if (!status.hasFailed()) {
+        space.noteFailure(e, compaction.job.bytesNeeded);
       }
       status.fail(e);
     }
@@ -234,18 +227,18 @@ public final class CompactionScheduler {
     } catch (RuntimeException | Error e) {
       status.fail(e); // Before its inputs are free, or they could be picked again.
     } finally {
-      versions.release(compaction.job.version());
+      compaction.unpin.run();
       synchronized (this) {
         running.remove(compaction);
         space.reserve(-compaction.job.bytesNeeded);
-        endings = endings + 1;
+        changes = changes + 1;
         lookAgain = true;
       }
     }
     compaction.job.discardOutputs();
   }
 
-  private @Nullable Running unfinishedOrNew(long freeBytes) {
+  private @Nullable Running unfinishedOrNew(long roomBytes) {
     for (Running compaction : running) {
       // Large values are merged one at a time.
       if (compaction.started < compaction.subcompactions.size()
@@ -253,16 +246,18 @@ public final class CompactionScheduler {
         return compaction;
       }
     }
-    Version version = versions.acquire().version();
+    VersionSet.Pin pin = versions.pin();
     Running picked = null;
     try {
-      CompactionPicker picker = newPicker(version, space.roomForCompaction(freeBytes));
+      CompactionPicker picker = newPicker(pin.version(), roomBytes);
       picked = pick(picker);
       outOfRoom = running.isEmpty() && picker.lackedRoom();
       return picked;
     } finally {
       if (picked == null) {
-        versions.release(version);
+        pin.close();
+      } else {
+        picked.unpin = pin.filesOnly();
       }
     }
   }
@@ -326,6 +321,7 @@ public final class CompactionScheduler {
             scheduler.nanoTime());
     running.add(compaction);
     space.reserve(compaction.job.bytesNeeded);
+    changes = changes + 1;
     rangeWentLast = stepOf != null;
     return compaction;
   }

@@ -3,7 +3,6 @@ package dev.varve.compaction;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.base.BlobReference;
-import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.MergeOperand;
@@ -13,7 +12,8 @@ import dev.varve.base.Trailer;
 import dev.varve.base.ValueSummary;
 import dev.varve.base.ValueType;
 import dev.varve.base.Visibility;
-import dev.varve.version.Lookup;
+import dev.varve.read.Lookup;
+import dev.varve.util.Bytes;
 import dev.varve.version.ReadState;
 import dev.varve.version.ReadView;
 import dev.varve.version.Version;

@@ -1,7 +1,6 @@
 package dev.varve.compaction;
 
 import dev.varve.api.FilterPolicy;
-import dev.varve.base.Bytes;
 import dev.varve.base.Direction;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
@@ -10,11 +9,12 @@ import dev.varve.base.RangeTombstone;
 import dev.varve.base.Trailer;
 import dev.varve.base.Visibility;
 import dev.varve.compaction.RangeTombstoneIterator.Fragment;
-import dev.varve.sstable.BlockReader;
-import dev.varve.sstable.CompressionType;
 import dev.varve.sstable.ReadPattern;
 import dev.varve.sstable.Table;
 import dev.varve.sstable.TableWriter;
+import dev.varve.sstable.block.BlockReader;
+import dev.varve.sstable.block.CompressionType;
+import dev.varve.util.Bytes;
 import dev.varve.version.TableCache;
 import dev.varve.version.TableFile;
 import java.util.ArrayList;
@@ -47,6 +47,10 @@ public final class OutputWriter {
     this.tables = tables;
     this.fileNumbers = fileNumbers;
     this.settings = settings;
+  }
+
+  public TargetSizes sizes() {
+    return settings.sizes();
   }
 
   FilterPolicy filters() {

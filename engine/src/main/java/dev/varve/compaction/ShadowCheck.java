@@ -6,8 +6,8 @@ import dev.varve.base.StoredKey;
 import dev.varve.base.Trailer;
 import dev.varve.base.Visibility;
 import dev.varve.memtable.Memtable;
-import dev.varve.sstable.BlockReader;
-import dev.varve.sstable.StoredKeyHash;
+import dev.varve.sstable.block.BlockReader;
+import dev.varve.sstable.filter.StoredKeyHash;
 import dev.varve.version.ReadView;
 import dev.varve.version.TableFile;
 

@@ -1,7 +1,6 @@
 package dev.varve.compaction;
 
 import dev.varve.base.BlobReference;
-import dev.varve.base.ByteWriter;
 import dev.varve.base.Deadlines;
 import dev.varve.base.FormatStamp;
 import dev.varve.base.InternalCursor;
@@ -10,11 +9,12 @@ import dev.varve.base.Trailer;
 import dev.varve.base.ValueType;
 import dev.varve.disk.WritableFile;
 import dev.varve.manifest.StoreDirectory;
-import dev.varve.sstable.BlobFileInfo;
-import dev.varve.sstable.BlobFormat;
-import dev.varve.sstable.CompressionType;
 import dev.varve.sstable.TableProperties;
 import dev.varve.sstable.TableWriter;
+import dev.varve.sstable.blob.BlobFileInfo;
+import dev.varve.sstable.blob.BlobFormat;
+import dev.varve.sstable.block.CompressionType;
+import dev.varve.util.ByteWriter;
 import dev.varve.version.TableCache;
 import dev.varve.version.TableFile;
 import java.util.function.LongPredicate;

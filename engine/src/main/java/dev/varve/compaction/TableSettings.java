@@ -1,9 +1,9 @@
 package dev.varve.compaction;
 
 import dev.varve.api.FilterPolicy;
-import dev.varve.sstable.CompressionType;
-import dev.varve.sstable.FilterKind;
 import dev.varve.sstable.TableOptions;
+import dev.varve.sstable.block.CompressionType;
+import dev.varve.sstable.filter.FilterKind;
 
 /** What the user's settings say about new tables and blob files. */
 public record TableSettings(

@@ -9,34 +9,54 @@ import dev.varve.api.Stats;
 import dev.varve.api.TableInfo;
 import dev.varve.api.Transaction;
 import dev.varve.base.KeySpan;
-import dev.varve.base.Log;
 import dev.varve.base.StoredKey;
 import dev.varve.compaction.CompactionScheduler;
-import dev.varve.compaction.DiskSpace;
 import dev.varve.compaction.Flusher;
 import dev.varve.compaction.OutputWriter;
 import dev.varve.compaction.RangeCompaction;
 import dev.varve.compaction.TableSettings;
 import dev.varve.compaction.TargetSizes;
 import dev.varve.disk.Disk;
+import dev.varve.disk.Failures;
 import dev.varve.disk.PinnedDisk;
 import dev.varve.error.DiskFullException;
 import dev.varve.error.VarveException;
+import dev.varve.ingest.DbIngestion;
+import dev.varve.ingest.ExternalSorter;
+import dev.varve.ingest.IngestionCommitter;
+import dev.varve.keyspace.KeyspaceRegistry;
+import dev.varve.keyspace.NamedKeyspace;
 import dev.varve.manifest.StoreDirectory;
+import dev.varve.read.DbSnapshot;
+import dev.varve.read.KeyspaceData;
+import dev.varve.read.KeyspaceReader;
+import dev.varve.read.Lookup;
+import dev.varve.read.OpenReads;
+import dev.varve.read.ReadViewSource;
+import dev.varve.space.BackgroundWork;
+import dev.varve.space.DiskFullHandler;
+import dev.varve.space.DiskSpace;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
+import dev.varve.tools.DbCopier;
 import dev.varve.tools.Verifier;
-import dev.varve.version.Lookup;
+import dev.varve.txn.Reservations;
+import dev.varve.txn.Transactions;
+import dev.varve.util.Log;
 import dev.varve.version.ObsoleteFiles;
 import dev.varve.version.TableCache;
 import dev.varve.version.TableFile;
 import dev.varve.version.VersionSet;
+import dev.varve.write.CommitQueue;
+import dev.varve.write.Committer;
+import dev.varve.write.MemtableSwitcher;
+import dev.varve.write.WalManager;
+import dev.varve.write.WriteController;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.IntFunction;
@@ -46,11 +66,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * An open store. It builds the parts, and takes them down again in the right order.
  *
- * <p>A put goes from {@link NamedKeyspace} to {@link CommitQueue}, and from there to {@link
- * WalManager} and the memtable. A full memtable goes from {@link MemtableSwitcher} to {@link
- * Flusher}, which commits its table through {@link VersionSet} and wakes the {@link
- * CompactionScheduler}. A read goes from {@link KeyspaceReader} to {@link Lookup} or {@link
- * DbIterator}.
+ * <p>A put goes from {@link KeyspaceWriter} through {@link WriteAdmission} to {@link CommitQueue},
+ * and from there to {@link WalManager} and the memtable. A full memtable goes from {@link
+ * MemtableSwitcher} to {@link Flusher}, which commits its table through {@link VersionSet} and
+ * wakes the {@link CompactionScheduler}. A read goes from {@link KeyspaceReader} to {@link Lookup}
+ * or {@link DbIterator}.
  */
 public final class Db implements AutoCloseable {
 
@@ -90,12 +110,6 @@ public final class Db implements AutoCloseable {
   private final StatsCollector stats;
 
   private Runnable unregisterJmx = () -> {};
-
-  /**
-   * The checkpoints and backups that are running, and the ingestions that are open. Closing waits
-   * for them.
-   */
-  private final AtomicInteger fileWork = new AtomicInteger();
 
   private final AtomicBoolean closingNow = new AtomicBoolean();
 
@@ -242,7 +256,7 @@ public final class Db implements AutoCloseable {
           .filter()
           .keyspacePrefixes()
           .keySet()
-          .forEach(name -> Log.warnOnFailure(() -> keyspaces.find(name)));
+          .forEach(name -> Failures.warnOnly(() -> keyspaces.find(name)));
       recovered.commit(commits, directory(), status);
       diskFull.resumeIfPossible();
       housekeeper.start();
@@ -280,31 +294,10 @@ public final class Db implements AutoCloseable {
   public Ingestion ingest() {
     diskFull.checkWritable();
     return new DbIngestion(
-        this,
-        commits,
-        diskFull,
-        reservations,
-        new ExternalSorter(writer, options.sizes(), memory.memtableBytes(), scheduler, status));
-  }
-
-  void noteIngestion() {
-    compactions.maybeSchedule();
-  }
-
-  /** Throws if the store is closing. Otherwise closing waits for {@link #endFileWork}. */
-  void beginFileWork() {
-    fileWork.incrementAndGet();
-    if (status.isClosing()) {
-      endFileWork();
-      throw status.closed();
-    }
-  }
-
-  void endFileWork() {
-    fileWork.decrementAndGet();
-    if (status.isClosing()) {
-      scheduler.signal();
-    }
+        keyspaces,
+        new IngestionCommitter(commits, versions, compactions, diskFull, reservations),
+        new ExternalSorter(writer, memory.memtableBytes(), scheduler, status),
+        status);
   }
 
   public void sync() {
@@ -354,15 +347,11 @@ public final class Db implements AutoCloseable {
 
   /** Tells {@code progress} the size of each file that has passed. */
   public void verify(LongConsumer progress) {
-    new Verifier(versions, tables, status).verify(commits.liveLog(), options.readOnly(), progress);
+    new Verifier(versions, tables, status).verify(commits.liveLog(), progress);
   }
 
   public DbCopier copier() {
-    return new DbCopier(this, tables, commits, scheduler, status, options.readOnly());
-  }
-
-  public long currentTimeMillis() {
-    return scheduler.currentTimeMillis();
+    return new DbCopier(versions, tables, settings, commits, this::flush, scheduler, status);
   }
 
   public StoreDirectory directory() {
@@ -465,7 +454,7 @@ public final class Db implements AutoCloseable {
     BooleanSupplier noFileWork =
         () -> {
           reads.releaseClosed();
-          return fileWork.get() == 0;
+          return !status.hasFileWork();
         };
     while (!scheduler.awaitUntil(noFileWork, READ_PATIENCE)) {
       // A step of an ingestion can end without having seen that it was closed, and so not signal.

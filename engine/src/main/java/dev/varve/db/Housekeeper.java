@@ -1,9 +1,13 @@
 package dev.varve.db;
 
 import dev.varve.compaction.CompactionScheduler;
+import dev.varve.read.OpenReads;
+import dev.varve.space.BackgroundWork;
+import dev.varve.space.DiskFullHandler;
 import dev.varve.task.BackgroundJob;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
+import dev.varve.write.CommitQueue;
 import java.time.Duration;
 
 /**

@@ -1,6 +1,6 @@
 package dev.varve.db;
 
-import dev.varve.sstable.PartitionCache;
+import dev.varve.sstable.cache.PartitionCache;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -7,7 +7,7 @@ import dev.varve.api.FileAccess;
 import dev.varve.api.FilterPolicy;
 import dev.varve.compaction.TableSettings;
 import dev.varve.compaction.TargetSizes;
-import dev.varve.sstable.CompressionType;
+import dev.varve.sstable.block.CompressionType;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

@@ -6,6 +6,7 @@ import dev.varve.disk.PinnedDisk;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
 import dev.varve.error.VarveException;
+import dev.varve.manifest.Leftovers;
 import dev.varve.manifest.Manifest;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.manifest.VersionEdit;
@@ -90,10 +91,10 @@ final class PinnedStore {
       long number = StoreDirectory.numberOf(name).orElse(0);
       try {
         if (number >= files.nextFileNumber()
-            && number < files.nextFileNumber() + Recovery.MAX_UNRECORDED_FILES
+            && number < files.nextFileNumber() + Leftovers.MAX_UNRECORDED_FILES
             && name.endsWith(".log")
             && live.hasStamp(name)) {
-          Recovery.checkManifestIsCurrent(live, files, name, number);
+          Leftovers.checkManifestIsCurrent(live, files, name, number);
         }
       } catch (VarveException e) {
         if (!hasMovedOn(live, pinned)) {

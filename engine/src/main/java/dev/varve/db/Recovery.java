@@ -2,32 +2,31 @@ package dev.varve.db;
 
 import dev.varve.api.FlushReason;
 import dev.varve.base.FormatStamp;
-import dev.varve.base.Log;
 import dev.varve.disk.Disk;
 import dev.varve.disk.ReadableFile;
-import dev.varve.error.CorruptionException;
 import dev.varve.error.DiskFullException;
 import dev.varve.error.StoreLockedException;
+import dev.varve.manifest.Leftovers;
 import dev.varve.manifest.Manifest;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.manifest.VersionEdit;
 import dev.varve.memtable.Memtable;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
+import dev.varve.util.Log;
 import dev.varve.version.ReadState;
 import dev.varve.version.TableCache;
 import dev.varve.version.TableFile;
 import dev.varve.version.Version;
 import dev.varve.wal.LogReader;
+import dev.varve.write.CommitQueue;
+import dev.varve.write.MemtableInserter;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,18 +53,6 @@ record Recovery(
     long logBytes,
     Leftovers leftovers) {
   private static final Duration LOCK_RETRY = Duration.ofMillis(20);
-
-  /**
-   * A crash leaves files numbered past the manifest's counter, but not this far past. One that is,
-   * such as {@code 20261231.log}, is someone else's.
-   */
-  static final long MAX_UNRECORDED_FILES = 100_000;
-
-  /**
-   * A file without a stamp is known to be the store's only by its number, so that must be this near
-   * to the counter. The files that a crash leaves unfinished are among the newest.
-   */
-  private static final long UNSTAMPED_WINDOW = 100;
 
   /** Creates the directory if need be, and takes its lock. */
   static Disk.Lock lock(StoreDirectory directory, Options options, Scheduler clock) {
@@ -108,33 +95,29 @@ record Recovery(
     Version version = Version.of(levels, files.flushedSequence());
     long dropped = replayLogs(directory, files.logs(), new ReadState(memtable, null, version));
 
-    // Beside a writer, a torn tail is the write of this moment, and an unlisted file is work in
-    // progress.
+    // Beside a writer, a torn tail is only the write of this moment.
     if (dropped > 0 && !readOnly) {
       Log.warning(
           "the log in %s ended in %s bytes that are torn and not known to have been synced; they are left out"
               .formatted(directory.path(), dropped),
           null);
     }
-    List<String> leftovers = readOnly ? List.of() : findLeftovers(directory, manifest);
+    Leftovers leftovers = Leftovers.find(directory, manifest, readOnly);
     long logBytes = 0;
     for (VersionEdit.LogEntry log : readOnly ? files.logs() : List.<VersionEdit.LogEntry>of()) {
       try (ReadableFile file = directory.disk().open(directory.log(log.number()), false)) {
         logBytes += file.size();
       }
     }
-    long nextFileNumber =
-        leftovers.stream()
-            .mapToLong(name -> StoreDirectory.numberOf(name).orElseThrow() + 1)
-            .reduce(files.nextFileNumber(), Math::max);
+
     return new Recovery(
         files.storeId() != null || readOnly ? files.storeId() : UUID.randomUUID(),
         version,
         memtable,
-        nextFileNumber,
+        leftovers.nextFileNumber(files.nextFileNumber()),
         dropped,
         logBytes,
-        new Leftovers(directory, leftovers));
+        leftovers);
   }
 
   /**
@@ -180,47 +163,5 @@ record Recovery(
       }
     }
     return dropped;
-  }
-
-  private static List<String> findLeftovers(StoreDirectory directory, Manifest manifest) {
-    VersionEdit files = manifest.files();
-    Set<String> live = files.dataFileNames().collect(Collectors.toSet());
-    List<String> leftovers = new ArrayList<>();
-    for (String name : directory.disk().list(directory.path())) {
-      long number = StoreDirectory.numberOf(name).orElse(Long.MAX_VALUE);
-      if (number < files.nextFileNumber() + MAX_UNRECORDED_FILES
-          && !live.contains(name)
-          && directory.disk().isFile(directory.file(name))) {
-        if (directory.hasStamp(name)) {
-          checkManifestIsCurrent(directory, files, name, number);
-          leftovers.add(name);
-        } else if (Math.abs(number - files.nextFileNumber()) <= UNSTAMPED_WINDOW
-            && (isBlank(directory, name) || (manifest.format() == 1 && name.endsWith(".sst")))) {
-          leftovers.add(name); // An unfinished table of format 1 has no stamp yet.
-        }
-      }
-    }
-    return leftovers;
-  }
-
-  /** A loss of power can leave a new file empty, or with zeros where its stamp should be. */
-  private static boolean isBlank(StoreDirectory directory, String name) {
-    try (ReadableFile file = directory.disk().open(directory.file(name), false)) {
-      byte[] start = file.read(0, (int) Math.min(file.size(), FormatStamp.BYTES));
-      return Arrays.equals(start, new byte[start.length]);
-    }
-  }
-
-  /** A log gets records only once a manifest lists it, so no crash leaves a later one with any. */
-  static void checkManifestIsCurrent(
-      StoreDirectory directory, VersionEdit files, String name, long number) {
-    if (number >= files.nextFileNumber() && name.equals(StoreDirectory.logName(number))) {
-      try (ReadableFile log = directory.disk().open(directory.file(name), false)) {
-        if (log.size() > FormatStamp.BYTES) {
-          throw new CorruptionException(
-              directory.file(StoreDirectory.MANIFEST), 0, "it is older than the writes in " + name);
-        }
-      }
-    }
   }
 }

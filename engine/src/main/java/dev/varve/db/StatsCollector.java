@@ -5,12 +5,18 @@ import dev.varve.api.Verdict;
 import dev.varve.compaction.CompactionScheduler;
 import dev.varve.compaction.CompactionStats;
 import dev.varve.memtable.Memtable;
-import dev.varve.sstable.PartitionCache;
+import dev.varve.read.Lookup;
+import dev.varve.read.OpenReads;
+import dev.varve.read.ReaderSlots;
+import dev.varve.sstable.cache.PartitionCache;
 import dev.varve.task.StoreStatus;
+import dev.varve.txn.Transactions;
 import dev.varve.version.BlobFileUsage;
-import dev.varve.version.Lookup;
 import dev.varve.version.ReadState;
 import dev.varve.version.Version;
+import dev.varve.write.CommitQueue;
+import dev.varve.write.WalManager;
+import dev.varve.write.WriteController;
 
 /** Gathers the counters of a store's parts into {@link Stats}. */
 record StatsCollector(

@@ -2,9 +2,15 @@ package dev.varve.db;
 
 import dev.varve.base.KeySpan;
 import dev.varve.base.Limits;
+import dev.varve.space.DiskFullHandler;
 import dev.varve.task.Retry;
+import dev.varve.txn.Reservations;
 import dev.varve.version.VersionSet;
 import dev.varve.wal.Batch;
+import dev.varve.write.AppendLimit;
+import dev.varve.write.CommitQueue;
+import dev.varve.write.Committer;
+import dev.varve.write.Preconditions;
 import java.util.function.LongSupplier;
 
 /**

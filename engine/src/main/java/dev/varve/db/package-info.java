@@ -1,7 +1,4 @@
-/**
- * The open store. {@link dev.varve.db.Db} puts it together; a read starts at {@link
- * dev.varve.db.KeyspaceReader}, and a write at {@link dev.varve.db.NamedKeyspace}.
- */
+/** Puts the parts of a store together: opening and recovery, closing, and statistics. */
 @NullMarked
 package dev.varve.db;
 

@@ -1,13 +1,13 @@
 package dev.varve.manifest;
 
 import dev.varve.base.ByteReader;
-import dev.varve.base.Bytes;
 import dev.varve.base.FormatStamp;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Keys;
 import dev.varve.base.MalformedException;
 import dev.varve.base.RangeTombstone;
 import dev.varve.disk.ReadableFile;
+import dev.varve.util.Bytes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

@@ -1,8 +1,6 @@
 package dev.varve.manifest;
 
 import dev.varve.base.ByteReader;
-import dev.varve.base.ByteWriter;
-import dev.varve.base.Bytes;
 import dev.varve.base.FormatStamp;
 import dev.varve.base.Keys;
 import dev.varve.base.MalformedException;
@@ -10,6 +8,8 @@ import dev.varve.base.RangeTombstone;
 import dev.varve.base.Trailer;
 import dev.varve.disk.ReadableFile;
 import dev.varve.disk.WritableFile;
+import dev.varve.util.ByteWriter;
+import dev.varve.util.Bytes;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashSet;

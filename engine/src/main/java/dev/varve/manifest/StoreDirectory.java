@@ -3,15 +3,15 @@ package dev.varve.manifest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.base.FormatStamp;
-import dev.varve.base.Log;
-import dev.varve.base.Printable;
 import dev.varve.disk.Disk;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
 import dev.varve.error.DiskFullException;
 import dev.varve.error.VarveException;
-import dev.varve.sstable.BlobFormat;
 import dev.varve.sstable.TableProperties;
+import dev.varve.sstable.blob.BlobFormat;
+import dev.varve.util.Log;
+import dev.varve.util.Printable;
 import dev.varve.wal.LogReader;
 import java.nio.file.Path;
 import java.time.Duration;

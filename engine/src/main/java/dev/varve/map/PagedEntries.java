@@ -3,7 +3,7 @@ package dev.varve.map;
 import dev.varve.api.Cursor;
 import dev.varve.api.Entry;
 import dev.varve.api.StoreAccess;
-import dev.varve.base.Bytes;
+import dev.varve.util.Bytes;
 import java.util.ArrayDeque;
 import java.util.Iterator;
 import java.util.NoSuchElementException;

@@ -3,8 +3,8 @@ package dev.varve.map;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.KeyRange;
-import dev.varve.base.Bytes;
 import dev.varve.base.Keys;
+import dev.varve.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**

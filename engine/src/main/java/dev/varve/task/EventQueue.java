@@ -3,8 +3,8 @@ package dev.varve.task;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.Event;
-import dev.varve.base.Log;
 import dev.varve.error.DiskFullException;
+import dev.varve.util.Log;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;

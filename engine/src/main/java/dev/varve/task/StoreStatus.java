@@ -3,11 +3,12 @@ package dev.varve.task;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.Event;
-import dev.varve.base.Log;
 import dev.varve.error.DiskFullException;
 import dev.varve.error.VarveException;
+import dev.varve.util.Log;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -29,6 +30,9 @@ public final class StoreStatus {
   private final boolean readOnly;
   private volatile @Nullable Throwable error;
   private volatile boolean closing;
+
+  /** Calls that write files of their own, such as a backup. Closing waits for them. */
+  private final AtomicInteger fileWork = new AtomicInteger();
 
   /** The latest full disk that the store has resumed from. */
   private volatile @Nullable Throwable pastError;
@@ -133,6 +137,30 @@ public final class StoreStatus {
   public void beginClosing() {
     closing = true;
     scheduler.signal();
+  }
+
+  /** Throws if the store is closing. Otherwise closing waits for {@link #endFileWork}. */
+  public void beginFileWork() {
+    fileWork.incrementAndGet();
+    if (closing) {
+      endFileWork();
+      throw closed();
+    }
+  }
+
+  public void endFileWork() {
+    fileWork.decrementAndGet();
+    if (closing) {
+      scheduler.signal();
+    }
+  }
+
+  public boolean hasFileWork() {
+    return fileWork.get() > 0;
+  }
+
+  public boolean isReadOnly() {
+    return readOnly;
   }
 
   public boolean isClosing() {

@@ -1,7 +1,6 @@
 package dev.varve.tools;
 
 import dev.varve.api.BackupInfo;
-import dev.varve.base.Log;
 import dev.varve.compaction.TableSettings;
 import dev.varve.disk.Disk;
 import dev.varve.disk.ReadableFile;
@@ -13,6 +12,7 @@ import dev.varve.manifest.StoreDirectory;
 import dev.varve.manifest.VersionEdit;
 import dev.varve.task.Scheduler;
 import dev.varve.tools.BackupDescriptor.Content;
+import dev.varve.util.Log;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;

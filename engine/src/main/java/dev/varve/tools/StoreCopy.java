@@ -12,7 +12,7 @@ import dev.varve.manifest.ManifestWriter;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.manifest.VersionEdit;
 import dev.varve.memtable.Memtable;
-import dev.varve.sstable.PartitionCache;
+import dev.varve.sstable.cache.PartitionCache;
 import dev.varve.version.BlobFileUsage;
 import dev.varve.version.TableCache;
 import dev.varve.version.TableFile;

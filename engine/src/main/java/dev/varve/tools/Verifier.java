@@ -6,9 +6,9 @@ import dev.varve.error.CorruptionException;
 import dev.varve.manifest.Manifest;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.manifest.VersionEdit;
-import dev.varve.sstable.BlobFileInfo;
-import dev.varve.sstable.BlobFormat;
 import dev.varve.sstable.TableVerifier;
+import dev.varve.sstable.blob.BlobFileInfo;
+import dev.varve.sstable.blob.BlobFormat;
 import dev.varve.task.StoreStatus;
 import dev.varve.version.BlobFileUsage;
 import dev.varve.version.TableCache;
@@ -37,12 +37,11 @@ public final class Verifier {
    * @param liveLog the log that is being written, with a length that it has reached
    * @param progress told the size of each table and blob file that has passed
    */
-  public void verify(
-      VersionEdit.@Nullable LogEntry liveLog, boolean readOnly, LongConsumer progress) {
-    // The reference keeps the tables from being deleted, and the store from finishing its close.
-    Version version = versions.acquire().version();
-    try {
-      versions.withManifestLocked(() -> verifyManifestAndLogs(liveLog, readOnly));
+  public void verify(VersionEdit.@Nullable LogEntry liveLog, LongConsumer progress) {
+    // The pin keeps the tables from being deleted, and the store from finishing its close.
+    try (VersionSet.Pin pin = versions.pin()) {
+      Version version = pin.version();
+      versions.withManifestLocked(() -> verifyManifestAndLogs(liveLog));
       for (BlobFileUsage usage : version.blobFiles()) {
         verifyBlobFile(tables, usage.file(), status::checkOpen);
         progress.accept(usage.file().bytes());
@@ -51,8 +50,6 @@ public final class Verifier {
         verifyTable(tables, table, status::checkOpen);
         progress.accept(table.bytes());
       }
-    } finally {
-      versions.release(version);
     }
   }
 
@@ -78,7 +75,8 @@ public final class Verifier {
     }
   }
 
-  private void verifyManifestAndLogs(VersionEdit.@Nullable LogEntry liveLog, boolean readOnly) {
+  private void verifyManifestAndLogs(VersionEdit.@Nullable LogEntry liveLog) {
+    boolean readOnly = status.isReadOnly();
     StoreDirectory directory = tables.directory();
     for (VersionEdit.LogEntry log : Manifest.read(directory).files().logs()) {
       VersionEdit.LogEntry known =

@@ -1,6 +1,6 @@
 package dev.varve.version;
 
-import dev.varve.sstable.BlobFileInfo;
+import dev.varve.sstable.blob.BlobFileInfo;
 
 /**
  * How much of a blob file a {@link Version} still needs.

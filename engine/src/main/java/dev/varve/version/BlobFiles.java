@@ -3,12 +3,12 @@ package dev.varve.version;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.base.BlobReference;
-import dev.varve.base.Log;
+import dev.varve.disk.Failures;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
 import dev.varve.manifest.StoreDirectory;
-import dev.varve.sstable.BlobFileInfo;
-import dev.varve.sstable.BlobFormat;
+import dev.varve.sstable.blob.BlobFileInfo;
+import dev.varve.sstable.blob.BlobFormat;
 import dev.varve.wal.LogReader;
 import java.util.Map;
 import java.util.Set;
@@ -127,7 +127,7 @@ public final class BlobFiles implements AutoCloseable {
   private static void close(BlobFile file) {
     ReadableFile open = file.opened.getAndSet(null);
     if (open != null) {
-      Log.warnOnFailure(open::close); // Nothing was written through it.
+      Failures.warnOnly(open::close); // Nothing was written through it.
     }
   }
 

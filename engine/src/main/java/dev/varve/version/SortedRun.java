@@ -1,11 +1,11 @@
 package dev.varve.version;
 
-import dev.varve.base.Bytes;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Keys;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.RangeTombstones;
 import dev.varve.base.StoredKey;
+import dev.varve.util.Bytes;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;

@@ -3,16 +3,16 @@ package dev.varve.version;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.FileAccess;
-import dev.varve.base.Log;
+import dev.varve.disk.Failures;
 import dev.varve.disk.LocalDisk;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.manifest.VersionEdit;
-import dev.varve.sstable.PartitionCache;
-import dev.varve.sstable.RowCache;
 import dev.varve.sstable.Table;
 import dev.varve.sstable.TableProperties;
+import dev.varve.sstable.cache.PartitionCache;
+import dev.varve.sstable.cache.RowCache;
 import java.util.Arrays;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -166,7 +166,7 @@ public final class TableCache implements AutoCloseable {
       unmappedBytes.addAndGet(-table.bytes());
     }
     if (open != null) {
-      Log.warnOnFailure(open::close); // Nothing was written to it.
+      Failures.warnOnly(open::close); // Nothing was written to it.
     }
     return known;
   }

@@ -102,29 +102,31 @@ public final class VersionSet implements AutoCloseable {
     return current;
   }
 
-  /** The current state, with a reference to its version that the caller must {@link #release}. */
-  public ReadState acquire() {
+  /** The current state, with a reference to its version. */
+  public Pin pin() {
     while (!closedToReaders) {
       ReadState state = current;
       AtomicInteger references = state.version().references;
       int count = references.get();
       // A version with no references has been replaced, and its tables may be gone.
       if (count > 0 && references.compareAndSet(count, count + 1)) {
-        return state;
+        return new Pin(state, this);
       }
     }
     throw status.closed();
-  }
-
-  /** The same as a resource. */
-  public Pin pin() {
-    return new Pin(acquire(), this);
   }
 
   /** A state whose tables can be read until this is closed, which must happen once. */
   public record Pin(ReadState state, VersionSet owner) implements AutoCloseable {
     public Version version() {
       return state.version();
+    }
+
+    /** Closes this pin. It does not keep the memtables from being collected until then. */
+    public Runnable filesOnly() {
+      Version version = version();
+      VersionSet versions = owner;
+      return () -> versions.release(version);
     }
 
     @Override
@@ -134,7 +136,7 @@ public final class VersionSet implements AutoCloseable {
   }
 
   /** Never blocks and never throws. */
-  public void release(Version version) {
+  private void release(Version version) {
     if (version.references.decrementAndGet() == 0) {
       obsolete.deleteSoon();
     }
@@ -191,18 +193,18 @@ public final class VersionSet implements AutoCloseable {
    *
    * @param level where the added tables go
    * @param flushesMemtable whether they replace the frozen memtable and its log
-   * @param ingestion null unless they are ingested
+   * @param asWrite null unless they count as a write of their own
    */
   private record Change(
       List<TableFile> removed,
       List<TableFile> added,
       int level,
       boolean flushesMemtable,
-      @Nullable Ingested ingestion) {
+      @Nullable AsWrite asWrite) {
     static final Change LOGS_ONLY = new Change(List.of(), List.of(), 0, false, null);
   }
 
-  private record Ingested(long sequence, Memtable nextMemtable) {}
+  private record AsWrite(long sequence, Memtable nextMemtable) {}
 
   /** Records the log of the active memtable, which must happen before its first record. */
   public void addLog(long number) {
@@ -251,9 +253,9 @@ public final class VersionSet implements AutoCloseable {
    * memtables are empty.
    *
    * <p>Later writes go to a fresh memtable. Otherwise a reader that holds the state from before
-   * could see one of them, and not the ingestion that came first.
+   * could see one of them, and not the run that came first.
    */
-  public void applyIngestion(List<TableFile> run, Memtable fresh) {
+  public void applyRun(List<TableFile> run, Memtable fresh) {
     long sequence = lastSequence + 1;
     long epoch = newFileNumber();
     List<TableFile> listed =
@@ -262,7 +264,7 @@ public final class VersionSet implements AutoCloseable {
                 table ->
                     tables.withEpoch(table, epoch, table.properties().withGlobalSequence(sequence)))
             .toList();
-    logAndApply(new Change(List.of(), listed, 0, false, new Ingested(sequence, fresh)));
+    logAndApply(new Change(List.of(), listed, 0, false, new AsWrite(sequence, fresh)));
   }
 
   private void logAndApply(Change change) {
@@ -273,7 +275,7 @@ public final class VersionSet implements AutoCloseable {
       long flushed =
           change.flushesMemtable
               ? requireNonNull(current.frozen()).lastSequence()
-              : change.ingestion != null ? change.ingestion.sequence : 0;
+              : change.asWrite != null ? change.asWrite.sequence : 0;
       Version next =
           old.with(
               change.removed, change.added, change.level, Math.max(old.flushedSequence(), flushed));
@@ -329,13 +331,13 @@ public final class VersionSet implements AutoCloseable {
     change.added.stream()
         .filter(table -> table.firstVersion < 0)
         .forEach(table -> table.firstVersion = next.number);
-    Memtable active = change.ingestion != null ? change.ingestion.nextMemtable : current.active();
+    Memtable active = change.asWrite != null ? change.asWrite.nextMemtable : current.active();
     ReadState state = new ReadState(active, flushed ? null : current.frozen(), next);
     obsolete.track(next);
     current = state;
     frozenLog = flushed ? null : frozenLog;
-    if (change.ingestion != null) {
-      publish(change.ingestion.sequence);
+    if (change.asWrite != null) {
+      publish(change.asWrite.sequence);
     }
   }
 

@@ -1,10 +1,10 @@
 package dev.varve.memtable;
 
-import dev.varve.base.Bytes;
 import dev.varve.base.Keys;
 import dev.varve.base.Trailer;
 import dev.varve.base.ValueType;
 import dev.varve.base.Visibility;
+import dev.varve.util.Bytes;
 import java.util.Arrays;
 
 /**

@@ -1,6 +1,5 @@
 package dev.varve.memtable;
 
-import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
 import dev.varve.base.Direction;
 import dev.varve.base.GetContext;
@@ -17,6 +16,7 @@ import dev.varve.base.ValueSummary;
 import dev.varve.base.ValueType;
 import dev.varve.filter.kernel.BloomLines;
 import dev.varve.filter.kernel.KeyHash;
+import dev.varve.util.Bytes;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;

@@ -1,11 +1,11 @@
 package dev.varve.memtable;
 
-import dev.varve.base.Bytes;
 import dev.varve.base.Keys;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.RangeTombstones;
 import dev.varve.base.StoredKey;
 import dev.varve.base.Trailer;
+import dev.varve.util.Bytes;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;

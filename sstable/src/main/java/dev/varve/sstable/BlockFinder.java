@@ -1,11 +1,16 @@
 package dev.varve.sstable;
 
-import dev.varve.base.Bytes;
 import dev.varve.base.FormatStamp;
 import dev.varve.base.MalformedException;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.UnsupportedFormatException;
 import dev.varve.error.VarveException;
+import dev.varve.sstable.block.BlockFormat;
+import dev.varve.sstable.block.BlockHandle;
+import dev.varve.sstable.block.BlockReader;
+import dev.varve.sstable.block.CompressionDictionary;
+import dev.varve.sstable.cache.PartitionCache;
+import dev.varve.util.Bytes;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;

@@ -1,12 +1,15 @@
 package dev.varve.sstable;
 
 import dev.varve.base.ByteReader;
-import dev.varve.base.Bytes;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.Limits;
 import dev.varve.base.MalformedException;
 import dev.varve.base.Trailer;
 import dev.varve.disk.ReadableFile;
+import dev.varve.sstable.block.BlockFormat;
+import dev.varve.sstable.block.BlockHandle;
+import dev.varve.sstable.block.BlockReader;
+import dev.varve.util.Bytes;
 import java.lang.ref.WeakReference;
 import java.util.function.Supplier;
 

@@ -5,6 +5,8 @@ import dev.varve.base.Direction;
 import dev.varve.base.MalformedException;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.VarveException;
+import dev.varve.sstable.block.BlockReader;
+import dev.varve.sstable.block.CompressionDictionary;
 import org.jspecify.annotations.Nullable;
 
 /** Steps through a table's index in one direction, and reads the data blocks. */

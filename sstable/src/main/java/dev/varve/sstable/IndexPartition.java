@@ -1,10 +1,11 @@
 package dev.varve.sstable;
 
 import dev.varve.base.ByteReader;
-import dev.varve.base.ByteWriter;
-import dev.varve.base.Bytes;
 import dev.varve.base.Keys;
 import dev.varve.base.MalformedException;
+import dev.varve.sstable.block.BlockHandle;
+import dev.varve.util.ByteWriter;
+import dev.varve.util.Bytes;
 
 /**
  * A few KiB of index: sorted boundary keys, each with the block that holds the keys up to it. The

@@ -1,9 +1,11 @@
 package dev.varve.sstable;
 
 import dev.varve.base.ByteReader;
-import dev.varve.base.Bytes;
 import dev.varve.base.MalformedException;
 import dev.varve.disk.ReadableFile;
+import dev.varve.sstable.block.BlockHandle;
+import dev.varve.sstable.block.BlockReader;
+import dev.varve.util.Bytes;
 import java.util.Arrays;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

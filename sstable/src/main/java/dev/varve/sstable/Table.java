@@ -9,6 +9,13 @@ import dev.varve.base.MergingCursor;
 import dev.varve.base.RangeTombstones;
 import dev.varve.disk.ReadableFile;
 import dev.varve.filter.kernel.KeyHash;
+import dev.varve.sstable.block.BlockReader;
+import dev.varve.sstable.block.CompressionDictionary;
+import dev.varve.sstable.cache.PartitionCache;
+import dev.varve.sstable.cache.RowCache;
+import dev.varve.sstable.filter.FilterKind;
+import dev.varve.sstable.filter.FilterLayout;
+import dev.varve.sstable.filter.FilterProbe;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +58,9 @@ public final class Table implements AutoCloseable {
         properties.rangeTombstoneIndex().isEmpty()
             ? null
             : new TableRangeTombstones(file, properties.rangeTombstoneIndex(), cache);
-    this.rows = rowCache == null ? null : rowCache.join(properties);
+    long plainBytes =
+        properties.plainBytes() > 0 ? properties.plainBytes() : 2 * properties.dataBytes();
+    this.rows = rowCache == null ? null : rowCache.join(properties.keys(), plainBytes);
   }
 
   public TableProperties properties() {

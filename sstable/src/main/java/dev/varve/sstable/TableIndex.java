@@ -2,6 +2,9 @@ package dev.varve.sstable;
 
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
+import dev.varve.sstable.block.BlockHandle;
+import dev.varve.sstable.block.BlockReader;
+import dev.varve.sstable.cache.PartitionCache;
 
 /** Finds the partitions of one index of a table, in the cache or else in the file. */
 final class TableIndex {

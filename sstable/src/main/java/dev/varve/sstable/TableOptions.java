@@ -1,6 +1,8 @@
 package dev.varve.sstable;
 
 import dev.varve.base.PrefixExtractor;
+import dev.varve.sstable.block.CompressionType;
+import dev.varve.sstable.filter.FilterKind;
 
 /**
  * How a table is written.

@@ -1,8 +1,6 @@
 package dev.varve.sstable;
 
 import dev.varve.base.ByteReader;
-import dev.varve.base.ByteWriter;
-import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
 import dev.varve.base.FormatStamp;
 import dev.varve.base.KeySpan;
@@ -13,6 +11,16 @@ import dev.varve.base.TaggedFields;
 import dev.varve.base.Trailer;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
+import dev.varve.sstable.blob.BlobFileInfo;
+import dev.varve.sstable.block.BlockFormat;
+import dev.varve.sstable.block.BlockHandle;
+import dev.varve.sstable.block.BlockReader;
+import dev.varve.sstable.block.CompressionType;
+import dev.varve.sstable.filter.FilterKind;
+import dev.varve.sstable.filter.FilterLayout;
+import dev.varve.sstable.filter.FilterPrefixes;
+import dev.varve.util.ByteWriter;
+import dev.varve.util.Bytes;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;

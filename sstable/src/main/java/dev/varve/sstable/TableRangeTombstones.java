@@ -6,6 +6,9 @@ import dev.varve.base.RangeTombstones;
 import dev.varve.base.StoredKey;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
+import dev.varve.sstable.block.BlockHandle;
+import dev.varve.sstable.block.BlockReader;
+import dev.varve.sstable.cache.PartitionCache;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

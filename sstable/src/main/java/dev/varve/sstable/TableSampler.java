@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.base.BlobReference;
 import dev.varve.base.ByteReader;
-import dev.varve.base.Bytes;
 import dev.varve.base.Direction;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
@@ -12,6 +11,10 @@ import dev.varve.base.MalformedException;
 import dev.varve.base.Trailer;
 import dev.varve.base.ValueType;
 import dev.varve.disk.ReadableFile;
+import dev.varve.sstable.block.BlockHandle;
+import dev.varve.sstable.block.BlockReader;
+import dev.varve.sstable.block.CompressionDictionary;
+import dev.varve.util.Bytes;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.SplittableRandom;

@@ -2,6 +2,9 @@ package dev.varve.sstable;
 
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.StoredEntry;
+import dev.varve.sstable.block.BlockHandle;
+import dev.varve.sstable.block.CompressionType;
+import dev.varve.sstable.filter.FilterLayout;
 import java.util.BitSet;
 import java.util.List;
 

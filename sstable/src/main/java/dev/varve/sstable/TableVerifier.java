@@ -1,7 +1,6 @@
 package dev.varve.sstable;
 
 import dev.varve.base.BlobReference;
-import dev.varve.base.Bytes;
 import dev.varve.base.Direction;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
@@ -13,6 +12,11 @@ import dev.varve.base.ValueType;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
 import dev.varve.filter.kernel.KeyHash;
+import dev.varve.sstable.block.BlockReader;
+import dev.varve.sstable.block.CompressionDictionary;
+import dev.varve.sstable.cache.PartitionCache;
+import dev.varve.sstable.filter.StoredKeyHash;
+import dev.varve.util.Bytes;
 import java.util.Arrays;
 import java.util.function.Consumer;
 

@@ -1,12 +1,18 @@
 package dev.varve.sstable;
 
-import dev.varve.base.ByteWriter;
-import dev.varve.base.Bytes;
 import dev.varve.base.FormatStamp;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeyCopy;
 import dev.varve.base.RangeTombstone;
 import dev.varve.disk.WritableFile;
+import dev.varve.sstable.blob.BlobFileInfo;
+import dev.varve.sstable.block.BlockFormat;
+import dev.varve.sstable.block.BlockWriter;
+import dev.varve.sstable.block.CompressionType;
+import dev.varve.sstable.filter.FilterLayout;
+import dev.varve.sstable.filter.FilterWriter;
+import dev.varve.util.ByteWriter;
+import dev.varve.util.Bytes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -45,7 +51,7 @@ public final class TableWriter {
   /** The caller syncs and closes the file. */
   public TableWriter(WritableFile file, TableOptions options) {
     out = new BlockWriter(file);
-    filter = new FilterWriter(options);
+    filter = new FilterWriter(options.filter(), options.filterBitsPerKey(), options.prefixes());
     compression = options.compression();
     blockBytes = compression.blockBytes();
     data = new DataBlockWriter(out, compression, options.sampleBytes());

@@ -2,6 +2,7 @@ package dev.varve.sstable;
 
 import dev.varve.base.Direction;
 import dev.varve.base.InternalCursor;
+import dev.varve.sstable.block.BlockReader;
 import dev.varve.testkit.CursorContract;
 import dev.varve.testkit.KeyVersion;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.varve.testkit;
 
-import dev.varve.base.Bytes;
 import dev.varve.base.GetContext;
+import dev.varve.util.Bytes;
 import java.util.Arrays;
 import java.util.function.Predicate;
 

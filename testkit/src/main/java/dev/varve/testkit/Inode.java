@@ -1,6 +1,6 @@
 package dev.varve.testkit;
 
-import dev.varve.base.Bytes;
+import dev.varve.util.Bytes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;

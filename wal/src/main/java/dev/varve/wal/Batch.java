@@ -1,9 +1,9 @@
 package dev.varve.wal;
 
-import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
 import dev.varve.base.MergeOperand;
 import dev.varve.base.ValueType;
+import dev.varve.util.Bytes;
 import java.util.function.LongConsumer;
 
 /**

@@ -1,11 +1,11 @@
 package dev.varve.wal;
 
-import dev.varve.base.Bytes;
 import dev.varve.base.FormatStamp;
 import dev.varve.base.MalformedException;
 import dev.varve.disk.Disk;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
+import dev.varve.util.Bytes;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package dev.varve.wal;
 
-import dev.varve.base.Bytes;
 import dev.varve.base.FormatStamp;
 import dev.varve.base.Limits;
+import dev.varve.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,6 +1,6 @@
 package dev.varve.bench.data;
 
-import dev.varve.base.Bytes;
+import dev.varve.util.Bytes;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 

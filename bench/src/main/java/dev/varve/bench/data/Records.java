@@ -2,10 +2,10 @@ package dev.varve.bench.data;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.varve.base.Bytes;
 import dev.varve.base.Limits;
 import dev.varve.cli.io.TextFile;
 import dev.varve.cli.io.UserError;
+import dev.varve.util.Bytes;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.Arrays;

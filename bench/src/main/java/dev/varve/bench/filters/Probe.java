@@ -1,8 +1,8 @@
 package dev.varve.bench.filters;
 
-import dev.varve.base.Printable;
 import dev.varve.cli.io.UserError;
 import dev.varve.filter.kernel.KeyHash;
+import dev.varve.util.Printable;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;

@@ -2,7 +2,6 @@ package dev.varve.bench.library;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.base.Printable;
 import dev.varve.bench.harness.Harness;
 import dev.varve.bench.harness.Measurement;
 import dev.varve.bench.harness.Pace;
@@ -14,6 +13,7 @@ import dev.varve.bench.report.Report;
 import dev.varve.bench.report.ResultDirectory;
 import dev.varve.cli.io.ScratchDirectory;
 import dev.varve.cli.io.UserError;
+import dev.varve.util.Printable;
 import java.util.List;
 import java.util.Locale;
 import picocli.CommandLine.Command;

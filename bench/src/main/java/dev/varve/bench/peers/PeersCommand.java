@@ -3,7 +3,6 @@ package dev.varve.bench.peers;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.base.Limits;
-import dev.varve.base.Printable;
 import dev.varve.bench.data.Dataset;
 import dev.varve.bench.data.KeyShape;
 import dev.varve.bench.data.Records;
@@ -13,6 +12,7 @@ import dev.varve.bench.report.ResultDirectory;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.io.ScratchDirectory;
 import dev.varve.cli.io.UserError;
+import dev.varve.util.Printable;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;

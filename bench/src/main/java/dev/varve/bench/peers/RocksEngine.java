@@ -1,6 +1,7 @@
 package dev.varve.bench.peers;
 
-import dev.varve.base.Bytes;
+import dev.varve.util.Bytes;
+import dev.varve.wal.Batch;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;

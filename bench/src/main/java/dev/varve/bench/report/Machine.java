@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.sun.management.OperatingSystemMXBean;
-import dev.varve.base.Printable;
+import dev.varve.util.Printable;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;

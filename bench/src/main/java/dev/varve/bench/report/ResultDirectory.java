@@ -2,9 +2,9 @@ package dev.varve.bench.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.varve.base.Printable;
 import dev.varve.bench.harness.Harness;
 import dev.varve.cli.io.UserError;
+import dev.varve.util.Printable;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;

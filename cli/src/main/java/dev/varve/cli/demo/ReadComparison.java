@@ -4,7 +4,7 @@ import dev.varve.Varve;
 import dev.varve.api.Stats;
 import dev.varve.api.StoreReader;
 import dev.varve.api.TableInfo;
-import dev.varve.base.Printable;
+import dev.varve.util.Printable;
 import java.io.PrintWriter;
 import java.util.Arrays;
 import java.util.List;

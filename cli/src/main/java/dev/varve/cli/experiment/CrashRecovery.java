@@ -3,12 +3,12 @@ package dev.varve.cli.experiment;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.api.Entry;
-import dev.varve.base.Log;
 import dev.varve.cli.layout.LogTail;
 import dev.varve.cli.layout.Section;
 import dev.varve.cli.store.Labels;
 import dev.varve.cli.store.ScratchStore;
 import dev.varve.disk.LocalDisk;
+import dev.varve.util.Log;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;

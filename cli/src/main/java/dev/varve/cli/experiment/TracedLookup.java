@@ -11,7 +11,7 @@ import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Screen;
 import dev.varve.cli.store.OpenStore;
 import dev.varve.filter.kernel.BloomLines;
-import dev.varve.sstable.FilterProbe;
+import dev.varve.sstable.filter.FilterProbe;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;

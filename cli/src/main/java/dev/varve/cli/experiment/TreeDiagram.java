@@ -2,11 +2,11 @@ package dev.varve.cli.experiment;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.varve.Inspector.PlacedTable;
-import dev.varve.base.Printable;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Screen;
 import dev.varve.cli.store.Labels;
 import dev.varve.cli.store.OpenStore;
+import dev.varve.util.Printable;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;

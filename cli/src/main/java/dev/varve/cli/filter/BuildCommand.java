@@ -2,7 +2,6 @@ package dev.varve.cli.filter;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.varve.base.Printable;
 import dev.varve.cli.io.KeyLines;
 import dev.varve.cli.io.Quantities;
 import dev.varve.cli.io.TextFile;
@@ -20,6 +19,7 @@ import dev.varve.filter.ScalableBloomFilter;
 import dev.varve.filter.SectorizedBloomFilter;
 import dev.varve.filter.Sizing;
 import dev.varve.filter.kernel.KeyHash;
+import dev.varve.util.Printable;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.Arrays;

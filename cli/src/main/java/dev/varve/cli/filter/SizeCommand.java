@@ -2,11 +2,11 @@ package dev.varve.cli.filter;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.base.Printable;
 import dev.varve.cli.io.Quantities;
 import dev.varve.cli.io.UserError;
 import dev.varve.filter.FilterType;
 import dev.varve.filter.Sizing;
+import dev.varve.util.Printable;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;

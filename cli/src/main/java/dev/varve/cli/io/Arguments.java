@@ -2,7 +2,7 @@ package dev.varve.cli.io;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.varve.base.Printable;
+import dev.varve.util.Printable;
 import java.util.Arrays;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -1,7 +1,7 @@
 package dev.varve.cli.io;
 
 import dev.varve.base.Limits;
-import dev.varve.base.Printable;
+import dev.varve.util.Printable;
 import java.io.BufferedReader;
 import java.io.FileInputStream;
 import java.io.IOException;

@@ -3,7 +3,7 @@ package dev.varve.cli.layout;
 import dev.varve.cli.io.Screen;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
-import dev.varve.sstable.BlobFormat;
+import dev.varve.sstable.blob.BlobFormat;
 import java.util.function.Consumer;
 
 /** Puts the blobs of a blob file into words. */

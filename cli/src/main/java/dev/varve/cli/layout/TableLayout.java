@@ -1,14 +1,14 @@
 package dev.varve.cli.layout;
 
-import dev.varve.base.Printable;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.StoredEntry;
 import dev.varve.cli.io.Screen;
 import dev.varve.cli.store.Labels;
-import dev.varve.sstable.FilterKind;
-import dev.varve.sstable.FilterLayout;
 import dev.varve.sstable.TableProperties;
 import dev.varve.sstable.TableSection;
+import dev.varve.sstable.filter.FilterKind;
+import dev.varve.sstable.filter.FilterLayout;
+import dev.varve.util.Printable;
 import java.util.List;
 import java.util.stream.Collectors;
 

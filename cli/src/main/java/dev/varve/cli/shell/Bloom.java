@@ -1,6 +1,5 @@
 package dev.varve.cli.shell;
 
-import dev.varve.base.Printable;
 import dev.varve.cli.experiment.KeyGenerator;
 import dev.varve.cli.experiment.TextbookFilter;
 import dev.varve.cli.io.Arguments;
@@ -9,6 +8,7 @@ import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Screen;
 import dev.varve.cli.store.Target;
 import dev.varve.cli.verbs.Verb;
+import dev.varve.util.Printable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;

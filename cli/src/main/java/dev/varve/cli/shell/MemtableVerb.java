@@ -2,13 +2,13 @@ package dev.varve.cli.shell;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.Inspector.MemtableContents;
-import dev.varve.base.Printable;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Screen;
 import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.Target;
 import dev.varve.cli.verbs.Verb;
+import dev.varve.util.Printable;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.BiConsumer;

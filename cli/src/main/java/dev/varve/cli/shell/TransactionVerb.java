@@ -3,7 +3,6 @@ package dev.varve.cli.shell;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.base.Printable;
 import dev.varve.cli.io.Arguments;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Program;
@@ -13,6 +12,7 @@ import dev.varve.cli.store.ScratchStore;
 import dev.varve.cli.store.Target;
 import dev.varve.cli.verbs.Verb;
 import dev.varve.error.ConflictException;
+import dev.varve.util.Printable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;

@@ -2,8 +2,8 @@ package dev.varve.cli.transfer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.varve.base.Printable;
 import dev.varve.cli.io.ByteEncoding;
+import dev.varve.util.Printable;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.regex.Matcher;

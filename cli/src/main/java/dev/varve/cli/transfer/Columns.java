@@ -1,9 +1,9 @@
 package dev.varve.cli.transfer;
 
-import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
 import dev.varve.cli.io.ByteEncoding;
 import dev.varve.cli.io.Screen;
+import dev.varve.util.Bytes;
 import java.util.List;
 import java.util.stream.IntStream;
 

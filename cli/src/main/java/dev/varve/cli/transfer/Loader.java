@@ -2,7 +2,6 @@ package dev.varve.cli.transfer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.varve.base.Bytes;
 import dev.varve.base.Deadlines;
 import dev.varve.cli.io.DirectoryProgress;
 import dev.varve.cli.io.KeyLines;
@@ -11,6 +10,7 @@ import dev.varve.cli.io.Screen;
 import dev.varve.cli.io.TextFile;
 import dev.varve.cli.store.Target;
 import dev.varve.manifest.StoreDirectory;
+import dev.varve.util.Bytes;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;

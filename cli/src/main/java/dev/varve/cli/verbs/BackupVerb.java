@@ -2,11 +2,11 @@ package dev.varve.cli.verbs;
 
 import dev.varve.Varve;
 import dev.varve.api.BackupInfo;
-import dev.varve.base.Printable;
 import dev.varve.cli.io.DirectoryProgress;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Screen;
 import dev.varve.cli.store.Target;
+import dev.varve.util.Printable;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,12 +1,12 @@
 package dev.varve.cli.verbs;
 
 import dev.varve.Varve;
-import dev.varve.base.Printable;
 import dev.varve.cli.io.DirectoryProgress;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Screen;
 import dev.varve.cli.store.Target;
+import dev.varve.util.Printable;
 import java.nio.file.Path;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;

@@ -5,13 +5,13 @@ import dev.varve.api.KeyRange;
 import dev.varve.api.Keyspace;
 import dev.varve.api.Stats;
 import dev.varve.api.StoreAccess;
-import dev.varve.base.Printable;
 import dev.varve.cli.io.DirectoryProgress;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Screen;
 import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.Target;
+import dev.varve.util.Printable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 

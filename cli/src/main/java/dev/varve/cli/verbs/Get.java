@@ -1,6 +1,5 @@
 package dev.varve.cli.verbs;
 
-import dev.varve.base.Printable;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Screen;
@@ -9,6 +8,7 @@ import dev.varve.cli.io.UserError;
 import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.Target;
 import dev.varve.cli.transfer.Row;
+import dev.varve.util.Printable;
 import java.util.Optional;
 import org.jline.terminal.spi.SystemStream;
 import picocli.CommandLine.Command;

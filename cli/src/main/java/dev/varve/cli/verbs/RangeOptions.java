@@ -1,8 +1,8 @@
 package dev.varve.cli.verbs;
 
 import dev.varve.api.KeyRange;
-import dev.varve.base.Bytes;
 import dev.varve.cli.io.UserError;
+import dev.varve.util.Bytes;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 

@@ -1,13 +1,13 @@
 package dev.varve.cli.verbs;
 
 import dev.varve.api.Stats;
-import dev.varve.base.Printable;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Progress;
 import dev.varve.cli.io.Screen;
 import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.Target;
+import dev.varve.util.Printable;
 import java.util.concurrent.atomic.AtomicLong;
 import picocli.CommandLine.Command;
 

@@ -1,0 +1,39 @@
+package dev.varve.ingest;
+
+import dev.varve.compaction.CompactionScheduler;
+import dev.varve.memtable.Memtable;
+import dev.varve.space.DiskFullHandler;
+import dev.varve.txn.Reservations;
+import dev.varve.version.TableFile;
+import dev.varve.version.VersionSet;
+import dev.varve.write.CommitQueue;
+import java.util.List;
+
+/**
+ * Adds the tables of an ingestion to the store, as one write that skips the log. A replay numbers
+ * the log's writes on from the tables', so all earlier writes are flushed first, and later ones
+ * wait.
+ */
+public record IngestionCommitter(
+    CommitQueue commits,
+    VersionSet versions,
+    CompactionScheduler compactions,
+    DiskFullHandler disk,
+    Reservations reservations) {
+
+  /** {@code lastCheck} runs under the write lock, and may throw to stop the commit. */
+  void commit(List<TableFile> tables, Runnable lastCheck) {
+    disk.checkWritable();
+    disk.awaitRoomAfterIngestion();
+    commits.flush(); // Most of it, while others can still write.
+    reservations.awaitPermissionForAnyKey();
+    commits.runExclusively(
+        switcher -> {
+          switcher.flushAll();
+          Memtable fresh = switcher.newMemtable();
+          lastCheck.run();
+          versions.applyRun(tables, fresh);
+        });
+    compactions.maybeSchedule();
+  }
+}

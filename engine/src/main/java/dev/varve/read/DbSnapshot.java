@@ -1,0 +1,72 @@
+package dev.varve.read;
+
+import dev.varve.api.Keyspace;
+import dev.varve.api.Snapshot;
+import dev.varve.api.StoreReader;
+import dev.varve.version.ReadState;
+import dev.varve.version.ReadView;
+import dev.varve.version.SnapshotList;
+
+/** Reads at a fixed sequence number. A snapshot holds no files: compaction keeps what it needs. */
+public final class DbSnapshot extends KeyspaceReader implements Snapshot {
+  /**
+   * One entry in the {@link SnapshotList}. Every reader of the snapshot refers to this, so it
+   * counts as abandoned only once they all are unreachable.
+   */
+  public static final class Pinned implements ReadViewSource {
+    public final long sequence;
+    public final OpenReads.Hold hold;
+
+    /**
+     * A transaction's time, which stands still. Negative for a snapshot, in which keys go on
+     * expiring.
+     */
+    public final long millis;
+
+    public Pinned(OpenReads reads, boolean stopsTime) {
+      SnapshotList snapshots = reads.versions.snapshots();
+      long taken = snapshots.acquire();
+      long time = -1;
+      try {
+        time = stopsTime ? snapshots.acquireTime(reads.clock) : -1;
+        long frozen = time;
+        this.hold =
+            reads.hold(OpenReads.Kind.SNAPSHOT, this, () -> release(snapshots, taken, frozen));
+      } catch (RuntimeException | Error e) {
+        release(snapshots, taken, time);
+        throw e;
+      }
+      this.sequence = taken;
+      this.millis = time;
+    }
+
+    private static void release(SnapshotList snapshots, long sequence, long millis) {
+      snapshots.release(sequence);
+      snapshots.releaseTime(millis);
+    }
+
+    @Override
+    public ReadView viewOf(ReadState state, KeyspaceData keyspace) {
+      ReadView view = ReadView.at(state, sequence);
+      hold.checkOpen();
+      return view;
+    }
+  }
+
+  private final Pinned pinned;
+
+  public DbSnapshot(OpenReads reads, KeyspaceData defaultKeyspace, Pinned pinned) {
+    super(reads, defaultKeyspace, pinned, true);
+    this.pinned = pinned;
+  }
+
+  @Override
+  public StoreReader keyspace(Keyspace other) {
+    return new KeyspaceReader(reads, sibling(other).keyspace, pinned, true);
+  }
+
+  @Override
+  public void close() {
+    pinned.hold.close("the snapshot is closed");
+  }
+}

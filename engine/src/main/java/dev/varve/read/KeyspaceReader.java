@@ -1,0 +1,229 @@
+package dev.varve.read;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.api.Cursor;
+import dev.varve.api.Estimate;
+import dev.varve.api.Explanation;
+import dev.varve.api.KeyRange;
+import dev.varve.api.Keyspace;
+import dev.varve.api.Scan;
+import dev.varve.api.ScanExplanation;
+import dev.varve.api.Step;
+import dev.varve.api.StoreReader;
+import dev.varve.base.Deadlines;
+import dev.varve.base.Direction;
+import dev.varve.base.KeySpan;
+import dev.varve.base.Limits;
+import dev.varve.base.StoredKey;
+import dev.varve.base.Trailer;
+import dev.varve.sstable.cache.RowCache;
+import dev.varve.sstable.filter.StoredKeyHash;
+import dev.varve.util.Bytes;
+import dev.varve.version.ReadView;
+import dev.varve.version.TableFile;
+import dev.varve.version.Version;
+import dev.varve.version.VersionSet;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where every read starts. It is one way of looking at the store: a keyspace, at some moment, with
+ * filters or without.
+ *
+ * <p>A read pins a {@link ReadState}, makes a {@link ReadView} of it, and hands that to a {@link
+ * Lookup} or a {@link DbCursor}.
+ */
+public class KeyspaceReader implements StoreReader {
+  /**
+   * The result of one lookup.
+   *
+   * @param value null if the key is absent, and empty if the value was not wanted
+   * @param sequence that of the key's newest version
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  public record Found(byte @Nullable [] value, long deadline, long sequence) {
+    static final Found ABSENT = new Found(null, Deadlines.NEVER, 0);
+  }
+
+  public final OpenReads reads;
+  public final KeyspaceData keyspace;
+  protected final LongSupplier clock;
+  final ReadViewSource views;
+  final ReadViewSource.@Nullable Observer observer;
+  final boolean useFilters;
+
+  public KeyspaceReader(
+      OpenReads reads, KeyspaceData keyspace, ReadViewSource views, boolean useFilters) {
+    this.reads = reads;
+    this.keyspace = keyspace;
+    this.views = views;
+    this.observer = views.observer();
+    this.clock = views.clock(reads.clock);
+    this.useFilters = useFilters;
+  }
+
+  @Override
+  public final byte @Nullable [] get(byte[] key) {
+    try (ReaderSlots.Slot slot = reads.slots.take()) {
+      return lookUp(slot.lookup, viewOf(slot), key, Lookup.Wanted.VALUE, clock, null)
+          ? slot.lookup.takeValue()
+          : null;
+    }
+  }
+
+  /** The same lookup as {@link #get(byte[])}, with a list to write its steps in. */
+  @Override
+  public final Explanation explain(byte[] key) {
+    List<Step> steps = new ArrayList<>();
+    try (ReaderSlots.Slot slot = reads.slots.take()) {
+      boolean present = lookUp(slot.lookup, viewOf(slot), key, Lookup.Wanted.VALUE, clock, steps);
+      return new Explanation(
+          key.clone(), present ? slot.lookup.takeValue() : null, List.copyOf(steps));
+    }
+  }
+
+  private ReadView viewOf(ReaderSlots.Slot slot) {
+    return views.viewOf(slot.pin(), keyspace);
+  }
+
+  private boolean lookUp(
+      Lookup lookup,
+      ReadView view,
+      byte[] key,
+      Lookup.Wanted wanted,
+      LongSupplier time,
+      @Nullable List<Step> steps) {
+    Limits.checkKey(key);
+    boolean present = lookup.find(view, keyspace.id, key, wanted, time, useFilters, steps);
+    if (observer != null) {
+      observer.noteLookup(lookup, present);
+    }
+    return present;
+  }
+
+  @Override
+  public final int get(byte[] key, byte[] buffer) {
+    requireNonNull(buffer, "buffer");
+    try (ReaderSlots.Slot slot = reads.slots.take()) {
+      return lookUp(slot.lookup, viewOf(slot), key, Lookup.Wanted.VALUE, clock, null)
+          ? slot.lookup.copyValueTo(buffer)
+          : -1;
+    }
+  }
+
+  /** The value and its deadline from one lookup, so that the key cannot expire between the two. */
+  public final Found find(byte[] key, Lookup.Wanted wanted, LongSupplier time) {
+    try (ReaderSlots.Slot slot = reads.slots.take()) {
+      Lookup lookup = slot.lookup;
+      return lookUp(lookup, viewOf(slot), key, wanted, time, null)
+          ? new Found(
+              wanted == Lookup.Wanted.VALUE ? lookup.takeValue() : Bytes.empty(),
+              lookup.deadline(),
+              Trailer.sequence(lookup.newestTrailer()))
+          : Found.ABSENT;
+    }
+  }
+
+  @Override
+  public final boolean contains(byte[] key) {
+    return find(key, Lookup.Wanted.PRESENCE, clock).value() != null;
+  }
+
+  @Override
+  public final Optional<Instant> expiresAt(byte[] key) {
+    return Deadlines.toInstant(find(key, Lookup.Wanted.PRESENCE, clock).deadline());
+  }
+
+  @Override
+  public final List<byte @Nullable []> getAll(List<byte[]> keys) {
+    List<byte[]> wanted = new ArrayList<>(requireNonNull(keys, "keys"));
+    wanted.forEach(Limits::checkKey);
+    List<byte @Nullable []> values = new ArrayList<>(wanted.size());
+    try (ReaderSlots.Slot slot = reads.slots.take()) {
+      ReadView view = viewOf(slot);
+      long now = clock.getAsLong();
+      LongSupplier oneMoment = () -> now;
+      for (int from = 0; from < wanted.size(); from += RowCache.Prefetch.MAX_KEYS) {
+        List<byte[]> group =
+            wanted.subList(from, Math.min(from + RowCache.Prefetch.MAX_KEYS, wanted.size()));
+        prefetch(view.version(), group, slot.lookup);
+        for (byte[] key : group) {
+          boolean present = lookUp(slot.lookup, view, key, Lookup.Wanted.VALUE, oneMoment, null);
+          values.add(present ? slot.lookup.takeValue() : null);
+        }
+      }
+      return values;
+    }
+  }
+
+  /** Starts the cache misses that looking the keys up in the oldest run will take, side by side. */
+  private void prefetch(Version version, List<byte[]> keys, Lookup lookup) {
+    RowCache.Prefetch group = new RowCache.Prefetch();
+    for (int i = 0; i < keys.size() && version.runCount() > 0; i++) {
+      byte[] stored = StoredKey.of(keyspace.id, keys.get(i));
+      TableFile table = version.run(version.runCount() - 1).tableFor(stored, stored.length);
+      if (table != null) {
+        table.prefetch(StoredKeyHash.of(keyspace.id, keys.get(i)), group);
+      }
+    }
+    group.run(lookup);
+  }
+
+  @Override
+  public final ScanExplanation explain(KeyRange range) {
+    try (DbCursor cursor = new DbCursor(this, spanOf(range), false)) {
+      return cursor.explain(range);
+    }
+  }
+
+  @Override
+  public final Scan scan(KeyRange range) {
+    return new DbScan(new DbCursor(this, spanOf(range), true), Direction.FORWARD);
+  }
+
+  @Override
+  public final Scan scanReverse(KeyRange range) {
+    return new DbScan(new DbCursor(this, spanOf(range), true), Direction.BACKWARD);
+  }
+
+  @Override
+  public final Cursor cursor(KeyRange range) {
+    return new DbCursor(this, spanOf(range), false);
+  }
+
+  public final Estimate estimate(KeyRange range) {
+    try (VersionSet.Pin pin = reads.versions.pin()) {
+      return Estimator.estimate(
+          views.viewOf(pin.state(), keyspace), keyspace.id, spanOf(range), clock);
+    }
+  }
+
+  @Override
+  public final StoreReader withoutFilters() {
+    return new KeyspaceReader(reads, keyspace, views, false);
+  }
+
+  protected final KeySpan spanOf(KeyRange range) {
+    return KeySpan.of(keyspace.id, requireNonNull(range, "range").start(), range.end());
+  }
+
+  /**
+   * A user's keyspace, which must be this store's: another store's id means something else here.
+   */
+  public final KeyspaceReader sibling(Keyspace other) {
+    if (!(requireNonNull(other, "keyspace") instanceof KeyspaceReader reader)) {
+      throw new IllegalArgumentException("a keyspace must come from Varve.keyspace");
+    } else if (!reader.reads.equals(reads)) {
+      throw new IllegalArgumentException(
+          "the keyspace "
+              + other.name()
+              + " belongs to another store, or to an earlier opening of this one");
+    }
+    return reader;
+  }
+}

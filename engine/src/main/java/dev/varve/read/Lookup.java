@@ -1,0 +1,313 @@
+package dev.varve.read;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.api.Step;
+import dev.varve.api.Verdict;
+import dev.varve.base.BlobReference;
+import dev.varve.base.Deadlines;
+import dev.varve.base.GetContext;
+import dev.varve.base.MergeOperand;
+import dev.varve.base.StoredEntry;
+import dev.varve.base.StoredKey;
+import dev.varve.base.Trailer;
+import dev.varve.base.ValueSummary;
+import dev.varve.base.ValueType;
+import dev.varve.base.Visibility;
+import dev.varve.manifest.StoreDirectory;
+import dev.varve.memtable.Memtable;
+import dev.varve.sstable.Table;
+import dev.varve.sstable.block.BlockReader;
+import dev.varve.sstable.filter.StoredKeyHash;
+import dev.varve.util.Bytes;
+import dev.varve.version.ReadView;
+import dev.varve.version.TableFile;
+import dev.varve.version.Version;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one path of a point read: {@link #search} has its whole order. It visits the memtables and
+ * then one table of each sorted run, from newest to oldest, and stops at the first version that the
+ * reader may see.
+ *
+ * <p>Range tombstones are not in the filters. They are looked at only once a version has been
+ * found, so they cost an absent key nothing.
+ *
+ * <p>A lookup is reused, by one thread at a time. What it found can be read until {@link #finish}.
+ */
+@SuppressWarnings("EnumOrdinal") // An array is the cheapest map, and no ordinal is stored.
+public final class Lookup extends GetContext {
+  /** What the caller will read of the result. */
+  public enum Wanted {
+    VALUE,
+    /** Whether the key is there, and its deadline. No blob is read, and no pieces are joined. */
+    PRESENCE
+  }
+
+  private static final long NONE = -1;
+
+  private final BlockReader blocks = new BlockReader();
+  private final MergeContext merge = new MergeContext();
+
+  // The question, beside the key.
+  private @Nullable ReadView view;
+  private LongSupplier clock = () -> 0;
+  private boolean wantsValue;
+
+  // The answer.
+  private Verdict verdict = Verdict.NOT_FOUND;
+  private long newestTrailer = NONE;
+  private long lastTrailer;
+  private long deadline;
+  private byte[] value = Bytes.empty();
+  private int valueFrom;
+  private int valueLength;
+  private @Nullable BlobReference blob;
+
+  // The statistics.
+  private final long[] tableVerdicts = new long[Verdict.values().length];
+  private long lookups;
+  private long memtableHits;
+
+  public Lookup() {}
+
+  /**
+   * Whether the key has a value.
+   *
+   * @param steps takes each stop of the search, unless it is null
+   */
+  public boolean find(
+      ReadView newView,
+      int keyspace,
+      byte[] userKey,
+      Wanted wanted,
+      LongSupplier newClock,
+      boolean useFilters,
+      @Nullable List<Step> steps) {
+    finish();
+    lookups++;
+    view = newView;
+    clock = newClock;
+    wantsValue = wanted == Wanted.VALUE;
+    setKey(keyspace, userKey, StoredKeyHash.of(keyspace, userKey));
+    search(newView, useFilters, steps);
+    if (merge.isStarted()) {
+      return takeMergedValue();
+    } else if (blob != null && wantsValue) {
+      setValue(newView.version().readBlob(blob));
+    }
+    return verdict == Verdict.FOUND;
+  }
+
+  /** The same for the store's own purposes, which need no value. */
+  public boolean contains(ReadView newView, byte[] storedKey, LongSupplier newClock) {
+    return find(
+        newView,
+        StoredKey.keyspace(storedKey),
+        StoredKey.userKey(storedKey),
+        Wanted.PRESENCE,
+        newClock,
+        true,
+        null);
+  }
+
+  private void search(ReadView from, boolean useFilters, @Nullable List<Step> steps) {
+    List<Memtable> memtables = from.memtables();
+    for (int i = 0; i < memtables.size() && !verdict.endsLookup(); i++) {
+      Memtable memtable = memtables.get(i);
+      sequence = from.sequenceIn(memtable);
+      verdict = Verdict.TOO_NEW; // Unless it offers a version.
+      if (useFilters && !memtable.mightContain(hash())) {
+        verdict = Verdict.FILTERED;
+      } else if (!memtable.get(this)) {
+        verdict = useFilters ? Verdict.FALSE_POSITIVE : Verdict.NOT_FOUND;
+      }
+      recordMemtable(memtable, steps);
+    }
+
+    Version version = from.version();
+    for (int run = 0; run < version.runCount() && !verdict.endsLookup(); run++) {
+      TableFile file = version.run(run).tableFor(key(), keyLength());
+      Table table = file == null ? null : file.reader();
+      verdict = Verdict.TOO_NEW;
+      if (table == null) {
+        verdict = Verdict.OUT_OF_RANGE;
+      } else if (useFilters && !table.mightContain(hash(), blocks)) {
+        verdict = Verdict.FILTERED;
+      } else if (!table.get(this, blocks)) {
+        verdict = useFilters && table.hasFilter() ? Verdict.FALSE_POSITIVE : Verdict.NOT_FOUND;
+      }
+      recordRun(version, run, steps);
+    }
+  }
+
+  /** A memtable or table has found a version. Only a merge operand lets the search go on. */
+  @Override
+  public boolean offer(long trailer, byte[] bytes, int from, int length) {
+    ReadView seen = requireNonNull(view);
+    ValueType type = Trailer.type(trailer);
+    lastTrailer = trailer;
+    if (newestTrailer == NONE) {
+      newestTrailer = trailer;
+      if (type.isOperand()) {
+        merge.start(
+            seen,
+            clock,
+            wantsValue,
+            seen.newestRangeTombstone(key(), keyLength(), 0),
+            MergeOperand.timeOf(bytes, from));
+      }
+    }
+    if (merge.isStarted()) {
+      verdict = merge.offer(trailer, bytes, from, length);
+    } else {
+      deadline = Deadlines.of(type, bytes, from);
+      long rangeTombstone =
+          seen.newestRangeTombstone(key(), keyLength(), Trailer.sequence(trailer));
+      verdict =
+          switch (Visibility.resolve(trailer, deadline, rangeTombstone, clock)) {
+            case LIVE -> Verdict.FOUND;
+            case DELETED -> Verdict.DELETED;
+            case RANGE_DELETED -> Verdict.RANGE_DELETED;
+            case EXPIRED -> Verdict.EXPIRED;
+          };
+      value = bytes;
+      valueFrom = from + type.deadlineBytes();
+      valueLength = length - type.deadlineBytes();
+    }
+    if (type == ValueType.BLOB_REFERENCE && verdict == Verdict.FOUND) {
+      blob = BlobReference.decode(bytes, from);
+    }
+    return verdict.endsLookup();
+  }
+
+  private boolean takeMergedValue() {
+    ValueSummary merged = merge.result();
+    deadline = merged == null ? Deadlines.NEVER : merged.deadline();
+    setValue(merge.value());
+    return merged != null && !Visibility.hasExpired(deadline, clock);
+  }
+
+  private void setValue(byte[] whole) {
+    value = whole;
+    valueFrom = 0;
+    valueLength = whole.length;
+  }
+
+  @Override
+  public boolean fillsCache() {
+    return wantsValue;
+  }
+
+  /** The value, for the caller to keep. An array that was made for it is handed over as it is. */
+  public byte[] takeValue() {
+    return blob != null || merge.isStarted()
+        ? value
+        : Arrays.copyOfRange(value, valueFrom, valueFrom + valueLength);
+  }
+
+  /** Copies as much of the value as fits, and returns its whole length. */
+  public int copyValueTo(byte[] buffer) {
+    System.arraycopy(value, valueFrom, buffer, 0, Math.min(valueLength, buffer.length));
+    return valueLength;
+  }
+
+  public long deadline() {
+    return deadline;
+  }
+
+  /** The trailer of the first version that it met, or a negative number. */
+  public long newestTrailer() {
+    return newestTrailer;
+  }
+
+  /** The sequence number of the version that ended the search, or 0 if none did. */
+  public long finalSequence() {
+    return verdict.endsLookup() ? Trailer.sequence(lastTrailer) : 0;
+  }
+
+  /** How many operands it met that no summary covers. */
+  public int operands() {
+    return merge.count();
+  }
+
+  /** What those amount to, as the entry that can go above them. Null if there were none. */
+  public @Nullable StoredEntry summary() {
+    ValueSummary merged = merge.isStarted() ? merge.result() : null;
+    return merged == null
+        ? null
+        : merged.toEntry(
+            Arrays.copyOf(key(), keyLength()),
+            Trailer.sequence(newestTrailer),
+            merge.newestMillis());
+  }
+
+  /** The length of the value that was found, also if that was not wanted. */
+  public long valueLength() {
+    return merge.isStarted()
+        ? requireNonNull(merge.result()).length()
+        : blob != null ? blob.valueLength() : valueLength;
+  }
+
+  /** Lets go of the view and of what was found. */
+  public void finish() {
+    view = null;
+    verdict = Verdict.NOT_FOUND;
+    if (newestTrailer != NONE) {
+      newestTrailer = NONE;
+      value = Bytes.empty();
+      blob = null;
+      if (merge.isStarted()) {
+        merge.clear();
+      }
+    }
+    blocks.trim();
+  }
+
+  private void recordMemtable(Memtable memtable, @Nullable List<Step> steps) {
+    memtableHits += verdict.endsLookup() ? 1 : 0;
+    if (steps != null) {
+      steps.add(
+          new Step.InMemtable(memtable.equals(requireNonNull(view).state().frozen()), verdict));
+      blocks.mark();
+    }
+  }
+
+  private void recordRun(Version version, int run, @Nullable List<Step> steps) {
+    tableVerdicts[verdict.ordinal()]++;
+    if (steps != null) {
+      steps.add(
+          new Step.InTable(
+              version.run(run).nearestTable(key(), keyLength()).describe(version.levelOf(run), run),
+              verdict,
+              blocks.blocksSinceMark(),
+              blocks.hitRowCacheSinceMark(),
+              blob == null ? null : StoreDirectory.blobName(blob.file())));
+      blocks.mark();
+    }
+  }
+
+  public long lookups() {
+    return lookups;
+  }
+
+  public long memtableHits() {
+    return memtableHits;
+  }
+
+  public long blocksRead() {
+    return blocks.blocksRead();
+  }
+
+  public long rowCacheHits() {
+    return blocks.rowCacheHits();
+  }
+
+  /** The visits to tables that ended in any of these verdicts. */
+  public long tableVisits(Verdict... verdicts) {
+    return Arrays.stream(verdicts).mapToLong(each -> tableVerdicts[each.ordinal()]).sum();
+  }
+}

@@ -1,0 +1,235 @@
+package dev.varve.read;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.api.Step;
+import dev.varve.api.Verdict;
+import dev.varve.base.Direction;
+import dev.varve.base.InternalCursor;
+import dev.varve.base.KeySpan;
+import dev.varve.base.MergingCursor;
+import dev.varve.base.PrefixRule;
+import dev.varve.base.RangeTombstone;
+import dev.varve.base.StoredKey;
+import dev.varve.filter.kernel.KeyHash;
+import dev.varve.memtable.Memtable;
+import dev.varve.sstable.ReadPattern;
+import dev.varve.sstable.block.BlockReader;
+import dev.varve.version.ReadView;
+import dev.varve.version.RunCursor;
+import dev.varve.version.SortedRun;
+import dev.varve.version.TableFile;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The cursors that one scan merges: one for each memtable and sorted run that may have keys of its
+ * range.
+ *
+ * <p>If the range lies within one prefix, a memtable or table whose filter lacks that prefix is
+ * skipped. Each is asked by the rule that it recorded. Range tombstones are read apart from the
+ * entries, so those of a skipped table still count.
+ */
+final class ScanSources {
+  private final ReadView view;
+  private final KeySpan span;
+  private final int keyspace;
+  private final boolean useFilters;
+  private final List<Source> sources = new ArrayList<>();
+  private final InternalCursor merged;
+  private long prefixSkips;
+
+  // The rule that was met last, and the keys of the one prefix that the range lies in by it, if it
+  // does.
+  private @Nullable PrefixRule lastRule;
+  private @Nullable KeySpan prefix;
+  private long prefixHash;
+
+  /** Only if it is {@code traced} does it know enough for {@link #steps}. */
+  ScanSources(
+      ReadView view, KeySpan span, Direction direction, boolean useFilters, boolean traced) {
+    this.view = view;
+    this.span = span;
+    this.keyspace = StoredKey.keyspace(span.start());
+    this.useFilters = useFilters;
+    for (Memtable memtable : view.memtables()) {
+      sources.add(new MemtableSource(memtable, direction));
+    }
+    for (int run = 0; run < view.version().runCount(); run++) {
+      sources.add(new RunSource(run, direction));
+    }
+    List<InternalCursor> cursors = new ArrayList<>(sources.size());
+    for (Source source : sources) {
+      if (source.cursor != null) {
+        cursors.add(traced ? source.traced(source.cursor) : source.cursor);
+      }
+    }
+    this.merged = MergingCursor.of(cursors, direction);
+  }
+
+  InternalCursor merged() {
+    return merged;
+  }
+
+  /** Whether a filter with prefixes by this rule can answer for the range. */
+  private boolean canAsk(@Nullable PrefixRule rule) {
+    if (rule == null || !useFilters) {
+      return false;
+    } else if (!rule.equals(lastRule)) {
+      lastRule = rule;
+      prefix = rule.prefixAround(span);
+      prefixHash = prefix == null ? 0 : KeyHash.ofPrefix(prefix.start(), 0, prefix.start().length);
+    }
+    return prefix != null;
+  }
+
+  boolean usesFilters() {
+    return useFilters;
+  }
+
+  long prefixSkips() {
+    return prefixSkips;
+  }
+
+  long blocksRead() {
+    long blocks = 0;
+    for (Source source : sources) {
+      blocks += source.cursor instanceof RunCursor run ? run.blocksRead() : 0;
+    }
+    return blocks;
+  }
+
+  /** What came of each source, after a forward walk of the whole range. */
+  List<Step> steps() {
+    return sources.stream().map(Source::step).toList();
+  }
+
+  private abstract class Source {
+    /** Null if there is nothing to read. */
+    @Nullable InternalCursor cursor;
+
+    /** What is known without an entry of the range. */
+    Verdict verdict = Verdict.NOT_FOUND;
+
+    abstract Step step();
+
+    /** Takes a filter's answer, and returns whether to skip. */
+    final boolean skips(boolean mightContain) {
+      // A part of a prefix can be empty with no fault of the filter's.
+      boolean wholePrefix =
+          Arrays.equals(span.start(), requireNonNull(prefix).start())
+              && Arrays.equals(span.end(), prefix.end());
+      if (!mightContain) {
+        prefixSkips++;
+        verdict = verdict == Verdict.NOT_FOUND ? Verdict.FILTERED : verdict;
+      } else if (verdict != Verdict.FOUND) {
+        verdict = wholePrefix ? Verdict.FALSE_POSITIVE : Verdict.NOT_FOUND;
+      }
+      return !mightContain;
+    }
+
+    /** The same entries, noting whether any lies in the range. */
+    final InternalCursor traced(InternalCursor entries) {
+      return new InternalCursor() {
+        @Override
+        public boolean seek(byte[] bound) {
+          boolean found = entries.seek(bound) && setEntry(entries);
+          verdict =
+              found && compareKey(span.end(), span.end().length) < 0 ? Verdict.FOUND : verdict;
+          return found;
+        }
+
+        @Override
+        public boolean next() {
+          return entries.next() && setEntry(entries);
+        }
+
+        @Override
+        public boolean skipCovered(RangeTombstone tombstone) {
+          return entries.skipCovered(tombstone) && setEntry(entries);
+        }
+
+        @Override
+        protected byte[] loadValue() {
+          return entries.value();
+        }
+      };
+    }
+  }
+
+  private final class MemtableSource extends Source {
+    private final Memtable memtable;
+
+    MemtableSource(Memtable memtable, Direction direction) {
+      this.memtable = memtable;
+      if (memtable.entries() > 0
+          && !(canAsk(memtable.prefixRule(keyspace)) && skips(memtable.mightContain(prefixHash)))) {
+        cursor = view.cursorOf(memtable, direction);
+      }
+    }
+
+    @Override
+    Step step() {
+      return new Step.InMemtable(memtable.equals(view.state().frozen()), verdict);
+    }
+  }
+
+  private final class RunSource extends Source {
+    private final int index;
+
+    /** A cursor can come to a table many times, and asks its filter once. */
+    private @Nullable Map<TableFile, Boolean> filtered;
+
+    RunSource(int index, Direction direction) {
+      this.index = index;
+      List<TableFile> tables = view.version().run(index).overlapping(span);
+      if (tables.isEmpty()) {
+        verdict = Verdict.OUT_OF_RANGE;
+      } else {
+        cursor =
+            new RunCursor(
+                tables,
+                table -> showsNothing(table) || lacksPrefix(table),
+                direction,
+                ReadPattern.scan(view.version().runCount()));
+      }
+    }
+
+    /**
+     * True of a table in the oldest run whose keys have all been deleted, which is there only
+     * because a snapshot sees their values. For a newer reader it has nothing to show and nothing
+     * to hide.
+     */
+    private boolean showsNothing(TableFile table) {
+      return index == view.version().runCount() - 1
+          && table.properties().hasOnlyDeletedKeys()
+          && table.properties().maxSequence() <= view.sequence();
+    }
+
+    private boolean lacksPrefix(TableFile table) {
+      if (!canAsk(table.properties().prefixes().rules().get(keyspace))) {
+        return false;
+      }
+      filtered = filtered != null ? filtered : new HashMap<>(2);
+      return filtered.computeIfAbsent(
+          table, unused -> skips(table.reader().mightContain(prefixHash, new BlockReader())));
+    }
+
+    @Override
+    Step step() {
+      SortedRun run = view.version().run(index);
+      TableFile first = run.nearestTable(span.start(), span.start().length);
+      long blocks = cursor instanceof RunCursor read ? read.blocksRead() : 0;
+      return new Step.InTable(
+          first.describe(view.version().levelOf(index), index),
+          verdict,
+          (int) Math.min(blocks, Integer.MAX_VALUE),
+          false,
+          null);
+    }
+  }
+}

@@ -1,0 +1,109 @@
+package dev.varve.tools;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.api.BackupInfo;
+import dev.varve.compaction.TableSettings;
+import dev.varve.disk.Disk;
+import dev.varve.disk.LocalDisk;
+import dev.varve.disk.MemoryDisk;
+import dev.varve.error.VarveException;
+import dev.varve.manifest.StoreDirectory;
+import dev.varve.task.Scheduler;
+import dev.varve.task.StoreStatus;
+import dev.varve.version.ReadState;
+import dev.varve.version.TableCache;
+import dev.varve.version.VersionSet;
+import dev.varve.write.CommitQueue;
+import java.nio.file.Path;
+import java.util.function.Function;
+
+/** Makes checkpoints and backups of an open store, while its writes and compactions go on. */
+public final class DbCopier {
+  private final VersionSet versions;
+  private final TableCache tables;
+  private final TableSettings settings;
+  private final CommitQueue commits;
+  private final Runnable flush;
+  private final Scheduler scheduler;
+  private final StoreStatus status;
+
+  public DbCopier(
+      VersionSet versions,
+      TableCache tables,
+      TableSettings settings,
+      CommitQueue commits,
+      Runnable flush,
+      Scheduler scheduler,
+      StoreStatus status) {
+    this.versions = versions;
+    this.tables = tables;
+    this.settings = settings;
+    this.commits = commits;
+    this.flush = flush;
+    this.scheduler = scheduler;
+    this.status = status;
+  }
+
+  public void checkpoint(Path path) {
+    StoreDirectory target = outside(requireNonNull(path, "directory"));
+    target.checkEmpty();
+    if (!status.isReadOnly()) {
+      flush.run();
+    }
+    withFiles(
+        state -> {
+          StoreCopy.checkpoint(
+              tables.directory(),
+              state.version(),
+              status.isReadOnly() ? state.active() : null,
+              target,
+              settings);
+          return target;
+        });
+  }
+
+  public BackupInfo backup(Path path) {
+    try (BackupRepository repository =
+        BackupRepository.openToAdd(
+            outside(requireNonNull(path, "repository")), scheduler, status::checkOpen)) {
+      Backup backup =
+          new Backup(repository, versions.storeId(), tables, settings, status::checkOpen);
+      boolean flushed = !status.isReadOnly() && tryFlush();
+      // Without a flush, the memtables go straight into the repository.
+      return withFiles(
+          state ->
+              backup.copy(
+                  state.version(),
+                  flushed
+                      ? state.version()
+                      : commits.exclusively(switcher -> backup.withMemtables(state))));
+    }
+  }
+
+  private boolean tryFlush() {
+    try {
+      flush.run();
+      return true;
+    } catch (VarveException e) {
+      return false;
+    }
+  }
+
+  /** Another directory. For a store in memory it is on the real disk. */
+  private StoreDirectory outside(Path path) {
+    status.checkOpen();
+    Disk disk = tables.directory().disk();
+    return new StoreDirectory(disk instanceof MemoryDisk ? new LocalDisk() : disk, path);
+  }
+
+  /** The state's files stay, and closing waits, until the work has ended. */
+  private <T> T withFiles(Function<ReadState, T> work) {
+    status.beginFileWork();
+    try (VersionSet.Pin pin = versions.pin()) {
+      return work.apply(pin.state());
+    } finally {
+      status.endFileWork();
+    }
+  }
+}

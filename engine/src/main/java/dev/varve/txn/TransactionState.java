@@ -1,0 +1,278 @@
+package dev.varve.txn;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.base.Deadlines;
+import dev.varve.base.KeySpan;
+import dev.varve.base.Limits;
+import dev.varve.base.MergeOperand;
+import dev.varve.base.StoredKey;
+import dev.varve.base.Trailer;
+import dev.varve.error.ConflictException;
+import dev.varve.memtable.Memtable;
+import dev.varve.read.DbSnapshot;
+import dev.varve.read.KeyspaceData;
+import dev.varve.read.KeyspaceReader;
+import dev.varve.read.Lookup;
+import dev.varve.read.OpenReads;
+import dev.varve.read.ReadViewSource;
+import dev.varve.task.Retry;
+import dev.varve.util.Printable;
+import dev.varve.version.ReadState;
+import dev.varve.version.ReadView;
+import dev.varve.version.TableFile;
+import dev.varve.version.VersionSet;
+import dev.varve.wal.Batch;
+import dev.varve.wal.BatchWriter;
+import dev.varve.write.Committer;
+import dev.varve.write.MemtableInserter;
+import dev.varve.write.Preconditions;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One optimistic transaction: a snapshot, the writes that wait for the commit, and what it has
+ * read. It takes no lock until it commits. Then it checks that nothing in its {@link ReadSet} has a
+ * version newer than the snapshot, and writes one batch. If so, it could as well have run all at
+ * that moment, which makes it serializable.
+ *
+ * <p>The writes are kept twice: as the batch, and in a memtable of its own that its reads look into
+ * first. For one thread at a time.
+ */
+final class TransactionState implements ReadViewSource, ReadViewSource.Observer, Committer {
+  static final long MAX_BYTES = Math.min(Limits.BATCH_BYTES, Runtime.getRuntime().maxMemory() / 8);
+
+  /** This sizes only the chunks and the filter of the memtable. Most transactions are small. */
+  private static final int MEMTABLE_BYTES = 32 << 10;
+
+  private final OpenReads reads;
+  private final Committer store;
+  private final LongAdder conflicts;
+  private final DbSnapshot.Pinned snapshot;
+  private final ReadSet readSet = new ReadSet(this::checkRoomFor);
+  private final Set<KeyspaceData> keyspaces = new LinkedHashSet<>();
+  private BatchWriter writes = new BatchWriter();
+
+  /**
+   * The lifetimes of its writes. For its own reads they start with it, and later with its commit.
+   */
+  private final Set<Long> lifetimes = new HashSet<>();
+
+  private ReadView.@Nullable Uncommitted uncommitted;
+
+  TransactionState(OpenReads reads, Committer store, LongAdder conflicts) {
+    this.reads = reads;
+    this.store = store;
+    this.conflicts = conflicts;
+    this.snapshot = new DbSnapshot.Pinned(reads, true);
+  }
+
+  @Override
+  public ReadView viewOf(ReadState state, KeyspaceData keyspace) {
+    ReadView view = snapshot.viewOf(state, keyspace).with(uncommitted);
+    use(keyspace);
+    return view;
+  }
+
+  private void use(KeyspaceData keyspace) {
+    keyspace.checkNotDropped();
+    keyspaces.add(keyspace);
+  }
+
+  @Override
+  public LongSupplier clock(LongSupplier storeClock) {
+    return () -> snapshot.millis;
+  }
+
+  ReadSet readSet() {
+    return readSet;
+  }
+
+  @Override
+  public Observer observer() {
+    return this;
+  }
+
+  @Override
+  public void noteSpan(KeySpan span) {
+    readSet.add(span);
+  }
+
+  @Override
+  public void noteDeadline(byte[] storedKey, long deadline) {
+    readSet.addDeadline(storedKey, deadline);
+  }
+
+  @Override
+  public void noteLookup(Lookup lookup, boolean present) {
+    if (lookup.finalSequence() < Trailer.FIRST_UNCOMMITTED) {
+      readSet.addKey(
+          Arrays.copyOf(lookup.key(), lookup.keyLength()),
+          present ? lookup.deadline() : Deadlines.NEVER);
+    }
+    // As in the store's memtable, a summary keeps the next read short. It is made on a read and not
+    // on a write, because an add or append alone must not depend on the value.
+    if (uncommitted != null
+        && lookup.operands() >= MergeOperand.MAX_IN_A_ROW
+        && Trailer.sequence(lookup.newestTrailer()) >= Trailer.FIRST_UNCOMMITTED) {
+      MemtableInserter.insert(requireNonNull(lookup.summary()), uncommitted.memtable());
+    }
+  }
+
+  /** The check is a read like any other, so the commit makes sure that it still holds. */
+  @Override
+  public boolean write(Batch batch, Preconditions preconditions) {
+    boolean holds = preconditions.hold(() -> snapshot.millis);
+    if (holds && (batch.writes() > 0 || preconditions.reads() == null)) {
+      checkRoomFor(2L * batch.length());
+      checkWritable();
+      keyspaces.addAll(preconditions.keyspaces());
+      keep(batch);
+    }
+    return holds;
+  }
+
+  @Override
+  public void checkWritable() {
+    store.checkWritable();
+  }
+
+  @Override
+  public long pendingLifetimeOf(KeyspaceReader.Found found) {
+    long lifetime = found.deadline() - snapshot.millis;
+    return found.sequence() >= Trailer.FIRST_UNCOMMITTED && lifetimes.contains(lifetime)
+        ? lifetime
+        : 0;
+  }
+
+  @Override
+  public Retry retrying(KeySpan span) {
+    return Retry.NONE;
+  }
+
+  private void keep(Batch batch) {
+    try {
+      writes.addAll(batch.bytes());
+      if (batch.needsTime()) {
+        Batch.stamp(batch.bytes(), snapshot.millis, lifetimes::add);
+      }
+      Memtable memtable =
+          uncommitted == null ? new Memtable(MEMTABLE_BYTES) : uncommitted.memtable();
+      long last = uncommitted == null ? Trailer.FIRST_UNCOMMITTED : uncommitted.sequence();
+      memtable.publish(MemtableInserter.PLAIN.insert(batch.bytes(), last, memtable));
+      uncommitted =
+          new ReadView.Uncommitted(memtable, memtable.lastSequence(), memtable.rangeTombstones());
+    } catch (OutOfMemoryError e) {
+      end("the transaction ran out of memory"); // The two copies may differ now.
+      throw e;
+    }
+  }
+
+  private void checkRoomFor(long more) {
+    snapshot.hold.checkOpen();
+    long bytes =
+        readSet.bytes()
+            + writes.bytes()
+            + (uncommitted == null ? 0 : uncommitted.memtable().bytes());
+    if (bytes + more > MAX_BYTES) {
+      throw new IllegalArgumentException(
+          "the transaction's reads and writes would take more than its limit of %s, which is an eighth of the heap limit (-Xmx) up to 256 MiB; split it, or use a snapshot to read and an ingestion to load"
+              .formatted(Printable.size(MAX_BYTES)));
+    }
+  }
+
+  /**
+   * Ends the transaction, whatever comes of it.
+   *
+   * @param asOfStart whether other writers have been held back all along. It then counts as having
+   *     happened at its start, so a key that it read may have expired since
+   */
+  void commit(boolean asOfStart) {
+    snapshot.hold.checkOpen();
+    try {
+      if (writes.bytes() > 0) {
+        byte[] batch = writes.toArray();
+        if (asOfStart) {
+          Batch.stamp(batch, snapshot.millis);
+        }
+        Validation validation = new Validation(!asOfStart);
+        if (validation.holdsInTables()) {
+          store.write(Batch.of(batch), new Preconditions(List.copyOf(keyspaces), validation));
+        }
+        if (validation.changedKey != null) {
+          conflicts.increment();
+          throw conflictOn(validation.changedKey);
+        }
+      }
+    } finally {
+      end("the transaction has ended");
+    }
+  }
+
+  private ConflictException conflictOn(byte[] storedKey) {
+    keyspaces.forEach(KeyspaceData::checkNotDropped);
+    int id = StoredKey.keyspace(storedKey);
+    String name = keyspaces.stream().filter(each -> each.id == id).findAny().orElseThrow().name;
+    return new ConflictException(name, StoredKey.userKey(storedKey));
+  }
+
+  void end(String reason) {
+    snapshot.hold.close(reason);
+    uncommitted = null;
+    writes = new BatchWriter();
+  }
+
+  /**
+   * Looks for a newer version than the snapshot's in two steps: the tables first, and then, under
+   * the write lock, the memtables and whatever has been flushed since. So the lock's holder seldom
+   * reads the disk, and there is never a third step. The open snapshot keeps compaction from
+   * erasing the sequence numbers that this relies on.
+   */
+  private final class Validation implements Preconditions.Reads {
+    private final boolean expiryConflicts;
+
+    /** Writes up to this number have been checked. */
+    private long checkedSequence = snapshot.sequence;
+
+    byte @Nullable [] changedKey;
+
+    Validation(boolean expiryConflicts) {
+      this.expiryConflicts = expiryConflicts;
+    }
+
+    boolean holdsInTables() {
+      if (reads.versions.current().version().flushedSequence() > checkedSequence) {
+        try (VersionSet.Pin pin = reads.versions.pin()) {
+          for (TableFile table : pin.version().tables()) {
+            changedKey =
+                changedKey != null ? changedKey : readSet.changedKey(table, checkedSequence);
+          }
+          checkedSequence = pin.version().flushedSequence();
+        }
+      }
+      return changedKey == null;
+    }
+
+    @Override
+    public boolean stillHold(LongSupplier commitTime) {
+      changedKey = expiryConflicts ? readSet.expiredKey(commitTime) : null;
+      // The memtables come first, so that one which is flushed meanwhile is not missed.
+      for (Memtable memtable : reads.versions.current().memtables()) {
+        changedKey =
+            changedKey != null ? changedKey : readSet.changedKey(memtable, checkedSequence);
+      }
+      return changedKey == null && holdsInTables();
+    }
+
+    @Override
+    public boolean areAffectedBy(byte[] batch) {
+      return readSet.isAffectedBy(batch);
+    }
+  }
+}

@@ -1,0 +1,279 @@
+package dev.varve.write;
+
+import dev.varve.api.FlushReason;
+import dev.varve.manifest.VersionEdit;
+import dev.varve.memtable.Memtable;
+import dev.varve.task.Mutex;
+import dev.varve.task.Scheduler;
+import dev.varve.task.StoreStatus;
+import dev.varve.version.VersionSet;
+import dev.varve.wal.Batch;
+import java.time.Duration;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one path of a write, and the owner of the write lock. {@link #write} has the steps in order:
+ * queue, check, make room, log, insert, publish. A reader therefore sees all of a batch or none of
+ * it, and nothing that is not as durable as promised.
+ *
+ * <p>This is group commit. Writers queue their batches and then contend for the lock. Whoever gets
+ * it is the leader, and commits a group from the queue with at most one sync, so the others mostly
+ * find their work done. A write that has left the queue is done before the leader lets go of the
+ * lock, whether it was applied, turned away or failed.
+ *
+ * <p>The holder of the lock is the one writer of the log and of the active memtable.
+ */
+public final class CommitQueue {
+  private static final int MAX_GROUP_BYTES = 1 << 20;
+
+  /** A batch on its way. Its state belongs to the holder of the write lock. */
+  private static final class Write {
+    final Batch batch;
+    final Preconditions preconditions;
+
+    /** The next write of its group. */
+    @Nullable Write next;
+
+    boolean done;
+    boolean applied;
+    @Nullable Throwable failure;
+
+    Write(Batch batch, Preconditions preconditions) {
+      this.batch = batch;
+      this.preconditions = preconditions;
+    }
+  }
+
+  private final Mutex writeLock;
+  private final Queue<Write> queue = new ConcurrentLinkedQueue<>();
+  private final VersionSet versions;
+  private final WalManager wal;
+  private final MemtableSwitcher switcher;
+  private final MemtableInserter inserter;
+  private final LongSupplier commitTime;
+  private final StoreStatus status;
+  private final AtomicLong bytesWritten = new AtomicLong();
+  private final AtomicLong writes = new AtomicLong();
+
+  public CommitQueue(
+      VersionSet versions,
+      WalManager wal,
+      MemtableSwitcher switcher,
+      Scheduler scheduler,
+      StoreStatus status) {
+    // Synced writes use a fair lock, so that followers have time to queue and share one sync.
+    this.writeLock = scheduler.newMutex(wal.syncsEveryWrite());
+    this.versions = versions;
+    this.wal = wal;
+    this.switcher = switcher;
+    this.inserter = MemtableInserter.ofStore(versions);
+    LongSupplier clock = scheduler::currentTimeMillis;
+    this.commitTime = () -> versions.snapshots().commitTime(clock);
+    this.status = status;
+  }
+
+  /** Commits a batch if its preconditions hold, and returns whether they did. */
+  public boolean write(Batch batch, Preconditions preconditions) {
+    Write mine = new Write(batch, preconditions);
+    // A synced write always queues, so that it can share its sync with others.
+    boolean queued = wal.syncsEveryWrite() || !writeLock.tryLock();
+    if (queued) {
+      queueAndLock(mine);
+    }
+    try {
+      while (!mine.done) {
+        Write leader = queued ? queue.remove() : mine;
+        boolean mayBeInLog = false;
+        try {
+          status.checkWritable();
+          if (check(leader)) {
+            long bytes = addFollowers(leader);
+            Memtable memtable = switcher.makeRoomForWrite(bytes);
+            mayBeInLog = true;
+            appendToLog(leader);
+            long sequence = insert(leader, memtable);
+            versions.publish(sequence);
+            bytesWritten.setOpaque(bytesWritten.getPlain() + bytes);
+          }
+          finish(leader, null);
+        } catch (RuntimeException | Error e) {
+          if (mayBeInLog) {
+            status.fail(e); // Nothing may follow a part of a group.
+          }
+          finish(leader, e);
+        }
+      }
+    } finally {
+      writeLock.unlock();
+    }
+    if (mine.failure instanceof RuntimeException e) {
+      throw e;
+    } else if (mine.failure instanceof Error e) {
+      throw e;
+    }
+    return mine.applied;
+  }
+
+  private void queueAndLock(Write mine) {
+    queue.add(mine);
+    try {
+      writeLock.lock();
+    } catch (RuntimeException | Error e) {
+      queue.remove(mine); // Or it could be committed after later writes of the same thread.
+      throw e;
+    }
+  }
+
+  /**
+   * Checks a write's preconditions and gives it the group's time. False if there is then nothing to
+   * write: it is done, and the store is none the worse.
+   */
+  private boolean check(Write write) {
+    try {
+      boolean holds = write.preconditions.hold(commitTime);
+      if (holds && write.batch.needsTime()) {
+        Batch.stamp(write.batch.bytes(), commitTime.getAsLong());
+      }
+      write.applied = holds;
+    } catch (RuntimeException | Error e) {
+      write.failure = e;
+    }
+    write.done = !write.applied || write.batch.writes() == 0;
+    return !write.done;
+  }
+
+  /** Chains queued writes to the leader's, and returns the size of the group. */
+  private long addFollowers(Write leader) {
+    long limit = Math.min(MAX_GROUP_BYTES, switcher.memtableLimit() / 8);
+    long bytes = leader.batch.length();
+    Write last = leader;
+    for (Write next = queue.peek();
+        next != null && bytes < limit && !dependsOnGroup(next, leader);
+        next = queue.peek()) {
+      if (queue.remove(next) && check(next)) {
+        last.next = next;
+        last = next;
+        bytes += next.batch.length();
+      }
+    }
+    return bytes;
+  }
+
+  /** The group's writes cannot be read yet, so a condition on one of their keys has to wait. */
+  private static boolean dependsOnGroup(Write candidate, Write leader) {
+    Preconditions.Reads reads = candidate.preconditions.reads();
+    for (Write member = leader; reads != null && member != null; member = member.next) {
+      if (reads.areAffectedBy(member.batch.bytes())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void appendToLog(Write leader) {
+    long sequence = versions.lastSequence();
+    for (Write member = leader; member != null; member = member.next) {
+      wal.append(member.batch, sequence);
+      sequence += member.batch.writes();
+    }
+    wal.commit();
+  }
+
+  /** Returns the group's last sequence number. No reader sees the group until that is published. */
+  private long insert(Write leader, Memtable memtable) {
+    long sequence = versions.lastSequence();
+    for (Write member = leader; member != null; member = member.next) {
+      sequence = inserter.insert(member.batch.bytes(), sequence, memtable);
+      writes.setOpaque(writes.getPlain() + 1);
+    }
+    memtable.publish(sequence);
+    return sequence;
+  }
+
+  private void finish(Write leader, @Nullable Throwable failure) {
+    versions.snapshots().endCommit();
+    for (Write member = leader; member != null; member = member.next) {
+      member.failure = failure != null ? failure : member.failure;
+      member.done = true;
+    }
+  }
+
+  /**
+   * Runs the work while no write can be made. It is given the switcher, which only the holder of
+   * the write lock may use.
+   */
+  public <T extends @Nullable Object> T exclusively(Function<MemtableSwitcher, T> work) {
+    return writeLock.locked(() -> work.apply(switcher));
+  }
+
+  /** The same for work with no result. */
+  public void runExclusively(Consumer<MemtableSwitcher> work) {
+    writeLock.runLocked(() -> work.accept(switcher));
+  }
+
+  /** The same, but it gives up if the lock is not free within the limit, and returns false. */
+  public boolean tryExclusively(Duration limit, Consumer<MemtableSwitcher> work) {
+    if (!(limit.isZero() ? writeLock.tryLock() : writeLock.tryLock(limit))) {
+      return false;
+    }
+    try {
+      work.accept(switcher);
+      return true;
+    } finally {
+      writeLock.unlock();
+    }
+  }
+
+  /** Flushes every write so far, and waits for that. Later writes go on meanwhile. */
+  public void flush() {
+    switcher.awaitFlushed(writeLock.locked(() -> switcher.freeze(FlushReason.REQUESTED)));
+  }
+
+  /**
+   * Hands the writes up to {@code sequence} to the flush: now if that takes no waiting, and
+   * otherwise at the next write. For background tasks, which the lock's holder may be waiting for.
+   */
+  public void requestFlush(long sequence) {
+    switcher.wantFlush(sequence);
+    tryExclusively(Duration.ZERO, MemtableSwitcher::freezeIfWanted);
+  }
+
+  /** Makes every acknowledged write durable. */
+  public void syncLog() {
+    writeLock.runLocked(
+        () -> {
+          status.checkWritable();
+          switcher.awaitSealedLog();
+          try {
+            wal.sync();
+          } catch (RuntimeException | Error e) {
+            status.fail(e);
+            throw e;
+          }
+        });
+  }
+
+  /** The live log, and how much of it acknowledged writes fill. After a failure that is unknown. */
+  public VersionEdit.@Nullable LogEntry liveLog() {
+    return writeLock.locked(() -> status.hasFailed() ? null : wal.liveLog());
+  }
+
+  /** The size at which the active memtable is full. */
+  public long memtableLimit() {
+    return switcher.memtableLimit();
+  }
+
+  public long writes() {
+    return writes.get();
+  }
+
+  public long bytesWritten() {
+    return bytesWritten.get();
+  }
+}
