@@ -26,9 +26,11 @@ import dev.varve.db.Db;
 import dev.varve.disk.LocalDisk;
 import dev.varve.keyspace.NamedKeyspace;
 import dev.varve.manifest.StoreDirectory;
+import dev.varve.read.KeyspaceReader;
 import dev.varve.task.Scheduler;
 import dev.varve.task.ThreadScheduler;
 import dev.varve.tools.BackupRepository;
+import dev.varve.write.KeyspaceWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -60,11 +62,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Varve implements StoreAccess, AutoCloseable {
   final Db db;
+  private final KeyspaceReader reader;
+  private final KeyspaceWriter writer;
   private final NamedKeyspace defaultKeyspace;
 
   Varve(Db db) {
     this.db = db;
     this.defaultKeyspace = db.defaultKeyspace();
+    this.reader = defaultKeyspace;
+    this.writer = defaultKeyspace;
   }
 
   /** Opens a store with the default settings: see {@link VarveBuilder#open}. */
@@ -150,68 +156,68 @@ public final class Varve implements StoreAccess, AutoCloseable {
 
   @Override
   public void put(byte[] key, byte[] value) {
-    defaultKeyspace.put(key, value);
+    writer.put(key, value);
   }
 
   @Override
   public void put(byte[] key, byte[] value, Duration lifetime) {
-    defaultKeyspace.put(key, value, lifetime);
+    writer.put(key, value, lifetime);
   }
 
   @Override
   public void put(byte[] key, byte[] value, Instant deadline) {
-    defaultKeyspace.put(key, value, deadline);
+    writer.put(key, value, deadline);
   }
 
   @Override
   public void add(byte[] key, long amount) {
-    defaultKeyspace.add(key, amount);
+    writer.add(key, amount);
   }
 
   @Override
   public void add(byte[] key, long amount, Duration lifetime) {
-    defaultKeyspace.add(key, amount, lifetime);
+    writer.add(key, amount, lifetime);
   }
 
   @Override
   public void append(byte[] key, byte[] suffix) {
-    defaultKeyspace.append(key, suffix);
+    writer.append(key, suffix);
   }
 
   @Override
   public void append(byte[] key, byte[] suffix, Duration lifetime) {
-    defaultKeyspace.append(key, suffix, lifetime);
+    writer.append(key, suffix, lifetime);
   }
 
   @Override
   public void delete(byte[] key) {
-    defaultKeyspace.delete(key);
+    writer.delete(key);
   }
 
   @Override
   public void deleteRange(KeyRange range) {
-    defaultKeyspace.deleteRange(range);
+    writer.deleteRange(range);
   }
 
   @Override
   public boolean compareAndSet(byte[] key, byte @Nullable [] expected, byte @Nullable [] value) {
-    return defaultKeyspace.compareAndSet(key, expected, value);
+    return writer.compareAndSet(key, expected, value);
   }
 
   @Override
   public boolean compareAndSet(
       byte[] key, byte @Nullable [] expected, byte[] value, Duration lifetime) {
-    return defaultKeyspace.compareAndSet(key, expected, value, lifetime);
+    return writer.compareAndSet(key, expected, value, lifetime);
   }
 
   @Override
   public byte @Nullable [] compute(byte[] key, Remapping function) {
-    return defaultKeyspace.compute(key, function);
+    return writer.compute(key, function);
   }
 
   @Override
   public byte @Nullable [] compute(byte[] key, Remapping function, Duration lifetime) {
-    return defaultKeyspace.compute(key, function, lifetime);
+    return writer.compute(key, function, lifetime);
   }
 
   /**
@@ -303,67 +309,67 @@ public final class Varve implements StoreAccess, AutoCloseable {
 
   @Override
   public Optional<Instant> expiresAt(byte[] key) {
-    return defaultKeyspace.expiresAt(key);
+    return reader.expiresAt(key);
   }
 
   @Override
   public Estimate estimate(KeyRange range) {
-    return defaultKeyspace.estimate(range);
+    return reader.estimate(range);
   }
 
   @Override
   public <K, V> ConcurrentNavigableMap<K, V> asMap(Codec<K> keys, Codec<V> values) {
-    return defaultKeyspace.asMap(keys, values);
+    return writer.asMap(keys, values);
   }
 
   @Override
   public byte @Nullable [] get(byte[] key) {
-    return defaultKeyspace.get(key);
+    return reader.get(key);
   }
 
   @Override
   public int get(byte[] key, byte[] buffer) {
-    return defaultKeyspace.get(key, buffer);
+    return reader.get(key, buffer);
   }
 
   @Override
   public boolean contains(byte[] key) {
-    return defaultKeyspace.contains(key);
+    return reader.contains(key);
   }
 
   @Override
   public List<byte @Nullable []> getAll(List<byte[]> keys) {
-    return defaultKeyspace.getAll(keys);
+    return reader.getAll(keys);
   }
 
   @Override
   public Cursor cursor(KeyRange range) {
-    return defaultKeyspace.cursor(range);
+    return reader.cursor(range);
   }
 
   @Override
   public Scan scan(KeyRange range) {
-    return defaultKeyspace.scan(range);
+    return reader.scan(range);
   }
 
   @Override
   public Scan scanReverse(KeyRange range) {
-    return defaultKeyspace.scanReverse(range);
+    return reader.scanReverse(range);
   }
 
   @Override
   public Explanation explain(byte[] key) {
-    return defaultKeyspace.explain(key);
+    return reader.explain(key);
   }
 
   @Override
   public ScanExplanation explain(KeyRange range) {
-    return defaultKeyspace.explain(range);
+    return reader.explain(range);
   }
 
   @Override
   public StoreReader withoutFilters() {
-    return defaultKeyspace.withoutFilters();
+    return reader.withoutFilters();
   }
 
   /**

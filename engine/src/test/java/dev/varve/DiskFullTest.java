@@ -13,6 +13,7 @@ import dev.varve.api.KeyRange;
 import dev.varve.api.Snapshot;
 import dev.varve.disk.Disk;
 import dev.varve.error.DiskFullException;
+import dev.varve.task.Events;
 import dev.varve.testkit.Operation;
 import dev.varve.testkit.SimulatedDisk;
 import java.io.IOException;
@@ -205,7 +206,7 @@ class DiskFullTest {
       assertThat(db.stats().failure()).isEmpty();
     }
     assertThat(events)
-        .contains(new Event.Recovered())
+        .contains(new Events.Recovered())
         .noneMatch(
             event ->
                 event instanceof Event.Failed failed

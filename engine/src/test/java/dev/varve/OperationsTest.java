@@ -14,6 +14,7 @@ import dev.varve.api.TableInfo;
 import dev.varve.api.Transaction;
 import dev.varve.error.ConflictException;
 import dev.varve.error.VarveException;
+import dev.varve.task.Events;
 import dev.varve.task.Scheduler;
 import dev.varve.testkit.Operation;
 import java.lang.management.ManagementFactory;
@@ -79,7 +80,7 @@ class OperationsTest {
       }
     }
     assertThat(db.tables()).extracting(TableInfo::name).containsExactlyInAnyOrderElementsOf(tables);
-    assertThat(events).contains(new Event.Stalled(StallReason.FLUSH));
+    assertThat(events).contains(new Events.Stalled(StallReason.FLUSH));
   }
 
   @Test

@@ -1,7 +1,5 @@
 package dev.varve.base;
 
-import dev.varve.util.ByteWriter;
-
 /**
  * Where a large value lies, which a table holds in the value's place. It is the stored value of a
  * {@link ValueType#BLOB_REFERENCE}, after the deadline.

@@ -1,6 +1,5 @@
 package dev.varve.base;
 
-import dev.varve.util.ByteWriter;
 import dev.varve.util.Printable;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

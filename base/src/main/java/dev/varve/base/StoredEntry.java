@@ -1,6 +1,5 @@
 package dev.varve.base;
 
-import dev.varve.util.ByteWriter;
 import java.util.Arrays;
 
 /**

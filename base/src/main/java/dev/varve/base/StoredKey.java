@@ -1,6 +1,5 @@
 package dev.varve.base;
 
-import dev.varve.util.ByteWriter;
 import dev.varve.util.Bytes;
 import java.util.Arrays;
 

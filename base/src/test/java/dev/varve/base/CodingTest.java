@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.varve.error.UnsupportedFormatException;
-import dev.varve.util.ByteWriter;
 import dev.varve.util.Printable;
 import java.nio.file.Path;
 import net.jqwik.api.ForAll;

@@ -3,66 +3,77 @@ package dev.varve.api;
 import java.time.Duration;
 import java.util.List;
 
-/** Something that a store did in the background, for {@link dev.varve.VarveBuilder#listener}. */
+/**
+ * Something that a store did in the background, for {@link dev.varve.VarveBuilder#listener}. Later
+ * versions add figures to these types, so do not implement them.
+ */
 public sealed interface Event {
-  /**
-   * A memtable became a table.
-   *
-   * @param entries the versions in the memtable
-   * @param bytesWritten the size of the table and its blob file
-   * @param time how long it took
-   * @param outputs the name of the table; none if nothing of the memtable was still needed
-   * @param reason why
-   */
-  record Flushed(
-      long entries, long bytesWritten, Duration time, List<String> outputs, FlushReason reason)
-      implements Event {}
+  /** A memtable became a table. */
+  non-sealed interface Flushed extends Event {
+    /** The versions in the memtable. */
+    long entries();
 
-  /**
-   * Tables were merged, moved or dropped.
-   *
-   * @param tables how many went in
-   * @param bytesBefore their size
-   * @param bytesWritten the size of the new tables and their blob files; 0 if none was written
-   * @param time how long it took
-   * @param inputs the names of the tables that went in
-   * @param outputs the names of those that came out. A table that only moved is in both
-   * @param outputLevel where they are now
-   * @param reason why it was chosen
-   */
-  record Compacted(
-      int tables,
-      long bytesBefore,
-      long bytesWritten,
-      Duration time,
-      List<String> inputs,
-      List<String> outputs,
-      int outputLevel,
-      CompactionReason reason)
-      implements Event {}
+    /** The size of the table and its blob file. */
+    long bytesWritten();
 
-  /**
-   * Writers have had to stop until flush or compaction catches up.
-   *
-   * @param reason what they wait for
-   */
-  record Stalled(StallReason reason) implements Event {}
+    /** How long it took. */
+    Duration time();
 
-  /**
-   * Stopped writers have been let go.
-   *
-   * @param time how long they waited
-   */
-  record Resumed(Duration time) implements Event {}
+    /** The name of the table; none if nothing of the memtable was still needed. */
+    List<String> outputs();
+
+    /** Why it was flushed. */
+    FlushReason reason();
+  }
+
+  /** Tables were merged, moved or dropped. */
+  non-sealed interface Compacted extends Event {
+    /** How many went in. */
+    int tables();
+
+    /** Their size. */
+    long bytesBefore();
+
+    /** The size of the new tables and their blob files; 0 if none was written. */
+    long bytesWritten();
+
+    /** How long it took. */
+    Duration time();
+
+    /** The names of the tables that went in. */
+    List<String> inputs();
+
+    /** The names of those that came out. A table that only moved is in both. */
+    List<String> outputs();
+
+    /** Where they are now. */
+    int outputLevel();
+
+    /** Why it was chosen. */
+    CompactionReason reason();
+  }
+
+  /** Writers have had to stop until flush or compaction catches up. */
+  non-sealed interface Stalled extends Event {
+    /** What they wait for. */
+    StallReason reason();
+  }
+
+  /** Stopped writers have been let go. */
+  non-sealed interface Resumed extends Event {
+    /** How long they waited. */
+    Duration time();
+  }
 
   /**
    * The store refuses writes: until it is reopened or, if the cause is a {@link
    * dev.varve.error.DiskFullException}, until {@link Recovered}.
-   *
-   * @param cause why
    */
-  record Failed(Throwable cause) implements Event {}
+  non-sealed interface Failed extends Event {
+    /** Why. */
+    Throwable cause();
+  }
 
   /** The disk has room again, and writes go on. */
-  record Recovered() implements Event {}
+  non-sealed interface Recovered extends Event {}
 }

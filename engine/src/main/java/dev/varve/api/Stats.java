@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What a store has done since it was opened, and how it stands. The components up to {@code
- * stallTime} count up; the rest describe one moment.
+ * What a store has done since it was opened, and how it stands. The figures up to {@code stallTime}
+ * count up; the rest describe one moment.
  *
  * <p>A lookup visits one table in each sorted run until it has its answer, and each visit is
  * counted in exactly one of {@code rangeSkips}, {@code filterSkips}, {@code falsePositives}, {@code
@@ -14,118 +14,161 @@ import java.util.Optional;
  * only if the key's newer versions, adds or appends run on into the next. The counts are exact when
  * no read is running.
  *
- * @param lookups point reads: gets and explains, and those of conditions, deadlines and keyspace
- *     names
- * @param memtableHits lookups that a memtable answered, with a version of the key, live or not
- * @param tableHits visits to a table that had a version of the key, likewise
- * @param rangeSkips tables skipped by their key range
- * @param filterSkips tables skipped because their filter said no
- * @param falsePositives tables read in vain because their filter said "maybe"
- * @param tableMisses tables read in vain with no filter to blame: none was asked, or the key was
- *     written after the snapshot
- * @param blocksRead data blocks read by lookups and by finished scans
- * @param scanBlocksRead the scans' part of {@code blocksRead}
- * @param rowCacheHits the part of {@code blocksRead} that the row cache answered. Those count as
- *     read, so that the cache changes no comparison of filters
- * @param prefixSkips tables and memtables that finished scans skipped, because their filter lacked
- *     the prefix
- * @param partsLoaded partitions of filters and indexes that readers had to load from a table
- * @param deadEntriesSkipped tombstones and old versions that finished scans stepped over
- * @param writes the batches that were written. A single put or a transaction is one
- * @param bytesWritten the size of the batches that were written
- * @param bytesLogged what they took in the log
- * @param syncs syncs of the log. Concurrent writers share them
- * @param syncTime how long those took
- * @param conflicts commits of transactions that met a conflict
- * @param flushes memtables flushed
- * @param bytesFlushed the size of the tables and blob files that flushes wrote
- * @param compactions compactions, including those that only moved tables
- * @param bytesCompacted the size of the tables and blob files that compactions wrote
- * @param abandonedScans scans that became unreachable while open, and were released for that
- * @param abandonedSnapshots snapshots that did
- * @param stallTime how long writes have been held back, a current stall included
- * @param levels the size of level 0, and of each deeper level that has tables
- * @param filterBytes the size of all tables' filters
- * @param indexBytes the size of all tables' indexes
- * @param blobFiles the files that hold the large values
- * @param blobBytes their size
- * @param blobGarbageBytes the part of that which no table refers to any more
- * @param memtableBytes the heap that memtables take
- * @param cacheBytes the heap that cached filters, indexes and range deletions take
- * @param rowCacheBytes the heap that the row cache takes, for all the stores of one memory budget
- * @param openScans scans and cursors that are neither closed nor at their end
- * @param openSnapshots snapshots and transactions that are not closed
- * @param droppedLogBytes the torn end of a log that opening the store left out
- * @param logBytes the size of the logs that a recovery would replay
- * @param compactionBacklogBytes about how much compaction has to rewrite before every level is
- *     within its size
- * @param stallReason why writers are being held back, if they are
- * @param failure why the store refuses writes, if it does
+ * <p>Later versions add figures, so do not implement it.
  */
-public record Stats(
-    long lookups,
-    long memtableHits,
-    long tableHits,
-    long rangeSkips,
-    long filterSkips,
-    long falsePositives,
-    long tableMisses,
-    long blocksRead,
-    long scanBlocksRead,
-    long rowCacheHits,
-    long prefixSkips,
-    long partsLoaded,
-    long deadEntriesSkipped,
-    long writes,
-    long bytesWritten,
-    long bytesLogged,
-    long syncs,
-    Duration syncTime,
-    long conflicts,
-    long flushes,
-    long bytesFlushed,
-    long compactions,
-    long bytesCompacted,
-    long abandonedScans,
-    long abandonedSnapshots,
-    Duration stallTime,
-    List<LevelStats> levels,
-    long filterBytes,
-    long indexBytes,
-    int blobFiles,
-    long blobBytes,
-    long blobGarbageBytes,
-    long memtableBytes,
-    long cacheBytes,
-    long rowCacheBytes,
-    int openScans,
-    int openSnapshots,
-    long droppedLogBytes,
-    long logBytes,
-    long compactionBacklogBytes,
-    Optional<StallReason> stallReason,
-    Optional<String> failure) {
+public interface Stats {
+  /** Point reads: gets and explains, and those of conditions, deadlines and keyspace names. */
+  long lookups();
+
+  /** Lookups that a memtable answered, with a version of the key, live or not. */
+  long memtableHits();
+
+  /** Visits to a table that had a version of the key, likewise. */
+  long tableHits();
+
+  /** Tables skipped by their key range. */
+  long rangeSkips();
+
+  /** Tables skipped because their filter said no. */
+  long filterSkips();
+
+  /** Tables read in vain because their filter said "maybe". */
+  long falsePositives();
+
+  /**
+   * Tables read in vain with no filter to blame: none was asked, or the key was written after the
+   * snapshot.
+   */
+  long tableMisses();
+
+  /** Data blocks read by lookups and by finished scans. */
+  long blocksRead();
+
+  /** The scans' part of {@code blocksRead}. */
+  long scanBlocksRead();
+
+  /**
+   * The part of {@code blocksRead} that the row cache answered. Those count as read, so that the
+   * cache changes no comparison of filters.
+   */
+  long rowCacheHits();
+
+  /** Tables and memtables that finished scans skipped, because their filter lacked the prefix. */
+  long prefixSkips();
+
+  /** Partitions of filters and indexes that readers had to load from a table. */
+  long partsLoaded();
+
+  /** Tombstones and old versions that finished scans stepped over. */
+  long deadEntriesSkipped();
+
+  /** The batches that were written. A single put or a transaction is one. */
+  long writes();
+
+  /** The size of the batches that were written. */
+  long bytesWritten();
+
+  /** What they took in the log. */
+  long bytesLogged();
+
+  /** Syncs of the log. Concurrent writers share them. */
+  long syncs();
+
+  /** How long those took. */
+  Duration syncTime();
+
+  /** Commits of transactions that met a conflict. */
+  long conflicts();
+
+  /** Memtables flushed. */
+  long flushes();
+
+  /** The size of the tables and blob files that flushes wrote. */
+  long bytesFlushed();
+
+  /** Compactions, including those that only moved tables. */
+  long compactions();
+
+  /** The size of the tables and blob files that compactions wrote. */
+  long bytesCompacted();
+
+  /** Scans that became unreachable while open, and were released for that. */
+  long abandonedScans();
+
+  /** The same for snapshots. */
+  long abandonedSnapshots();
+
+  /** How long writes have been held back, a current stall included. */
+  Duration stallTime();
+
+  /** The size of level 0, and of each deeper level that has tables. */
+  List<LevelStats> levels();
+
+  /** The size of all tables' filters. */
+  long filterBytes();
+
+  /** The size of all tables' indexes. */
+  long indexBytes();
+
+  /** The files that hold the large values. */
+  int blobFiles();
+
+  /** Their size. */
+  long blobBytes();
+
+  /** The part of that which no table refers to any more. */
+  long blobGarbageBytes();
+
+  /** The heap that memtables take. */
+  long memtableBytes();
+
+  /** The heap that cached filters, indexes and range deletions take. */
+  long cacheBytes();
+
+  /** The heap that the row cache takes, for all the stores of one memory budget. */
+  long rowCacheBytes();
+
+  /** Scans and cursors that are neither closed nor at their end. */
+  int openScans();
+
+  /** Snapshots and transactions that are not closed. */
+  int openSnapshots();
+
+  /** The torn end of a log that opening the store left out. */
+  long droppedLogBytes();
+
+  /** The size of the logs that a recovery would replay. */
+  long logBytes();
+
+  /** About how much compaction has to rewrite before every level is within its size. */
+  long compactionBacklogBytes();
+
+  /** Why writers are being held back, if they are. */
+  Optional<StallReason> stallReason();
+
+  /** Why the store refuses writes, if it does. */
+  Optional<String> failure();
 
   /** The sorted runs: the most tables that one lookup can visit. */
-  public int sortedRuns() {
-    return levels.stream().mapToInt(LevelStats::runs).sum();
+  default int sortedRuns() {
+    return levels().stream().mapToInt(LevelStats::runs).sum();
   }
 
   /** The tables of all levels. */
-  public int tables() {
-    return levels.stream().mapToInt(LevelStats::tables).sum();
+  default int tables() {
+    return levels().stream().mapToInt(LevelStats::tables).sum();
   }
 
   /** The size of all tables. The large values are in {@link #blobBytes} instead. */
-  public long tableBytes() {
-    return levels.stream().mapToLong(LevelStats::bytes).sum();
+  default long tableBytes() {
+    return levels().stream().mapToLong(LevelStats::bytes).sum();
   }
 
   /** The bytes that the log, flushes and compactions wrote for each byte of the batches, or 0. */
-  public double writeAmplification() {
-    return bytesWritten == 0
+  default double writeAmplification() {
+    return bytesWritten() == 0
         ? 0
-        : (double) (bytesLogged + bytesFlushed + bytesCompacted) / bytesWritten;
+        : (double) (bytesLogged() + bytesFlushed() + bytesCompacted()) / bytesWritten();
   }
 
   /**
@@ -133,63 +176,21 @@ public record Stats(
    * That is the usual estimate, which takes the other levels for overwrites. It is too high while a
    * store grows.
    */
-  public double spaceAmplification() {
+  default double spaceAmplification() {
     long live =
-        levels.stream().mapToLong(LevelStats::bytes).max().orElse(0) + blobBytes - blobGarbageBytes;
-    return live == 0 ? 1 : (double) (tableBytes() + blobBytes) / live;
+        levels().stream().mapToLong(LevelStats::bytes).max().orElse(0)
+            + blobBytes()
+            - blobGarbageBytes();
+    return live == 0 ? 1 : (double) (tableBytes() + blobBytes()) / live;
   }
 
   /** Of the filters that were asked about a key they lack, the share that said "maybe", or 0. */
-  public double falsePositiveRate() {
-    return falsePositives == 0 ? 0 : (double) falsePositives / (falsePositives + filterSkips);
+  default double falsePositiveRate() {
+    return falsePositives() == 0
+        ? 0
+        : (double) falsePositives() / (falsePositives() + filterSkips());
   }
 
-  /**
-   * What happened since {@code earlier}. The components that describe a moment stay as they are.
-   */
-  public Stats minus(Stats earlier) {
-    return new Stats(
-        lookups - earlier.lookups,
-        memtableHits - earlier.memtableHits,
-        tableHits - earlier.tableHits,
-        rangeSkips - earlier.rangeSkips,
-        filterSkips - earlier.filterSkips,
-        falsePositives - earlier.falsePositives,
-        tableMisses - earlier.tableMisses,
-        blocksRead - earlier.blocksRead,
-        scanBlocksRead - earlier.scanBlocksRead,
-        rowCacheHits - earlier.rowCacheHits,
-        prefixSkips - earlier.prefixSkips,
-        partsLoaded - earlier.partsLoaded,
-        deadEntriesSkipped - earlier.deadEntriesSkipped,
-        writes - earlier.writes,
-        bytesWritten - earlier.bytesWritten,
-        bytesLogged - earlier.bytesLogged,
-        syncs - earlier.syncs,
-        syncTime.minus(earlier.syncTime),
-        conflicts - earlier.conflicts,
-        flushes - earlier.flushes,
-        bytesFlushed - earlier.bytesFlushed,
-        compactions - earlier.compactions,
-        bytesCompacted - earlier.bytesCompacted,
-        abandonedScans - earlier.abandonedScans,
-        abandonedSnapshots - earlier.abandonedSnapshots,
-        stallTime.minus(earlier.stallTime),
-        levels,
-        filterBytes,
-        indexBytes,
-        blobFiles,
-        blobBytes,
-        blobGarbageBytes,
-        memtableBytes,
-        cacheBytes,
-        rowCacheBytes,
-        openScans,
-        openSnapshots,
-        droppedLogBytes,
-        logBytes,
-        compactionBacklogBytes,
-        stallReason,
-        failure);
-  }
+  /** What happened since {@code earlier}. The figures that describe a moment stay as they are. */
+  Stats minus(Stats earlier);
 }

@@ -1,6 +1,6 @@
 package dev.varve.api;
 
-import dev.varve.util.ByteWriter;
+import dev.varve.base.ByteWriter;
 import dev.varve.util.Printable;
 import java.util.List;
 

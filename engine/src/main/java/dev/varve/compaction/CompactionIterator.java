@@ -3,7 +3,6 @@ package dev.varve.compaction;
 import dev.varve.base.Deadlines;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeyCopy;
-import dev.varve.base.KeySpan;
 import dev.varve.base.MergeOperand;
 import dev.varve.base.RangeTombstones;
 import dev.varve.base.Trailer;
@@ -31,7 +30,7 @@ import java.util.function.Predicate;
  *       takes less space.
  * </ul>
  */
-public final class CompactionIterator extends InternalCursor {
+final class CompactionIterator extends InternalCursor {
   private static final long NONE = -1;
   private static final int NO_STRIPE = -1;
 
@@ -84,32 +83,6 @@ public final class CompactionIterator extends InternalCursor {
     this.isBaseLevel = isBaseLevel;
     this.nowMillis = nowMillis;
     this.clock = () -> purgeMillis;
-  }
-
-  /**
-   * The newest version of each key of {@code source} if it is a value, whether or not it has
-   * expired. Operands are left only of a value that is too long to merge.
-   */
-  public static InternalCursor liveEntries(
-      InternalCursor source, RangeTombstones tombstones, TargetSizes sizes) {
-    return new CompactionIterator(
-        new OperandMerger(
-            source,
-            new long[0],
-            tombstones,
-            entry -> true,
-            blob -> {
-              throw new IllegalStateException("the source must hold the values of its blobs");
-            },
-            null,
-            -1,
-            sizes.maxMergedValueBytes()),
-        KeySpan.ALL.end(),
-        new long[0],
-        tombstones,
-        RangeTombstones.NONE,
-        entry -> true,
-        -1);
   }
 
   /** The stripe of a sequence number: how many snapshots are too old to see it. */

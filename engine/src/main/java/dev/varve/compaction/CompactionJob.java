@@ -2,6 +2,7 @@ package dev.varve.compaction;
 
 import dev.varve.api.CompactionReason;
 import dev.varve.base.Direction;
+import dev.varve.base.ForwardingCursor;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Keys;
@@ -106,31 +107,21 @@ final class CompactionJob {
     OutputSplitter splitter =
         new OutputSplitter(
             sizes, below.isEmpty() ? List.of() : below.get(0).overlapping(span), status);
-    if (plan.tables().stream().anyMatch(table -> table.properties().hasOperands())) {
-      merged =
-          new OperandMerger(
-              merged,
-              snapshots,
-              hiding,
-              older::isBaseLevelForKey,
-              version::readBlob,
-              version,
-              nowMillis,
-              sizes.maxMergedValueBytes());
-    }
-    RangeTombstoneIterator fragments =
-        new RangeTombstoneIterator(
-            rangeTombstonesOf(inputs), span, snapshots, older::isBaseLevelForRange);
+    Merge merge =
+        new Merge(
+            span,
+            snapshots,
+            nowMillis,
+            hiding,
+            rangeTombstonesOf(version.runs()),
+            older,
+            version,
+            writer);
+    RangeTombstoneIterator fragments = merge.survivors(rangeTombstonesOf(inputs));
     List<TableFile> written =
         writer.write(
-            new CompactionIterator(
-                merged,
-                span.end(),
-                snapshots,
-                hiding,
-                rangeTombstonesOf(version.runs()),
-                older::isBaseLevelForKey,
-                nowMillis),
+            merge.survivors(
+                merged, plan.tables().stream().anyMatch(table -> table.properties().hasOperands())),
             span.start(),
             () -> splitter.nextFragment(fragments),
             FilterBudget.forCompaction(writer.filters(), plan, version),
@@ -155,30 +146,11 @@ final class CompactionJob {
   private InternalCursor withoutShadowed(InternalCursor entries, int run) {
     ReadView tablesOnly = ReadView.latest(ReadState.ofTables(version), 0);
     ShadowCheck check = new ShadowCheck();
-    return new InternalCursor() {
+    return new ForwardingCursor(entries) {
       @Override
-      public boolean seek(byte[] bound) {
-        return skipShadowed(entries.seek(bound));
-      }
-
-      @Override
-      public boolean next() {
-        return skipShadowed(entries.next());
-      }
-
-      private boolean skipShadowed(boolean more) {
-        while (more
-            && check.isShadowed(
-                tablesOnly.ofFirstReader(entries.trailer(), snapshots), entries, run)) {
-          status.checkAcceptsWork();
-          more = entries.next();
-        }
-        return more && setEntry(entries);
-      }
-
-      @Override
-      protected byte[] loadValue() {
-        return entries.value();
+      protected boolean accept() {
+        status.checkAcceptsWork();
+        return !check.isShadowed(tablesOnly.ofFirstReader(trailer, snapshots), source, run);
       }
     };
   }

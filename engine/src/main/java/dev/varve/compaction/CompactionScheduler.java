@@ -4,6 +4,7 @@ import dev.varve.api.CompactionReason;
 import dev.varve.api.Event;
 import dev.varve.base.KeySpan;
 import dev.varve.disk.Disk;
+import dev.varve.task.Events;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
 import dev.varve.util.Log;
@@ -212,7 +213,7 @@ public final class CompactionScheduler {
         }
         List<String> inputs = TableFile.namesOf(plan.tables());
         Event event =
-            new Event.Compacted(
+            new Events.Compacted(
                 inputs.size(),
                 TableFile.totalBytes(plan.tables()),
                 written,

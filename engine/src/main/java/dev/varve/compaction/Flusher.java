@@ -1,6 +1,5 @@
 package dev.varve.compaction;
 
-import dev.varve.api.Event;
 import dev.varve.api.FlushReason;
 import dev.varve.base.Deadlines;
 import dev.varve.base.InternalCursor;
@@ -8,6 +7,7 @@ import dev.varve.base.KeySpan;
 import dev.varve.base.RangeTombstones;
 import dev.varve.memtable.Memtable;
 import dev.varve.task.BackgroundJob;
+import dev.varve.task.Events;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
 import dev.varve.version.ReadState;
@@ -27,7 +27,7 @@ public final class Flusher {
   private final VersionSet versions;
   private final OutputWriter writer;
   private final CompactionScheduler compactions;
-  private final TargetSizes sizes;
+
   private final Scheduler scheduler;
   private final StoreStatus status;
   private final BackgroundJob job;
@@ -40,13 +40,12 @@ public final class Flusher {
       VersionSet versions,
       OutputWriter writer,
       CompactionScheduler compactions,
-      TargetSizes sizes,
       Scheduler scheduler,
       StoreStatus status) {
     this.versions = versions;
     this.writer = writer;
     this.compactions = compactions;
-    this.sizes = sizes;
+
     this.scheduler = scheduler;
     this.status = status;
     this.job = new BackgroundJob(scheduler, Scheduler.Lane.FLUSH, status, () -> run(reason));
@@ -93,7 +92,7 @@ public final class Flusher {
       long bytes = tables.stream().mapToLong(TableFile::bytesWritten).sum();
       stats.add(bytes);
       status.report(
-          new Event.Flushed(
+          new Events.Flushed(
               memtable.entries(),
               bytes,
               Duration.ofNanos(scheduler.nanoTime() - start),
@@ -105,55 +104,43 @@ public final class Flusher {
   }
 
   private List<TableFile> buildTable(Memtable memtable, InternalCursor entries, Version version) {
+    long[] snapshots = versions.snapshots().sequences();
     return buildTable(
         writer,
         memtable,
         entries,
         version,
-        versions.snapshots().sequences(),
-        PurgeTime.now(scheduler, versions).forFlush(),
-        sizes);
+        snapshots,
+        PurgeTime.now(scheduler, versions).forFlush());
   }
 
   /**
-   * Writes what is needed of a memtable's entries as one table on top of {@code version}, or as
-   * none.
+   * Writes a memtable as a table of some other store, such as a copy, and returns the version with
+   * that on top. Expiry is left to whoever opens that store.
    */
-  public static List<TableFile> buildTable(
+  public static Version writeOnTop(OutputWriter writer, Memtable memtable, Version version) {
+    List<TableFile> written =
+        buildTable(writer, memtable, memtable.allVersions(), version, new long[0], 0);
+    return version.with(
+        List.of(), written, 0, Math.max(version.flushedSequence(), memtable.lastSequence()));
+  }
+
+  /** Writes what is needed of a memtable's entries as one table, or as none. */
+  private static List<TableFile> buildTable(
       OutputWriter writer,
       Memtable memtable,
       InternalCursor entries,
       Version version,
       long[] snapshots,
-      long nowMillis,
-      TargetSizes sizes) {
+      long nowMillis) {
     RangeTombstones tombstones = memtable.allRangeTombstones();
     OlderRuns older = new OlderRuns(version.runs(), KeySpan.ALL);
-
-    if (memtable.oldestOperandMillis() != Deadlines.NEVER) {
-      entries =
-          new OperandMerger(
-              entries,
-              snapshots,
-              tombstones,
-              older::isBaseLevelForKey,
-              writer.tables().blobs()::read,
-              null,
-              nowMillis,
-              sizes.maxMergedValueBytes());
-    }
+    Merge merge =
+        new Merge(KeySpan.ALL, snapshots, nowMillis, tombstones, tombstones, older, null, writer);
     return writer.write(
-        new CompactionIterator(
-            entries,
-            KeySpan.ALL.end(),
-            snapshots,
-            tombstones,
-            tombstones,
-            older::isBaseLevelForKey,
-            nowMillis),
+        merge.survivors(entries, memtable.oldestOperandMillis() != Deadlines.NEVER),
         KeySpan.ALL.start(),
-        new RangeTombstoneIterator(tombstones, KeySpan.ALL, snapshots, older::isBaseLevelForRange)
-            ::next,
+        merge.survivors(tombstones)::next,
         FilterBudget.forFlush(writer.filters(), memtable, version),
         OutputWriter.Splitter.NEVER,
         blobFile -> false);

@@ -2,6 +2,7 @@ package dev.varve.compaction;
 
 import dev.varve.base.BlobReference;
 import dev.varve.base.Deadlines;
+import dev.varve.base.ForwardingCursor;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.Trailer;
 import dev.varve.base.ValueType;
@@ -72,20 +73,10 @@ public final class LoggedBlobs implements AutoCloseable {
   /**
    * The memtable's entries, with a reference in the place of each value that the log has as a blob.
    */
-  InternalCursor withReferences(InternalCursor source) {
-    return new InternalCursor() {
+  InternalCursor withReferences(InternalCursor entries) {
+    return new ForwardingCursor(entries) {
       @Override
-      public boolean seek(byte[] bound) {
-        return source.seek(bound) && take();
-      }
-
-      @Override
-      public boolean next() {
-        return source.next() && take();
-      }
-
-      private boolean take() {
-        setEntry(source);
+      protected boolean accept() {
         BlobReference blob = bySequence.get(Trailer.sequence(trailer));
         return blob == null
             || setValue(ValueType.BLOB_REFERENCE, blob.encode(Deadlines.of(source)));

@@ -12,7 +12,7 @@ import java.util.List;
  * The sorted runs that will lie below the output of a flush or compaction. Where they hold nothing,
  * the output is the <em>base level</em> for a key, and a tombstone there has nothing left to hide.
  */
-final class OlderRuns {
+public final class OlderRuns {
   private final List<SortedRun> runs;
   private final List<KeySpan> spans;
   private int next;

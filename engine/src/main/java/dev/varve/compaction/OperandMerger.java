@@ -6,7 +6,6 @@ import dev.varve.base.BlobReference;
 import dev.varve.base.Deadlines;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.MergeOperand;
-import dev.varve.base.RangeTombstones;
 import dev.varve.base.StoredEntry;
 import dev.varve.base.Trailer;
 import dev.varve.base.ValueSummary;
@@ -20,8 +19,6 @@ import dev.varve.version.Version;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
-import java.util.function.Function;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,12 +38,11 @@ final class OperandMerger extends InternalCursor {
 
   private final InternalCursor source;
   private final long[] snapshots;
-  private final RangeTombstones tombstones;
-  private final Predicate<InternalCursor> isBaseLevel;
-  private final Function<BlobReference, byte[]> blobs;
-  private final @Nullable Version tree;
-  private final long nowMillis;
+  private final Merge merge;
+
+  /** The size up to which pieces are joined. */
   private final int maxBytes;
+
   private final Lookup lookup = new Lookup();
 
   /** Whether the current entry is the source's. If not, the source is already on the next. */
@@ -75,29 +71,11 @@ final class OperandMerger extends InternalCursor {
   /** Whether the buffer holds a piece that has to follow its summary. */
   private boolean pieceIsNext;
 
-  /**
-   * Merges the operands of {@code source}.
-   *
-   * @param tree where to look up what lies under a chain; null not to look
-   * @param maxBytes the size up to which pieces are joined
-   */
-  OperandMerger(
-      InternalCursor source,
-      long[] snapshots,
-      RangeTombstones tombstones,
-      Predicate<InternalCursor> isBaseLevel,
-      Function<BlobReference, byte[]> blobs,
-      @Nullable Version tree,
-      long nowMillis,
-      int maxBytes) {
+  OperandMerger(InternalCursor source, Merge merge) {
     this.source = source;
-    this.snapshots = snapshots;
-    this.tombstones = tombstones;
-    this.isBaseLevel = isBaseLevel;
-    this.tree = tree;
-    this.blobs = blobs;
-    this.nowMillis = nowMillis;
-    this.maxBytes = maxBytes;
+    this.merge = merge;
+    this.snapshots = merge.snapshots();
+    this.maxBytes = merge.writer().sizes().maxMergedValueBytes();
   }
 
   @Override
@@ -140,7 +118,8 @@ final class OperandMerger extends InternalCursor {
       }
       stripe = CompactionIterator.stripeOf(Trailer.sequence(source.trailer()), snapshots);
       rangeTombstone =
-          tombstones
+          merge
+              .hiding()
               .covering(source, CompactionIterator.stripeUpperBound(stripe, snapshots))
               .sequence();
       if (!isOperandOfChain()) {
@@ -164,7 +143,7 @@ final class OperandMerger extends InternalCursor {
     ValueSummary summary = gatherAndSummarize(sequence);
     if (summary == null) {
       return pass(gathered.remove());
-    } else if (summary.deadline() <= Math.min(nowMillis, passedMillis)) {
+    } else if (summary.deadline() <= Math.min(merge.nowMillis(), passedMillis)) {
       gathered.clear();
       return pass(new StoredEntry(chainKey, sequence, ValueType.DELETE, Bytes.empty()));
     }
@@ -193,7 +172,7 @@ final class OperandMerger extends InternalCursor {
       gathered.add(StoredEntry.at(source));
       sourceHasEntry = source.next();
     }
-    if (isOnChainKey() ? isDeleted() : isBaseLevel.test(this)) {
+    if (isOnChainKey() ? isDeleted() : merge.older().isBaseLevelForKey(this)) {
       return applyGatheredTo(null);
     }
     ValueType under = isOnChainKey() ? Trailer.type(source.trailer()) : ValueType.APPEND;
@@ -205,6 +184,7 @@ final class OperandMerger extends InternalCursor {
         gathered.size() < MergeOperand.MAX_IN_A_ROW
             && bytes < MergeOperand.LARGE_BYTES
             && !isOperandOfChain();
+    Version tree = merge.tree();
     if (tree == null || isShort) {
       return null;
     }
@@ -254,7 +234,7 @@ final class OperandMerger extends InternalCursor {
     if (missing > 0 && isOnChainKey() && !isDeleted() && fits(missing)) {
       ValueType type = Trailer.type(source.trailer());
       if (type == ValueType.BLOB_REFERENCE) {
-        byte[] blob = blobs.apply(BlobReference.of(source));
+        byte[] blob = merge.writer().tables().blobs().read(BlobReference.of(source));
         prepend(ValueType.PUT, blob, 0, blob.length);
       } else if (type.isInlinePut()) {
         prepend(type, source.value(), source.valueFrom(), source.valueLength());

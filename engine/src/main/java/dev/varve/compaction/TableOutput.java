@@ -1,6 +1,7 @@
 package dev.varve.compaction;
 
 import dev.varve.base.BlobReference;
+import dev.varve.base.ByteWriter;
 import dev.varve.base.Deadlines;
 import dev.varve.base.FormatStamp;
 import dev.varve.base.InternalCursor;
@@ -14,7 +15,6 @@ import dev.varve.sstable.TableWriter;
 import dev.varve.sstable.blob.BlobFileInfo;
 import dev.varve.sstable.blob.BlobFormat;
 import dev.varve.sstable.block.CompressionType;
-import dev.varve.util.ByteWriter;
 import dev.varve.version.TableCache;
 import dev.varve.version.TableFile;
 import java.util.function.LongPredicate;

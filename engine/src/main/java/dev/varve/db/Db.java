@@ -49,6 +49,7 @@ import dev.varve.version.TableFile;
 import dev.varve.version.VersionSet;
 import dev.varve.write.CommitQueue;
 import dev.varve.write.Committer;
+import dev.varve.write.KeyspaceWriter;
 import dev.varve.write.MemtableSwitcher;
 import dev.varve.write.WalManager;
 import dev.varve.write.WriteController;
@@ -69,8 +70,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A put goes from {@link KeyspaceWriter} through {@link WriteAdmission} to {@link CommitQueue},
  * and from there to {@link WalManager} and the memtable. A full memtable goes from {@link
  * MemtableSwitcher} to {@link Flusher}, which commits its table through {@link VersionSet} and
- * wakes the {@link CompactionScheduler}. A read goes from {@link KeyspaceReader} to {@link Lookup}
- * or {@link DbIterator}.
+ * wakes the {@link CompactionScheduler}. A read goes from {@link KeyspaceReader} to {@link Lookup},
+ * or to a cursor.
  */
 public final class Db implements AutoCloseable {
 
@@ -188,7 +189,7 @@ public final class Db implements AutoCloseable {
     DiskSpace space = new DiskSpace(directory(), versions, sizes, scheduler);
     compactions =
         new CompactionScheduler(versions, writer, sizes, space, scheduler, status, automatic);
-    Flusher flusher = new Flusher(versions, writer, compactions, sizes, scheduler, status);
+    Flusher flusher = new Flusher(versions, writer, compactions, scheduler, status);
     WalManager wal = new WalManager(directory(), versions, options.durability(), settings);
 
     WriteController controller =

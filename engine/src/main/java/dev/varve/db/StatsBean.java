@@ -39,7 +39,7 @@ final class StatsBean implements DynamicMBean {
 
   private static Map<String, Figure> attributes() {
     Map<String, Figure> attributes = new TreeMap<>();
-    for (RecordComponent component : Stats.class.getRecordComponents()) {
+    for (RecordComponent component : StatsRecord.class.getRecordComponents()) {
       if (component.getType().isPrimitive()) {
         String name = component.getName();
         attributes.put(
@@ -73,7 +73,7 @@ final class StatsBean implements DynamicMBean {
     try {
       return ((Number) component.getAccessor().invoke(stats)).longValue();
     } catch (ReflectiveOperationException e) {
-      throw new LinkageError("a public record cannot be read", e);
+      throw new LinkageError("a record of this package cannot be read", e);
     }
   }
 

@@ -37,7 +37,7 @@ record StatsCollector(
     Version version = state.version();
     ReaderSlots slots = reads.slots;
     long scanBlocks = reads.scanBlocksRead.sum();
-    return new Stats(
+    return new StatsRecord(
         slots.sum(Lookup::lookups),
         slots.sum(Lookup::memtableHits),
         tableVisits(

@@ -12,6 +12,7 @@ import dev.varve.write.CommitQueue;
 import dev.varve.write.Committer;
 import dev.varve.write.Preconditions;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 
 /**
  * Stands in front of the {@link CommitQueue}, and refuses or delays a write for all the reasons
@@ -60,7 +61,7 @@ final class WriteAdmission implements Committer {
   }
 
   @Override
-  public Retry retrying(KeySpan reads) {
+  public Retry retrying(Supplier<KeySpan> reads) {
     return reservations.retrying(reads);
   }
 

@@ -1,6 +1,7 @@
 package dev.varve.ingest;
 
 import dev.varve.base.Direction;
+import dev.varve.base.ForwardingCursor;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeyCopy;
 import dev.varve.base.MergingCursor;
@@ -196,43 +197,24 @@ public final class ExternalSorter {
   }
 
   /** The newest version of each key. */
-  private final class NewestOnly extends InternalCursor {
-    private final InternalCursor source;
+  private final class NewestOnly extends ForwardingCursor {
     private final boolean zeroSequences;
     private final KeyCopy lastKey = new KeyCopy();
 
     NewestOnly(InternalCursor source, boolean zeroSequences) {
-      this.source = source;
+      super(source);
       this.zeroSequences = zeroSequences;
     }
 
     @Override
-    public boolean seek(byte[] bound) {
-      return source.seek(bound) && take();
-    }
-
-    @Override
-    public boolean next() {
-      while (source.next()) {
-        if (!lastKey.matches(source)) {
-          return take();
-        } else if (duplicateKey == null) {
-          duplicateKey = source.copyKey();
-        }
+    protected boolean accept() {
+      if (lastKey.matches(source)) {
+        duplicateKey = duplicateKey != null ? duplicateKey : copyKey();
+        return false;
       }
-      return false;
-    }
-
-    private boolean take() {
       lastKey.set(source);
-      setEntry(source);
       trailer = zeroSequences ? Trailer.of(0, Trailer.type(trailer)) : trailer;
       return true;
-    }
-
-    @Override
-    protected byte[] loadValue() {
-      return source.value();
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.varve.manifest;
 
 import dev.varve.base.ByteReader;
+import dev.varve.base.ByteWriter;
 import dev.varve.base.FormatStamp;
 import dev.varve.base.Keys;
 import dev.varve.base.MalformedException;
@@ -8,7 +9,6 @@ import dev.varve.base.RangeTombstone;
 import dev.varve.base.Trailer;
 import dev.varve.disk.ReadableFile;
 import dev.varve.disk.WritableFile;
-import dev.varve.util.ByteWriter;
 import dev.varve.util.Bytes;
 import java.nio.file.Path;
 import java.util.Arrays;

@@ -2,11 +2,11 @@ package dev.varve.manifest;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.base.ByteWriter;
 import dev.varve.base.FormatStamp;
 import dev.varve.disk.Failures;
 import dev.varve.disk.WritableFile;
 import dev.varve.error.VarveException;
-import dev.varve.util.ByteWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.function.Consumer;

@@ -3,12 +3,12 @@ package dev.varve.manifest;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.base.ByteReader;
+import dev.varve.base.ByteWriter;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Keys;
 import dev.varve.base.TaggedFields;
 import dev.varve.sstable.TableProperties;
 import dev.varve.sstable.blob.BlobFileInfo;
-import dev.varve.util.ByteWriter;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

@@ -20,6 +20,7 @@ import dev.varve.base.Trailer;
 import dev.varve.sstable.cache.RowCache;
 import dev.varve.sstable.filter.StoredKeyHash;
 import dev.varve.util.Bytes;
+import dev.varve.version.ReadState;
 import dev.varve.version.ReadView;
 import dev.varve.version.TableFile;
 import dev.varve.version.Version;

@@ -48,6 +48,7 @@ public final class Lookup extends GetContext {
   }
 
   private static final long NONE = -1;
+  private static final Verdict[] VERDICTS = Verdict.values();
 
   private final BlockReader blocks = new BlockReader();
   private final MergeContext merge = new MergeContext();
@@ -58,7 +59,11 @@ public final class Lookup extends GetContext {
   private boolean wantsValue;
 
   // The answer.
-  private Verdict verdict = Verdict.NOT_FOUND;
+  private boolean reachedFinalVersion;
+
+  /** The ordinal of what the versions so far say. Storing the reference would cost a GC barrier. */
+  private int offered;
+
   private long newestTrailer = NONE;
   private long lastTrailer;
   private long deadline;
@@ -68,7 +73,7 @@ public final class Lookup extends GetContext {
   private @Nullable BlobReference blob;
 
   // The statistics.
-  private final long[] tableVerdicts = new long[Verdict.values().length];
+  private final long[] tableVerdicts = new long[VERDICTS.length];
   private long lookups;
   private long memtableHits;
 
@@ -89,11 +94,15 @@ public final class Lookup extends GetContext {
       @Nullable List<Step> steps) {
     finish();
     lookups++;
+    offered = Verdict.TOO_NEW.ordinal();
     view = newView;
-    clock = newClock;
+    if (clock != newClock) {
+      clock = newClock;
+    }
     wantsValue = wanted == Wanted.VALUE;
     setKey(keyspace, userKey, StoredKeyHash.of(keyspace, userKey));
-    search(newView, useFilters, steps);
+    Verdict verdict = search(newView, useFilters, steps);
+    reachedFinalVersion = verdict.endsLookup();
     if (merge.isStarted()) {
       return takeMergedValue();
     } else if (blob != null && wantsValue) {
@@ -114,34 +123,45 @@ public final class Lookup extends GetContext {
         null);
   }
 
-  private void search(ReadView from, boolean useFilters, @Nullable List<Step> steps) {
+  private Verdict search(ReadView from, boolean useFilters, @Nullable List<Step> steps) {
+    Verdict verdict = Verdict.NOT_FOUND;
+
     List<Memtable> memtables = from.memtables();
     for (int i = 0; i < memtables.size() && !verdict.endsLookup(); i++) {
       Memtable memtable = memtables.get(i);
       sequence = from.sequenceIn(memtable);
-      verdict = Verdict.TOO_NEW; // Unless it offers a version.
       if (useFilters && !memtable.mightContain(hash())) {
         verdict = Verdict.FILTERED;
-      } else if (!memtable.get(this)) {
-        verdict = useFilters ? Verdict.FALSE_POSITIVE : Verdict.NOT_FOUND;
+      } else {
+        verdict = verdictOf(memtable.get(this), useFilters);
       }
-      recordMemtable(memtable, steps);
+      recordMemtable(memtable, verdict, steps);
     }
 
     Version version = from.version();
     for (int run = 0; run < version.runCount() && !verdict.endsLookup(); run++) {
       TableFile file = version.run(run).tableFor(key(), keyLength());
       Table table = file == null ? null : file.reader();
-      verdict = Verdict.TOO_NEW;
       if (table == null) {
         verdict = Verdict.OUT_OF_RANGE;
       } else if (useFilters && !table.mightContain(hash(), blocks)) {
         verdict = Verdict.FILTERED;
-      } else if (!table.get(this, blocks)) {
-        verdict = useFilters && table.hasFilter() ? Verdict.FALSE_POSITIVE : Verdict.NOT_FOUND;
+      } else {
+        verdict = verdictOf(table.get(this, blocks), useFilters && table.hasFilter());
       }
-      recordRun(version, run, steps);
+      recordRun(version, run, verdict, steps);
     }
+    return verdict;
+  }
+
+  /** What came of a search of one memtable or table. If that had the key, {@link #offer} knows. */
+  private Verdict verdictOf(boolean hasKey, boolean filterSaidMaybe) {
+    if (!hasKey) {
+      return filterSaidMaybe ? Verdict.FALSE_POSITIVE : Verdict.NOT_FOUND;
+    }
+    Verdict verdict = VERDICTS[offered];
+    offered = Verdict.TOO_NEW.ordinal();
+    return verdict;
   }
 
   /** A memtable or table has found a version. Only a merge operand lets the search go on. */
@@ -161,6 +181,7 @@ public final class Lookup extends GetContext {
             MergeOperand.timeOf(bytes, from));
       }
     }
+    Verdict verdict;
     if (merge.isStarted()) {
       verdict = merge.offer(trailer, bytes, from, length);
     } else {
@@ -181,6 +202,7 @@ public final class Lookup extends GetContext {
     if (type == ValueType.BLOB_REFERENCE && verdict == Verdict.FOUND) {
       blob = BlobReference.decode(bytes, from);
     }
+    offered = verdict.ordinal();
     return verdict.endsLookup();
   }
 
@@ -226,7 +248,7 @@ public final class Lookup extends GetContext {
 
   /** The sequence number of the version that ended the search, or 0 if none did. */
   public long finalSequence() {
-    return verdict.endsLookup() ? Trailer.sequence(lastTrailer) : 0;
+    return reachedFinalVersion ? Trailer.sequence(lastTrailer) : 0;
   }
 
   /** How many operands it met that no summary covers. */
@@ -255,7 +277,6 @@ public final class Lookup extends GetContext {
   /** Lets go of the view and of what was found. */
   public void finish() {
     view = null;
-    verdict = Verdict.NOT_FOUND;
     if (newestTrailer != NONE) {
       newestTrailer = NONE;
       value = Bytes.empty();
@@ -267,7 +288,7 @@ public final class Lookup extends GetContext {
     blocks.trim();
   }
 
-  private void recordMemtable(Memtable memtable, @Nullable List<Step> steps) {
+  private void recordMemtable(Memtable memtable, Verdict verdict, @Nullable List<Step> steps) {
     memtableHits += verdict.endsLookup() ? 1 : 0;
     if (steps != null) {
       steps.add(
@@ -276,7 +297,7 @@ public final class Lookup extends GetContext {
     }
   }
 
-  private void recordRun(Version version, int run, @Nullable List<Step> steps) {
+  private void recordRun(Version version, int run, Verdict verdict, @Nullable List<Step> steps) {
     tableVerdicts[verdict.ordinal()]++;
     if (steps != null) {
       steps.add(

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.api.Step;
 import dev.varve.api.Verdict;
 import dev.varve.base.Direction;
+import dev.varve.base.ForwardingCursor;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
 import dev.varve.base.MergingCursor;
@@ -134,28 +135,16 @@ final class ScanSources {
 
     /** The same entries, noting whether any lies in the range. */
     final InternalCursor traced(InternalCursor entries) {
-      return new InternalCursor() {
+      return new ForwardingCursor(entries) {
         @Override
-        public boolean seek(byte[] bound) {
-          boolean found = entries.seek(bound) && setEntry(entries);
-          verdict =
-              found && compareKey(span.end(), span.end().length) < 0 ? Verdict.FOUND : verdict;
-          return found;
-        }
-
-        @Override
-        public boolean next() {
-          return entries.next() && setEntry(entries);
+        protected boolean accept() {
+          verdict = compareKey(span.end(), span.end().length) < 0 ? Verdict.FOUND : verdict;
+          return true;
         }
 
         @Override
         public boolean skipCovered(RangeTombstone tombstone) {
-          return entries.skipCovered(tombstone) && setEntry(entries);
-        }
-
-        @Override
-        protected byte[] loadValue() {
-          return entries.value();
+          return findAccepted(source.skipCovered(tombstone));
         }
       };
     }

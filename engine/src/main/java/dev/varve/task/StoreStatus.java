@@ -60,7 +60,7 @@ public final class StoreStatus {
     scheduler.signal();
     try {
       if (first) {
-        report(new Event.Failed(cause));
+        report(new Events.Failed(cause));
         Log.error("the store in " + directory + " takes no more writes", cause);
       }
     } catch (OutOfMemoryError e) {
@@ -94,7 +94,7 @@ public final class StoreStatus {
   /** Records that a write is refused so that the disk does not fill up, and returns the cause. */
   public DiskFullException refuse(DiskFullException cause) {
     if (refusal.getAndSet(cause) == null) {
-      report(new Event.Failed(cause));
+      report(new Events.Failed(cause));
       Log.error("the store in " + directory + " refuses puts", cause);
     }
     return cause;
@@ -111,7 +111,7 @@ public final class StoreStatus {
   }
 
   private void reportRoom() {
-    report(new Event.Recovered());
+    report(new Events.Recovered());
     Log.warning("the store in " + directory + " has room again, and takes writes", null);
   }
 

@@ -11,7 +11,6 @@ import dev.varve.compaction.TableSettings;
 import dev.varve.disk.ReadableFile;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.manifest.VersionEdit;
-import dev.varve.memtable.Memtable;
 import dev.varve.sstable.TableVerifier;
 import dev.varve.sstable.cache.PartitionCache;
 import dev.varve.tools.BackupDescriptor.Content;
@@ -88,23 +87,10 @@ public final class Backup {
               new AtomicLong(StoreCopy.numberAfter(version))::getAndIncrement,
               settings.withoutBlobs());
       for (int i = state.memtables().size() - 1; i >= 0; i--) {
-        Memtable memtable = state.memtables().get(i);
-        List<TableFile> flushed =
-            Flusher.buildTable(
-                writer,
-                memtable,
-                memtable.allVersions(),
-                version,
-                new long[0],
-                0,
-                settings.sizes());
-        flushed.forEach(table -> addTable(made, table));
-        version =
-            version.with(
-                List.of(),
-                flushed,
-                0,
-                Math.max(version.flushedSequence(), memtable.lastSequence()));
+        version = Flusher.writeOnTop(writer, state.memtables().get(i), version);
+      }
+      for (int run = 0; run < version.runCount() - state.version().runCount(); run++) {
+        addTable(made, version.run(run).table(0));
       }
     }
     repository.clearIncoming();

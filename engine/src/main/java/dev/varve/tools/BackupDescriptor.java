@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.BackupInfo;
 import dev.varve.base.ByteReader;
+import dev.varve.base.ByteWriter;
 import dev.varve.base.FormatStamp;
 import dev.varve.base.MalformedException;
 import dev.varve.disk.ReadableFile;
 import dev.varve.manifest.VersionEdit;
-import dev.varve.util.ByteWriter;
 import dev.varve.util.Bytes;
 import java.time.Instant;
 import java.util.HexFormat;

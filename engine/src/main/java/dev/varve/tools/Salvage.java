@@ -4,11 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.api.Codecs;
 import dev.varve.api.SalvageReport;
+import dev.varve.base.ForwardingCursor;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeyCopy;
 import dev.varve.base.StoredKey;
 import dev.varve.base.Trailer;
-import dev.varve.compaction.CompactionIterator;
+import dev.varve.compaction.Flusher;
+import dev.varve.compaction.Merge;
 import dev.varve.compaction.TableSettings;
 import dev.varve.compaction.TargetSizes;
 import dev.varve.disk.Disk;
@@ -57,7 +59,8 @@ public final class Salvage {
         StoreCopy copy = new StoreCopy(target, 1, settings)) {
       KeyspaceCounter live =
           new KeyspaceCounter(
-              CompactionIterator.liveEntries(damaged.entries(), damaged.rangeTombstones(), sizes));
+              Merge.ofEverything(damaged.rangeTombstones(), copy.writer)
+                  .survivors(damaged.entries(), true));
       List<TableFile> run =
           copy.writer.writeOnlyRun(live, (key, length, table) -> sizes.isFull(table));
       long lastSequence =
@@ -66,7 +69,8 @@ public final class Salvage {
       Memtable names = new Memtable(0);
       names.publish(MemtableInserter.PLAIN.insert(live.nameRepairs(), lastSequence, names));
       copy.finish(
-          copy.withMemtable(empty.with(List.of(), run, empty.lastLevel(), lastSequence), names));
+          Flusher.writeOnTop(
+              copy.writer, names, empty.with(List.of(), run, empty.lastLevel(), lastSequence)));
       return new SalvageReport(live.entries, damaged.losses(live.names));
     }
   }
@@ -75,8 +79,7 @@ public final class Salvage {
    * Passes the live entries through, and notes which keyspaces they are in and what those are
    * called.
    */
-  private static final class KeyspaceCounter extends InternalCursor {
-    private final InternalCursor source;
+  private static final class KeyspaceCounter extends ForwardingCursor {
     private final NavigableSet<Integer> withEntries = new TreeSet<>();
     private int nextId = 1;
 
@@ -93,26 +96,11 @@ public final class Salvage {
     long entries;
 
     KeyspaceCounter(InternalCursor source) {
-      this.source = source;
+      super(source);
     }
 
     @Override
-    public boolean seek(byte[] bound) {
-      return source.seek(bound) && count();
-    }
-
-    @Override
-    public boolean next() {
-      return source.next() && count();
-    }
-
-    @Override
-    protected byte[] loadValue() {
-      return source.value();
-    }
-
-    private boolean count() {
-      setEntry(source);
+    protected boolean accept() {
       boolean newKey = !lastKey.matches(source);
       lastKey.set(source);
       // The numbers that the logs were replayed with must not end up in the copy.

@@ -8,6 +8,7 @@ import dev.varve.base.BlobReference;
 import dev.varve.base.Deadlines;
 import dev.varve.base.Direction;
 import dev.varve.base.FormatStamp;
+import dev.varve.base.ForwardingCursor;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeyCopy;
 import dev.varve.base.KeySpan;
@@ -264,41 +265,22 @@ final class SalvageReader implements AutoCloseable {
   }
 
   /** A value that cannot be read becomes a tombstone, so that no older one shows in its place. */
-  private final class WithBlobValues extends InternalCursor {
-    private final InternalCursor source;
+  private final class WithBlobValues extends ForwardingCursor {
     private final RangeTombstones tombstones = rangeTombstones();
 
     /** The last key of which a version has passed that hides all older ones. */
     private final KeyCopy settledKey = new KeyCopy();
 
     WithBlobValues(InternalCursor source) {
-      this.source = source;
+      super(source);
     }
 
     @Override
-    public boolean seek(byte[] bound) {
-      return take(source.seek(bound));
-    }
-
-    @Override
-    public boolean next() {
-      return take(source.next());
-    }
-
-    @Override
-    protected byte[] loadValue() {
-      return source.value();
-    }
-
-    private boolean take(boolean more) {
+    protected boolean accept() {
       // A summary counts on all its pieces, and some may be lost. They are right without it.
-      while (more && Trailer.type(source.trailer()) == ValueType.SUMMARY) {
-        more = source.next();
-      }
-      if (!more) {
+      if (Trailer.type(trailer) == ValueType.SUMMARY) {
         return false;
       }
-      setEntry(source);
       boolean hidden = settledKey.matches(source);
       if (!Trailer.type(trailer).isOperand()) {
         settledKey.set(source);

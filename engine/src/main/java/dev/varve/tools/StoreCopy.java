@@ -4,7 +4,6 @@ import dev.varve.api.FileAccess;
 import dev.varve.compaction.Flusher;
 import dev.varve.compaction.OutputWriter;
 import dev.varve.compaction.TableSettings;
-import dev.varve.compaction.TargetSizes;
 import dev.varve.disk.Disk;
 import dev.varve.disk.ReadableFile;
 import dev.varve.disk.WritableFile;
@@ -42,7 +41,7 @@ public final class StoreCopy implements AutoCloseable {
 
   private final StoreDirectory directory;
   private final Disk.Lock lock;
-  private final TargetSizes sizes;
+
   private final TableCache tables;
   private final AtomicLong nextFileNumber;
 
@@ -56,7 +55,6 @@ public final class StoreCopy implements AutoCloseable {
     this.tables = new TableCache(directory, new PartitionCache(0), null, FileAccess.POSITIONAL);
     this.nextFileNumber = new AtomicLong(firstFileNumber);
     this.writer = new OutputWriter(tables, nextFileNumber::getAndIncrement, settings);
-    this.sizes = settings.sizes();
   }
 
   /**
@@ -76,7 +74,8 @@ public final class StoreCopy implements AutoCloseable {
         linkOrCopy(source, target, StoreDirectory.tableName(table.number()));
       }
       copyBlobFiles(source, target, version);
-      copy.finish(unflushed == null ? version : copy.withMemtable(version, unflushed));
+      copy.finish(
+          unflushed == null ? version : Flusher.writeOnTop(copy.writer, unflushed, version));
     }
   }
 
@@ -136,16 +135,6 @@ public final class StoreCopy implements AutoCloseable {
       in.read(at, chunk, 0, length);
       visitor.accept(chunk, length);
     }
-  }
-
-  /** Writes the memtable on top of the version. Expiry is left to whoever opens the copy. */
-  Version withMemtable(Version version, Memtable memtable) {
-    return version.with(
-        List.of(),
-        Flusher.buildTable(
-            writer, memtable, memtable.allVersions(), version, new long[0], 0, sizes),
-        0,
-        Math.max(version.flushedSequence(), memtable.lastSequence()));
   }
 
   /** Only now does the copy open as a store. */

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,11 +77,15 @@ public final class Reservations {
   }
 
   /** For a loop of conditional writes that depend on the keys of the span. */
-  public Retry retrying(KeySpan reads) {
-    Reservation reservation = new Reservation();
+  public Retry retrying(Supplier<KeySpan> span) {
     return new Retry() {
+      /** Made at the first conflict, since most loops have none. */
+      private @Nullable Reservation reservation;
+
       @Override
       public void afterConflict() {
+        reservation = reservation != null ? reservation : new Reservation();
+        KeySpan reads = span.get();
         if (reservation.isHopeless()) {
           throw new IllegalStateException(
               "the key %s keeps changing because the function that computes it writes it too"
@@ -93,7 +98,9 @@ public final class Reservations {
 
       @Override
       public void close() {
-        reservation.close();
+        if (reservation != null) {
+          reservation.close();
+        }
       }
     };
   }

@@ -34,6 +34,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -152,7 +153,7 @@ final class TransactionState implements ReadViewSource, ReadViewSource.Observer,
   }
 
   @Override
-  public Retry retrying(KeySpan span) {
+  public Retry retrying(Supplier<KeySpan> span) {
     return Retry.NONE;
   }
 

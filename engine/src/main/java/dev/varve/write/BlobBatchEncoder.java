@@ -1,6 +1,7 @@
 package dev.varve.write;
 
 import dev.varve.base.BlobReference;
+import dev.varve.base.ByteWriter;
 import dev.varve.base.Deadlines;
 import dev.varve.base.FormatStamp;
 import dev.varve.base.Limits;
@@ -9,7 +10,6 @@ import dev.varve.compaction.LoggedBlobs;
 import dev.varve.compaction.TableSettings;
 import dev.varve.memtable.Memtable;
 import dev.varve.sstable.blob.BlobFormat;
-import dev.varve.util.ByteWriter;
 import dev.varve.util.Bytes;
 import dev.varve.wal.Batch;
 import dev.varve.wal.BatchReader;

@@ -4,6 +4,7 @@ import dev.varve.base.KeySpan;
 import dev.varve.read.KeyspaceReader;
 import dev.varve.task.Retry;
 import dev.varve.wal.Batch;
+import java.util.function.Supplier;
 
 /** Where a keyspace's writes go: into the store, or into a transaction. */
 public interface Committer {
@@ -22,5 +23,5 @@ public interface Committer {
   }
 
   /** Starts a loop of conditional writes that depend on the keys of this span. */
-  Retry retrying(KeySpan reads);
+  Retry retrying(Supplier<KeySpan> reads);
 }

@@ -6,7 +6,7 @@ import dev.varve.api.Codec;
 import dev.varve.api.KeyRange;
 import dev.varve.base.Deadlines;
 import dev.varve.base.KeySpan;
-import dev.varve.base.StoredKey;
+import dev.varve.base.Keys;
 import dev.varve.map.MapSource;
 import dev.varve.map.MapView;
 import dev.varve.read.KeyspaceData;
@@ -152,13 +152,12 @@ public class KeyspaceWriter extends KeyspaceReader implements MapSource {
 
   @Override
   public final Retry retrying(byte[] key) {
-    byte[] stored = StoredKey.of(keyspace.id, requireNonNull(key, "key"));
-    return committer.retrying(KeySpan.including(stored, stored));
+    return committer.retrying(() -> KeySpan.of(keyspace.id, key, Keys.successor(key)));
   }
 
   @Override
   public final Retry retrying(KeyRange range) {
-    return committer.retrying(spanOf(range));
+    return committer.retrying(() -> spanOf(range));
   }
 
   private boolean writeIf(Conditions.Condition condition, byte[] encoded) {

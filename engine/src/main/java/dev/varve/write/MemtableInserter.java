@@ -1,17 +1,18 @@
 package dev.varve.write;
 
+import dev.varve.base.ByteWriter;
 import dev.varve.base.Deadlines;
 import dev.varve.base.MergeOperand;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.StoredEntry;
 import dev.varve.base.Trailer;
+import dev.varve.base.ValueSummary;
 import dev.varve.base.ValueType;
 import dev.varve.error.VarveException;
 import dev.varve.memtable.Memtable;
 import dev.varve.read.Lookup;
 import dev.varve.sstable.blob.BlobFormat;
 import dev.varve.sstable.filter.StoredKeyHash;
-import dev.varve.util.ByteWriter;
 import dev.varve.util.Bytes;
 import dev.varve.version.ReadState;
 import dev.varve.version.ReadView;

@@ -1,9 +1,9 @@
 package dev.varve.write;
 
-import dev.varve.api.Event;
 import dev.varve.api.StallReason;
 import dev.varve.compaction.CompactionScheduler;
 import dev.varve.compaction.TargetSizes;
+import dev.varve.task.Events;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
 import dev.varve.version.VersionSet;
@@ -96,11 +96,11 @@ public final class WriteController {
   /** Any thread may call this. */
   public void stopDuring(StallReason why, Runnable wait) {
     long start = scheduler.nanoTime();
-    status.report(new Event.Stalled(why));
+    status.report(new Events.Stalled(why));
     try {
       stall(why, wait);
     } finally {
-      status.report(new Event.Resumed(Duration.ofNanos(scheduler.nanoTime() - start)));
+      status.report(new Events.Resumed(Duration.ofNanos(scheduler.nanoTime() - start)));
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.varve.sstable;
 
 import dev.varve.base.ByteReader;
+import dev.varve.base.ByteWriter;
 import dev.varve.base.GetContext;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.Keys;
@@ -8,7 +9,6 @@ import dev.varve.base.Limits;
 import dev.varve.base.Trailer;
 import dev.varve.base.Visibility;
 import dev.varve.sstable.cache.RowCache;
-import dev.varve.util.ByteWriter;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,11 +1,11 @@
 package dev.varve.sstable;
 
+import dev.varve.base.ByteWriter;
 import dev.varve.sstable.block.BlockHandle;
 import dev.varve.sstable.block.BlockWriter;
 import dev.varve.sstable.block.CompressionDictionary;
 import dev.varve.sstable.block.CompressionType;
 import dev.varve.sstable.block.Compressor;
-import dev.varve.util.ByteWriter;
 import dev.varve.util.Bytes;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package dev.varve.sstable;
 
 import dev.varve.base.ByteReader;
+import dev.varve.base.ByteWriter;
 import dev.varve.sstable.block.BlockHandle;
-import dev.varve.util.ByteWriter;
 
 /**
  * Where a two-level index lies in a table, with the blocks that it lists. First come the blocks,

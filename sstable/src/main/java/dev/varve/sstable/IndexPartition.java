@@ -1,10 +1,10 @@
 package dev.varve.sstable;
 
 import dev.varve.base.ByteReader;
+import dev.varve.base.ByteWriter;
 import dev.varve.base.Keys;
 import dev.varve.base.MalformedException;
 import dev.varve.sstable.block.BlockHandle;
-import dev.varve.util.ByteWriter;
 import dev.varve.util.Bytes;
 
 /**

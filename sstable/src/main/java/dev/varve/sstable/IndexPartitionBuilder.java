@@ -1,8 +1,8 @@
 package dev.varve.sstable;
 
+import dev.varve.base.ByteWriter;
 import dev.varve.base.Keys;
 import dev.varve.sstable.block.BlockHandle;
-import dev.varve.util.ByteWriter;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,9 +1,9 @@
 package dev.varve.sstable;
 
+import dev.varve.base.ByteWriter;
 import dev.varve.base.Keys;
 import dev.varve.sstable.block.BlockHandle;
 import dev.varve.sstable.block.BlockWriter;
-import dev.varve.util.ByteWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

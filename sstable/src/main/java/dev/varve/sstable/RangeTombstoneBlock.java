@@ -1,11 +1,11 @@
 package dev.varve.sstable;
 
 import dev.varve.base.ByteReader;
+import dev.varve.base.ByteWriter;
 import dev.varve.base.Keys;
 import dev.varve.base.MalformedException;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.RangeTombstones;
-import dev.varve.util.ByteWriter;
 import dev.varve.util.Bytes;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -86,6 +86,12 @@ public final class Table implements AutoCloseable {
 
   /** Adds the key with this hash to a group that will soon be looked up. */
   public void prefetch(long hash, RowCache.Prefetch group) {
+    if (filter.kind() == FilterKind.BLOOM) {
+      long[] partition = filterPartitions.get(KeyHash.part(hash, filter.partitions()));
+      if (partition != null) {
+        group.addFilterWord(partition, filter.firstWordOf(hash));
+      }
+    }
     if (rows != null) {
       rows.prefetch(hash, group);
     }

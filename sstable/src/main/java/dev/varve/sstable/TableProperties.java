@@ -1,6 +1,7 @@
 package dev.varve.sstable;
 
 import dev.varve.base.ByteReader;
+import dev.varve.base.ByteWriter;
 import dev.varve.base.Deadlines;
 import dev.varve.base.FormatStamp;
 import dev.varve.base.KeySpan;
@@ -19,7 +20,6 @@ import dev.varve.sstable.block.CompressionType;
 import dev.varve.sstable.filter.FilterKind;
 import dev.varve.sstable.filter.FilterLayout;
 import dev.varve.sstable.filter.FilterPrefixes;
-import dev.varve.util.ByteWriter;
 import dev.varve.util.Bytes;
 import java.nio.file.Path;
 import java.util.Arrays;

@@ -1,5 +1,6 @@
 package dev.varve.sstable;
 
+import dev.varve.base.ByteWriter;
 import dev.varve.base.FormatStamp;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeyCopy;
@@ -11,7 +12,6 @@ import dev.varve.sstable.block.BlockWriter;
 import dev.varve.sstable.block.CompressionType;
 import dev.varve.sstable.filter.FilterLayout;
 import dev.varve.sstable.filter.FilterWriter;
-import dev.varve.util.ByteWriter;
 import dev.varve.util.Bytes;
 import java.util.ArrayList;
 import java.util.Arrays;

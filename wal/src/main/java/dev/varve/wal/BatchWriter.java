@@ -2,12 +2,12 @@ package dev.varve.wal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.base.ByteWriter;
 import dev.varve.base.Deadlines;
 import dev.varve.base.Limits;
 import dev.varve.base.MergeOperand;
 import dev.varve.base.StoredKey;
 import dev.varve.base.ValueType;
-import dev.varve.util.ByteWriter;
 import dev.varve.util.Bytes;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package dev.varve.wal;
 
+import dev.varve.base.ByteWriter;
 import dev.varve.base.FormatStamp;
 import dev.varve.disk.WritableFile;
-import dev.varve.util.ByteWriter;
 import dev.varve.util.Bytes;
 
 /** Appends records to a new log. For one thread at a time, and of no use after a failure. */

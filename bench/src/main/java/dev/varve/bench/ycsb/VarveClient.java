@@ -8,7 +8,7 @@ import dev.varve.api.Durability;
 import dev.varve.api.KeyRange;
 import dev.varve.api.Scan;
 import dev.varve.base.ByteReader;
-import dev.varve.util.ByteWriter;
+import dev.varve.base.ByteWriter;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Locale;

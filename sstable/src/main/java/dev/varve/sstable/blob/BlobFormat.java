@@ -1,6 +1,7 @@
 package dev.varve.sstable.blob;
 
 import dev.varve.base.BlobReference;
+import dev.varve.base.ByteWriter;
 import dev.varve.base.FormatStamp;
 import dev.varve.base.Limits;
 import dev.varve.base.MalformedException;
@@ -9,7 +10,6 @@ import dev.varve.sstable.block.BlockFormat;
 import dev.varve.sstable.block.ChunkedBlock;
 import dev.varve.sstable.block.CompressionType;
 import dev.varve.sstable.block.Compressor;
-import dev.varve.util.ByteWriter;
 import dev.varve.util.Bytes;
 
 /**

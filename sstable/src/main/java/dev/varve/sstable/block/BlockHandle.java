@@ -1,7 +1,7 @@
 package dev.varve.sstable.block;
 
 import dev.varve.base.ByteReader;
-import dev.varve.util.ByteWriter;
+import dev.varve.base.ByteWriter;
 
 /** Where a block lies in a table, its trailer included. */
 public record BlockHandle(long offset, int length) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.base.ByteReader;
 import dev.varve.base.MalformedException;
 import dev.varve.disk.ReadableFile;
+import dev.varve.sstable.cache.RowCache;
 import dev.varve.util.Bytes;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;

@@ -1,7 +1,7 @@
 package dev.varve.sstable.block;
 
+import dev.varve.base.ByteWriter;
 import dev.varve.disk.WritableFile;
-import dev.varve.util.ByteWriter;
 import dev.varve.util.Bytes;
 
 /** Appends blocks in the {@link BlockFormat} to a file, gathering them into large writes. */

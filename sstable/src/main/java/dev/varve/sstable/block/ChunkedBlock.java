@@ -1,7 +1,7 @@
 package dev.varve.sstable.block;
 
+import dev.varve.base.ByteWriter;
 import dev.varve.base.MalformedException;
-import dev.varve.util.ByteWriter;
 import dev.varve.util.Bytes;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;

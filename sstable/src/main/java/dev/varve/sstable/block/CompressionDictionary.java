@@ -3,11 +3,11 @@ package dev.varve.sstable.block;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.base.ByteReader;
+import dev.varve.base.ByteWriter;
 import dev.varve.base.MalformedException;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
 import dev.varve.sstable.cache.PartitionCache;
-import dev.varve.util.ByteWriter;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

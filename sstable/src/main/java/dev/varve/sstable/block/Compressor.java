@@ -1,6 +1,6 @@
 package dev.varve.sstable.block;
 
-import dev.varve.util.ByteWriter;
+import dev.varve.base.ByteWriter;
 
 /** One way to compress blocks. For one thread at a time. */
 public interface Compressor {

@@ -1,6 +1,7 @@
 package dev.varve.sstable.cache;
 
 import dev.varve.base.GetContext;
+import dev.varve.filter.kernel.BloomLines;
 import java.lang.ref.SoftReference;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.LongSupplier;
@@ -145,26 +146,33 @@ public final class RowCache {
     }
   }
 
-  /**
-   * Keys that will soon be looked up, whose trips to memory can overlap. For one thread at a time.
-   */
+  /** Keys that will soon be looked up, whose trips to memory can overlap. It is used once. */
   public static final class Prefetch {
     public static final int MAX_KEYS = 32;
 
     private final long[] hashes = new long[MAX_KEYS];
+    private final long[][] filters = new long[MAX_KEYS][];
+    private final int[] filterWords = new int[MAX_KEYS];
+    private int filterCount;
     private int count;
     private @Nullable RowCache cache;
 
     public Prefetch() {}
 
-    /** Loads the rows of the keys that tables have added, and starts a new group. */
+    public void addFilterWord(long[] partition, int index) {
+      filters[filterCount] = partition;
+      filterWords[filterCount++] = index;
+    }
+
+    /** Loads the filter lines and the rows of the keys that tables have added. */
     public void run(GetContext context) {
-      int keys = count;
-      count = 0;
-      RowArena rows = cache == null ? null : cache.arena.get();
-      if (rows != null) {
-        context.touched = rows.prefetch(hashes, keys);
+      long sum = 0;
+      for (int i = 0; i < filterCount; i++) {
+        // An array is not aligned, so a line of the filter can lie in two of the processor's.
+        sum += filters[i][filterWords[i]] + filters[i][filterWords[i] + BloomLines.LINE_WORDS - 1];
       }
+      RowArena rows = cache == null ? null : cache.arena.get();
+      context.touched = rows == null ? sum : sum + rows.prefetch(hashes, count);
     }
   }
 }

@@ -1,12 +1,12 @@
 package dev.varve.sstable.filter;
 
 import dev.varve.base.ByteReader;
+import dev.varve.base.ByteWriter;
 import dev.varve.base.MalformedException;
 import dev.varve.filter.kernel.BloomLines;
 import dev.varve.filter.kernel.RibbonRows;
 import dev.varve.sstable.block.BlockFormat;
 import dev.varve.sstable.block.BlockHandle;
-import dev.varve.util.ByteWriter;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -41,6 +41,11 @@ public record FilterLayout(
     return kind == FilterKind.BLOOM
         ? BloomLines.mightContain(partition, lines(), probes, hash)
         : RibbonRows.mightContain(partition, hash);
+  }
+
+  /** Where in its partition the line of a Bloom filter starts that this hash is in. */
+  public int firstWordOf(long hash) {
+    return BloomLines.line(lines(), hash) * BloomLines.LINE_WORDS;
   }
 
   public FilterProbe probe(int number, long[] partition, long hash) {

@@ -1,8 +1,8 @@
 package dev.varve.sstable.filter;
 
 import dev.varve.base.ByteReader;
+import dev.varve.base.ByteWriter;
 import dev.varve.base.PrefixRule;
-import dev.varve.util.ByteWriter;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;

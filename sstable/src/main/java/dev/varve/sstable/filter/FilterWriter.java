@@ -1,11 +1,11 @@
 package dev.varve.sstable.filter;
 
+import dev.varve.base.ByteWriter;
 import dev.varve.base.PrefixExtractor;
 import dev.varve.filter.kernel.BloomLines;
 import dev.varve.filter.kernel.KeyHash;
 import dev.varve.filter.kernel.RibbonRows;
 import dev.varve.sstable.block.BlockWriter;
-import dev.varve.util.ByteWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -1,5 +1,6 @@
-package dev.varve.util;
+package dev.varve.base;
 
+import dev.varve.util.Bytes;
 import java.util.Arrays;
 import java.util.Objects;
 

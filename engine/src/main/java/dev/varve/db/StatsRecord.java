@@ -1,0 +1,101 @@
+package dev.varve.db;
+
+import dev.varve.api.LevelStats;
+import dev.varve.api.StallReason;
+import dev.varve.api.Stats;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/** The figures of {@link Stats} at one moment. */
+record StatsRecord(
+    long lookups,
+    long memtableHits,
+    long tableHits,
+    long rangeSkips,
+    long filterSkips,
+    long falsePositives,
+    long tableMisses,
+    long blocksRead,
+    long scanBlocksRead,
+    long rowCacheHits,
+    long prefixSkips,
+    long partsLoaded,
+    long deadEntriesSkipped,
+    long writes,
+    long bytesWritten,
+    long bytesLogged,
+    long syncs,
+    Duration syncTime,
+    long conflicts,
+    long flushes,
+    long bytesFlushed,
+    long compactions,
+    long bytesCompacted,
+    long abandonedScans,
+    long abandonedSnapshots,
+    Duration stallTime,
+    List<LevelStats> levels,
+    long filterBytes,
+    long indexBytes,
+    int blobFiles,
+    long blobBytes,
+    long blobGarbageBytes,
+    long memtableBytes,
+    long cacheBytes,
+    long rowCacheBytes,
+    int openScans,
+    int openSnapshots,
+    long droppedLogBytes,
+    long logBytes,
+    long compactionBacklogBytes,
+    Optional<StallReason> stallReason,
+    Optional<String> failure)
+    implements Stats {
+  @Override
+  public Stats minus(Stats earlier) {
+    return new StatsRecord(
+        lookups - earlier.lookups(),
+        memtableHits - earlier.memtableHits(),
+        tableHits - earlier.tableHits(),
+        rangeSkips - earlier.rangeSkips(),
+        filterSkips - earlier.filterSkips(),
+        falsePositives - earlier.falsePositives(),
+        tableMisses - earlier.tableMisses(),
+        blocksRead - earlier.blocksRead(),
+        scanBlocksRead - earlier.scanBlocksRead(),
+        rowCacheHits - earlier.rowCacheHits(),
+        prefixSkips - earlier.prefixSkips(),
+        partsLoaded - earlier.partsLoaded(),
+        deadEntriesSkipped - earlier.deadEntriesSkipped(),
+        writes - earlier.writes(),
+        bytesWritten - earlier.bytesWritten(),
+        bytesLogged - earlier.bytesLogged(),
+        syncs - earlier.syncs(),
+        syncTime.minus(earlier.syncTime()),
+        conflicts - earlier.conflicts(),
+        flushes - earlier.flushes(),
+        bytesFlushed - earlier.bytesFlushed(),
+        compactions - earlier.compactions(),
+        bytesCompacted - earlier.bytesCompacted(),
+        abandonedScans - earlier.abandonedScans(),
+        abandonedSnapshots - earlier.abandonedSnapshots(),
+        stallTime.minus(earlier.stallTime()),
+        levels,
+        filterBytes,
+        indexBytes,
+        blobFiles,
+        blobBytes,
+        blobGarbageBytes,
+        memtableBytes,
+        cacheBytes,
+        rowCacheBytes,
+        openScans,
+        openSnapshots,
+        droppedLogBytes,
+        logBytes,
+        compactionBacklogBytes,
+        stallReason,
+        failure);
+  }
+}
