@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
@@ -23,15 +23,21 @@ abstract class PageTest {
   @TempDir Path temp;
   RunningExplorer explorer;
 
-  @BeforeAll
-  static void startBrowser() {
-    page = Browser.start();
+  /**
+   * Once for a class, but not in a {@code @BeforeAll}: a skip there would report no tests at all.
+   */
+  @BeforeEach
+  void startBrowser() {
+    if (page == null) {
+      page = Browser.start();
+    }
   }
 
   @AfterAll
   static void stopBrowser() {
     if (page != null) {
       page.close();
+      page = null;
     }
   }
 
@@ -47,6 +53,9 @@ abstract class PageTest {
 
   @AfterEach
   void thePageHadNoErrorAndFetchedNothingElse() {
+    if (page == null) {
+      return; // The test was skipped.
+    }
     try (RunningExplorer running = explorer) {
       assertThat(page.complaints()).isEmpty();
       assertThat(
