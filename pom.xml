@@ -31,6 +31,10 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-31T00:00:00Z</project.build.outputTimestamp>
     <test.timeout.seconds>900</test.timeout.seconds>
+    <!-- The quick tier. Its JVMs end too soon to repay the optimizing compiler. The profiles full and long undo all three. -->
+    <test.effort>quick</test.effort>
+    <test.excluded.tags>full</test.excluded.tags>
+    <test.jvm.options>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm.options>
     <maven.install.skip>false</maven.install.skip>
     <javadoc.options/>
     <micrometer.version>1.16.9</micrometer.version>
@@ -159,7 +163,11 @@
           <version>3.5.4</version>
           <configuration>
             <useModulePath>false</useModulePath>
-            <argLine>-Xmx1500m --enable-native-access=ALL-UNNAMED</argLine>
+            <argLine>-Xmx1500m --enable-native-access=ALL-UNNAMED ${test.jvm.options}</argLine>
+            <excludedGroups>${test.excluded.tags}</excludedGroups>
+            <systemPropertyVariables>
+              <varve.effort>${test.effort}</varve.effort>
+            </systemPropertyVariables>
             <forkedProcessTimeoutInSeconds>${test.timeout.seconds}</forkedProcessTimeoutInSeconds>
             <properties>
               <configurationParameters>
@@ -437,25 +445,26 @@
       </build>
     </profile>
 
+    <!-- Every test, and the bulk of the seeded runs. .ci/run uses it. -->
+    <profile>
+      <id>full</id>
+      <properties>
+        <test.effort>full</test.effort>
+        <test.excluded.tags/>
+        <test.jvm.options/>
+      </properties>
+    </profile>
+
     <!-- The durability tests at full length. Two JVMs, so that the soak runs beside the rest. -->
     <profile>
       <id>long</id>
       <properties>
+        <test.effort>long</test.effort>
+        <test.excluded.tags/>
+        <test.jvm.options/>
         <test.timeout.seconds>7200</test.timeout.seconds>
         <surefire.runOrder>reversealphabetical</surefire.runOrder>
       </properties>
-      <build>
-        <plugins>
-          <plugin>
-            <artifactId>maven-surefire-plugin</artifactId>
-            <configuration>
-              <systemPropertyVariables>
-                <varve.long>true</varve.long>
-              </systemPropertyVariables>
-            </configuration>
-          </plugin>
-        </plugins>
-      </build>
     </profile>
   </profiles>
 </project>

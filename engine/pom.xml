@@ -117,7 +117,6 @@
                 <param>slow</param>
               </excludedGroups>
               <jvmArgs>
-                <arg>-Dvarve.mutation=true</arg>
                 <arg>-XX:TieredStopAtLevel=1</arg>
                 <arg>-XX:+UseSerialGC</arg>
                 <arg>-Djqwik.database=</arg>

@@ -18,6 +18,9 @@ final class ChildJvm {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(List.of("-cp", System.getProperty("java.class.path")));
+    if (Effort.QUICK) {
+      command.add("-XX:TieredStopAtLevel=1"); // Too short a run to repay the optimizing compiler.
+    }
     command.addAll(options);
     command.add(main.getName());
     Arrays.stream(args).map(String::valueOf).forEach(command::add);

@@ -4,9 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.api.Durability;
 import dev.varve.api.Event;
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -17,20 +16,20 @@ class ConcurrentSimulationTest {
   @EnumSource
   void nothingAcknowledgedIsLostAndEveryCallReturns(ConcurrentRun.Fault fault) {
     int runs = Effort.of(12, 100, 1000);
-    Set<Class<?>> seen = new HashSet<>();
+    List<Event> seen = new ArrayList<>();
     for (int seed = 1; seed <= runs; seed++) {
       Durability mode = List.of(Durability.values()).get(seed % 3);
       try {
-        new ConcurrentRun(seed, mode, fault)
-            .run()
-            .events
-            .forEach(event -> seen.add(event.getClass()));
+        seen.addAll(new ConcurrentRun(seed, mode, fault).run().events);
       } catch (RuntimeException | AssertionError e) {
         throw new AssertionError("seed " + seed + ", " + mode + ": " + e, e);
       }
     }
-    assertThat(seen).contains(Event.Stalled.class, Event.Compacted.class);
-    assertThat(seen.contains(Event.Failed.class)).isEqualTo(fault != ConcurrentRun.Fault.NONE);
+    assertThat(seen)
+        .hasAtLeastOneElementOfType(Event.Stalled.class)
+        .hasAtLeastOneElementOfType(Event.Compacted.class);
+    assertThat(seen.stream().anyMatch(Event.Failed.class::isInstance))
+        .isEqualTo(fault != ConcurrentRun.Fault.NONE);
     Effort.report("%d interleavings with the fault %s", runs, fault);
   }
 

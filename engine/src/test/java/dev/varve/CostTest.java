@@ -212,7 +212,7 @@ class CostTest {
         old -> Codecs.LONG.encode(Codecs.LONG.decode(afterRead.apply(old)) + 1);
     try (Varve db = Varve.builder().openInMemory()) {
       db.add(KEY, 0);
-      Map<byte[], byte[]> map = db.asMap(Codecs.BYTES, Codecs.of(value -> value, afterRead::apply));
+      Map<byte[], byte[]> map = db.asMap(Codecs.BYTES, Codecs.of(value -> value, afterRead));
       Threads.run(
           callers,
           caller -> {

@@ -16,7 +16,6 @@ import java.util.function.Predicate;
  * Crashes one workload at every operation that changes the disk, and again during each recovery.
  */
 final class CrashRun {
-  private static final int STEPS = Effort.of(35, 70, 70);
   private static final byte[] MARK = Samples.utf8("written after recovery");
 
   private record Moment(SimulatedDisk disk, Workload.Promise promise) {}
@@ -41,12 +40,12 @@ final class CrashRun {
     this.random = new Random(seed);
   }
 
-  CrashRun run() {
+  CrashRun run(int steps) {
     SimulatedDisk disk = workload.rig.disk;
     List<Moment> moments = new ArrayList<>();
     Runnable remember = () -> moments.add(new Moment(disk.afterKill(), workload.promise()));
     beforeEachChange(disk, remember);
-    workload.run(STEPS);
+    workload.run(steps);
     remember.run();
 
     for (int i = 0; i < moments.size(); i++) {

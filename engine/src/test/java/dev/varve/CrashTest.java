@@ -19,13 +19,20 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Loss of power and death of the process, at every operation. */
 class CrashTest {
+  private static final int STEPS = 70;
+
   @ParameterizedTest
   @EnumSource
   void whatComesBackIsAPrefixNoShorterThanPromised(Durability mode) {
     long crashes = 0;
     for (int seed = 1; seed <= Effort.of(1, 3, 27); seed++) {
-      FileSystem fileSystem = List.of(FileSystem.values()).get((seed - 1) % 3);
-      crashes += new CrashRun(seed, mode, fileSystem, operation -> false).run().crashes;
+      // The quick tier has one seed, so there the modes take the file systems in turn.
+      int turn = Effort.QUICK ? List.of(Durability.values()).indexOf(mode) : seed - 1;
+      FileSystem fileSystem = List.of(FileSystem.values()).get(turn % 3);
+      crashes +=
+          new CrashRun(seed, mode, fileSystem, operation -> false)
+              .run(Effort.of(35, STEPS, STEPS))
+              .crashes;
     }
     assertThat(crashes).isGreaterThan(Effort.of(1000, 5_000, 100_000));
     Effort.report("%s: %d simulated crashes", mode, crashes);
@@ -62,6 +69,10 @@ class CrashTest {
       workload.run(400);
     }
     assertThat(places).hasSizeGreaterThanOrEqualTo(12);
+    if (Effort.QUICK) {
+      List<String> all = List.copyOf(places.keySet());
+      places.keySet().removeIf(place -> all.indexOf(place) % 4 != 0);
+    }
     places.forEach(
         (place, mode) -> {
           Predicate<Operation> forgotten =
@@ -76,7 +87,7 @@ class CrashTest {
                                           mode,
                                           List.of(FileSystem.values()).get(1 - seed % 2),
                                           forgotten)
-                                      .run()),
+                                      .run(STEPS)),
                   "without the sync at %s",
                   place)
               .hasMessageContaining("crash before change");

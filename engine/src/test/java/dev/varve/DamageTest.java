@@ -30,8 +30,10 @@ class DamageTest {
   void inAClosedStoreEachReadIsRightOrNamesFileAndOffsetAndVerifyFindsIt() {
     SmallStore store = new SmallStore(false);
     AtomicInteger cases = new AtomicInteger();
+    int stride = Effort.of(7, 1, 1);
     for (Path file : store.dataFiles()) {
       SmallStore.Damage.all(store.rig.disk.contents(file))
+          .filter(damage -> damage.offset() % stride == 0)
           .forEach(
               damage -> {
                 Rig rig = store.with(file, damage.contents());

@@ -3,22 +3,27 @@ package dev.varve;
 import java.util.Locale;
 
 /**
- * How hard the durability tests try: a seeded slice, or everything under the {@code long} profile.
+ * How hard the tests try. A plain build and mutation testing run the quick tier, and the profiles
+ * {@code full} and {@code long} choose the other two.
  */
 final class Effort {
-  private static final boolean LONG = Boolean.getBoolean("varve.long");
+  private static final String TIER = System.getProperty("varve.effort", "quick");
 
-  private static final boolean MUTATION = Boolean.getBoolean("varve.mutation");
+  static final boolean QUICK = TIER.equals("quick");
 
   private Effort() {}
 
-  /** Mutation testing runs each test hundreds of times, so it gets the least. */
-  static int of(int least, int slice, int everything) {
-    return MUTATION ? least : of(slice, everything);
+  static int of(int quick, int full, int longest) {
+    return switch (TIER) {
+      case "quick" -> quick;
+      case "full" -> full;
+      case "long" -> longest;
+      default -> throw new IllegalArgumentException("varve.effort is quick, full or long: " + TIER);
+    };
   }
 
-  static int of(int slice, int everything) {
-    return LONG ? everything : slice;
+  static int of(int quickAndFull, int longest) {
+    return of(quickAndFull, quickAndFull, longest);
   }
 
   @SuppressWarnings("AnnotateFormatMethod") // The annotation is not worth a dependency.

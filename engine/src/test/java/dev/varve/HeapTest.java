@@ -127,7 +127,8 @@ class HeapTest {
   void rangeDeletionsWithoutEndStayWithinTheBudget() throws Exception {
     Effort.report(
         "%s",
-        run(Effort.of(24, 256), RangeDeletions.class, Effort.of(400_000, 10_000_000)).strip());
+        run(Effort.of(24, 256), RangeDeletions.class, Effort.of(100_000, 400_000, 10_000_000))
+            .strip());
   }
 
   static final class RangeDeletions {
@@ -311,7 +312,7 @@ class HeapTest {
 
   @Test
   void closeEndsAndNothingLoggedIsLostAfterTheApplicationHasFilledTheHeap() throws Exception {
-    assertThat(run(24, HeapFiller.class, Effort.of(4, 60))).contains("all closed");
+    assertThat(run(24, HeapFiller.class, Effort.of(1, 4, 60))).contains("all closed");
   }
 
   static final class HeapFiller {

@@ -86,7 +86,7 @@ class KillTest {
       throws Exception {
     Random random = new Random(1);
     long[] acknowledged = new long[THREADS];
-    int kills = Effort.of(5, 260);
+    int kills = Effort.of(2, 5, 260);
     for (int kill = 1; kill <= kills; kill++) {
       runAndKill(mode, dir, random, acknowledged);
       // Some recoveries are left to the next child, to be killed in their turn.

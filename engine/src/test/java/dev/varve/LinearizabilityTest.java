@@ -43,6 +43,7 @@ class LinearizabilityTest {
   @EnumSource
   void concurrentHistoriesAreLinearizable(Durability mode, @TempDir Path dir) {
     int rounds = Effort.of(2, 12);
+    int calls = Effort.of(500, 2000, 2000);
     for (int round = 0; round < rounds; round++) {
       VarveBuilder settings = Varve.builder().durability(mode).memtableBytes(1024);
       // The simulated disk is fast enough for flushes to race with single calls.
@@ -56,13 +57,13 @@ class LinearizabilityTest {
             THREADS,
             thread -> {
               Random random = new Random(seed * THREADS + thread);
-              history.add(Stream.generate(() -> call(db, random)).limit(2000).toList());
+              history.add(Stream.generate(() -> call(db, random)).limit(calls).toList());
             });
         assertThat(db.stats().compactions()).isPositive();
         assertThat(Linearizability.holds(history, KEYS)).as("round %s", round).isTrue();
       }
     }
-    Effort.report("%s: %d calls checked for linearizability", mode, rounds * THREADS * 2000);
+    Effort.report("%s: %d calls checked for linearizability", mode, rounds * THREADS * calls);
   }
 
   private Call call(Varve db, Random random) {

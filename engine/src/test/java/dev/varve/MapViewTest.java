@@ -19,12 +19,14 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import junit.framework.TestResult;
+import junit.framework.TestSuite;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -47,25 +49,36 @@ class MapViewTest {
             return map;
           }
         };
+    TestSuite suite =
+        ConcurrentNavigableMapTestSuiteBuilder.using(generator)
+            .named("asMap")
+            .withFeatures(
+                MapFeature.GENERAL_PURPOSE,
+                CollectionFeature.SUPPORTS_ITERATOR_REMOVE,
+                CollectionFeature.KNOWN_ORDER,
+                CollectionSize.ANY)
+            .createTestSuite();
+    List<junit.framework.Test> cases = casesOf(suite).toList();
+    int stride = Effort.of(7, 1, 1);
     TestResult result = new TestResult();
-    ConcurrentNavigableMapTestSuiteBuilder.using(generator)
-        .named("asMap")
-        .withFeatures(
-            MapFeature.GENERAL_PURPOSE,
-            CollectionFeature.SUPPORTS_ITERATOR_REMOVE,
-            CollectionFeature.KNOWN_ORDER,
-            CollectionSize.ANY)
-        .createTestSuite()
-        .run(result);
+    for (int i = 0; i < cases.size(); i += stride) {
+      cases.get(i).run(result);
+    }
 
     Effort.report("guava-testlib ran %d tests", result.runCount());
-    assertThat(result.runCount()).isGreaterThan(30_000);
+    assertThat(result.runCount()).isGreaterThan(30_000 / stride);
     assertThat(
             Stream.of(result.errors(), result.failures())
                 .flatMap(each -> Collections.list(each).stream())
                 .limit(5)
                 .map(Object::toString))
         .isEmpty();
+  }
+
+  private static Stream<junit.framework.Test> casesOf(junit.framework.Test test) {
+    return test instanceof TestSuite suite
+        ? Collections.list(suite.tests()).stream().flatMap(MapViewTest::casesOf)
+        : Stream.of(test);
   }
 
   @Test

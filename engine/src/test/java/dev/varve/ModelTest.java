@@ -64,7 +64,7 @@ class ModelTest {
             settings -> settings.fileAccess(access).open(dir),
             () -> {},
             null)
-        .run(4000);
+        .run(Effort.of(500, 4000, 4000));
   }
 
   private static final class History {

@@ -43,7 +43,7 @@ class ReadBesideWriterTest {
   @EnumSource
   void aReaderShowsOneMomentWithAllThatWasAcknowledgedWhateverTheWriterDoesMeanwhile(
       Durability mode) {
-    for (int seed = 1; seed <= Effort.of(30, 1000); seed++) {
+    for (int seed = 1; seed <= Effort.of(10, 30, 1000); seed++) {
       Rig rig = new Rig();
       Random random = new Random(seed * 0x9E3779B97F4A7C15L);
       Model model = new Model(rig.scheduler::currentTimeMillis);

@@ -14,7 +14,7 @@ class ReaderFuzzerTest {
     assertThat(ReaderFuzzer.exercise(new byte[0])).isEmpty();
     Random random = new Random(1);
     Set<String> problems = new TreeSet<>();
-    for (int i = 0; i < Effort.of(4000, 20_000); i++) {
+    for (int i = 0; i < Effort.of(1000, 4000, 20_000); i++) {
       byte[] input = new byte[1 + 3 * random.nextInt(1, 4)];
       random.nextBytes(input);
       input[0] = i % 4 == 0 ? ReaderFuzzer.MANIFEST : input[0];

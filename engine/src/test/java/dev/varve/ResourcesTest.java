@@ -72,37 +72,38 @@ class ResourcesTest {
   void thousandsOfTablesWorkUnderALimitOf256Descriptors(FileAccess access) throws Exception {
     List<String> command =
         new ArrayList<>(List.of("sh", "-c", "ulimit -n 256 && exec \"$@\"", "sh"));
-    command.addAll(ChildJvm.command(List.of(), ManyTables.class, dir, access));
+    command.addAll(
+        ChildJvm.command(
+            List.of(), ManyTables.class, dir, access, Effort.of(5000, 20_000, 20_000)));
     assertThat(ChildJvm.run(command)).contains("all read");
   }
 
   static final class ManyTables {
-    private static final int KEYS = 20_000;
-
     private ManyTables() {}
 
     public static void main(String[] args) {
+      int keys = Integer.parseInt(args[2]);
       VarveBuilder settings =
           Varve.builder()
               .durability(Durability.UNLOGGED)
               .fileAccess(FileAccess.valueOf(args[1]))
               .manualCompaction();
       try (Varve db = settings.open(Path.of(args[0]))) {
-        Rig.load(db, KEYS, KEYS / 400);
+        Rig.load(db, keys, keys / 400);
       }
       try (Varve db = settings.memtableBytes(1024).open(Path.of(args[0]))) {
-        assertThat(Rig.entries(db)).hasSize(KEYS);
+        assertThat(Rig.entries(db)).hasSize(keys);
         db.compact();
-        assertThat(db.stats().tables()).isGreaterThan(2000);
+        assertThat(db.stats().tables()).isGreaterThan(keys / 10);
       }
       try (Varve db = settings.open(Path.of(args[0]))) {
         Threads.run(
             4,
             thread ->
                 new Random(thread)
-                    .ints(5000, 0, KEYS)
+                    .ints(keys / 4, 0, keys)
                     .forEach(i -> assertThat(db.get(key(2 * i))).isEqualTo(value(2 * i))));
-        assertThat(Rig.entries(db.scanReverse(KeyRange.all()))).hasSize(KEYS);
+        assertThat(Rig.entries(db.scanReverse(KeyRange.all()))).hasSize(keys);
         db.verify();
       }
       System.out.println("all read");

@@ -35,7 +35,7 @@ class SalvageTest {
   @Test
   void whateverTheDamageEveryWrongAnswerIsOneThatTheReportWarnsOf() {
     SmallStore store = new SmallStore(true);
-    int stride = Effort.of(5, 1);
+    int stride = Effort.of(23, 5, 1);
     for (Path file : store.dataFiles()) {
       SmallStore.Damage.all(store.rig.disk.contents(file))
           // A live log that is cut between two records is a shorter log, and shows no damage.

@@ -24,7 +24,7 @@ class ScaleTest {
   @Test
   void aStoreManyTimesTheHeapLoadsAndReadsBack(@TempDir Path dir) throws Exception {
     String heap = "-Xmx" + Effort.of(24, 256) + "m";
-    int entries = Effort.of(1_000_000, 50_000_000);
+    int entries = Effort.of(500_000, 1_000_000, 50_000_000);
     String output = ChildJvm.run(ChildJvm.command(List.of(heap), Loader.class, dir, entries));
     assertThat(output).contains("scanned " + entries);
     Effort.report("%s %s", heap, output);

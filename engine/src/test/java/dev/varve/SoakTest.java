@@ -31,7 +31,13 @@ class SoakTest {
   void aMixedLoadStaysRightAndItsMemoryStaysFlat(@TempDir Path dir) throws Exception {
     Effort.report(
         "%s",
-        ChildJvm.run(ChildJvm.command(Usage.exactHeap(), Soak.class, dir, Effort.of(8, 15 * 60)))
+        ChildJvm.run(
+                ChildJvm.command(
+                    Usage.exactHeap(),
+                    Soak.class,
+                    dir,
+                    Effort.of(2, 8, 15 * 60),
+                    Effort.of(12, 60, 60)))
             .strip());
   }
 
@@ -93,19 +99,18 @@ class SoakTest {
   }
 
   static final class Soak {
-    private static final int SAMPLES = 60;
-
     private Soak() {}
 
     public static void main(String[] args) {
       Path dir = Path.of(args[0]);
-      long sampleNanos = Duration.ofSeconds(Long.parseLong(args[1])).toNanos() / SAMPLES;
-      long[] memory = new long[SAMPLES];
+      int samples = Integer.parseInt(args[2]);
+      long sampleNanos = Duration.ofSeconds(Long.parseLong(args[1])).toNanos() / samples;
+      long[] memory = new long[samples];
       LongAdder calls = new LongAdder();
       try (Varve db =
           Varve.builder().durability(Durability.LOGGED).memoryBudget(2 << 20).open(dir)) {
         List<Tenant> tenants = IntStream.range(0, 3).mapToObj(i -> new Tenant(db, i)).toList();
-        for (int sample = 0; sample < SAMPLES; sample++) {
+        for (int sample = 0; sample < samples; sample++) {
           long end = System.nanoTime() + sampleNanos;
           Threads.run(
               tenants.size(),
@@ -124,8 +129,8 @@ class SoakTest {
               .hasSize(3);
         }
         db.verify();
-        long early = Arrays.stream(memory, SAMPLES / 6, SAMPLES / 3).max().orElseThrow();
-        long late = Arrays.stream(memory, 5 * SAMPLES / 6, SAMPLES).max().orElseThrow();
+        long early = Arrays.stream(memory, samples / 6, samples / 3).max().orElseThrow();
+        long late = Arrays.stream(memory, 5 * samples / 6, samples).max().orElseThrow();
         assertThat(late).isLessThan(early + (256 << 10));
         System.out.printf(
             "soak of %s s: %s calls, %s flushes, %s compactions; %s KiB live early, %s KiB late%n",

@@ -70,7 +70,7 @@ class ThreadFaultsTest {
   @Test
   void everyCallThatRacesWithCloseWorksOrSaysThatTheStoreIsClosed() {
     Random random = new Random(1);
-    for (int round = 0; round < Effort.of(25, 200); round++) {
+    for (int round = 0; round < Effort.of(8, 25, 200); round++) {
       Varve db =
           Varve.builder()
               .durability(Durability.LOGGED)

@@ -20,7 +20,8 @@ import org.junit.jupiter.api.io.TempDir;
 class TruncationTest {
   @Test
   void aTableTruncatedUnderAHotCompiledReaderDoesNotKillTheJvm(@TempDir Path dir) throws Exception {
-    assertThat(ChildJvm.run(ChildJvm.command(List.of(), HotReader.class, dir)))
+    List<String> everyCompiler = List.of("-XX:TieredStopAtLevel=4");
+    assertThat(ChildJvm.run(ChildJvm.command(everyCompiler, HotReader.class, dir)))
         .contains("survived");
   }
 

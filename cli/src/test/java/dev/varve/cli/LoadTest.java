@@ -316,9 +316,9 @@ class LoadTest {
   /** The long profile loads 10M rows in 256 MiB. */
   @Test
   void aFileLargerThanTheHeapStreamsInAndOut() throws Exception {
-    boolean full = Boolean.getBoolean("varve.long");
-    int rows = full ? 10_000_000 : 400_000;
-    String heap = full ? "256m" : "32m";
+    boolean longest = "long".equals(System.getProperty("varve.effort"));
+    int rows = longest ? 10_000_000 : 400_000;
+    String heap = longest ? "256m" : "32m";
     Path file = temp.resolve("big.csv");
     try (Writer out = Files.newBufferedWriter(file)) {
       out.write("key,value\n");

@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-@Tag("slow")
+@Tag("full")
 class DocsTest {
   @Test
   void theProgramCountsWordsOnVarve(@TempDir Path temp) throws Exception {

@@ -32,7 +32,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Whole applications against a real broker. */
-@Tag("slow")
 class FailoverTest {
   private static final int WORDS_PER_LINE = 10;
   private static final List<String> QUICK_START =
@@ -163,6 +162,7 @@ class FailoverTest {
   }
 
   @Test
+  @Tag("full")
   void countsAreExactThoughOneOfTwoProcessesIsKilled() throws Exception {
     Child victim = start("a");
     Child survivor = start("b");
@@ -213,6 +213,7 @@ class FailoverTest {
   }
 
   @Test
+  @Tag("full")
   void withTransactionalStoresAKillReplaysOnlyTheLastWrites() throws Exception {
     Assumptions.assumeTrue(OpenStateStore.KAFKA_HAS_TRANSACTIONS);
     String[] settings = {
@@ -235,6 +236,7 @@ class FailoverTest {
   }
 
   @Test
+  @Tag("full")
   void rocksDbRestoresInFullAfterVarveWhateverUpgradeFromSays() throws Exception {
     send(300);
     Child onVarve =

@@ -64,6 +64,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The built-in RocksDB store is the model. */
 class SameAsBuiltInTest {
+  private static final boolean QUICK = System.getProperty("varve.effort", "quick").equals("quick");
+
   private static final byte[] LETTERS = {0, 1, 0x7F, (byte) 0x80, (byte) 0xFF};
 
   private static final String TRANSACTIONAL_CONFIG = "enable.transactional.statestores";
@@ -106,10 +108,19 @@ class SameAsBuiltInTest {
     }
   }
 
+  /** Every topology in every mode. In the quick tier the topologies take the modes in turn. */
   static Stream<Arguments> topologies() {
-    return Stream.of(Mode.values())
-        .filter(mode -> mode != Mode.TRANSACTIONAL || OpenStateStore.KAFKA_HAS_TRANSACTIONS)
-        .flatMap(mode -> Stream.of(Topologies.values()).map(each -> Arguments.of(each, mode)));
+    List<Mode> modes =
+        Stream.of(Mode.values())
+            .filter(mode -> mode != Mode.TRANSACTIONAL || OpenStateStore.KAFKA_HAS_TRANSACTIONS)
+            .toList();
+    List<Arguments> runs = new ArrayList<>();
+    int turn = 0;
+    for (Topologies topology : Topologies.values()) {
+      List<Mode> its = QUICK ? List.of(modes.get(turn++ % modes.size())) : modes;
+      its.forEach(mode -> runs.add(Arguments.of(topology, mode)));
+    }
+    return runs.stream();
   }
 
   @ParameterizedTest
