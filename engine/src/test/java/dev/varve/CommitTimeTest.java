@@ -1,8 +1,13 @@
 package dev.varve;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.varve.api.KeyRange;
+import dev.varve.api.Scan;
+import dev.varve.api.Transaction;
 import dev.varve.api.WriteBatch;
+import dev.varve.error.ConflictException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.atomic.AtomicLong;
@@ -45,6 +50,35 @@ class CommitTimeTest {
     assertThat(db.get(A)).startsWith(A).endsWith(B);
     assertThat(db.get(C)).isEqualTo(A);
     assertThat(db.expiresAt(A)).isPresent().isEqualTo(db.expiresAt(B)).isEqualTo(db.expiresAt(C));
+  }
+
+  @Test
+  void aTransactionCanOutlastALifetimeThatItGaveAndRead() {
+    try (Transaction tx = db.begin()) {
+      tx.add(A, 1, LIFE);
+      assertThat(tx.get(A)).isNotNull();
+      try (Scan all = tx.scan(KeyRange.all())) {
+        assertThat(all.iterator().next().key()).isEqualTo(A);
+      }
+      now.addAndGet(2 * LIFE.toMillis());
+      tx.commit();
+    }
+    assertThat(db.get(A)).isNotNull();
+  }
+
+  @Test
+  void aStoredValueThatExpiresUnderATransactionsOwnAddIsAConflict() {
+    Instant start = Instant.ofEpochMilli(now.get());
+    try (Varve store =
+        Varve.builder().clock(() -> Instant.ofEpochMilli(now.get())).openInMemory()) {
+      store.add(A, 1, LIFE);
+      try (Transaction tx = store.begin()) {
+        tx.add(A, 1, LIFE);
+        assertThat(tx.expiresAt(A)).contains(start.plus(LIFE));
+        now.addAndGet(2 * LIFE.toMillis());
+        assertThatThrownBy(tx::commit).isInstanceOf(ConflictException.class);
+      }
+    }
   }
 
   @Test

@@ -46,9 +46,8 @@ final class ReadSet {
     this.beforeGrowing = beforeGrowing;
   }
 
-  void addKey(byte[] key, long deadline) {
+  void addKey(byte[] key) {
     add(new KeySpan(key, Keys.successor(key)));
-    addDeadline(key, deadline);
   }
 
   void addDeadline(byte[] key, long deadline) {

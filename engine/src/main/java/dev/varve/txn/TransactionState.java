@@ -40,8 +40,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One optimistic transaction: a snapshot, the writes that wait for the commit, and what it has
  * read. It takes no lock until it commits. Then it checks that nothing in its {@link ReadSet} has a
- * version newer than the snapshot, and writes one batch. If so, it could as well have run all at
- * that moment, which makes it serializable.
+ * version newer than the snapshot, and writes one batch. If the check passes, the result is as if
+ * the whole transaction had run at the moment of its commit, which makes it serializable.
  *
  * <p>The writes are kept twice: as the batch, and in a memtable of its own that its reads look into
  * first. For one thread at a time.
@@ -61,7 +61,8 @@ final class TransactionState implements ReadViewSource, ReadViewSource.Observer,
   private BatchWriter writes = new BatchWriter();
 
   /**
-   * The lifetimes of its writes. For its own reads they start with it, and later with its commit.
+   * The lifetimes that its writes were given. Its own reads count them from the start of the
+   * transaction, but the stored deadlines count from the commit.
    */
   private final Set<Long> lifetimes = new HashSet<>();
 
@@ -105,17 +106,32 @@ final class TransactionState implements ReadViewSource, ReadViewSource.Observer,
     readSet.add(span);
   }
 
+  /**
+   * The commit fails if a value that was read has expired by then. A lifetime that this transaction
+   * gave cannot have run out, since it starts only at the commit.
+   */
   @Override
   public void noteDeadline(byte[] storedKey, long deadline) {
-    readSet.addDeadline(storedKey, deadline);
+    if (deadline != Deadlines.NEVER
+        && (!lifetimes.contains(deadline - snapshot.millis) || isInSnapshot(storedKey))) {
+      readSet.addDeadline(storedKey, deadline);
+    }
+  }
+
+  /** Whether the key has a value without this transaction's writes. */
+  private boolean isInSnapshot(byte[] storedKey) {
+    try (VersionSet.Pin pin = reads.versions.pin()) {
+      return new Lookup()
+          .contains(ReadView.at(pin.state(), snapshot.sequence), storedKey, () -> snapshot.millis);
+    }
   }
 
   @Override
   public void noteLookup(Lookup lookup, boolean present) {
     if (lookup.finalSequence() < Trailer.FIRST_UNCOMMITTED) {
-      readSet.addKey(
-          Arrays.copyOf(lookup.key(), lookup.keyLength()),
-          present ? lookup.deadline() : Deadlines.NEVER);
+      byte[] key = Arrays.copyOf(lookup.key(), lookup.keyLength());
+      readSet.addKey(key);
+      noteDeadline(key, present ? lookup.deadline() : Deadlines.NEVER);
     }
     // As in the store's memtable, a summary keeps the next read short. It is made on a read and not
     // on a write, because an add or append alone must not depend on the value.
@@ -126,7 +142,10 @@ final class TransactionState implements ReadViewSource, ReadViewSource.Observer,
     }
   }
 
-  /** The check is a read like any other, so the commit makes sure that it still holds. */
+  /**
+   * Buffers a batch. Its conditions are checked against the snapshot. That adds their keys to the
+   * read set, so the commit fails if one of them has changed.
+   */
   @Override
   public boolean write(Batch batch, Preconditions preconditions) {
     boolean holds = preconditions.hold(() -> snapshot.millis);
@@ -134,7 +153,7 @@ final class TransactionState implements ReadViewSource, ReadViewSource.Observer,
       checkRoomFor(2L * batch.length());
       checkWritable();
       keyspaces.addAll(preconditions.keyspaces());
-      keep(batch);
+      buffer(batch);
     }
     return holds;
   }
@@ -157,7 +176,7 @@ final class TransactionState implements ReadViewSource, ReadViewSource.Observer,
     return Retry.NONE;
   }
 
-  private void keep(Batch batch) {
+  private void buffer(Batch batch) {
     try {
       writes.addAll(batch.bytes());
       if (batch.needsTime()) {
