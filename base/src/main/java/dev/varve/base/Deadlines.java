@@ -19,7 +19,7 @@ public final class Deadlines {
 
   public static long of(InternalCursor entry) {
     ValueType type = Trailer.type(entry.trailer());
-    // A large value is loaded when it is asked for, so it is not asked for in vain.
+    // Calling value() may read a large value from the disk, so check the type first.
     return type.deadlineBytes() > 0 ? of(type, entry.value(), entry.valueFrom()) : NEVER;
   }
 
@@ -29,7 +29,8 @@ public final class Deadlines {
   }
 
   /**
-   * The deadline that lies this long after now. One that is too far off is the last before never.
+   * The deadline that lies this long after now. If that would overflow, the result is the last
+   * deadline before {@link #NEVER}.
    */
   public static long after(long nowMillis, long lifeMillis) {
     return lifeMillis >= NEVER - 1 - nowMillis ? NEVER - 1 : nowMillis + lifeMillis;

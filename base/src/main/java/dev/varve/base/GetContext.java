@@ -8,12 +8,14 @@ package dev.varve.base;
 public abstract class GetContext {
   private final byte[] usualKey = new byte[256];
 
-  /** Somewhere to store what was loaded only to bring it into the processor's cache. */
+  /** Takes the results of prefetching loads, which the JIT would remove if they were unused. */
   public long touched;
 
   private byte[] key = usualKey;
   private int keyLength;
   private long hash;
+
+  /** The newest sequence number that the reader may see in the source that is being searched. */
   protected long sequence;
 
   protected GetContext() {}
@@ -32,7 +34,8 @@ public abstract class GetContext {
 
   /**
    * Takes the key's next version, from newest to oldest, and returns whether the search is over.
-   * After true, the source leaves the array alone, so the value need not be copied.
+   * The stored value is {@code length} bytes at {@code from}. If this returns true, the source must
+   * not reuse the array during the read, so the value need not be copied.
    */
   public abstract boolean offer(long trailer, byte[] bytes, int from, int length);
 

@@ -38,8 +38,8 @@ public abstract class InternalCursor {
   public abstract boolean seek(byte[] bound);
 
   /**
-   * A {@link #seek} to a bound that lies beyond the current entry. A cursor may do that more
-   * cheaply.
+   * A {@link #seek} to a bound that lies beyond the current entry. A cursor may override this to go
+   * on from where it is, instead of searching from the start.
    */
   public boolean seekAhead(byte[] bound) {
     return seek(bound);
@@ -58,8 +58,8 @@ public abstract class InternalCursor {
   }
 
   /**
-   * The array of a {@link #DEFERRED} value. A cursor that passes on another's entries asks that
-   * one.
+   * Reads a value that was {@link #DEFERRED}, and returns its array. A cursor that wraps another
+   * passes the call on to the wrapped cursor.
    */
   protected byte[] loadValue() {
     throw new IllegalStateException("this cursor defers no value");

@@ -24,8 +24,8 @@ public record KeySpan(byte[] start, byte[] end) {
   }
 
   /**
-   * For showing: the last key if there is one, as when the end is a key's successor, and else the
-   * end.
+   * The upper bound to show to a person. If the end is the successor of a key, this is that key,
+   * and otherwise it is the end itself.
    */
   public byte[] last() {
     return end.length > 1 && end[end.length - 1] == 0 ? Arrays.copyOf(end, end.length - 1) : end;

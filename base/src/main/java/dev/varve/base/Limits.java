@@ -15,7 +15,7 @@ public final class Limits {
   public static final long APPENDED_VALUE_BYTES =
       Math.min(128 << 20, Runtime.getRuntime().maxMemory() / 4);
 
-  /** An ingestion takes more than that, so whatever has been exported can be loaded. */
+  /** Larger than any appended value, so that whatever has been exported can be loaded again. */
   public static final int INGESTED_VALUE_BYTES = 250 << 20;
 
   public static final int STORED_KEY_BYTES = KEY_BYTES + StoredKey.MAX_PREFIX_BYTES;

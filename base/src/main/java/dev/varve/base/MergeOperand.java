@@ -18,7 +18,10 @@ public final class MergeOperand {
   /** This many operands in a row get a {@link ValueSummary}, so that no read goes further back. */
   public static final int MAX_IN_A_ROW = 16;
 
-  /** A piece of this size gets one at once, since reading past it costs more than a lookup. */
+  /**
+   * An append of this size gets a summary at once, since reading past it costs more than making the
+   * summary does.
+   */
   public static final int LARGE_BYTES = 16 << 10;
 
   private MergeOperand() {}

@@ -65,8 +65,8 @@ public record PrefixRule(Kind kind, int parameter) {
   }
 
   /**
-   * All the keys that have the one prefix that every key of the span has; null if there is no such
-   * prefix.
+   * If all keys of the span share a prefix under this rule, returns the span of every key with that
+   * prefix. Otherwise returns null.
    */
   public @Nullable KeySpan prefixAround(KeySpan span) {
     int length = lengthIn(span.start(), 0, span.start().length);

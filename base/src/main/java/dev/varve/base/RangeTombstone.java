@@ -4,8 +4,7 @@ import dev.varve.util.Bytes;
 
 /**
  * Deletes every version older than {@code sequence} of the stored keys from {@code start} up to
- * {@code end}. With the sequence number 0 it deletes nothing, and stands for a gap between
- * tombstones.
+ * {@code end}. The sequence number 0 deletes nothing, and marks a gap between tombstones.
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
 public record RangeTombstone(byte[] start, byte[] end, long sequence) {

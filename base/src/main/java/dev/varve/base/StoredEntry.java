@@ -3,8 +3,8 @@ package dev.varve.base;
 import java.util.Arrays;
 
 /**
- * A copy of one version as it is stored, for showing it. Reads and merges use a {@link
- * InternalCursor}.
+ * One version of a key as it is stored, in arrays of its own. It stays valid when a cursor moves
+ * on, unlike the current entry of an {@link InternalCursor}.
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
 public record StoredEntry(byte[] key, long sequence, ValueType type, byte[] value) {

@@ -8,8 +8,8 @@ public enum ValueType {
   /** A put whose stored value starts with its {@linkplain Deadlines deadline}. */
   EXPIRING_PUT(2),
   /**
-   * Only in a batch: its key is the start and its value the end. It becomes a {@link
-   * RangeTombstone}.
+   * A range deletion in a batch, with the start of the range as its key and the end as its value.
+   * In a memtable or table it is a {@link RangeTombstone} instead.
    */
   DELETE_RANGE(3),
   /** A merge operand that adds to a counter: see {@link MergeOperand}. */

@@ -70,8 +70,8 @@ public final class Failures {
   }
 
   /**
-   * Whether the error is ENOSPC or EDQUOT. Linux gives the first for any write to {@code
-   * /dev/full}.
+   * Whether the error is ENOSPC or EDQUOT. On Linux every write to {@code /dev/full} fails with
+   * ENOSPC, which shows how this system words that error.
    */
   private static boolean isOutOfSpace(IOException e) {
     if (says(e, "no space left") || says(e, "quota exceeded") || says(e, "not enough space")) {

@@ -141,8 +141,7 @@ public final class LocalDisk implements Disk {
       try {
         channel.force(true);
       } catch (IOException e) {
-        // Some file systems, such as virtiofs and Ceph, have no such sync, so none can be waited
-        // for.
+        // Some file systems, such as virtiofs and Ceph, cannot sync a directory at all.
         if (!Failures.isUnsupportedSync(e)) {
           throw e;
         }

@@ -11,9 +11,9 @@ import java.util.function.Predicate;
 
 /**
  * A disk on which chosen files stay as they were when they were pinned, whatever another process
- * does to their names. That lets a reader work beside a writer with no word between them: the
- * operating system keeps a deleted file for as long as it is open. One thread pins, before any
- * reads.
+ * does to their names. That lets a reader work beside a writer without any coordination, because
+ * the operating system keeps a deleted file for as long as it is open. All files must be pinned, by
+ * a single thread, before the first read starts.
  */
 public final class PinnedDisk extends ForwardingDisk implements AutoCloseable {
   private final Map<Path, ReadableFile> pinned = new ConcurrentHashMap<>();

@@ -8,8 +8,8 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Reads through a descriptor that stays open, so the file may be deleted meanwhile. An interrupt
- * would close a channel for good, so this is a {@code RandomAccessFile}, whose readers must take
- * turns.
+ * would close a channel for good, so this is a {@code RandomAccessFile}, which has one file
+ * position and so serves one read at a time.
  */
 final class PinnedFile implements ReadableFile {
   private static final long BUDGET = ProcessLimits.descriptors() / 4;

@@ -48,7 +48,8 @@ final class AscendingRunWriter {
     if (batch.length() > 0 && batch.length() + length > batchBytes) {
       writeFullBatch();
     } else if (batch.length() > batchBytes / 16) {
-      batch.reserve(batchBytes - batch.length()); // In one step, so that it does not overshoot.
+      // Grow to the full size in one step, since doubling would allocate more than that.
+      batch.reserve(batchBytes - batch.length());
     }
     lastKeyFrom = batch.length() + put.keyFrom() - put.start();
     lastKeyLength = put.keyLength();
@@ -89,7 +90,7 @@ final class AscendingRunWriter {
     return taken;
   }
 
-  /** The same, but it starts no work and throws no failure. */
+  /** Like {@link #takeTables}, but starts no work and throws no failure. */
   List<TableFile> abandon() {
     if (handover != null && handover.claimed.compareAndSet(false, true)) {
       handover = null;

@@ -47,7 +47,7 @@ public final class DbIngestion implements Ingestion {
   private final OpenReads.Hold hold;
   private final Set<KeyspaceData> keyspaces = new LinkedHashSet<>();
 
-  /** Those of the keyspaces that the commit will create. Their names go in with the data. */
+  /** The keyspaces that the commit will create. Their names are ingested along with the data. */
   private final Set<KeyspaceData> toName = new LinkedHashSet<>();
 
   private long namesAdded;
@@ -77,7 +77,10 @@ public final class DbIngestion implements Ingestion {
     }
   }
 
-  /** The store does not finish closing before this, as an ingestion writes to its directory. */
+  /**
+   * Deletes the uncommitted tables. Closing the store waits for this, since an ingestion writes to
+   * the store's directory.
+   */
   private static void discard(ExternalSorter sorter, StoreStatus status) {
     try {
       sorter.discard();

@@ -42,7 +42,7 @@ public final class ExternalSorter {
   private final long bufferBytes;
   private final StoreStatus status;
 
-  /** Only the first can grow: it takes whatever comes before the first overlap. */
+  /** The sorted runs so far. Only the first is ever extended, and only until keys overlap it. */
   private final List<SortedRun> runs = new ArrayList<>();
 
   private @Nullable Memtable buffer;
@@ -87,7 +87,7 @@ public final class ExternalSorter {
     }
   }
 
-  /** Its sequence number is the buffer's number. */
+  /** A put's sequence number is the number of its buffer, so a merge knows which put is later. */
   private void addToBuffer(BatchReader put) {
     if (buffer == null) {
       buffer = new Memtable(bufferBytes);

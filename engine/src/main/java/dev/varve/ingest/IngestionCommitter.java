@@ -10,9 +10,9 @@ import dev.varve.write.CommitQueue;
 import java.util.List;
 
 /**
- * Adds the tables of an ingestion to the store, as one write that skips the log. A replay numbers
- * the log's writes on from the tables', so all earlier writes are flushed first, and later ones
- * wait.
+ * Adds the tables of an ingestion to the store, as one write that skips the log. Recovery numbers
+ * the writes in the log on from the last sequence number in the tables. So every earlier write must
+ * be flushed before the ingested tables take their number, and later writes wait until then.
  */
 public record IngestionCommitter(
     CommitQueue commits,
@@ -25,7 +25,8 @@ public record IngestionCommitter(
   void commit(List<TableFile> tables, Runnable lastCheck) {
     disk.checkWritable();
     disk.awaitRoomAfterIngestion();
-    commits.flush(); // Most of it, while others can still write.
+    // Flush before taking the write lock, so that little is left to flush while writers wait.
+    commits.flush();
     reservations.awaitPermissionForAnyKey();
     commits.runExclusively(
         switcher -> {

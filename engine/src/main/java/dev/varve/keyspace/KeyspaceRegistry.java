@@ -95,7 +95,7 @@ public final class KeyspaceRegistry {
     return handOut(name, id);
   }
 
-  /** Gives a keyspace its id without creating it. Whoever creates it later gets the same. */
+  /** Gives a keyspace its id without creating it. It keeps that id when it is created later. */
   public NamedKeyspace reserve(String name) {
     return lock.locked(
         () -> lookUp(name).orElseGet(() -> reserved.computeIfAbsent(name, this::takeId)));
@@ -151,8 +151,8 @@ public final class KeyspaceRegistry {
   }
 
   /**
-   * It is marked first, so a write that still finds it unmarked is ahead of the deletion, and is
-   * deleted too.
+   * Marks the keyspace as dropped, and then deletes its keys. A write that found it unmarked is
+   * therefore ordered before the deletion, and is deleted too.
    */
   private void drop(NamedKeyspace keyspace) {
     BatchWriter batch = new BatchWriter();

@@ -36,7 +36,8 @@ public final class NamedKeyspace extends KeyspaceWriter implements Keyspace {
   }
 
   /**
-   * Commits a user's batch, in which no keyspace means this one. Returns a condition that failed.
+   * Commits a user's batch. Writes that name no keyspace go to this one. If a condition of the
+   * batch does not hold, writes nothing and returns that condition.
    */
   public Optional<WriteBatch.Condition> write(WriteBatch batch) {
     List<KeyspaceData> keyspaces =

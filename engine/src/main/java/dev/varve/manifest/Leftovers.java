@@ -11,8 +11,8 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * The store's own files that the fresh manifest of an opening does not list: replayed logs, and the
- * work that a crash cut short. For the holder of the write lock.
+ * The files that are obsolete once opening the store has written a new manifest: replayed logs, and
+ * the work that a crash cut short. For the holder of the write lock.
  */
 public final class Leftovers {
   /**
@@ -33,7 +33,10 @@ public final class Leftovers {
   /** What any manifest has listed since the opening. A crash may bring such a manifest back. */
   private final Set<String> listed = new HashSet<>();
 
-  /** A read-only store has none: beside a writer, an unlisted file is work in progress. */
+  /**
+   * Finds none for a read-only store, since an unlisted file may be one that another process is
+   * still writing.
+   */
   public static Leftovers find(StoreDirectory directory, Manifest manifest, boolean readOnly) {
     return new Leftovers(directory, readOnly ? List.of() : findLeftovers(directory, manifest));
   }
@@ -53,7 +56,9 @@ public final class Leftovers {
         .reduce(least, Math::max);
   }
 
-  /** Makes room before the fresh manifest is committed. */
+  /**
+   * Deletes the files that no manifest has listed, which is safe before the new one is committed.
+   */
   public void deleteNeverListed() {
     if (!names.isEmpty()) {
       listed.addAll(Manifest.everListed(directory));
@@ -64,7 +69,7 @@ public final class Leftovers {
     }
   }
 
-  /** For when the fresh manifest has been committed. */
+  /** Deletes all leftovers. The new manifest must have been committed. */
   public void deleteAll() {
     names.stream().map(directory::file).forEach(directory::discard);
     names.clear();
@@ -99,7 +104,10 @@ public final class Leftovers {
     }
   }
 
-  /** A log gets records only once a manifest lists it, so no crash leaves a later one with any. */
+  /**
+   * A log gets records only after the manifest lists it. So a newer log that has records proves
+   * that the manifest is out of date, which no crash can cause.
+   */
   public static void checkManifestIsCurrent(
       StoreDirectory directory, VersionEdit files, String name, long number) {
     if (number >= files.nextFileNumber() && name.equals(StoreDirectory.logName(number))) {

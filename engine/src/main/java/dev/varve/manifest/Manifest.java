@@ -32,8 +32,8 @@ import java.util.stream.Stream;
  * crash: bytes past that length are a torn tail, and any fault before it is damage.
  *
  * @param files all the edits as one
- * @param rangeDeletions those that a store of format 1 kept in its manifest; later formats have
- *     none
+ * @param rangeDeletions those that a store of format 1 kept in its manifest; later formats keep
+ *     them in tables, so this is empty
  */
 public record Manifest(int format, VersionEdit files, List<RangeTombstone> rangeDeletions) {
   public static final FormatStamp STAMP = new FormatStamp("VarveMan", 2);
@@ -62,7 +62,7 @@ public record Manifest(int format, VersionEdit files, List<RangeTombstone> range
    */
   public static Set<String> everListed(StoreDirectory directory) {
     Path path = directory.file(StoreDirectory.MANIFEST);
-    // These make sure of the name, not of the contents: an older file cannot take this one's place.
+    // Sync the directory and the file, so that a crash cannot bring back an older manifest file.
     directory.sync();
     try (WritableFile file = directory.disk().openToAppend(path)) {
       file.sync();
@@ -70,9 +70,7 @@ public record Manifest(int format, VersionEdit files, List<RangeTombstone> range
     return listedByAnyEdit(directory);
   }
 
-  /**
-   * The same of the manifest as it reads now, which may not be the one that a crash would leave.
-   */
+  /** Like {@link #everListed}, but syncs nothing, so a crash may still bring back another file. */
   public static Set<String> listedByAnyEdit(StoreDirectory directory) {
     Path path = directory.file(StoreDirectory.MANIFEST);
     Set<String> names = new HashSet<>();

@@ -22,7 +22,9 @@ import org.jspecify.annotations.Nullable;
  * are not known to be durable.
  */
 public final class ManifestWriter implements AutoCloseable {
-  /** History that is always tolerated, so that a small manifest is not replaced at every commit. */
+  /**
+   * Obsolete edits may always take this much, or a small manifest would be rewritten constantly.
+   */
   private static final int SLACK_BYTES = 2048;
 
   private final StoreDirectory directory;
@@ -47,7 +49,8 @@ public final class ManifestWriter implements AutoCloseable {
    * @param wholeBytes about the size of that
    */
   public void commit(VersionEdit edit, Supplier<VersionEdit> wholeState, long wholeBytes) {
-    directory.sync(); // The names of new tables and logs come before the edit that lists them.
+    // The directory entries of new tables and logs must be durable before an edit lists them.
+    directory.sync();
     if (file == null) {
       replace(wholeState.get(), false);
     } else if (length < Math.max(replaceNotBefore, 2 * wholeBytes + SLACK_BYTES)
@@ -67,7 +70,8 @@ public final class ManifestWriter implements AutoCloseable {
   }
 
   /**
-   * Returns false if the rename was refused and {@code optional}. The old file is then open again.
+   * Replaces the manifest by a new file that holds the whole state. If the replacement is {@code
+   * optional} and the rename is refused, reopens the old file and returns false.
    */
   private boolean replace(VersionEdit wholeState, boolean optional) {
     Path current = directory.file(StoreDirectory.MANIFEST);

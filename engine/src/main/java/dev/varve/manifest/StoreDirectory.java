@@ -41,7 +41,7 @@ public record StoreDirectory(Disk disk, Path path) {
   private static final Set<String> SYSTEM_FILES =
       Set.of("lost+found", "Thumbs.db", "desktop.ini", "System Volume Information", "$RECYCLE.BIN");
 
-  /** Files that give another engine away. The first that is there counts. */
+  /** Files by which another engine's store is recognized. The first match names the engine. */
   private static final List<Map.Entry<String, String>> OTHER_ENGINES =
       List.of(
           Map.entry("marker\\.manifest\\..*", "Pebble"),
@@ -98,7 +98,7 @@ public record StoreDirectory(Disk disk, Path path) {
     if (!disk.exists(path) || hasStamp(MANIFEST)) {
       return disk.exists(path);
     }
-    // An interrupted creation leaves the two that are skipped here.
+    // A crash while a store is being created can leave the lock file and the new manifest behind.
     List<String> names =
         visibleNames().stream()
             .filter(name -> !name.equals(LOCK) && !name.equals(NEW_MANIFEST))
@@ -210,8 +210,8 @@ public record StoreDirectory(Disk disk, Path path) {
   }
 
   /**
-   * Windows refuses a rename while a virus scanner has the file, so this tries for about two
-   * seconds.
+   * Windows refuses a rename while a virus scanner has the file, so a failed rename is tried again
+   * for about two seconds.
    */
   public void rename(Path source, Path target, Consumer<Duration> pause) {
     for (int attempt = 1; ; attempt++) {

@@ -53,7 +53,7 @@ public record VersionEdit(
   private static final int PROPERTIES = 8;
   private static final int EPOCH = 10;
 
-  /** An edit that does not say which store it is of. */
+  /** An edit without the store's identity. */
   public VersionEdit(
       long flushedSequence,
       long nextFileNumber,
@@ -97,8 +97,8 @@ public record VersionEdit(
    * A table in a level.
    *
    * @param epoch orders level 0, where a higher one is newer and tables with the same one are one
-   *     sorted run. It is the table's number, or for ingested tables a file number taken at the
-   *     commit
+   *     sorted run. A flushed table uses its own file number, and the tables of an ingestion share
+   *     one that is taken when it commits
    * @param properties null in a manifest of format 1, which has only the table's span
    */
   public record TableEntry(
@@ -160,8 +160,8 @@ public record VersionEdit(
   }
 
   /**
-   * The added tables as sorted runs, from newest to oldest: each epoch of level 0, and then each
-   * level.
+   * The added tables as sorted runs, from newest to oldest: first one run for each epoch of level
+   * 0, and then one for each deeper level.
    */
   public List<List<TableEntry>> runs() {
     Map<Long, List<TableEntry>> runs = new TreeMap<>();

@@ -23,7 +23,7 @@ final class PagedEntries implements Iterator<Entry> {
   private int pageEntries = 1;
   private byte @Nullable [] removable;
 
-  /** Unless it is {@code withValues}, it reads none, and its entries have empty ones. */
+  /** Without {@code withValues}, no value is read, and every entry has an empty value. */
   PagedEntries(StoreAccess store, Window window, boolean withValues) {
     this.withValues = withValues;
     this.store = store;

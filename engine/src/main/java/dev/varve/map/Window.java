@@ -8,7 +8,7 @@ import dev.varve.util.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The keys that a map view covers, and the way that it faces.
+ * The keys that a map view covers, and whether it is ascending or descending.
  *
  * @param low null if there is no lower bound
  * @param high null if there is no upper bound
@@ -48,12 +48,12 @@ record Window(@Nullable Bound low, @Nullable Bound high, boolean descending) {
     return distance > 0 || (distance == 0 && (!bound.inclusive || requireNonNull(edge).inclusive));
   }
 
-  /** The part from the bound on, in the way that the window faces. */
+  /** The part from the bound on, in the window's own order. */
   Window from(Bound bound) {
     return descending ? below(bound) : above(bound);
   }
 
-  /** The part up to the bound, in the way that the window faces. */
+  /** The part up to the bound, in the window's own order. */
   Window upTo(Bound bound) {
     return descending ? above(bound) : below(bound);
   }

@@ -1,6 +1,6 @@
 /**
- * A keyspace as a {@link java.util.concurrent.ConcurrentNavigableMap}, built on the public API
- * alone.
+ * A keyspace as a {@link java.util.concurrent.ConcurrentNavigableMap}. It uses the public API and
+ * the few operations that {@link dev.varve.map.MapSource} adds.
  */
 @NullMarked
 package dev.varve.map;

@@ -307,7 +307,8 @@ final class DbIterator {
   }
 
   /**
-   * A stretch that a seek meets reaches back to its bound, over tables that were skipped unread.
+   * Counts a dead entry. After a seek, the dead stretch starts at the seek's bound, so that it
+   * includes the tables that were skipped without being read.
    */
   private void countDead() {
     if (++deadInStep >= LONG_STRETCH) {

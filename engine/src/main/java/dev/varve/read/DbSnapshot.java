@@ -18,8 +18,8 @@ public final class DbSnapshot extends KeyspaceReader implements Snapshot {
     public final OpenReads.Hold hold;
 
     /**
-     * A transaction's time, which stands still. Negative for a snapshot, in which keys go on
-     * expiring.
+     * The time at which a transaction began, by which all its reads judge expiry. It is negative
+     * for a plain snapshot, which uses the running clock.
      */
     public final long millis;
 

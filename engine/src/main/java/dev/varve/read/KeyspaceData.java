@@ -4,7 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.util.Printable;
 
-/** One keyspace of an open store, which all its readers and writers share. */
+/**
+ * The identity of a keyspace and whether it has been dropped, shared by all its readers and
+ * writers. It holds no keys: all keyspaces share one tree, with their id in front of each key.
+ */
 public final class KeyspaceData {
   public final int id;
   public final String name;

@@ -33,11 +33,13 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where every read starts. It is one way of looking at the store: a keyspace, at some moment, with
- * filters or without.
+ * Where every read starts. A reader belongs to one keyspace, and sees either the latest state of
+ * the store or a snapshot, as its {@link ReadViewSource} decides.
  *
- * <p>A read pins a {@link ReadState}, makes a {@link ReadView} of it, and hands that to a {@link
- * Lookup} or a {@link DbCursor}.
+ * <p>A read pins a {@link ReadState}, which is the memtables and tables of one moment (RocksDB's
+ * SuperVersion). It adds a sequence number to make a {@link ReadView}, and hands that to a {@link
+ * Lookup} or a {@link DbCursor}. A get borrows its pin and its lookup from {@link ReaderSlots}. To
+ * follow a get, go on to {@link Lookup#find}.
  */
 public class KeyspaceReader implements StoreReader {
   /**
@@ -92,6 +94,10 @@ public class KeyspaceReader implements StoreReader {
     return views.viewOf(slot.pin(), keyspace);
   }
 
+  /**
+   * Returns whether the key is present, and leaves its value in the lookup. A transaction's
+   * observer adds the key to its read set.
+   */
   private boolean lookUp(
       Lookup lookup,
       ReadView view,
@@ -162,7 +168,10 @@ public class KeyspaceReader implements StoreReader {
     }
   }
 
-  /** Starts the cache misses that looking the keys up in the oldest run will take, side by side. */
+  /**
+   * Prefetches the filter lines and cached rows of the keys, so that their cache misses overlap. It
+   * does so for the oldest run only, which holds most of the data.
+   */
   private void prefetch(Version version, List<byte[]> keys, Lookup lookup) {
     RowCache.Prefetch group = new RowCache.Prefetch();
     for (int i = 0; i < keys.size() && version.runCount() > 0; i++) {
@@ -214,7 +223,8 @@ public class KeyspaceReader implements StoreReader {
   }
 
   /**
-   * A user's keyspace, which must be this store's: another store's id means something else here.
+   * The reader behind a user's keyspace. Throws if that belongs to another store, since its id
+   * would name a different keyspace here.
    */
   public final KeyspaceReader sibling(Keyspace other) {
     if (!(requireNonNull(other, "keyspace") instanceof KeyspaceReader reader)) {

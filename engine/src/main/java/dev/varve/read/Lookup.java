@@ -30,8 +30,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The one path of a point read: {@link #search} has its whole order. It visits the memtables and
- * then one table of each sorted run, from newest to oldest, and stops at the first version that the
- * reader may see.
+ * then one table of each sorted run, from newest to oldest, and stops at the first put or tombstone
+ * that the reader may see. A memtable or table that has the key calls back {@link #offer} with each
+ * visible version. Merge operands go to a {@link MergeContext}, and the search goes on under them.
  *
  * <p>Range tombstones are not in the filters. They are looked at only once a version has been
  * found, so they cost an absent key nothing.
@@ -53,7 +54,7 @@ public final class Lookup extends GetContext {
   private final BlockReader blocks = new BlockReader();
   private final MergeContext merge = new MergeContext();
 
-  // The question, beside the key.
+  // The question. Its key and sequence number are in GetContext.
   private @Nullable ReadView view;
   private LongSupplier clock = () -> 0;
   private boolean wantsValue;
@@ -61,8 +62,12 @@ public final class Lookup extends GetContext {
   // The answer.
   private boolean reachedFinalVersion;
 
-  /** The ordinal of what the versions so far say. Storing the reference would cost a GC barrier. */
-  private int offered;
+  /**
+   * The ordinal of the verdict that {@link #offer} last reached. It is {@code TOO_NEW} until then,
+   * since a source that has the key but offers nothing has only versions that the reader may not
+   * see. Storing the enum itself would cost a GC write barrier.
+   */
+  private int offeredVerdict;
 
   private long newestTrailer = NONE;
   private long lastTrailer;
@@ -94,7 +99,7 @@ public final class Lookup extends GetContext {
       @Nullable List<Step> steps) {
     finish();
     lookups++;
-    offered = Verdict.TOO_NEW.ordinal();
+    offeredVerdict = Verdict.TOO_NEW.ordinal();
     view = newView;
     if (clock != newClock) {
       clock = newClock;
@@ -111,7 +116,10 @@ public final class Lookup extends GetContext {
     return verdict == Verdict.FOUND;
   }
 
-  /** The same for the store's own purposes, which need no value. */
+  /**
+   * A {@link #find} by stored key that reads no value. The engine also calls it for what it leaves
+   * behind: {@link #summary}, {@link #valueLength} and {@link #deadline}.
+   */
   public boolean contains(ReadView newView, byte[] storedKey, LongSupplier newClock) {
     return find(
         newView,
@@ -123,6 +131,7 @@ public final class Lookup extends GetContext {
         null);
   }
 
+  /** Asks the memtables and then the sorted runs, newest first, until one settles the key. */
   private Verdict search(ReadView from, boolean useFilters, @Nullable List<Step> steps) {
     Verdict verdict = Verdict.NOT_FOUND;
 
@@ -154,17 +163,23 @@ public final class Lookup extends GetContext {
     return verdict;
   }
 
-  /** What came of a search of one memtable or table. If that had the key, {@link #offer} knows. */
+  /**
+   * The verdict on one memtable or table. If that had the key, this takes the verdict that {@link
+   * #offer} left, and resets it for the next source.
+   */
   private Verdict verdictOf(boolean hasKey, boolean filterSaidMaybe) {
     if (!hasKey) {
       return filterSaidMaybe ? Verdict.FALSE_POSITIVE : Verdict.NOT_FOUND;
     }
-    Verdict verdict = VERDICTS[offered];
-    offered = Verdict.TOO_NEW.ordinal();
+    Verdict verdict = VERDICTS[offeredVerdict];
+    offeredVerdict = Verdict.TOO_NEW.ordinal();
     return verdict;
   }
 
-  /** A memtable or table has found a version. Only a merge operand lets the search go on. */
+  /**
+   * Called by a memtable or table with a version of the key. Decides whether the version is live,
+   * deleted or expired. Only a merge operand lets the search go on.
+   */
   @Override
   public boolean offer(long trailer, byte[] bytes, int from, int length) {
     ReadView seen = requireNonNull(view);
@@ -202,7 +217,7 @@ public final class Lookup extends GetContext {
     if (type == ValueType.BLOB_REFERENCE && verdict == Verdict.FOUND) {
       blob = BlobReference.decode(bytes, from);
     }
-    offered = verdict.ordinal();
+    offeredVerdict = verdict.ordinal();
     return verdict.endsLookup();
   }
 
@@ -224,7 +239,10 @@ public final class Lookup extends GetContext {
     return wantsValue;
   }
 
-  /** The value, for the caller to keep. An array that was made for it is handed over as it is. */
+  /**
+   * The value, for the caller to keep. One that lies in a block or a memtable is copied. A blob or
+   * a merged value already has an array of its own.
+   */
   public byte[] takeValue() {
     return blob != null || merge.isStarted()
         ? value
@@ -251,12 +269,15 @@ public final class Lookup extends GetContext {
     return reachedFinalVersion ? Trailer.sequence(lastTrailer) : 0;
   }
 
-  /** How many operands it met that no summary covers. */
+  /** How many merge operands the search met above the newest put or summary. */
   public int operands() {
     return merge.count();
   }
 
-  /** What those amount to, as the entry that can go above them. Null if there were none. */
+  /**
+   * An entry that sums up the key's merge operands, to be stored above them. Null if the search met
+   * no live operand.
+   */
   public @Nullable StoredEntry summary() {
     ValueSummary merged = merge.isStarted() ? merge.result() : null;
     return merged == null

@@ -22,8 +22,9 @@ import org.jspecify.annotations.Nullable;
  * The part of a {@link Lookup} that starts when it meets a merge operand. It has two stages.
  *
  * <ol>
- *   <li>It gathers operands, newest first, until it reaches a put, a summary or the key's start.
- *       Applying them to that, oldest first, gives the value's deadline and length.
+ *   <li>It gathers operands, newest first, until it reaches a put, a summary, a tombstone or the
+ *       end of the key's versions. Applying them to that, oldest first, gives the value's deadline
+ *       and length.
  *   <li>If the value is wanted, it fills one array of that length from the back: with the pieces
  *       that it has gathered, and then with those that the search goes on to find.
  * </ol>
@@ -120,7 +121,10 @@ final class MergeContext {
     count++;
   }
 
-  /** A longer payload has no part in a summary. */
+  /**
+   * How much of a payload to copy. If the value is not wanted, only payloads of up to eight bytes
+   * matter, since no longer one can change the head of a {@link ValueSummary}.
+   */
   private int keptBytes(int payload) {
     return wantsValue || payload <= Long.BYTES ? payload : 0;
   }

@@ -148,7 +148,8 @@ public final class OpenReads {
     }
 
     /**
-     * The first identity hash of an object is a call into the JVM, which a short scan would notice.
+     * A random number, because computing an object's first identity hash is a call into the JVM
+     * that would slow a short scan.
      */
     @Override
     public int hashCode() {

@@ -21,8 +21,8 @@ public interface ReadViewSource {
 
   /**
    * The view of a pinned state. It builds the view first, and then checks that the snapshot is open
-   * and the keyspace not dropped. Both are marked before their data may go, so a check that passes
-   * proves the view whole.
+   * and the keyspace not dropped. A snapshot is marked closed, and a keyspace dropped, before
+   * compaction may remove their data. So if the check passes, nothing is missing from the view.
    */
   ReadView viewOf(ReadState state, KeyspaceData keyspace);
 

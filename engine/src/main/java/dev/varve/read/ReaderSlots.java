@@ -13,13 +13,11 @@ import org.jspecify.annotations.Nullable;
  * thread nearly always gets the same slot, so pinning and counting write to no shared memory. A
  * reader never waits: if all slots are taken, it adds more.
  *
- * <p>Thread-local state would be simpler, but grows with the number of threads, which may be
- * virtual.
+ * <p>Thread-local state would be simpler, but would grow with the number of threads, and an
+ * application can have millions of virtual threads.
  */
 public final class ReaderSlots {
-  /**
-   * A slot's flag sits in the middle of an array, so that no other slot's shares its cache line.
-   */
+  /** The index of a slot's "taken" flag. The rest of its array is padding against false sharing. */
   private static final int FLAG = 16;
 
   private static final VarHandle INT = MethodHandles.arrayElementVarHandle(int[].class);
@@ -32,6 +30,7 @@ public final class ReaderSlots {
     this.versions = versions;
   }
 
+  /** Takes a free slot, trying the thread's usual one first. Closing the slot gives it back. */
   Slot take() {
     int start = (int) Thread.currentThread().getId();
     while (true) {
@@ -80,8 +79,8 @@ public final class ReaderSlots {
     }
 
     /**
-     * The current state. The slot keeps its reference for the next reader, which saves two shared
-     * writes.
+     * Pins the current state, so that its tables stay open during the lookup. The slot keeps the
+     * pin for its next user, so most gets do not touch the shared reference count.
      */
     ReadState pin() {
       VersionSet.Pin pin = pinned;

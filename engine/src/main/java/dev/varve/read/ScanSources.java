@@ -28,12 +28,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The cursors that one scan merges: one for each memtable and sorted run that may have keys of its
- * range.
+ * The cursors that one scan merges: one for each memtable and sorted run that may have keys in the
+ * range of the scan.
  *
  * <p>If the range lies within one prefix, a memtable or table whose filter lacks that prefix is
- * skipped. Each is asked by the rule that it recorded. Range tombstones are read apart from the
- * entries, so those of a skipped table still count.
+ * skipped. Each filter is queried with the prefix rule that it was built with. Range tombstones are
+ * read apart from the entries, so those of a skipped table still count.
  */
 final class ScanSources {
   private final ReadView view;
@@ -44,13 +44,13 @@ final class ScanSources {
   private final InternalCursor merged;
   private long prefixSkips;
 
-  // The rule that was met last, and the keys of the one prefix that the range lies in by it, if it
-  // does.
+  // The most recent prefix rule, and the span of the prefix that holds the whole range under that
+  // rule, if there is such a prefix. Most sources have the same rule.
   private @Nullable PrefixRule lastRule;
   private @Nullable KeySpan prefix;
   private long prefixHash;
 
-  /** Only if it is {@code traced} does it know enough for {@link #steps}. */
+  /** With {@code traced}, it records what each source did, which {@link #steps} needs. */
   ScanSources(
       ReadView view, KeySpan span, Direction direction, boolean useFilters, boolean traced) {
     this.view = view;
@@ -113,14 +113,14 @@ final class ScanSources {
     /** Null if there is nothing to read. */
     @Nullable InternalCursor cursor;
 
-    /** What is known without an entry of the range. */
+    /** The verdict to report if the source yields no entry in the range. */
     Verdict verdict = Verdict.NOT_FOUND;
 
     abstract Step step();
 
     /** Takes a filter's answer, and returns whether to skip. */
     final boolean skips(boolean mightContain) {
-      // A part of a prefix can be empty with no fault of the filter's.
+      // Finding nothing is a false positive only if the scan covers the whole prefix.
       boolean wholePrefix =
           Arrays.equals(span.start(), requireNonNull(prefix).start())
               && Arrays.equals(span.end(), prefix.end());

@@ -39,7 +39,7 @@ public final class BackgroundJob {
     return !requested && !running;
   }
 
-  /** False also while it only waits for a thread. */
+  /** Whether the work is executing now. A run that still waits for a thread does not count. */
   public synchronized boolean isRunning() {
     return running;
   }
@@ -57,7 +57,9 @@ public final class BackgroundJob {
       requested = false;
     }
     if (status.acceptsWork()) {
-      request(); // It has resumed since, and a request of that moment relied on this one.
+      // The store has resumed meanwhile. A request made since then found this run pending and
+      // scheduled nothing, so schedule it now.
+      request();
     }
   }
 

@@ -11,8 +11,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands events to the user's listener in order, on a background task, so that it runs under no
- * lock.
+ * Hands events to the user's listener in order, on a background task, so that the listener never
+ * runs under one of the store's locks.
  */
 final class EventQueue {
   /** A listener that is this far behind misses events, a final failure aside. */
@@ -45,8 +45,8 @@ final class EventQueue {
         delivering = true;
       }
     } catch (OutOfMemoryError e) {
-      // An event is not worth failing the work that it reports. It goes out with the next, if at
-      // all.
+      // Failing to deliver an event must not fail the work that it reports. If the event was
+      // queued, it is delivered with the next one.
     }
   }
 

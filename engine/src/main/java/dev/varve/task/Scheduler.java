@@ -7,8 +7,8 @@ import java.util.function.BooleanSupplier;
  * The clock, the executor of background tasks, and the way to wait for them. Tests replace it,
  * which lets a seed decide the order in which everything runs.
  *
- * <p>Waiting ignores interrupts and keeps the flag. A task never waits for one that has not
- * started.
+ * <p>A wait is not ended by an interrupt, and leaves the interrupt flag set. A task must never wait
+ * for one that has not started, since there may be no thread to run it.
  */
 public interface Scheduler extends AutoCloseable {
   /** Kinds of task that must not wait for each other's threads. */
@@ -38,14 +38,14 @@ public interface Scheduler extends AutoCloseable {
     return 1;
   }
 
-  /** How many should while writers need a processor too. */
+  /** How many compaction tasks should run at once while writers need a processor too. */
   default int compactionThreadsBesideWriters() {
     return maxCompactionThreads();
   }
 
   /**
-   * Must be called every few seconds, so that {@link #purgeTimeMillis} knows how long a jump has
-   * lasted.
+   * Must be called every few seconds, so that {@link #purgeTimeMillis} can tell how long ago the
+   * wall clock jumped.
    */
   default void sampleClock() {
     purgeTimeMillis();

@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * final unless it is a full disk.
  *
  * <p>Every wait for background work goes through {@link #await}, which also ends when the store
- * fails or closes. So whatever stops such work must call {@link #fail}, or a caller would wait for
- * ever.
+ * fails or closes. So whatever stops such work must call {@link #fail}, since nothing else would
+ * wake the callers who wait for it.
  */
 public final class StoreStatus {
   private final Path directory;
@@ -74,8 +74,8 @@ public final class StoreStatus {
   }
 
   /**
-   * Ends such a failure. Everything that it left in doubt must have been written anew, and no work
-   * be running.
+   * Clears a failure that a full disk caused. Everything that it left in doubt must have been
+   * written anew, and no work be running.
    */
   public void resume() {
     synchronized (this) {
@@ -221,8 +221,9 @@ public final class StoreStatus {
     scheduler.awaitUntil(() -> !acceptsWork() || pastError != before || condition.getAsBoolean());
     checkWritable();
     if (pastError
-        != before) { // It failed and resumed while this thread slept, and may have dropped the
-      // work.
+        // The store failed and resumed while this thread slept. The work that it waits for may have
+        // been dropped, so report that failure.
+        != before) {
       throw failedFor(requireNonNull(pastError));
     }
   }

@@ -85,7 +85,7 @@ public final class ThreadScheduler implements Scheduler {
     return lent;
   }
 
-  /** Returns whether this was their last user. */
+  /** Returns whether the caller was the last store to use the common threads. */
   private static synchronized boolean leaveCommon() {
     common = --commonUsers == 0 ? null : common;
     return common == null;
@@ -194,7 +194,7 @@ public final class ThreadScheduler implements Scheduler {
     void run(long nanos) throws InterruptedException;
   }
 
-  /** After an interrupt it waits again for the rest of the time, and it keeps the flag. */
+  /** Waits on through interrupts, and sets the thread's interrupt flag again afterwards. */
   static void uninterruptibly(Duration limit, TimedWait wait) {
     long end = System.nanoTime() + limit.toNanos();
     boolean interrupted = false;

@@ -72,8 +72,8 @@ public final class Backup {
   }
 
   /**
-   * Puts the memtables into the repository as tables, and returns the state's version with those on
-   * top.
+   * Writes the memtables into the repository as tables. Returns the state's version with those
+   * tables added as its newest runs.
    */
   public Version withMemtables(ReadState state) {
     repository.clearIncoming();
@@ -123,7 +123,7 @@ public final class Backup {
     return repository.commit(tables.directory().path(), copiedBytes, manifest, files);
   }
 
-  /** Takes over the hashes of the files that the parent has too. */
+  /** Reuses the hashes of files that the parent backup has too, so that they are not read again. */
   private void inherit(BackupDescriptor parent, Version stored) {
     for (BlobFileUsage usage : stored.blobFiles()) {
       inherit(parent, StoreDirectory.blobName(usage.file().number()), usage.file().bytes());
@@ -150,7 +150,10 @@ public final class Backup {
     }
   }
 
-  /** The parent vouches for the blobs of its own tables. Those of a new table are looked up. */
+  /**
+   * The parent backup is known to hold the blobs of its own tables. A new table's blobs are
+   * compared with the copy, and a blob file that differs is backed up again.
+   */
   private void forgetBlobFilesThatDiffer(TableFile table) {
     Map<Long, List<BlobReference>> byFile = new HashMap<>();
     try (ReadableFile file = tables.openChecked(table, false)) {

@@ -38,8 +38,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A directory of backups. Each file of a store is kept once, under the hash of its contents, so
- * backups share what they have in common, and two stores cannot clash whatever their files are
- * called.
+ * backups share what they have in common, and the file names of two stores cannot clash.
  *
  * <p>A file gets its name only when it is whole and synced, and a backup's descriptor comes after
  * all its files. Deleting goes the other way round. So a kill at any moment leaves every listed

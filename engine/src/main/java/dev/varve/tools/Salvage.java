@@ -75,10 +75,7 @@ public final class Salvage {
     }
   }
 
-  /**
-   * Passes the live entries through, and notes which keyspaces they are in and what those are
-   * called.
-   */
+  /** Passes the live entries through, and collects the ids and names of their keyspaces. */
   private static final class KeyspaceCounter extends ForwardingCursor {
     private final NavigableSet<Integer> withEntries = new TreeSet<>();
     private int nextId = 1;

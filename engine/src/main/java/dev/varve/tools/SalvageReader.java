@@ -159,8 +159,8 @@ final class SalvageReader implements AutoCloseable {
   }
 
   /**
-   * Every readable version, with large values in the place of their references, for one forward
-   * pass.
+   * A cursor for one forward pass over every readable version. It replaces each blob reference by
+   * the value that it refers to.
    */
   InternalCursor entries() {
     List<InternalCursor> sources = new ArrayList<>(List.of(logged.allVersions()));
@@ -268,7 +268,9 @@ final class SalvageReader implements AutoCloseable {
   private final class WithBlobValues extends ForwardingCursor {
     private final RangeTombstones tombstones = rangeTombstones();
 
-    /** The last key of which a version has passed that hides all older ones. */
+    /**
+     * The last key for which a put or a tombstone has been seen. Its older versions do not matter.
+     */
     private final KeyCopy settledKey = new KeyCopy();
 
     WithBlobValues(InternalCursor source) {
@@ -277,7 +279,8 @@ final class SalvageReader implements AutoCloseable {
 
     @Override
     protected boolean accept() {
-      // A summary counts on all its pieces, and some may be lost. They are right without it.
+      // Drop summaries: a summary needs all of its value's pieces, and some may be lost. The
+      // operands give the right value without it.
       if (Trailer.type(trailer) == ValueType.SUMMARY) {
         return false;
       }
@@ -394,8 +397,8 @@ final class SalvageReader implements AutoCloseable {
     }
 
     /**
-     * The manifest's copy of the properties still leads to the tombstones when the table's own is
-     * damaged.
+     * Finds a table's range tombstones through the manifest's copy of its properties, which works
+     * even if the copy in the table is damaged.
      */
     private RangeTombstones tombstonesOf(TableEntry entry) {
       TableProperties listed = entry.properties();

@@ -40,7 +40,10 @@ public final class Reservations {
   private final StoreStatus status;
   private final AtomicReference<@Nullable Reservation> inForce = new AtomicReference<>();
 
-  /** Held by whoever is next. The others sleep in this lock, so the end of a turn wakes one. */
+  /**
+   * Held by the caller whose turn is next. The others wait for this lock, so the end of a turn
+   * wakes only one thread.
+   */
   private final Mutex nextInLine;
 
   public Reservations(Scheduler scheduler, StoreStatus status) {
@@ -65,7 +68,10 @@ public final class Reservations {
     awaitEnd(inForce.get());
   }
 
-  /** A writer waits for one reservation only, or a row of them could starve the writer. */
+  /**
+   * Waits for this one reservation to end or lapse. Waiting for the ones that follow it as well
+   * could starve a writer.
+   */
   private void awaitEnd(@Nullable Reservation other) {
     BooleanSupplier over = () -> inForce.get() != other || !status.acceptsWork();
     while (other != null && !other.isOwn() && !over.getAsBoolean()) {
@@ -121,7 +127,10 @@ public final class Reservations {
       return owner.equals(Thread.currentThread());
     }
 
-    /** Then its function causes the conflicts itself, or waits for a writer that it holds back. */
+    /**
+     * Whether to give up. So many conflicts or lapses mean that the function causes the conflicts
+     * itself, or waits for a writer that its reservation holds back.
+     */
     boolean isHopeless() {
       return conflicts + 1 >= MAX_ATTEMPTS || turns > MAX_LAPSES;
     }
@@ -134,7 +143,8 @@ public final class Reservations {
     /** Once it has lost often, waits for its turn and holds back the batches that pass the test. */
     @SuppressWarnings("NonAtomicVolatileUpdate") // Only the owner writes.
     void afterConflict(Predicate<byte[]> batches) {
-      // An attempt that was reserved may have waited for the lease itself, so it must not set it.
+      // Only attempts without a reservation set the lease. A reserved one may have waited for its
+      // own lease to lapse, which says nothing of how long the work takes.
       if (++conflicts <= ATTEMPTS_BEFORE_RESERVING) {
         long now = scheduler.nanoTime();
         longestAttemptNanos = Math.max(longestAttemptNanos, now - attemptStart);

@@ -49,7 +49,8 @@ public final class Transactions {
           boolean hasReservedAll = attempt > ATTEMPTS_BEFORE_RESERVING_ALL;
           boolean wroteWhatItRead = !hasReservedAll && reservation.ownWrites() > ownWritesBefore;
           try {
-            // It then commits as of its start, so keys that keep expiring cannot starve it either.
+            // With the whole store reserved, the transaction commits as of its start, so that keys
+            // which keep expiring cannot starve it either.
             state.commit(hasReservedAll);
             return result;
           } catch (ConflictException e) {

@@ -21,9 +21,10 @@ import java.util.function.LongSupplier;
 /**
  * Refuses an append that would make a value too long to be read.
  *
- * <p>An append should not have to read. So each memtable and table knows the most that it has of
- * any one value, and keys are looked up only if all of those together come near the limit. The
- * check takes no lock, so concurrent appends can pass the limit by their own size.
+ * <p>An append should not have to read. So each memtable and table keeps an upper bound of the
+ * bytes that it holds of any one value. The batch's keys are looked up only if the sum of those
+ * bounds is over the limit. The check takes no lock, so concurrent appends can together exceed the
+ * limit, by at most their own size.
  */
 public final class AppendLimit {
   private AppendLimit() {}

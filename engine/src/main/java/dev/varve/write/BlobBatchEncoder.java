@@ -43,8 +43,9 @@ final class BlobBatchEncoder {
   }
 
   /**
-   * A huge batch is logged as it is, since there may be no room for another copy of it. The limit
-   * also keeps a blob, which can be a little longer than its value, within what a log may hold.
+   * Whether to rewrite this batch with blobs. A huge batch is logged as it is, since there may be
+   * no room for another copy of it. The limit also keeps a blob, which can be a little longer than
+   * its value, within what a log may hold.
    */
   static boolean isFor(Batch batch, TableSettings settings) {
     return batch.largestValue() >= settings.minBlobBytes()

@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  * find their work done. A write that has left the queue is done before the leader lets go of the
  * lock, whether it was applied, turned away or failed.
  *
- * <p>The holder of the lock is the one writer of the log and of the active memtable.
+ * <p>A write that needs no sync and finds the lock free skips the queue, and leads its own group.
+ * The holder of the lock is the only writer of the log and of the active memtable.
  */
 public final class CommitQueue {
   private static final int MAX_GROUP_BYTES = 1 << 20;
@@ -125,14 +126,16 @@ public final class CommitQueue {
     try {
       writeLock.lock();
     } catch (RuntimeException | Error e) {
-      queue.remove(mine); // Or it could be committed after later writes of the same thread.
+      // Left in the queue, the write could be committed after later writes of this thread.
+      queue.remove(mine);
       throw e;
     }
   }
 
   /**
-   * Checks a write's preconditions and gives it the group's time. False if there is then nothing to
-   * write: it is done, and the store is none the worse.
+   * Checks a write's preconditions, and stamps its lifetimes and merge operands with the group's
+   * time. Returns false, and marks the write done, if it is refused or empty. An exception here
+   * fails only this write, since nothing has been logged yet.
    */
   private boolean check(Write write) {
     try {
@@ -165,7 +168,10 @@ public final class CommitQueue {
     return bytes;
   }
 
-  /** The group's writes cannot be read yet, so a condition on one of their keys has to wait. */
+  /**
+   * Whether the candidate's preconditions read a key that the group writes. The group is not in the
+   * memtable yet, so such a candidate must wait for the next group.
+   */
   private static boolean dependsOnGroup(Write candidate, Write leader) {
     Preconditions.Reads reads = candidate.preconditions.reads();
     for (Write member = leader; reads != null && member != null; member = member.next) {
@@ -176,6 +182,7 @@ public final class CommitQueue {
     return false;
   }
 
+  /** Logs one record for each batch, and then flushes or syncs the log once for the group. */
   private void appendToLog(Write leader) {
     long sequence = versions.lastSequence();
     for (Write member = leader; member != null; member = member.next) {
@@ -196,6 +203,7 @@ public final class CommitQueue {
     return sequence;
   }
 
+  /** Marks the group's writes as done, and releases the commit's time so that expiry can go on. */
   private void finish(Write leader, @Nullable Throwable failure) {
     versions.snapshots().endCommit();
     for (Write member = leader; member != null; member = member.next) {

@@ -6,7 +6,10 @@ import dev.varve.task.Retry;
 import dev.varve.wal.Batch;
 import java.util.function.Supplier;
 
-/** Where a keyspace's writes go: into the store, or into a transaction. */
+/**
+ * Where a keyspace's writes go. The store's {@code WriteAdmission} passes them to the {@link
+ * CommitQueue}, and a transaction buffers them until it commits.
+ */
 public interface Committer {
   /** Takes a batch if its preconditions hold, and returns whether they did. */
   boolean write(Batch batch, Preconditions preconditions);
@@ -15,8 +18,9 @@ public interface Committer {
   void checkWritable();
 
   /**
-   * If what was found has a lifetime that will start only at a later commit, that lifetime, and
-   * otherwise 0. A write that keeps the key's deadline must then keep the lifetime.
+   * If a transaction wrote the found value with a lifetime, returns that lifetime, and otherwise 0.
+   * The lifetime starts at the commit, so the deadline that was found is provisional. A write that
+   * keeps the key's deadline must therefore repeat the lifetime.
    */
   default long pendingLifetimeOf(KeyspaceReader.Found found) {
     return 0;

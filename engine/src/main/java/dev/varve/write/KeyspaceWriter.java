@@ -28,11 +28,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where every write starts. It encodes a write to one keyspace as a batch, and hands that to a
  * {@link Committer}. It is a reader too, since conditional writes read.
+ *
+ * <p>Outside a transaction the committer is the store's {@code WriteAdmission}, which may refuse or
+ * delay the batch, and then calls {@link CommitQueue#write}. To follow a put, go on there.
  */
 public class KeyspaceWriter extends KeyspaceReader implements MapSource {
   private final Committer committer;
 
-  /** For a write that needs nothing else. */
+  /** The one precondition of a plain write: that its keyspace has not been dropped. */
   private final Preconditions notDropped;
 
   public KeyspaceWriter(

@@ -47,7 +47,10 @@ public final class MemtableInserter {
     return new MemtableInserter(key -> summarize(state, key));
   }
 
-  /** Numbers the writes on from {@code sequence}, and returns the last. The caller publishes it. */
+  /**
+   * Inserts a batch, whose first write gets the number {@code sequence + 1}. Returns the last
+   * number, which the caller must publish before readers see the writes.
+   */
   public long insert(byte[] batch, long sequence, Memtable memtable) {
     for (BatchReader write = new BatchReader(batch); write.next(); ) {
       sequence++;
@@ -85,13 +88,13 @@ public final class MemtableInserter {
 
   /**
    * Puts a {@link ValueSummary} on top of a key's newest operand, so that no read has to go further
-   * back than its value does. Only the first time in a memtable can this read a table. The summary
-   * is not logged: it adds nothing that the operands do not say.
+   * back than its value does. Only a key's first summary in a memtable can need a table read, since
+   * later ones build on it. The summary is not logged: recovery makes it again.
    */
   private static void summarize(ReadState state, byte[] key) {
     Lookup lookup = new Lookup();
     try {
-      // By this clock nothing has expired: the summary has the deadline, for readers to judge.
+      // At the time -1 nothing has expired. The summary keeps the deadline, and readers judge it.
       lookup.contains(ReadView.ofWriter(state), key, () -> -1);
     } catch (VarveException e) {
       return; // Damage is for reads and verify to report. The operands are right without it.
@@ -102,6 +105,7 @@ public final class MemtableInserter {
     }
   }
 
+  /** Inserts one version that already has its sequence number. */
   public static void insert(StoredEntry version, Memtable memtable) {
     byte[] key = version.key();
     ByteWriter entry = new ByteWriter(key.length + version.value().length);

@@ -12,8 +12,8 @@ import java.util.function.LongSupplier;
 
 /**
  * Freezes the active memtable, seals its log and hands both to the {@link Flusher}: when the
- * memtable is full, and when someone asks. For the holder of the write lock, unless a method says
- * otherwise.
+ * memtable is full, and when someone asks. The caller must hold the write lock, except where a
+ * method says that any thread may call it.
  */
 public final class MemtableSwitcher {
   private final VersionSet versions;
@@ -27,7 +27,7 @@ public final class MemtableSwitcher {
   /** Writes up to this sequence number should leave the active memtable at the next chance. */
   private final AtomicLong flushWanted = new AtomicLong();
 
-  /** Writes up to this one have left it. */
+  /** Writes up to this sequence number are in the frozen memtable or in tables. */
   private long frozenSequence;
 
   public MemtableSwitcher(
@@ -47,7 +47,10 @@ public final class MemtableSwitcher {
     this.prefixes = prefixes;
   }
 
-  /** The memtable that this many bytes go into, after any wait for flush or compaction. */
+  /**
+   * Returns the memtable for a write of this size. It first stalls the write if compaction has
+   * fallen behind, and switches to a new memtable if the active one is full.
+   */
   Memtable makeRoomForWrite(long bytes) {
     controller.throttle(bytes);
     if (versions.current().active().bytes() + bytes > memtableLimit()) {
@@ -76,7 +79,10 @@ public final class MemtableSwitcher {
     flushWanted.accumulateAndGet(sequence, Math::max);
   }
 
-  /** A flush that background work has asked for is not worth making a writer wait. */
+  /**
+   * Starts a flush that background work has asked for, unless the previous flush is still running.
+   * Such a flush is not urgent enough to stall a writer.
+   */
   void freezeIfWanted() {
     if (flushWanted.get() > frozenSequence
         && versions.current().frozen() == null

@@ -19,8 +19,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Owns the write-ahead log of the active memtable. For the holder of the write lock.
  *
- * <p>A log is durable and in the manifest before its first record, so a missing one is noticed. Its
- * length is recorded before the next one has a record, so recovery never goes on after a lost tail.
+ * <p>A new log is synced and listed in the manifest before it gets a record, so recovery notices if
+ * it is missing. Its final length is recorded before the next log gets a record, so recovery never
+ * replays later writes after a lost tail.
  */
 public final class WalManager implements AutoCloseable {
   private final StoreDirectory directory;
@@ -55,7 +56,11 @@ public final class WalManager implements AutoCloseable {
     return durability == Durability.SYNCED;
   }
 
-  /** Adds a batch whose writes are numbered on from {@code sequence}. */
+  /**
+   * Adds a batch as one record, and starts a log if there is none. The batch's first write has the
+   * number {@code sequence + 1}. Unlike in LevelDB, the record does not store that number: recovery
+   * counts the writes again.
+   */
   void append(Batch batch, long sequence) {
     if (durability == Durability.UNLOGGED) {
       return;
@@ -108,8 +113,9 @@ public final class WalManager implements AutoCloseable {
   }
 
   /**
-   * Ends the log, and returns its final state if there was one. A log that nobody has ever synced
-   * is left so: its flush will usually delete it before it reaches the disk at all.
+   * Ends the log, and returns its final state if there was one. A log whose records have never been
+   * synced is not synced now either: the flush of its memtable will usually delete it before the
+   * operating system has written it to the disk.
    *
    * @param flush is given the log, still open, if that can be the memtable's blob file
    */

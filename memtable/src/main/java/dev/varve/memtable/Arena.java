@@ -120,8 +120,8 @@ final class Arena {
   }
 
   /**
-   * The newest version from {@code entry} back that a reader at {@code sequence} sees, or {@link
-   * #NONE}.
+   * Searches {@code entry} and its older versions for the newest one that a reader at {@code
+   * sequence} sees. Returns {@link #NONE} if all are too new.
    */
   long visibleVersion(long entry, long sequence) {
     while (entry != NONE && !Visibility.isVisible(trailer(entry), sequence)) {
@@ -152,7 +152,7 @@ final class Arena {
     return chunks[(int) (entry >>> 32)];
   }
 
-  /** Reads from the first cache lines of the entry. */
+  /** Prefetches the entry by loading from its first cache lines. The result has no meaning. */
   int touch(long entry) {
     byte[] chunk = chunk(entry);
     int last = chunk.length - 1;

@@ -79,7 +79,7 @@ final class Branch {
     return children[index];
   }
 
-  /** Reads from the cache lines that a search starts with. */
+  /** Prefetches the cache lines that a search starts with. The result has no meaning. */
   long touch() {
     return words.length == 0
         ? 0

@@ -33,7 +33,8 @@ final class KeyTree {
   private final int[] pathIndexes = new int[MAX_DEPTH];
   private final Object[] nodes = new Object[MAX_GROUP];
 
-  @SuppressWarnings("UnusedVariable") // Only there so that the compiler keeps the loads.
+  // Takes the results of prefetching loads, which the JIT would remove if they were unused.
+  @SuppressWarnings("UnusedVariable")
   private long touched;
 
   KeyTree(Arena arena) {

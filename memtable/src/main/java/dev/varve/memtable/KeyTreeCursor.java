@@ -18,7 +18,8 @@ final class KeyTreeCursor {
   private long order;
   private int rank;
 
-  @SuppressWarnings("UnusedVariable") // Only there so that the compiler keeps the loads.
+  // Takes the results of prefetching loads, which the JIT would remove if they were unused.
+  @SuppressWarnings("UnusedVariable")
   private long touched;
 
   KeyTreeCursor(KeyTree tree, Direction direction) {

@@ -96,7 +96,7 @@ final class Leaf {
     return count(leaf[ORDER]) == SLOTS;
   }
 
-  /** Reads from each of its cache lines. */
+  /** Prefetches the leaf by loading from each of its cache lines. The result has no meaning. */
   static long touch(long[] leaf) {
     return leaf[6] + leaf[14] + leaf[22] + leaf[ENTRIES + SLOTS - 1];
   }
@@ -152,8 +152,8 @@ final class Leaf {
       half[ENTRIES + i] = leaf[ENTRIES + slot];
       tied |= i > 0 && half[WORDS + i] == half[WORDS + i - 1];
     }
-    // Reading the keys misses the cache, so skip more only when the words no longer tell them
-    // apart.
+    // Finding a longer shared prefix means reading the keys, which misses the cache. So it is done
+    // only when two keys have the same word.
     if (tied && !Branch.isEdge(low, high)) {
       half[SKIP] = arena.sharedPrefix(low, high);
       for (int i = 0; i < count && half[SKIP] > leaf[SKIP]; i++) {

@@ -31,6 +31,10 @@ import org.jspecify.annotations.Nullable;
  * <p>One thread at a time adds, in order of sequence number, and then calls {@link #publish}. Any
  * number read meanwhile, without locks or retries. A reader is sure to find what was added before
  * it learnt its sequence number.
+ *
+ * <p>Where LevelDB has a skip list, this has three parts: an {@link Arena} that holds the entries
+ * and links each to the older versions of its key, a {@link KeyTree} that finds the newest entry of
+ * a key, and a Bloom filter that lets most gets skip the tree.
  */
 public final class Memtable {
   /** About 10 bits a key with 100-byte values, and 4 with none. A larger filter slows every put. */
@@ -91,8 +95,8 @@ public final class Memtable {
   }
 
   /**
-   * The same, but the entry may not be found until {@link #addStaged}. Entries that are added in a
-   * group overlap their cache misses.
+   * The first half of {@link #add}: copies the entry into the arena. Readers cannot find it until
+   * {@link #addStaged} has run. Indexing several entries together lets their cache misses overlap.
    */
   public void stage(
       long trailer,
@@ -131,6 +135,7 @@ public final class Memtable {
     }
   }
 
+  /** Enters the staged entries in the Bloom filter and the tree, where readers can find them. */
   public void addStaged() {
     int count = stagedCount;
     stagedCount = 0;
@@ -141,14 +146,14 @@ public final class Memtable {
     entries.setRelease(entries.getPlain() + count);
   }
 
-  /** How many adds and appends in a row its key had, with the operand that was added last. */
+  /** How many adds and appends in a row end with the operand that was added last, for its key. */
   public int operandsInARow() {
     return arena.operandsInARow(lastOperand);
   }
 
   /**
-   * At least as many bytes as any one value has here. A summary knows the length of its value, and
-   * only a few small pieces can lie above it.
+   * An upper bound of the bytes that any one value has in this memtable. A summary knows the length
+   * of its value, and only a few small pieces can lie above it.
    */
   public long longestValue() {
     return longestValue + (long) MergeOperand.MAX_IN_A_ROW * MergeOperand.LARGE_BYTES;

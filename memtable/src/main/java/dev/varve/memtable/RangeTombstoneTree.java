@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  * Immutable, so readers need no lock.
  *
  * <p>A new tombstone replaces those under it, so overlapping ones never pile up. A reader at an
- * earlier sequence number therefore needs the tree of its own moment: see {@link
- * Memtable#rangeTombstonesAt}.
+ * earlier sequence number therefore needs the tree as it was at that number, which {@link
+ * Memtable#rangeTombstonesAt} returns.
  */
 public final class RangeTombstoneTree implements RangeTombstones {
   public static final RangeTombstoneTree EMPTY = new RangeTombstoneTree(null, 0, 0);
@@ -73,8 +73,8 @@ public final class RangeTombstoneTree implements RangeTombstones {
   }
 
   /**
-   * Every reader that may use this tree sees all of it, so {@code readSequence} makes no
-   * difference.
+   * Ignores {@code readSequence}: a reader is only ever given a tree whose tombstones are all old
+   * enough for it to see.
    */
   @Override
   public RangeTombstone covering(byte[] key, int length, long readSequence) {

@@ -49,7 +49,8 @@ final class DataBlock {
    * previous entry had: an entry that shares more with that one is still too small, and an entry
    * that shares less is already too large.
    *
-   * @param rows takes the answer if that is the key's first version in the block
+   * @param rows the row cache, or null. It is given the entry that ends the search, if that is the
+   *     key's newest version in the block and no merge operand
    */
   static Search search(
       ByteReader block, GetContext get, long globalSequence, RowCache.@Nullable TableRows rows) {

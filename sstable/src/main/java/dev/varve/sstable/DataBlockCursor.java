@@ -41,7 +41,8 @@ class DataBlockCursor extends InternalCursor {
   }
 
   /**
-   * Steps forward to the bound, which is good for one seek. A cursor that has an index does better.
+   * Seeks by stepping forward, so it cannot go back to an earlier bound. A cursor that has an index
+   * does better.
    */
   @Override
   public boolean seek(byte[] bound) {

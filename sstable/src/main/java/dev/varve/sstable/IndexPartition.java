@@ -36,8 +36,8 @@ final class IndexPartition {
   private final int slotsAt;
 
   /**
-   * In memory every {@link #STRIDE}th word stands again after the prefix, so that the first cache
-   * lines of the array narrow a search down to one stride.
+   * Copies a stored partition, and inserts a sample after the prefix: every {@link #STRIDE}th word.
+   * A search scans the sample first, and then only one stride of the slots.
    */
   private IndexPartition(byte[] stored, int from, int to, int count, int prefixLength, long base) {
     this.count = count;

@@ -35,7 +35,8 @@ final class IndexPartitionBuilder {
   }
 
   /**
-   * Never with only a few boundaries, or long keys would make the top partition as big as the rest.
+   * A partition with only a few boundaries is never full. Otherwise long keys would each get a
+   * partition, and the top partition would be as large as all the others together.
    */
   boolean isFull() {
     int count = boundaries.size();

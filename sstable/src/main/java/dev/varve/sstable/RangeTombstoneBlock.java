@@ -78,8 +78,8 @@ final class RangeTombstoneBlock {
   }
 
   /**
-   * Whether this block answers for the key: it lies in one of its tombstones, or in the gap before
-   * one.
+   * Whether this block answers for the key: the key lies in one of the block's tombstones, or in
+   * the gap before one of them.
    */
   boolean answersFor(byte[] key, int length) {
     return !isBefore(key, length, previousEnd)

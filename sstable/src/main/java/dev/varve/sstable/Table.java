@@ -127,6 +127,7 @@ public final class Table implements AutoCloseable {
     return hasKey;
   }
 
+  /** Reads, checks and decompresses one data block, and searches it for the key. */
   private DataBlock.Search searchBlock(
       long offset, int length, GetContext get, BlockReader reader, boolean cacheable) {
     try {

@@ -6,12 +6,15 @@ import dev.varve.sstable.block.BlockHandle;
 import dev.varve.sstable.block.BlockReader;
 import dev.varve.sstable.cache.PartitionCache;
 
-/** Finds the partitions of one index of a table, in the cache or else in the file. */
+/**
+ * A table's two-level index: a top partition points to the other partitions, and those point to
+ * blocks. Each partition comes from the cache, or else from the file.
+ */
 final class TableIndex {
   private final ReadableFile file;
   private final IndexLayout layout;
 
-  /** The top block comes last. */
+  /** One slot for each partition, and a last one for the top partition. */
   private final PartitionCache.Slots<IndexPartition> cached;
 
   TableIndex(ReadableFile file, IndexLayout layout, PartitionCache cache) {
@@ -39,8 +42,8 @@ final class TableIndex {
   }
 
   /**
-   * Where the first block starts that may hold the key or a later one, or else the end of the
-   * blocks.
+   * The offset of the first block that may hold the key or a later one. If the key is past all
+   * blocks, the offset at which they end.
    */
   long offsetOf(byte[] key) {
     if (layout.isEmpty()) {

@@ -95,8 +95,8 @@ public final class TableSampler {
 
   /**
    * As {@link #byBytes}, for the bytes that the table has in blob files. The count may be up to 40.
-   * The references are small and can be anywhere, so the first call on an open table reads all of
-   * it.
+   * Blob references are small and can be in any block, so the first call on an open table has to
+   * read the whole table.
    */
   public void byBlobBytes(int count, Consumer<InternalCursor> visitor) {
     long[] samples = blobSamples.updateAndGet(known -> known != null ? known : findBlobSamples());

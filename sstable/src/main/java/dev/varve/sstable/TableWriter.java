@@ -20,8 +20,8 @@ import java.util.function.LongFunction;
 
 /**
  * Writes one table. Entries come in the order of a forward cursor. Range tombstones come in order
- * too, at any time, and wait in memory until the entries have been written. For one thread at a
- * time.
+ * too, at any time, and wait in memory until the entries have been written. A writer must be used
+ * by one thread at a time.
  */
 public final class TableWriter {
   /** A longer value starts a new block, so that reading its short neighbours does not read it. */

@@ -37,7 +37,10 @@ public record Batch(
     return new Batch(bytes, writes, deletions, rangeDeletions, hasAppends, needsTime, largestValue);
   }
 
-  /** Until then a put has minus its lifetime for a deadline, and an operand has the time -1. */
+  /**
+   * Whether the write still waits for {@link #stamp}. Until then a put holds its negated lifetime
+   * in place of a deadline, and a merge operand has the time -1.
+   */
   private static boolean lacksTime(BatchReader write) {
     return (write.type() == ValueType.EXPIRING_PUT || write.type().isOperand())
         && Bytes.getLong(write.array(), write.valueFrom()) < 0;
@@ -48,7 +51,7 @@ public record Batch(
     stamp(bytes, nowMillis, lifetime -> {});
   }
 
-  /** The same, and it tells each of those lifetimes. */
+  /** The same, and passes the lifetime of each stamped write to {@code lifetimes}. */
   public static void stamp(byte[] bytes, long nowMillis, LongConsumer lifetimes) {
     for (BatchReader write = new BatchReader(bytes); write.next(); ) {
       if (lacksTime(write)) {

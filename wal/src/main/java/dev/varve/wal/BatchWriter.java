@@ -144,7 +144,7 @@ public final class BatchWriter {
     out.clear(1 << 20);
   }
 
-  /** Reads the writes so far where they lie, so it is good only until the next. */
+  /** Reads the writes so far without copying them. The reader is valid until the next is added. */
   public BatchReader reader() {
     return new BatchReader(out.array(), out.length());
   }

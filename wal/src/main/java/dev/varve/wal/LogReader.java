@@ -77,7 +77,7 @@ public final class LogReader {
       intactBytes = intact.end();
     }
     while (next() != null) {
-      // Reading on is the search for proof.
+      // A later record may prove that the gap had been synced.
     }
     long synced = Math.max(knownSynced, provenSynced);
     if (intactBytes < synced && (intactBytes < knownSynced || !hasBecomeIntact(intactBytes))) {

@@ -21,8 +21,8 @@ public final class LogWriter implements AutoCloseable {
   }
 
   /**
-   * Starts a log in a new file, which it now owns, and syncs it. Its name is for the caller to
-   * sync.
+   * Starts a log in a new file, and syncs the file. The writer now owns the file, but the caller
+   * must sync the directory that holds it.
    */
   public static LogWriter create(WritableFile file, long number) {
     LogWriter log = new LogWriter(file, number);

@@ -35,8 +35,8 @@ public final class BlobFormat {
   }
 
   /**
-   * Appends the blob of a value, and returns its checksum. {@code afterChunk} may empty {@code
-   * out}.
+   * Appends the blob of a value, and returns its checksum. {@code afterChunk} may write out and
+   * empty {@code out}, so that a large value need not be buffered whole.
    */
   public int encode(ByteWriter out, Runnable afterChunk, byte[] value, int from, int length) {
     int checksum =

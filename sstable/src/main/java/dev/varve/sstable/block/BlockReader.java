@@ -48,7 +48,7 @@ public final class BlockReader {
     return rowCacheHits;
   }
 
-  /** Starts a step of an explanation. */
+  /** Notes the counts so far, so that {@code explain} can tell what one table cost. */
   public void mark() {
     blocksAtMark = blocksRead;
     hitsAtMark = rowCacheHits;

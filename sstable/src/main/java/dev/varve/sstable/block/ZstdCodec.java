@@ -115,7 +115,7 @@ final class ZstdCodec {
       }
       found = context.decompressByteArray(target, at, plainLength, source, from, length);
     } catch (ZstdException e) {
-      // The check below reports it.
+      // The length check below reports the damage.
     } finally {
       if (!DECOMPRESSORS.offer(context)) {
         context.close();

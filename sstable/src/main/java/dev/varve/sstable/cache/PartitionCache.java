@@ -58,7 +58,7 @@ public final class PartitionCache {
     evict();
   }
 
-  /** It has what the partitions leave of the budget. */
+  /** The row cache, which gets whatever the partitions leave of the budget. */
   public RowCache rows() {
     return pool.rows;
   }

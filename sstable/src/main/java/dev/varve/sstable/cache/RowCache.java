@@ -49,7 +49,7 @@ public final class RowCache {
   }
 
   public synchronized TableRows join(long keys, long plainBytes) {
-    // Twice the rows, since those of replaced tables stay until they are the oldest.
+    // Allow for twice the table's rows, since rows of deleted tables stay until they are evicted.
     TableRows rows =
         new TableRows(++tablesSoFar, 2 * (plainBytes + RowArena.OVERHEAD_BYTES * keys));
     usefulBytes += rows.shareBytes;
@@ -130,14 +130,14 @@ public final class RowCache {
             trim();
           }
         } catch (OutOfMemoryError e) {
-          arena.clear(); // The get has its answer, and needs no cache.
+          arena.clear(); // Failing to cache a row must not fail the get.
         } finally {
           busy = false;
         }
       }
     }
 
-    /** For a table that is closed. */
+    /** Gives up the table's share of the cache, when the table is closed. */
     public void leave() {
       synchronized (RowCache.this) {
         usefulBytes -= shareBytes;

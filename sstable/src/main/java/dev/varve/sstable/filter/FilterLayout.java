@@ -15,8 +15,8 @@ import java.util.function.IntFunction;
 
 /**
  * The shape of a table's filter block: equal partitions, each a filter of its own in its own block.
- * The low half of a key's hash picks the partition, so a query needs no index and reads at most
- * one.
+ * The low half of a key's hash picks the partition, so a query needs no index and reads at most one
+ * block of the filter.
  *
  * @param offset where the first partition starts
  * @param partitionWords the longs in each partition
