@@ -26,9 +26,10 @@ public interface StoreAccess extends StoreReader {
   void put(byte[] key, byte[] value, Instant deadline);
 
   /**
-   * Adds to a counter, with no need to read it first. A counter is a value in {@link Codecs#LONG}:
-   * an absent key counts as 0, and the sum wraps round as a {@code long} does. The key keeps its
-   * deadline. A value that is not eight bytes long is no counter, and stays as it is.
+   * Adds to a counter. It seldom reads: now and then it looks the key up, to keep later reads
+   * short. A counter is a value in {@link Codecs#LONG}: an absent key counts as 0, and the sum
+   * wraps round as a {@code long} does. The key keeps its deadline. A value that is not eight bytes
+   * long is no counter, and stays as it is.
    */
   void add(byte[] key, long amount);
 
@@ -36,9 +37,9 @@ public interface StoreAccess extends StoreReader {
   void add(byte[] key, long amount, Duration lifetime);
 
   /**
-   * Adds bytes to the end of the value, with no need to read it first. An absent key counts as
-   * empty. The key keeps its deadline. It throws {@link IllegalArgumentException} if the value
-   * would pass 128 MiB, or a quarter of the heap limit.
+   * Adds bytes to the end of the value. Like {@link #add(byte[], long)}, it only now and then looks
+   * the key up. An absent key counts as empty. The key keeps its deadline. It throws {@link
+   * IllegalArgumentException} if the value would pass 128 MiB, or a quarter of the heap limit.
    */
   void append(byte[] key, byte[] suffix);
 

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The ways to read, shared by the store, its keyspaces, snapshots and transactions. Safe for any
- * number of threads, except in a transaction, and no read waits for a write.
+ * number of threads, except in a transaction, and no read waits for a write. A read may briefly
+ * take the lock of a cache.
  *
  * <p>A read is right or throws: {@link dev.varve.error.CorruptionException} for a damaged file, and
  * {@link IllegalStateException} once the store or the snapshot is closed.
