@@ -1,6 +1,15 @@
 package dev.varve.api;
 
-/** How tables are read. */
+/**
+ * How tables are read.
+ *
+ * <p>{@link #AUTO} goes by size alone on Windows. Linux does not say what is cached of a file that
+ * the process neither owns nor may write, so it reads those positionally.
+ *
+ * <p>The JVM's stores together take at most a quarter of the process's descriptors for reading, and
+ * read-only stores another quarter for files that a writer might delete; further such files are
+ * mapped. They take at most a quarter of its mappings, and half of its free address space.
+ */
 public enum FileAccess {
   /**
    * The default. A table is read through a mapping while the pages that reads ask for are in

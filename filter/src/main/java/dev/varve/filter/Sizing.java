@@ -6,6 +6,20 @@ import java.util.function.DoubleFunction;
 /**
  * The size of a filter. Any two of keys, rate and bits give the third. Nothing is allocated.
  *
+ * <p>For n keys, m bits, k hashes and the rate p:
+ *
+ * <ul>
+ *   <li>Classic: {@code p = (1 - e^(-kn/m))^k}. If a share f of the bits is set, {@code p = f^k}
+ *       and {@code n = -(m/k) ln(1 - f)}.
+ *   <li>Blocked: the classic rate of one 512-bit line, averaged over the Poisson number of keys in
+ *       it.
+ *   <li>Scalable: layer i holds {@code 1024 * 2^i} keys at {@code 0.15 * 0.85^i * p}; these sum to
+ *       p.
+ *   <li>Cuckoo: {@code p = 8 * load / 2^b} for fingerprints of b bits, from 8 up; the load is 0.94.
+ *   <li>Ribbon: {@code m/n = 1.03 log2(1/p)}.
+ *   <li>Binary fuse: {@code m/n = 1.13 log2(1/p)} from a million keys on, and more for fewer.
+ * </ul>
+ *
  * @param type the kind of filter
  * @param keys how many keys it holds
  * @param rate the share of absent keys that get a "maybe" then, at most

@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Keys are not prefix-free, so the entries of "a" and of "a\0" can interleave. That is the order
  * in which Kafka's cache merges its own entries with these, so it must stay.
  *
+ * <p>A segment is half the retention, and at least a minute. On Kafka 4.4, a full restore skips
+ * expired records.
+ *
  * @param tag 0 or 2. A change of layout copies the entries from one to the other
  * @param timeIndexed whether there is the index, which finds the windows that have closed without
  *     reading the others

@@ -12,6 +12,10 @@ import org.apache.commons.csv.CSVParser;
 /**
  * Where the table starts in a CSV or TSV file, and how its cells are separated.
  *
+ * <p>The delimiter, a comma, semicolon, tab or bar, is detected from the header. A title above the
+ * header and a repeat of it are skipped, and the user is told. Spaces round cells are kept, unless
+ * the header has them too.
+ *
  * @param record how many records come before it
  * @param padded whether it has spaces after its delimiters, as typed files do
  * @param quoted whether the key's name is in quotes

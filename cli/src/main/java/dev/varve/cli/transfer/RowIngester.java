@@ -29,6 +29,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Sorting takes about as long as parsing, so it has a thread of its own, which gets the rows a
  * MiB at a time. That thread opens the store, so a file that is refused early has not even upgraded
  * it.
+ *
+ * <p>If a load fails after that, a store that it created remains, empty. A kill leaves files that
+ * the next writer deletes.
  */
 final class RowIngester implements RowSink, AutoCloseable {
   private static final int CHUNK_BYTES = 1 << 20;

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * the open tables could fill. If the application needs the heap, the collector may empty it. The
  * monitor guards every change, and finding a row takes no lock. A reader does not add its row while
  * another is adding one.
+ *
+ * <p>A block cache lost to it: a hit here is two trips to memory, where a cached block would still
+ * need the index and a search.
  */
 public final class RowCache {
   /** A cache that is out of budget admits one miss in this many. A hot row still gets in soon. */
