@@ -16,6 +16,13 @@
       <lineEnding>lf</lineEnding>
     </file>
     <file>
+      <source>src/release/varve-at-root</source>
+      <outputDirectory>.</outputDirectory>
+      <destName>varve</destName>
+      <fileMode>0755</fileMode>
+      <lineEnding>lf</lineEnding>
+    </file>
+    <file>
       <source>src/release/varve.cmd</source>
       <outputDirectory>bin</outputDirectory>
       <lineEnding>crlf</lineEnding>
@@ -28,7 +35,16 @@
       <includes>
         <include>README.md</include>
         <include>CHANGELOG.md</include>
+        <include>CONTRIBUTING.md</include>
         <include>docs/**</include>
+        <!-- The docs send their reader into the source of the store and of the examples. -->
+        <include>base/src/main/java/**</include>
+        <include>filter/src/main/java/**</include>
+        <include>wal/src/main/java/**</include>
+        <include>memtable/src/main/java/**</include>
+        <include>sstable/src/main/java/**</include>
+        <include>engine/src/main/java/**</include>
+        <include>examples/src/main/java/**</include>
       </includes>
     </fileSet>
     <fileSet>

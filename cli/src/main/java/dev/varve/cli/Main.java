@@ -23,8 +23,7 @@ import picocli.CommandLine.Command;
       "  varve put data greeting hello",
       "  varve get data greeting",
       "  varve explore",
-      "%nExit codes: 0 for success, 1 for an absent key, 2 for an error.",
-      "The benchmarks are a program of their own: ./varve bench --help"
+      "%nExit codes: 0 for success, 1 for an absent key, 2 for an error."
     },
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class)
