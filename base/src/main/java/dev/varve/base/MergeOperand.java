@@ -8,7 +8,7 @@ import dev.varve.util.Bytes;
  * <pre>time (8) | lifetime (8) | payload</pre>
  *
  * <p>Most operands are written without reading the key (see {@link #MAX_IN_A_ROW}), and {@link
- * ValueSummary#after} works out its effect later. The time is that of its commit, and decides
+ * ValueSummary#after} works out the effect later. The time is that of its commit, and decides
  * whether the value under it had expired by then. The lifetime, 0 for none, applies only if the
  * operand creates the key. The payload of an add is the amount (8), and that of an append is a
  * <em>piece</em> of the value.
