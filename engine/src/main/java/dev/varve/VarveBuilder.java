@@ -9,6 +9,7 @@ import dev.varve.api.FileAccess;
 import dev.varve.api.FilterPolicy;
 import dev.varve.api.SalvageReport;
 import dev.varve.compaction.TableSettings;
+import dev.varve.compaction.TargetSizes;
 import dev.varve.db.Db;
 import dev.varve.db.MemoryBudget;
 import dev.varve.db.Options;
@@ -16,6 +17,7 @@ import dev.varve.disk.Disk;
 import dev.varve.disk.LocalDisk;
 import dev.varve.disk.MemoryDisk;
 import dev.varve.manifest.StoreDirectory;
+import dev.varve.manifest.StoredSettings;
 import dev.varve.sstable.block.CompressionType;
 import dev.varve.task.Scheduler;
 import dev.varve.task.ThreadScheduler;
@@ -28,8 +30,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The settings for opening a store. None is stored: each opening may choose anew. A bad setting
- * throws {@link IllegalArgumentException} from the call that makes it. For one thread at a time.
+ * The settings for opening a store. A store remembers its {@link #filter} and its {@link
+ * #compression} until a writer sets another. The rest hold for one opening. A bad setting throws
+ * {@link IllegalArgumentException} from the call that makes it. For one thread at a time.
  */
 public final class VarveBuilder {
 
@@ -46,8 +49,8 @@ public final class VarveBuilder {
   private static final int IN_MEMORY_MEMTABLES_PER_BUDGET = 64;
 
   private Durability durability = Durability.SYNCED;
-  private FilterPolicy filter = FilterPolicy.bloom(10);
-  private Compression compression = Compression.LZ4;
+  private @Nullable FilterPolicy filter;
+  private @Nullable Compression compression;
   private boolean rowCache = true;
   private FileAccess fileAccess = FileAccess.AUTO;
   private long memtableBytes = UNSET;
@@ -68,13 +71,20 @@ public final class VarveBuilder {
     return this;
   }
 
-  /** The filter of new tables. The default is {@code FilterPolicy.bloom(10)}. */
+  /**
+   * The filter of new tables. It replaces the whole policy that the store remembers, prefix rules
+   * included. Unless it is set, the store keeps its policy, and a new store has {@code
+   * FilterPolicy.bloom(10)}.
+   */
   public VarveBuilder filter(FilterPolicy policy) {
     filter = requireNonNull(policy, "filter");
     return this;
   }
 
-  /** How new tables and large values are compressed. The default is {@link Compression#LZ4}. */
+  /**
+   * How new tables and large values are compressed. Unless it is set, the store keeps the
+   * compression that it remembers, and a new store has {@link Compression#LZ4}.
+   */
   public VarveBuilder compression(Compression type) {
     if (!CompressionType.valueOf(requireNonNull(type, "compression").name()).isAvailable()) {
       throw new IllegalArgumentException("Compression." + type + " " + CompressionType.ZSTD_NEEDS);
@@ -251,11 +261,15 @@ public final class VarveBuilder {
     return Salvage.run(
         new StoreDirectory(disk, requireNonNull(damaged, "damaged")),
         new StoreDirectory(disk, requireNonNull(copy, "copy")),
-        tableSettings());
+        sizes());
   }
 
   TableSettings tableSettings() {
-    return options(MemoryBudget.DEFAULT, MemoryBudget.MEMTABLES_PER_BUDGET).tableSettings();
+    return new TableSettings(StoredSettings.DEFAULT, sizes());
+  }
+
+  private TargetSizes sizes() {
+    return options(MemoryBudget.DEFAULT, MemoryBudget.MEMTABLES_PER_BUDGET).sizes();
   }
 
   private Options options(MemoryBudget defaultBudget, int memtablesPerBudget) {

@@ -121,9 +121,10 @@ class CompressionTest {
     try (Varve db = settings(Compression.ZSTD).open(dir.resolve("plain"))) {
       db.put(key(0), Arrays.copyOf(Rig.randomBytes(1, 2 << 20), 3 << 20));
     }
-    try (Varve db = Varve.open(dir.resolve("plain"))) {
+    try (Varve db = settings(Compression.LZ4).open(dir.resolve("plain"))) {
       db.compact(); // It no longer needs Zstd.
     }
+    settings(Compression.ZSTD).open(dir.resolve("empty")).close();
     List<String> command = new ArrayList<>(ChildJvm.command(List.of(), WithoutZstd.class, dir));
     command.set(
         2,
@@ -134,7 +135,7 @@ class CompressionTest {
                 .collect(Collectors.joining(File.pathSeparator)));
 
     assertThat(ChildJvm.run(command).lines())
-        .hasSize(5)
+        .hasSize(7)
         .allMatch(line -> line.contains("com.github.luben:zstd-jni"));
     assertThat(dir.resolve("copy")).doesNotExist();
     try (Varve db = Varve.open(dir.resolve("log"))) {
@@ -148,11 +149,12 @@ class CompressionTest {
     public static void main(String[] args) {
       Path dir = Path.of(args[0]);
       System.out.println(catchThrowable(() -> Varve.builder().compression(Compression.ZSTD)));
-      for (String store : List.of("table", "log")) {
+      for (String store : List.of("table", "log", "empty")) {
         System.out.println(catchThrowable(() -> Varve.open(dir.resolve(store))));
         System.out.println(
             catchThrowable(() -> Varve.salvage(dir.resolve(store), dir.resolve("copy"))));
       }
+      Varve.builder().compression(Compression.NONE).open(dir.resolve("empty")).close();
       try (Varve db = Varve.open(dir.resolve("plain"))) {
         assertThat(db.get(key(0))).hasSize(3 << 20);
         records().forEach(entry -> db.put(entry.key(), entry.value()));

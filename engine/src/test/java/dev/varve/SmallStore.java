@@ -68,7 +68,7 @@ final class SmallStore {
       } else if (i == 50) {
         db.compact();
         db.close();
-        db = rig.open(settings());
+        db = rig.open(settings().filter(FilterPolicy.bloom(10)));
       } else if (i == 100) {
         db.flush();
       }

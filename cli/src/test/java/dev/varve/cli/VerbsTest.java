@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.Varve;
+import dev.varve.api.Compression;
+import dev.varve.api.FilterPolicy;
+import dev.varve.api.Prefixes;
 import dev.varve.base.FormatStamp;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,6 +31,38 @@ class VerbsTest {
   @BeforeEach
   void name() {
     data = temp.resolve("data");
+  }
+
+  @Test
+  void verbsKeepTheFilterAndTheCompressionUnlessTheyAreGivenOne() {
+    FilterPolicy policy = FilterPolicy.ribbon(12).withPrefixes(Prefixes.upTo((byte) '/'));
+    Varve.builder().filter(policy).compression(Compression.NONE).open(data).close();
+    Result.of("put", data, "a/b", "c").ok();
+    Result.of("compact", data).ok();
+    assertThat(Result.of("inspect", data.resolve("MANIFEST"), "--entries").ok())
+        .contains(policy + " and the compression NONE");
+    Result.of("compact", data, "--compression", "zstd").ok();
+    assertThat(Result.of("inspect", data.resolve("MANIFEST"), "--entries").ok())
+        .contains(policy + " and the compression ZSTD");
+  }
+
+  @Test
+  void statsCountsTheLogAndShowsTheLargestKeyspaces() throws IOException {
+    try (Varve db = Varve.open(data)) {
+      for (int i = 0; i < 30; i++) {
+        db.keyspace("k" + i).put(new byte[] {1}, new byte[10]);
+      }
+      assertThat(Result.of("stats", data).ok()).doesNotContainPattern("size +0 B");
+      JsonNode live = Result.of("stats", data, "--json").json();
+      assertThat(live.get("totalBytes").asLong())
+          .isPositive()
+          .isEqualTo(live.get("logBytes").asLong());
+    }
+    assertThat(Result.of("stats", data).ok()).contains("and 11 more");
+    JsonNode closed = Result.of("stats", data, "--json").json();
+    assertThat(closed.get("keyspaceSizes")).hasSize(31);
+    assertThat(closed.at("/keyspaceSizes/0/tableBytes").asLong()).isPositive();
+    assertThat(closed.at("/bytesCompacted/manual").isNumber()).isTrue();
   }
 
   @Test

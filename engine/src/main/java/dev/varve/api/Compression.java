@@ -1,8 +1,9 @@
 package dev.varve.api;
 
 /**
- * How new tables and large values are compressed. Each file says how it is, so a store may have any
- * mixture, and {@link dev.varve.Varve#compact} rewrites its tables in the current one.
+ * How new tables and large values are compressed. A store remembers the choice. Each file says how
+ * it is, so a store may have any mixture, and {@link dev.varve.Varve#compact} rewrites its tables
+ * in the current one.
  */
 public enum Compression {
   /** For data that does not compress, or where reads that miss the row cache must be fastest. */

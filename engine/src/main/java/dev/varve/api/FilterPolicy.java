@@ -15,8 +15,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The filter that new tables get. Each table describes its own filter, so a store may be reopened
- * with another policy at any time.
+ * The filter that new tables get. A store remembers its policy. Each table describes its own
+ * filter, so a store may be reopened with another policy at any time.
  *
  * <p>The bits per key are a budget for the whole store. Small sorted runs get more and the largest
  * a little less, which wastes far fewer reads than the same bits spread evenly. The store may be 5%

@@ -14,6 +14,9 @@ import java.util.function.ToDoubleFunction;
  */
 public record Metric(
     String name, boolean isCounter, String description, ToDoubleFunction<Stats> value) {
+  /** How many keyspaces a monitor is shown: the largest. A store may have 100,000. */
+  public static final int MAX_KEYSPACES = 20;
+
   /** The figures that are worth watching. */
   public static final List<Metric> ALL =
       List.of(
@@ -83,6 +86,14 @@ public record Metric(
           gauge("open.scans", "Scans and cursors that are open", Stats::openScans),
           gauge(
               "open.snapshots", "Snapshots and transactions that are open", Stats::openSnapshots));
+
+  /** What compactions wrote for one reason. All reasons share a name, so it needs a tag. */
+  public static Metric compactedFor(CompactionReason reason) {
+    return counter(
+        "compacted.reason.bytes",
+        "What compactions wrote for this reason",
+        stats -> stats.bytesCompacted(reason));
+  }
 
   private static Metric counter(String name, String description, ToDoubleFunction<Stats> value) {
     return new Metric(name, true, description, value);

@@ -92,6 +92,9 @@ public interface Stats {
   /** The size of the tables and blob files that compactions wrote. */
   long bytesCompacted();
 
+  /** The part of that which compactions wrote for this reason. */
+  long bytesCompacted(CompactionReason reason);
+
   /** Scans that became unreachable while open, and were released for that. */
   long abandonedScans();
 
@@ -149,6 +152,16 @@ public interface Stats {
   /** Why the store refuses writes, if it does. */
   Optional<String> failure();
 
+  /**
+   * The largest keyspaces, the store's own among them, from the largest down. It costs a pass over
+   * all their names, so unlike the other figures it is worked out by this call, from the store as
+   * it is then.
+   *
+   * @param limit the most to return; {@link Integer#MAX_VALUE} for all
+   * @throws IllegalStateException if the store has been closed
+   */
+  List<KeyspaceSize> keyspaceSizes(int limit);
+
   /** The sorted runs: the most tables that one lookup can visit. */
   default int sortedRuns() {
     return levels().stream().mapToInt(LevelStats::runs).sum();
@@ -162,6 +175,11 @@ public interface Stats {
   /** The size of all tables. The large values are in {@link #blobBytes} instead. */
   default long tableBytes() {
     return levels().stream().mapToLong(LevelStats::bytes).sum();
+  }
+
+  /** The size of the store: its tables, blob files and logs. */
+  default long totalBytes() {
+    return tableBytes() + blobBytes() + logBytes();
   }
 
   /** The bytes that the log, flushes and compactions wrote for each byte of the batches, or 0. */

@@ -207,7 +207,7 @@ public final class CompactionScheduler {
         lastReason = plan.reason();
         List<TableFile> outputs = compaction.job.commit(versions);
         long written = outputs.stream().mapToLong(TableFile::bytesWritten).sum();
-        stats.add(written);
+        stats.add(plan.reason(), written);
         if (compaction.stepOf != null) {
           compaction.stepOf.addBytesWritten(written);
         }

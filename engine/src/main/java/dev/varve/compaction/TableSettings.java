@@ -1,6 +1,8 @@
 package dev.varve.compaction;
 
+import dev.varve.api.Compression;
 import dev.varve.api.FilterPolicy;
+import dev.varve.manifest.StoredSettings;
 import dev.varve.sstable.TableOptions;
 import dev.varve.sstable.block.CompressionType;
 import dev.varve.sstable.filter.FilterKind;
@@ -12,8 +14,18 @@ public record TableSettings(
     CompressionType compression,
     TargetSizes sizes,
     int minBlobBytes) {
-  public TableSettings(FilterPolicy filters, CompressionType compression, TargetSizes sizes) {
-    this(filters, new PrefixRules(filters), compression, sizes, sizes.minBlobBytes());
+  public TableSettings(StoredSettings stored, TargetSizes sizes) {
+    this(
+        stored.filter(),
+        new PrefixRules(stored.filter()),
+        stored.compressionType(),
+        sizes,
+        sizes.minBlobBytes());
+  }
+
+  /** The part of them that a manifest records. */
+  public StoredSettings stored() {
+    return new StoredSettings(filters, Compression.valueOf(compression.name()));
   }
 
   public TableSettings withoutBlobs() {

@@ -142,7 +142,7 @@ public final class Db implements AutoCloseable {
               options.rowCache() ? memory.cache.rows() : null,
               options.fileAccess());
       undo.push(tables::close);
-      Recovery recovered = Recovery.read(tables, memory.memtableBytes(), options.readOnly());
+      Recovery recovered = Recovery.read(tables, memory.memtableBytes(), options);
       Db db = new Db(options, scheduler, lock, memory, tables, recovered);
       undo.push(db::stopBackgroundWorkAndReads);
       db.start(recovered);
@@ -167,7 +167,7 @@ public final class Db implements AutoCloseable {
       TableCache tables,
       Recovery recovered) {
     this.options = options;
-    this.settings = options.tableSettings();
+    this.settings = new TableSettings(recovered.settings(), options.sizes());
     this.scheduler = scheduler;
     this.directoryLock = directoryLock;
     this.memory = memory;
@@ -180,6 +180,7 @@ public final class Db implements AutoCloseable {
         new VersionSet(
             tables,
             recovered.storeId(),
+            recovered.settings(),
             recovered.version(),
             recovered.replayed(),
             recovered.nextFileNumber(),
@@ -253,8 +254,8 @@ public final class Db implements AutoCloseable {
     if (!options.readOnly()) {
       // Flush and compaction need the ids of these keyspaces, whether or not the user asks for
       // them.
-      options
-          .filter()
+      settings
+          .filters()
           .keyspacePrefixes()
           .keySet()
           .forEach(name -> Failures.warnOnly(() -> keyspaces.find(name)));

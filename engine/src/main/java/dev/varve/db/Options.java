@@ -5,9 +5,7 @@ import dev.varve.api.Durability;
 import dev.varve.api.Event;
 import dev.varve.api.FileAccess;
 import dev.varve.api.FilterPolicy;
-import dev.varve.compaction.TableSettings;
 import dev.varve.compaction.TargetSizes;
-import dev.varve.sstable.block.CompressionType;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a store is opened with.
  *
+ * @param filter null to keep the one that the store remembers
+ * @param compression likewise
  * @param memtableBytes the largest that a memtable may be; the sizes of tables and levels follow
  *     from it
  * @param memtableIsFixed whether it keeps that size however many stores share the budget
@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record Options(
     Durability durability,
-    FilterPolicy filter,
-    Compression compression,
+    @Nullable FilterPolicy filter,
+    @Nullable Compression compression,
     long memtableBytes,
     boolean memtableIsFixed,
     MemoryBudget memory,
@@ -34,11 +34,7 @@ public record Options(
     Duration lockTimeout,
     @Nullable Consumer<Event> listener,
     @Nullable String jmxName) {
-  public TableSettings tableSettings() {
-    return new TableSettings(filter, CompressionType.valueOf(compression.name()), sizes());
-  }
-
-  TargetSizes sizes() {
+  public TargetSizes sizes() {
     return new TargetSizes(memtableBytes);
   }
 

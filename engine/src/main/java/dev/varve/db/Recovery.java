@@ -3,18 +3,22 @@ package dev.varve.db;
 import dev.varve.api.FlushReason;
 import dev.varve.base.FormatStamp;
 import dev.varve.disk.Disk;
+import dev.varve.disk.Failures;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.DiskFullException;
 import dev.varve.error.StoreLockedException;
 import dev.varve.manifest.Leftovers;
 import dev.varve.manifest.Manifest;
 import dev.varve.manifest.StoreDirectory;
+import dev.varve.manifest.StoredSettings;
 import dev.varve.manifest.VersionEdit;
 import dev.varve.memtable.Memtable;
+import dev.varve.read.KeyspaceCensus;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
 import dev.varve.util.Log;
 import dev.varve.version.ReadState;
+import dev.varve.version.ReadView;
 import dev.varve.version.TableCache;
 import dev.varve.version.TableFile;
 import dev.varve.version.Version;
@@ -23,6 +27,7 @@ import dev.varve.write.CommitQueue;
 import dev.varve.write.MemtableInserter;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +43,7 @@ import org.jspecify.annotations.Nullable;
  * That one commit also upgrades a store of format 1.
  *
  * @param storeId a new one if the manifest has none, but null then for a read-only store
+ * @param settings those that the store had, with what the opener has chosen in their place
  * @param replayed the writes in the logs
  * @param nextFileNumber past that of every file of the store, the leftovers included
  * @param droppedLogBytes the torn tail that was left out
@@ -46,6 +52,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Recovery(
     @Nullable UUID storeId,
+    StoredSettings settings,
     Version version,
     Memtable replayed,
     long nextFileNumber,
@@ -75,7 +82,8 @@ record Recovery(
   }
 
   /** The caller has the lock, or if it only reads, has pinned the files. */
-  static Recovery read(TableCache tables, long memtableBytes, boolean readOnly) {
+  static Recovery read(TableCache tables, long memtableBytes, Options options) {
+    boolean readOnly = options.readOnly();
     StoreDirectory directory = tables.directory();
     Manifest manifest = directory.holdsStore() ? Manifest.read(directory) : Manifest.EMPTY;
     VersionEdit files = manifest.files();
@@ -93,7 +101,12 @@ record Recovery(
     manifest.rangeDeletions().forEach(memtable::add);
     memtable.publish(files.flushedSequence());
     Version version = Version.of(levels, files.flushedSequence());
-    long dropped = replayLogs(directory, files.logs(), new ReadState(memtable, null, version));
+    ReadState state = new ReadState(memtable, null, version);
+    long dropped = replayLogs(directory, files.logs(), state);
+    StoredSettings settings =
+        (files.settings() != null ? files.settings() : settingsShownBy(state))
+            .with(options.filter(), options.compression())
+            .checkUsable(directory.path());
 
     // Beside a writer, a torn tail is only the write of this moment.
     if (dropped > 0 && !readOnly) {
@@ -112,12 +125,27 @@ record Recovery(
 
     return new Recovery(
         files.storeId() != null || readOnly ? files.storeId() : UUID.randomUUID(),
+        settings,
         version,
         memtable,
         leftovers.nextFileNumber(files.nextFileNumber()),
         dropped,
         logBytes,
         leftovers);
+  }
+
+  private static StoredSettings settingsShownBy(ReadState state) {
+    return StoredSettings.shownBy(
+        state.version().tables().stream()
+            .sorted(Comparator.comparingLong(TableFile::number).reversed())
+            .map(TableFile::properties),
+        () -> {
+          // A prefix rule changes no answer, so damaged names must not keep the store from opening.
+          Map<Integer, String> names = new HashMap<>();
+          ReadView view = ReadView.latest(state, state.active().lastSequence());
+          Failures.warnOnly(() -> names.putAll(KeyspaceCensus.names(view)));
+          return names;
+        });
   }
 
   /**

@@ -1,9 +1,11 @@
 package dev.varve.db;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.varve.api.CompactionReason;
+import dev.varve.api.KeyspaceSize;
+import dev.varve.api.Metric;
 import dev.varve.api.StallReason;
 import dev.varve.api.Stats;
+import dev.varve.disk.Failures;
 import dev.varve.error.VarveException;
 import java.lang.management.ManagementFactory;
 import java.lang.reflect.RecordComponent;
@@ -13,6 +15,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import javax.management.Attribute;
 import javax.management.AttributeList;
 import javax.management.AttributeNotFoundException;
@@ -22,6 +25,14 @@ import javax.management.MBeanAttributeInfo;
 import javax.management.MBeanInfo;
 import javax.management.ObjectName;
 import javax.management.ReflectionException;
+import javax.management.openmbean.CompositeDataSupport;
+import javax.management.openmbean.CompositeType;
+import javax.management.openmbean.OpenDataException;
+import javax.management.openmbean.OpenType;
+import javax.management.openmbean.SimpleType;
+import javax.management.openmbean.TabularData;
+import javax.management.openmbean.TabularDataSupport;
+import javax.management.openmbean.TabularType;
 
 /** Shows every figure of {@link Stats} as a read-only JMX attribute. */
 final class StatsBean implements DynamicMBean {
@@ -52,6 +63,9 @@ final class StatsBean implements DynamicMBean {
     attributes.put("SortedRuns", count(Stats::sortedRuns));
     attributes.put("Tables", count(Stats::tables));
     attributes.put("TableBytes", count(Stats::tableBytes));
+    attributes.put("TotalBytes", count(Stats::totalBytes));
+    attributes.put("BytesCompactedByReason", table("reason", StatsBean::bytesByReason));
+    attributes.put("KeyspaceBytes", table("keyspace", StatsBean::bytesByKeyspace));
     attributes.put("WriteAmplification", new Figure("double", Stats::writeAmplification));
     attributes.put("SpaceAmplification", new Figure("double", Stats::spaceAmplification));
     attributes.put("Failed", new Figure("boolean", stats -> stats.failure().isPresent()));
@@ -67,6 +81,38 @@ final class StatsBean implements DynamicMBean {
 
   private static Figure count(ToLongFunction<Stats> count) {
     return new Figure("long", count::applyAsLong);
+  }
+
+  private static Map<String, Long> bytesByReason(Stats stats) {
+    return Arrays.stream(CompactionReason.values())
+        .collect(Collectors.toMap(CompactionReason::name, stats::bytesCompacted));
+  }
+
+  private static Map<String, Long> bytesByKeyspace(Stats stats) {
+    return stats.keyspaceSizes(Metric.MAX_KEYSPACES).stream()
+        .collect(Collectors.toMap(KeyspaceSize::name, KeyspaceSize::bytes));
+  }
+
+  /** Sizes by name, as open data: a console can show those without Varve's classes. */
+  private static Figure table(String key, Function<Stats, Map<String, Long>> sizes) {
+    return new Figure(TabularData.class.getName(), stats -> tabulate(key, sizes.apply(stats)));
+  }
+
+  private static TabularData tabulate(String key, Map<String, Long> sizes) {
+    try {
+      String[] columns = {key, "bytes"};
+      OpenType<?>[] types = {SimpleType.STRING, SimpleType.LONG};
+      CompositeType row = new CompositeType(key, key, columns, columns, types);
+      TabularData table =
+          new TabularDataSupport(new TabularType(key, key, row, new String[] {key}));
+      for (Map.Entry<String, Long> size : sizes.entrySet()) {
+        table.put(
+            new CompositeDataSupport(row, Map.of(key, size.getKey(), "bytes", size.getValue())));
+      }
+      return table;
+    } catch (OpenDataException e) {
+      throw new AssertionError("the rows have the table's own type", e);
+    }
   }
 
   private static long valueOf(RecordComponent component, Stats stats) {
@@ -108,11 +154,15 @@ final class StatsBean implements DynamicMBean {
   @Override
   public AttributeList getAttributes(String[] names) {
     Stats now = stats.get();
-    return new AttributeList(
-        Arrays.stream(names)
-            .filter(ATTRIBUTES::containsKey)
-            .map(each -> new Attribute(each, requireNonNull(ATTRIBUTES.get(each)).value.apply(now)))
-            .toList());
+    AttributeList found = new AttributeList();
+    for (String each : names) {
+      Figure figure = ATTRIBUTES.get(each);
+      if (figure != null) {
+        // Damage to the keyspaces' names must not hide the other figures, the failure above all.
+        Failures.warnOnly(() -> found.add(new Attribute(each, figure.value.apply(now))));
+      }
+    }
+    return found;
   }
 
   @Override

@@ -1,10 +1,12 @@
 package dev.varve.db;
 
+import dev.varve.api.KeyspaceSize;
 import dev.varve.api.Stats;
 import dev.varve.api.Verdict;
 import dev.varve.compaction.CompactionScheduler;
 import dev.varve.compaction.CompactionStats;
 import dev.varve.memtable.Memtable;
+import dev.varve.read.KeyspaceCensus;
 import dev.varve.read.Lookup;
 import dev.varve.read.OpenReads;
 import dev.varve.read.ReaderSlots;
@@ -13,10 +15,13 @@ import dev.varve.task.StoreStatus;
 import dev.varve.txn.Transactions;
 import dev.varve.version.BlobFileUsage;
 import dev.varve.version.ReadState;
+import dev.varve.version.ReadView;
 import dev.varve.version.Version;
+import dev.varve.version.VersionSet;
 import dev.varve.write.CommitQueue;
 import dev.varve.write.WalManager;
 import dev.varve.write.WriteController;
+import java.util.List;
 
 /** Gathers the counters of a store's parts into {@link Stats}. */
 record StatsCollector(
@@ -66,6 +71,7 @@ record StatsCollector(
         flushes.bytes(),
         compactions.stats().count(),
         compactions.stats().bytes(),
+        compactions.stats().bytesByReason(),
         reads.abandonedScans.get(),
         reads.abandonedSnapshots.get(),
         controller.stallTime(),
@@ -84,7 +90,19 @@ record StatsCollector(
         readOnlyLogBytes + reads.versions.frozenLogBytes() + wal.liveBytes(),
         compactions.backlogBytes(),
         controller.stallReason(),
-        status.failure());
+        status.failure(),
+        this::keyspaceSizes);
+  }
+
+  /** It reads tables, so it counts as file work, which closing waits for. */
+  private List<KeyspaceSize> keyspaceSizes(int limit) {
+    status.beginFileWork();
+    try (VersionSet.Pin pin = reads.versions.pin()) {
+      return KeyspaceCensus.largest(
+          ReadView.latest(pin.state(), reads.versions.lastSequence()), limit);
+    } finally {
+      status.endFileWork();
+    }
   }
 
   private long tableVisits(Verdict... verdicts) {

@@ -1,11 +1,18 @@
 package dev.varve.db;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.api.CompactionReason;
+import dev.varve.api.KeyspaceSize;
 import dev.varve.api.LevelStats;
 import dev.varve.api.StallReason;
 import dev.varve.api.Stats;
 import java.time.Duration;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntFunction;
 
 /** The figures of {@link Stats} at one moment. */
 record StatsRecord(
@@ -32,6 +39,7 @@ record StatsRecord(
     long bytesFlushed,
     long compactions,
     long bytesCompacted,
+    Map<CompactionReason, Long> bytesByReason,
     long abandonedScans,
     long abandonedSnapshots,
     Duration stallTime,
@@ -50,10 +58,28 @@ record StatsRecord(
     long logBytes,
     long compactionBacklogBytes,
     Optional<StallReason> stallReason,
-    Optional<String> failure)
+    Optional<String> failure,
+    IntFunction<List<KeyspaceSize>> keyspaces)
     implements Stats {
   @Override
+  public long bytesCompacted(CompactionReason reason) {
+    return bytesByReason.getOrDefault(requireNonNull(reason, "reason"), 0L);
+  }
+
+  @Override
+  public List<KeyspaceSize> keyspaceSizes(int limit) {
+    if (limit < 0) {
+      throw new IllegalArgumentException("limit must not be negative, but is " + limit);
+    }
+    return keyspaces.apply(limit);
+  }
+
+  @Override
   public Stats minus(Stats earlier) {
+    Map<CompactionReason, Long> byReason = new EnumMap<>(CompactionReason.class);
+    for (CompactionReason reason : CompactionReason.values()) {
+      byReason.put(reason, bytesCompacted(reason) - earlier.bytesCompacted(reason));
+    }
     return new StatsRecord(
         lookups - earlier.lookups(),
         memtableHits - earlier.memtableHits(),
@@ -78,6 +104,7 @@ record StatsRecord(
         bytesFlushed - earlier.bytesFlushed(),
         compactions - earlier.compactions(),
         bytesCompacted - earlier.bytesCompacted(),
+        byReason,
         abandonedScans - earlier.abandonedScans(),
         abandonedSnapshots - earlier.abandonedSnapshots(),
         stallTime.minus(earlier.stallTime()),
@@ -96,6 +123,7 @@ record StatsRecord(
         logBytes,
         compactionBacklogBytes,
         stallReason,
-        failure);
+        failure,
+        keyspaces);
   }
 }

@@ -99,6 +99,7 @@ public record Manifest(int format, VersionEdit files, List<RangeTombstone> range
       Map<Long, VersionEdit.TableEntry> tables = new LinkedHashMap<>();
       VersionEdit edit = EMPTY.files;
       UUID storeId = null;
+      StoredSettings settings = null;
       for (long next = HEADER_BYTES; next < committed; ) {
         offset = next;
         byte[] payload = readRecord(file, offset, Math.min(committed, file.size()));
@@ -106,6 +107,7 @@ public record Manifest(int format, VersionEdit files, List<RangeTombstone> range
         edit = VersionEdit.decode(new ByteReader(payload, 0, payload.length));
         apply(edit, tables);
         storeId = storeId != null ? storeId : edit.storeId();
+        settings = settings != null ? settings : edit.settings();
         visitor.visit(offset, next - offset, edit);
       }
       VersionEdit whole =
@@ -115,7 +117,8 @@ public record Manifest(int format, VersionEdit files, List<RangeTombstone> range
               edit.logs(),
               List.of(),
               List.copyOf(tables.values()),
-              storeId);
+              storeId,
+              settings);
       return new Manifest(format, whole, List.of()).checked();
     } catch (MalformedException e) {
       throw e.at(file.path(), offset);

@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param removed the numbers of the tables that leave. A table that moves is removed and added
  * @param storeId the store's random identity. Only an edit that describes a whole store has it, and
  *     not if a version before 0.3.0 wrote that
+ * @param settings what the store remembers. The same edits have it as have the identity
  */
 public record VersionEdit(
     long flushedSequence,
@@ -35,11 +36,13 @@ public record VersionEdit(
     List<LogEntry> logs,
     List<Long> removed,
     List<TableEntry> added,
-    @Nullable UUID storeId) {
+    @Nullable UUID storeId,
+    @Nullable StoredSettings settings) {
   public static final int MAX_LEVEL = 1000;
 
-  // The tags of the fields. See TaggedFields for why only the optional one is odd.
+  // The tags of the fields. See TaggedFields for why only the optional ones are odd.
   private static final int STORE_ID = 1;
+  private static final int SETTINGS = 3;
   private static final int FLUSHED_SEQUENCE = 2;
   private static final int NEXT_FILE_NUMBER = 4;
   private static final int LOG = 6;
@@ -60,11 +63,11 @@ public record VersionEdit(
       List<LogEntry> logs,
       List<Long> removed,
       List<TableEntry> added) {
-    this(flushedSequence, nextFileNumber, logs, removed, added, null);
+    this(flushedSequence, nextFileNumber, logs, removed, added, null, null);
   }
 
-  public VersionEdit withStoreId(@Nullable UUID id) {
-    return new VersionEdit(flushedSequence, nextFileNumber, logs, removed, added, id);
+  public VersionEdit ofStore(@Nullable UUID id, @Nullable StoredSettings itsSettings) {
+    return new VersionEdit(flushedSequence, nextFileNumber, logs, removed, added, id, itsSettings);
   }
 
   /**
@@ -190,6 +193,9 @@ public record VersionEdit(
             field.putLong(storeId.getLeastSignificantBits());
           });
     }
+    if (settings != null) {
+      TaggedFields.put(out, SETTINGS, settings::encode);
+    }
   }
 
   public static VersionEdit decode(ByteReader in) {
@@ -203,7 +209,8 @@ public record VersionEdit(
             fields.all(ADDED_TABLE, TableEntry::decode),
             fields.all(STORE_ID, field -> new UUID(field.getLong(), field.getLong())).stream()
                 .findFirst()
-                .orElse(null));
+                .orElse(null),
+            fields.all(SETTINGS, StoredSettings::decode).stream().findFirst().orElse(null));
     fields.checkRestIsOptional();
     return edit;
   }

@@ -108,11 +108,10 @@ final class Estimator {
     }
     KeySpan whole = KeySpan.of(keyspace, Bytes.empty(), null).intersection(table.span());
     KeySpan wanted = whole.intersection(span);
-    TableProperties.KeyspaceStats stats = statsOf(table, whole);
+    TableProperties.KeyspaceStats stats = statsOf(table, keyspace, whole);
     List<KeySpan> parts = new ArrayList<>();
     bytes +=
-        liveShare(table, whole, newer, parts)
-            * ((double) stats.bytes() * table.bytes() / properties.dataBytes() + stats.blobBytes());
+        liveShare(table, whole, newer, parts) * (tableBytesOf(stats, table) + stats.blobBytes());
     if (!underNewer
         && isSame(wanted, whole)
         && !properties.keyspaces().isEmpty()
@@ -126,8 +125,13 @@ final class Estimator {
     }
   }
 
+  /** A keyspace's share of the data blocks is taken for its share of the whole file. */
+  static double tableBytesOf(TableProperties.KeyspaceStats stats, TableFile table) {
+    return (double) stats.bytes() * table.bytes() / table.properties().dataBytes();
+  }
+
   /** A table of format 1 has no counts for each keyspace, so any of its keys may be of this one. */
-  private TableProperties.KeyspaceStats statsOf(TableFile table, KeySpan whole) {
+  static TableProperties.KeyspaceStats statsOf(TableFile table, int keyspace, KeySpan whole) {
     TableProperties properties = table.properties();
     return properties.keyspaces().isEmpty()
         ? new TableProperties.KeyspaceStats(

@@ -119,7 +119,8 @@ public final class Backup {
             List.of(),
             List.of(),
             whole.entries(),
-            storeId);
+            storeId,
+            settings.stored());
     return repository.commit(tables.directory().path(), copiedBytes, manifest, files);
   }
 

@@ -39,8 +39,7 @@ public final class Salvage {
 
   private Salvage() {}
 
-  public static SalvageReport run(
-      StoreDirectory source, StoreDirectory target, TableSettings settings) {
+  public static SalvageReport run(StoreDirectory source, StoreDirectory target, TargetSizes sizes) {
     if (target
         .path()
         .toAbsolutePath()
@@ -52,11 +51,10 @@ public final class Salvage {
     if (!source.hasStamp(StoreDirectory.MANIFEST)) {
       source.refuseOtherEngine();
     }
-    TargetSizes sizes = settings.sizes();
     Disk.Lock sourceLock = source.lock(true);
     try (sourceLock;
         SalvageReader damaged = new SalvageReader(source, sizes.memtableBytes());
-        StoreCopy copy = new StoreCopy(target, 1, settings)) {
+        StoreCopy copy = new StoreCopy(target, 1, new TableSettings(damaged.settings(), sizes))) {
       KeyspaceCounter live =
           new KeyspaceCounter(
               Merge.ofEverything(damaged.rangeTombstones(), copy.writer)

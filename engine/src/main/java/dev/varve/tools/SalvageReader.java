@@ -28,6 +28,7 @@ import dev.varve.error.UnsupportedFormatException;
 import dev.varve.error.VarveException;
 import dev.varve.manifest.Manifest;
 import dev.varve.manifest.StoreDirectory;
+import dev.varve.manifest.StoredSettings;
 import dev.varve.manifest.VersionEdit;
 import dev.varve.manifest.VersionEdit.LogEntry;
 import dev.varve.manifest.VersionEdit.TableEntry;
@@ -43,12 +44,14 @@ import dev.varve.wal.LogReader;
 import dev.varve.write.MemtableInserter;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a damaged store as far as it can be read, and lists what cannot. It changes nothing. */
@@ -68,11 +71,13 @@ final class SalvageReader implements AutoCloseable {
   private final Memtable logged;
   private final List<List<TableEntry>> runs;
   private final boolean hasOperands;
+  private final @Nullable StoredSettings recorded;
 
   SalvageReader(StoreDirectory directory, long memtableBytes) {
     this.directory = directory;
     Manifest manifest = readManifest();
     this.runs = manifest.files().runs();
+    this.recorded = manifest.files().settings();
     for (TableEntry table : manifest.files().added()) {
       if (table.properties() != null) {
         table.properties().checkReadable(directory.table(table.number()));
@@ -86,6 +91,29 @@ final class SalvageReader implements AutoCloseable {
         logged.oldestOperandMillis() != Deadlines.NEVER
             || manifest.files().added().stream()
                 .anyMatch(table -> table.properties() != null && table.properties().hasOperands());
+  }
+
+  /**
+   * The settings for the copy. If none are recorded, the prefix rules of single keyspaces are lost,
+   * since their names are read only as the copy is written.
+   */
+  StoredSettings settings() {
+    Stream<TableProperties> newestFirst =
+        runs.stream()
+            .flatMap(List::stream)
+            .sorted(Comparator.comparingLong(TableEntry::number).reversed())
+            .flatMap(table -> readableProperties(table).stream());
+    return (recorded != null ? recorded : StoredSettings.shownBy(newestFirst, Map::of))
+        .checkUsable(directory.path());
+  }
+
+  private Optional<TableProperties> readableProperties(TableEntry table) {
+    try {
+      return Optional.ofNullable(table.properties())
+          .or(() -> Optional.ofNullable(open(table)).flatMap(SalvageReader::propertiesOf));
+    } catch (VarveException e) {
+      return Optional.empty(); // The pass over its entries will report it.
+    }
   }
 
   /** Without a manifest, every table is taken for one of level 0. */

@@ -9,6 +9,7 @@ import dev.varve.disk.ReadableFile;
 import dev.varve.disk.WritableFile;
 import dev.varve.manifest.ManifestWriter;
 import dev.varve.manifest.StoreDirectory;
+import dev.varve.manifest.StoredSettings;
 import dev.varve.manifest.VersionEdit;
 import dev.varve.memtable.Memtable;
 import dev.varve.sstable.cache.PartitionCache;
@@ -41,6 +42,7 @@ public final class StoreCopy implements AutoCloseable {
 
   private final StoreDirectory directory;
   private final Disk.Lock lock;
+  private final StoredSettings settings;
 
   private final TableCache tables;
   private final AtomicLong nextFileNumber;
@@ -51,6 +53,7 @@ public final class StoreCopy implements AutoCloseable {
     directory.disk().create(directory.file(UNFINISHED)).close();
     directory.sync();
     this.directory = directory;
+    this.settings = settings.stored();
     this.lock = directory.lock(false);
     this.tables = new TableCache(directory, new PartitionCache(0), null, FileAccess.POSITIONAL);
     this.nextFileNumber = new AtomicLong(firstFileNumber);
@@ -145,12 +148,14 @@ public final class StoreCopy implements AutoCloseable {
             nextFileNumber.get(),
             List.of(),
             List.of(),
-            version.entries()));
+            version.entries(),
+            null,
+            settings));
   }
 
   /** The copy goes its own way from here, so it never takes over the identity of its source. */
   void finish(VersionEdit files) {
-    VersionEdit whole = files.withStoreId(UUID.randomUUID());
+    VersionEdit whole = files.ofStore(UUID.randomUUID(), files.settings());
     try (ManifestWriter manifest =
         new ManifestWriter(directory, time -> LockSupport.parkNanos(time.toNanos()))) {
       manifest.commit(whole, () -> whole, 0);

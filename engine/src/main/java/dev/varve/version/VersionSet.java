@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.manifest.Manifest;
 import dev.varve.manifest.ManifestWriter;
 import dev.varve.manifest.StoreDirectory;
+import dev.varve.manifest.StoredSettings;
 import dev.varve.manifest.VersionEdit;
 import dev.varve.manifest.VersionEdit.LogEntry;
 import dev.varve.memtable.Memtable;
@@ -39,6 +40,7 @@ public final class VersionSet implements AutoCloseable {
   private final TableCache tables;
   private final StoreDirectory directory;
   private final @Nullable UUID storeId;
+  private final StoredSettings settings;
   private final StoreStatus status;
   private final SnapshotList snapshots = new SnapshotList(this);
   private final ObsoleteFiles obsolete;
@@ -72,6 +74,7 @@ public final class VersionSet implements AutoCloseable {
   public VersionSet(
       TableCache tables,
       @Nullable UUID storeId,
+      StoredSettings settings,
       Version version,
       Memtable replayed,
       long nextFileNumber,
@@ -80,12 +83,13 @@ public final class VersionSet implements AutoCloseable {
     this.tables = tables;
     this.directory = tables.directory();
     this.storeId = storeId;
+    this.settings = settings;
     this.status = status;
     this.obsolete = new ObsoleteFiles(tables, scheduler, status);
     this.nextFileNumber = new AtomicLong(nextFileNumber);
     this.manifestLock = scheduler.newMutex(false);
     this.manifest = new ManifestWriter(directory, scheduler::pause);
-    this.manifestBytes = manifestBytesOf(version.tables());
+    this.manifestBytes = settings.encodedBytes() + manifestBytesOf(version.tables());
     this.current = new ReadState(replayed, null, version);
     this.lastSequence = Math.max(version.flushedSequence(), replayed.lastSequence());
     version.tables().forEach(table -> table.firstVersion = version.number);
@@ -317,7 +321,8 @@ public final class VersionSet implements AutoCloseable {
                 logs,
                 List.of(),
                 next.entries(),
-                storeId),
+                storeId,
+                settings),
         nextBytes);
     manifestBytes = nextBytes;
   }

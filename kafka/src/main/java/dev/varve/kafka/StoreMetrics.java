@@ -1,7 +1,10 @@
 package dev.varve.kafka;
 
 import dev.varve.Varve;
+import dev.varve.api.CompactionReason;
 import dev.varve.api.Metric;
+import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import org.apache.kafka.common.MetricName;
 import org.apache.kafka.common.metrics.MeasurableStat;
@@ -24,10 +27,17 @@ final class StoreMetrics implements AutoCloseable {
     this.metrics = metrics;
     this.sensor = metrics.addSensor(GROUP + "." + task + "." + store, Sensor.RecordingLevel.INFO);
     Map<String, String> tags = Map.of("task-id", task.toString(), "varve-state-id", store);
-    for (Metric metric : Metric.ALL) {
-      String name = metric.name().replace('.', '-') + (metric.isCounter() ? "-total" : "");
-      sensor.add(new MetricName(name, GROUP, metric.description(), tags), new Reading(db, metric));
+    Metric.ALL.forEach(metric -> add(db, metric, tags));
+    for (CompactionReason reason : CompactionReason.values()) {
+      Map<String, String> withReason = new HashMap<>(tags);
+      withReason.put("reason", reason.name().toLowerCase(Locale.ROOT));
+      add(db, Metric.compactedFor(reason), withReason);
     }
+  }
+
+  private void add(Varve db, Metric metric, Map<String, String> tags) {
+    String name = metric.name().replace('.', '-') + (metric.isCounter() ? "-total" : "");
+    sensor.add(new MetricName(name, GROUP, metric.description(), tags), new Reading(db, metric));
   }
 
   /** The public way to a gauge is a statistic of a sensor that ignores what is recorded. */

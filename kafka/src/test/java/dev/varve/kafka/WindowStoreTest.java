@@ -134,6 +134,7 @@ class WindowStoreTest {
       assertThat(driver.<String, Long>getTimestampedWindowStore("w").fetch("k", 0).timestamp())
           .isEqualTo(5);
       assertThat(metric(driver, "writes-total")).isPositive();
+      assertThat(metric(driver, "compacted-reason-bytes-total")).isNotNegative();
     }
   }
 }

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.Inspector;
 import dev.varve.Varve;
+import dev.varve.api.KeyspaceSize;
+import dev.varve.api.Metric;
 import dev.varve.disk.Disk;
 import dev.varve.error.DiskFullException;
 import dev.varve.task.SteppedScheduler;
@@ -15,6 +17,33 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
 class VarveMetricsTest {
+  @Test
+  void theLargestKeyspacesAndTheReasonsHaveTags() {
+    PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    try (Varve db = Varve.builder().openInMemory();
+        VarveMetrics metrics = new VarveMetrics(db, "s")) {
+      metrics.bindTo(registry);
+      for (int i = 0; i < 50; i++) {
+        db.keyspace("k" + i).put(new byte[] {1}, new byte[10]);
+      }
+      db.compact();
+      KeyspaceSize largest = db.stats().keyspaceSizes(1).get(0);
+      registry.scrape();
+      assertThat(registry.scrape())
+          .contains(
+              "varve_keyspace_bytes{keyspace=\"%s\",store=\"s\"} %d.0"
+                  .formatted(largest.name(), largest.bytes()),
+              "varve_compacted_reason_bytes_total{reason=\"manual\",store=\"s\"} "
+                  + db.stats().bytesCompacted());
+      assertThat(registry.find("varve.keyspace.bytes").gauges()).hasSize(Metric.MAX_KEYSPACES);
+
+      db.dropKeyspace(largest.name());
+      registry.scrape();
+      assertThat(registry.scrape()).doesNotContain('"' + largest.name() + '"');
+    }
+    assertThat(registry.getMeters()).isEmpty();
+  }
+
   @Test
   void aPrometheusScrapeShowsTheWorkAndThenTheFailure() {
     PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);

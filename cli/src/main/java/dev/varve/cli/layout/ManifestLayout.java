@@ -100,6 +100,11 @@ final class ManifestLayout {
     if (edit.storeId() != null) {
       contents.add("the store's identity is " + edit.storeId());
     }
+    if (edit.settings() != null) {
+      contents.add(
+          "new tables get the filter %s and the compression %s"
+              .formatted(edit.settings().filter(), edit.settings().compression()));
+    }
     if (removed.size() > 1 || added.size() > 1) {
       contents.addAll(removed);
       contents.addAll(added);

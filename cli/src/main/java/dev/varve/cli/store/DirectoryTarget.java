@@ -1,15 +1,12 @@
 package dev.varve.cli.store;
 
 import dev.varve.Varve;
+import dev.varve.VarveBuilder;
 import dev.varve.api.Compression;
 import dev.varve.cli.io.UserError;
-import dev.varve.disk.LocalDisk;
-import dev.varve.manifest.Manifest;
 import dev.varve.manifest.StoreDirectory;
-import dev.varve.manifest.VersionEdit;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,10 +34,9 @@ public final class DirectoryTarget implements Target {
             .close(); // Throws an error that describes the directory.
       }
       writable = intent != Intent.READ;
+      VarveBuilder builder = writable ? Varve.builder() : Varve.builder().readOnly();
       store =
-          new OpenStore(
-              (writable ? Varve.builder().compression(compression()) : Varve.builder().readOnly())
-                  .open(directory));
+          new OpenStore((chosen == null ? builder : builder.compression(chosen)).open(directory));
     }
     return store;
   }
@@ -49,23 +45,6 @@ public final class DirectoryTarget implements Target {
   public void compressWith(Compression compression) {
     release();
     chosen = compression;
-  }
-
-  /**
-   * Unless the user has chosen, that of the newest table: a put must not turn a Zstd store into
-   * another.
-   */
-  private Compression compression() {
-    if (chosen != null) {
-      return chosen;
-    }
-    StoreDirectory files = new StoreDirectory(new LocalDisk(), directory);
-    return (files.hasStamp(StoreDirectory.MANIFEST) ? Manifest.read(files) : Manifest.EMPTY)
-        .files().added().stream()
-            .max(Comparator.comparingLong(VersionEdit.TableEntry::number))
-            .map(VersionEdit.TableEntry::properties)
-            .map(table -> Compression.valueOf(table.compression().name()))
-            .orElse(Compression.LZ4);
   }
 
   @Override

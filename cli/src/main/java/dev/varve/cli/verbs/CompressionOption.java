@@ -10,7 +10,7 @@ final class CompressionOption {
   @Option(
       names = "--compression",
       paramLabel = "KIND",
-      description = "none, lz4 or zstd. Default: as the store's newest table, or lz4.")
+      description = "none, lz4 or zstd. The store remembers it. Default: as before, or lz4.")
   private @Nullable Compression compression;
 
   void applyTo(Target target) {

@@ -1,10 +1,12 @@
 package dev.varve.cli.verbs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.Inspector.PlacedTable;
+import dev.varve.api.CompactionReason;
+import dev.varve.api.KeyspaceSize;
+import dev.varve.api.Metric;
 import dev.varve.api.Stats;
 import dev.varve.cli.io.Arguments;
 import dev.varve.cli.io.Json;
@@ -16,6 +18,7 @@ import dev.varve.cli.store.Target;
 import dev.varve.sstable.TableProperties;
 import dev.varve.util.Printable;
 import java.util.List;
+import java.util.Locale;
 import java.util.StringJoiner;
 import picocli.CommandLine.Command;
 
@@ -51,6 +54,11 @@ final class StatsVerb implements Verb {
     text.add(
         row(
             "size",
+            "%s, of which the log %s"
+                .formatted(Printable.size(stats.totalBytes()), Printable.size(stats.logBytes()))));
+    text.add(
+        row(
+            "tables",
             "%s, of which filters %s and indexes %s"
                 .formatted(
                     Printable.size(stats.tableBytes()),
@@ -74,11 +82,32 @@ final class StatsVerb implements Verb {
                 versions,
                 Screen.count(tombstones, "tombstone") + Labels.andRangeTombstones(rangeTombstones),
                 unflushed)));
-    text.add(row("keyspaces", keyspaces.isEmpty() ? "none" : quoteAll(keyspaces)));
+    ObjectNode compacted = Json.object();
+    for (CompactionReason reason : CompactionReason.values()) {
+      String name = reason.name().toLowerCase(Locale.ROOT);
+      long bytes = stats.bytesCompacted(reason);
+      compacted.put(name, bytes);
+      if (bytes > 0) {
+        text.add(row("compacted", Printable.size(bytes) + " for " + name));
+      }
+    }
+    List<KeyspaceSize> sizes = stats.keyspaceSizes(Integer.MAX_VALUE);
+    sizes.stream()
+        .limit(Metric.MAX_KEYSPACES)
+        .forEach(size -> text.add(row("keyspace", describe(size))));
+    if (sizes.size() > Metric.MAX_KEYSPACES) {
+      text.add(
+          row(
+              "",
+              Screen.format(
+                  "and %,d more, which --json lists", sizes.size() - Metric.MAX_KEYSPACES)));
+    }
     ObjectNode json =
         Json.object()
             .put("sortedRuns", stats.sortedRuns())
             .put("tables", stats.tables())
+            .put("totalBytes", stats.totalBytes())
+            .put("logBytes", stats.logBytes())
             .put("tableBytes", stats.tableBytes())
             .put("filterBytes", stats.filterBytes())
             .put("indexBytes", stats.indexBytes())
@@ -99,13 +128,25 @@ final class StatsVerb implements Verb {
                     .put("runs", level.runs())
                     .put("tables", level.tables())
                     .put("bytes", level.bytes())));
+    json.set("bytesCompacted", compacted);
+    json.set(
+        "keyspaceSizes",
+        Json.array(
+            sizes,
+            size ->
+                Json.object()
+                    .put("name", size.name())
+                    .put("tableBytes", size.tableBytes())
+                    .put("blobBytes", size.blobBytes())));
     screen.show(text.toString(), json.set("keyspaces", Json.strings(keyspaces)));
     return Program.OK;
   }
 
-  /** Every name in full, so that each can be given to --keyspace. */
-  private static String quoteAll(List<String> names) {
-    return names.stream().map(name -> Arguments.quote(name.getBytes(UTF_8))).collect(joining(", "));
+  /** Each name is in full, so that it can be given to --keyspace. */
+  private static String describe(KeyspaceSize size) {
+    String name =
+        size.name().isEmpty() ? "(default)" : Arguments.quote(size.name().getBytes(UTF_8));
+    return name + " " + Printable.size(size.bytes());
   }
 
   private static String row(String name, String value) {

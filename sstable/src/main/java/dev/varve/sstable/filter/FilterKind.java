@@ -14,11 +14,11 @@ public enum FilterKind {
     this.code = code;
   }
 
-  int code() {
+  public int code() {
     return code;
   }
 
-  static FilterKind of(int code) {
+  public static FilterKind of(int code) {
     for (FilterKind kind : values()) {
       if (kind.code == code) {
         return kind;
