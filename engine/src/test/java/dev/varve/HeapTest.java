@@ -31,6 +31,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -206,6 +207,7 @@ class HeapTest {
   }
 
   @Test
+  @Tag("full")
   void aValueGrowsAsFarAsItCanBeMergedAndReadAndNoFurther() throws Exception {
     assertThat(run(32, LongValue.class)).contains("all read");
   }
@@ -264,6 +266,7 @@ class HeapTest {
   }
 
   @Test
+  @Tag("full")
   void anIngestionOfManyRunsMergesThemInSeveralPasses() throws Exception {
     assertThat(run(12, ManyRuns.class)).contains("all loaded");
   }
@@ -292,6 +295,7 @@ class HeapTest {
   }
 
   @Test
+  @Tag("full")
   void aStoreInMemoryCanBeOverwrittenWithoutEnd() throws Exception {
     assertThat(run(64, Churn.class)).contains("all written");
   }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -100,6 +101,7 @@ class ScaleTest {
   }
 
   @Test
+  @Tag("full")
   void whatASmallHeapAcceptsItCanAlsoRecoverAndCompact(@TempDir Path dir) throws Exception {
     for (String phase : List.of("write", "recover")) {
       assertThat(ChildJvm.run(ChildJvm.command(List.of("-Xmx64m"), LargeWrites.class, dir, phase)))

@@ -34,6 +34,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -125,6 +126,7 @@ class BenchTest {
   }
 
   @Test
+  @Tag("full")
   void bothEnginesSkipTheirRunsInAnEmptyPrefixScan() throws IOException {
     List<CSVRecord> rows =
         measure(
@@ -188,6 +190,7 @@ class BenchTest {
 
   @Test
   @EnabledOnOs(OS.LINUX)
+  @Tag("full")
   void filtersMeasuresAColdCopyOfAStoreWithItsKeyspaces() throws IOException {
     Path store = dir.resolve("store");
     try (Varve db = Varve.builder().durability(Durability.LOGGED).open(store)) {
@@ -224,6 +227,7 @@ class BenchTest {
   }
 
   @Test
+  @Tag("full")
   void peersMeasuresAUsersRecordsAndNamesALineWithoutATab() throws IOException {
     Path file =
         Files.write(
@@ -240,6 +244,7 @@ class BenchTest {
   }
 
   @Test
+  @Tag("full")
   void libraryMeasuresEveryFilterAtAboutTheRateAskedFor() throws IOException {
     assertThat(measure("library", "--keys 20000 --rate 0.1"))
         .hasSize(16)
@@ -251,6 +256,7 @@ class BenchTest {
   }
 
   @Test
+  @Tag("full")
   void theStockYcsbClientVerifiesEveryWorkload() {
     assertThat(run("ycsb --records 500 --operations 1000 --threads 2")).as("%s", err).isZero();
     assertThat(out.toString())

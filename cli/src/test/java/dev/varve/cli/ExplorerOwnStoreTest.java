@@ -12,9 +12,11 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The page on a developer's own store. */
+@Tag("full")
 class ExplorerOwnStoreTest extends PageTest {
   private static final String SITE =
       "https://www.example.com/a/rather/long/path/that/all/share/item-";

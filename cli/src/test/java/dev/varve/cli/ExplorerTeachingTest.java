@@ -8,9 +8,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What a teacher shows with the page. */
+@Tag("full")
 class ExplorerTeachingTest extends PageTest {
   @Test
   void aSnapshotKeepsWhatARangeDeletionHides() throws IOException {

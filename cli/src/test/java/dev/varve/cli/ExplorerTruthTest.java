@@ -6,12 +6,14 @@ import dev.varve.cli.experiment.KeyGenerator;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
 /**
  * The page never shows what is not so: no stale panel, no lost input, no figure without its reason.
  */
+@Tag("full")
 class ExplorerTruthTest extends PageTest {
   @Test
   void putsTypedDuringAReplayAreEachWrittenOnce() throws IOException {

@@ -17,6 +17,7 @@ import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -281,6 +282,7 @@ class LoadTest {
   /** Each row is just under the documented limit, a sixteenth of the heap. */
   @ParameterizedTest
   @ValueSource(strings = {"csv", "jsonl"})
+  @Tag("full")
   void rowsAtTheLimitLoadInASmallHeap(String format) throws Exception {
     int rows = 24;
     boolean csv = format.equals("csv");
@@ -315,6 +317,7 @@ class LoadTest {
 
   /** The long profile loads 10M rows in 256 MiB. */
   @Test
+  @Tag("full")
   void aFileLargerThanTheHeapStreamsInAndOut() throws Exception {
     boolean longest = "long".equals(System.getProperty("varve.effort"));
     int rows = longest ? 10_000_000 : 400_000;

@@ -59,9 +59,11 @@ final class Broker implements AutoCloseable {
               controller.getLocalPort(),
               directory.resolve("data").toString().replace('\\', '/')));
     }
-    process =
-        new Child(
-            directory.resolve("broker.out"), List.of("-Xmx1g"), Broker.class.getName(), settings);
+    List<String> options =
+        "quick".equals(System.getProperty("varve.effort"))
+            ? List.of("-Xmx1g", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
+            : List.of("-Xmx1g");
+    process = new Child(directory.resolve("broker.out"), options, Broker.class.getName(), settings);
     process.awaitLine("ready");
   }
 
