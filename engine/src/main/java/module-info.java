@@ -12,7 +12,10 @@ module dev.varve.engine {
   exports dev.varve.api;
 
   // For dev.varve.Inspector: the manifest's format, and a scheduler that can be stepped by hand.
+  // For the simulator: the compaction policy.
   exports dev.varve.manifest to
+      dev.varve.cli;
+  exports dev.varve.policy to
       dev.varve.cli;
   exports dev.varve.task to
       dev.varve.cli;

@@ -17,7 +17,11 @@ import org.junit.jupiter.api.Test;
 /** Keeps the kernel apart from the policies around it. */
 class ArchitectureTest {
   private static final String[] KERNEL = {
-    "dev.varve.read", "dev.varve.write", "dev.varve.version", "dev.varve.compaction"
+    "dev.varve.read",
+    "dev.varve.write",
+    "dev.varve.version",
+    "dev.varve.compaction",
+    "dev.varve.policy"
   };
 
   private static final JavaClasses STORE =

@@ -35,6 +35,10 @@ public record KeySpan(byte[] start, byte[] end) {
     return Keys.compare(start, end) >= 0;
   }
 
+  public boolean contains(KeySpan other) {
+    return Keys.compare(start, other.start) <= 0 && Keys.compare(other.end, end) <= 0;
+  }
+
   public boolean overlaps(KeySpan other) {
     return Keys.compare(start, other.end) < 0 && Keys.compare(other.start, end) < 0;
   }

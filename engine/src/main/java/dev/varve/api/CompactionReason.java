@@ -1,26 +1,27 @@
 package dev.varve.api;
 
-/** Why a compaction was chosen. */
+/**
+ * What a compaction was mainly expected to gain. One rule chooses them all, and this is a label.
+ */
 public enum CompactionReason {
-  /** Level 0 has too many runs. */
+  /** Fewer sorted runs, starting in level 0. */
   LEVEL0_RUNS,
-  /** A level is over its size. */
+  /** Fewer sorted runs, below level 0. */
   LEVEL_SIZE,
-  /** Much of a table has expired. */
+  /** The space of entries that have expired. */
   EXPIRED,
-  /** A table of the last level has tombstones or old versions that no snapshot needs any more. */
+  /** The space of tombstones and old versions that have nothing below them, and no snapshot. */
   BOTTOMMOST,
-  /** Writes have paused, and this merge is cheap for the runs that it saves. */
+  /** Fewer small runs, while writes have paused. */
   IDLE,
-  /** Newer writes have overwritten or deleted much of a table. */
+  /** The space of entries that newer writes have overwritten or deleted. */
   DEAD_BYTES,
-  /** Its tables refer to blob files that are largely garbage. */
+  /** The space of the garbage in blob files. */
   BLOB_GARBAGE,
-
-  /** Scans keep stepping over the same dead entries. */
+  /** Faster reads: they keep visiting runs in vain, or stepping over dead entries. */
   READ,
-  /** The disk has no room for a merge, so one table is rewritten without what newer tables hide. */
+  /** A smaller merge, since the disk has no room for the whole one. */
   DISK_SPACE,
-  /** The user asked for it. */
+  /** Nothing in particular: the user asked for it. */
   MANUAL
 }

@@ -51,6 +51,12 @@ public sealed interface Event {
 
     /** Why it was chosen. */
     CompactionReason reason();
+
+    /**
+     * What the runs that it saves and the space that it frees were expected to be worth, counted in
+     * bytes of writing. It is 0 for work that was asked for, or that only prepares for a merge.
+     */
+    long expectedGainBytes();
   }
 
   /** Writers have had to stop until flush or compaction catches up. */

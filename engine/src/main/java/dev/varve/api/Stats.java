@@ -122,6 +122,13 @@ public interface Stats {
   /** The part of that which no table refers to any more. */
   long blobGarbageBytes();
 
+  /**
+   * About how much of the tables and the live blobs has been overwritten or deleted, or has
+   * expired. It comes from samples. A store that does not compact by itself takes none, and counts
+   * all but its largest sorted run.
+   */
+  long deadBytes();
+
   /** The heap that memtables take. */
   long memtableBytes();
 
@@ -143,7 +150,7 @@ public interface Stats {
   /** The size of the logs that a recovery would replay. */
   long logBytes();
 
-  /** About how much compaction has to rewrite before every level is within its size. */
+  /** About how much the merges write that are running or are worth starting now. */
   long compactionBacklogBytes();
 
   /** Why writers are being held back, if they are. */
@@ -189,17 +196,11 @@ public interface Stats {
         : (double) (bytesLogged() + bytesFlushed() + bytesCompacted()) / bytesWritten();
   }
 
-  /**
-   * The size of the tables and blob files over that of the largest level and the live blobs, or 1.
-   * That is the usual estimate, which takes the other levels for overwrites. It is too high while a
-   * store grows.
-   */
+  /** The size of the tables and blob files over that of their live data, or 1. */
   default double spaceAmplification() {
-    long live =
-        levels().stream().mapToLong(LevelStats::bytes).max().orElse(0)
-            + blobBytes()
-            - blobGarbageBytes();
-    return live == 0 ? 1 : (double) (tableBytes() + blobBytes()) / live;
+    long stored = tableBytes() + blobBytes();
+    long live = stored - blobGarbageBytes() - deadBytes();
+    return stored == 0 ? 1 : (double) stored / Math.max(1, live);
   }
 
   /** Of the filters that were asked about a key they lack, the share that said "maybe", or 0. */

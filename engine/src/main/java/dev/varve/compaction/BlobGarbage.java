@@ -1,90 +1,132 @@
 package dev.varve.compaction;
 
+import dev.varve.api.CompactionReason;
+import dev.varve.policy.CompactionPicker;
+import dev.varve.policy.Plan;
+import dev.varve.policy.Run;
+import dev.varve.policy.TableStats;
 import dev.varve.version.BlobFileUsage;
 import dev.varve.version.TableFile;
 import dev.varve.version.Version;
+import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.LongPredicate;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
- * Chooses the blob files to collect. A blob becomes garbage when compaction drops the reference to
- * it, and a file goes by itself once all its blobs are. Collecting gets the space back sooner: the
- * tables that still refer to the file are rewritten, and their blobs with them.
- *
- * <p>That rewrites values which might soon have died too. So under writes it waits until half of
- * all the blob files' bytes are garbage. When writes pause, an eighth of any file is enough. A
- * manual compaction promises that what was deleted is gone, so it takes any.
+ * Collects blob files. A blob becomes garbage when compaction drops the reference to it, and a file
+ * goes by itself once all its blobs are. Collecting gets the space back sooner: the tables that
+ * still refer to the file are rewritten, and their blobs with them.
  */
 final class BlobGarbage {
-  /** No more than this many bytes of tables are rewritten for each byte of garbage. */
-  private static final int MAX_TABLE_BYTES_PER_BYTE = 8;
-
-  /** How much garbage is worth collecting. */
-  enum Eagerness {
-    BUSY,
-    IDLE,
-    MANUAL
-  }
-
   private BlobGarbage() {}
 
   /**
-   * The numbers of the files to empty next, from those that pass the test. The ones with most
-   * garbage come first, so a file that has been begun is finished before others are.
+   * The next step, if freeing the garbage is worth what it writes. Under writes the price is lower
+   * than in tables, since the values that are left might soon have died too.
    */
-  static Set<Long> choose(
-      Version version,
-      TargetSizes sizes,
-      Eagerness eagerness,
-      LongPredicate eligible,
-      long roomBytes) {
-    double leastShare =
-        switch (eagerness) {
-          case BUSY -> 0.5;
-          case IDLE -> 0.125;
-          case MANUAL -> Double.MIN_NORMAL;
-        };
-    List<BlobFileUsage> all = version.blobFiles();
-    if (eagerness == Eagerness.BUSY
-        && all.stream().mapToLong(BlobFileUsage::garbageBytes).sum()
-            <= all.stream().mapToLong(BlobFileUsage::liveBytes).sum()) {
-      return Set.of();
-    }
-    // Each round may rewrite every table, so it takes on at least that many bytes of blobs.
-    // It takes no more, since those need their space twice until the round ends.
-    long budget = Math.max(sizes.level0Bytes(), version.bytes());
-    Set<Long> chosen = new HashSet<>();
-    long garbage = 0;
-    long moved = 0;
-    for (BlobFileUsage usage :
-        all.stream()
-            .filter(
-                usage -> eligible.test(usage.file().number()) && usage.garbageShare() >= leastShare)
-            .sorted(Comparator.comparingDouble(usage -> -usage.garbageShare()))
-            .toList()) {
-      if (budget > 0 && (chosen.isEmpty() || 2 * (moved + usage.liveBytes()) <= roomBytes)) {
-        moved += usage.liveBytes();
-        chosen.add(usage.file().number());
-        garbage += usage.garbageBytes();
-        budget -= usage.liveBytes();
-      }
-    }
+  static Optional<Compaction> pick(CompactionPicker picker, Version version, TargetSizes sizes) {
+    boolean waits = !picker.tree().isIdle() && !picker.isShortOfRoom();
+    int price = waits ? 1 : CompactionPicker.priceOfFreeing(true, picker.isShortOfRoom());
+    List<BlobFileUsage> files =
+        choose(picker, version, sizes, usage -> price * usage.garbageBytes() >= usage.liveBytes());
+    Set<Long> numbers = numbersOf(files);
     long tableBytes =
-        chosen.isEmpty()
+        files.isEmpty()
             ? 0
-            : version.tables().stream()
-                .filter(table -> refersTo(table, chosen))
-                .mapToLong(TableFile::bytes)
-                .sum();
-    return eagerness == Eagerness.MANUAL || garbage * MAX_TABLE_BYTES_PER_BYTE >= tableBytes
-        ? chosen
-        : Set.of();
+            : TableFile.totalBytes(
+                version.tables().stream().filter(table -> refersTo(table, numbers)).toList());
+    long garbage = files.stream().mapToLong(BlobFileUsage::garbageBytes).sum();
+    return garbage * CompactionPicker.priceOfFreeing(true, false) >= tableBytes
+        ? steps(picker, version, sizes, files)
+            .filter(step -> fits(picker, step) && picker.canStart(step.plan()))
+            .findFirst()
+        : Optional.empty();
   }
 
-  static boolean refersTo(TableFile table, Set<Long> blobFiles) {
+  /**
+   * The files to empty next, from those that pass the test. The ones with most garbage come first,
+   * so a file that has been begun is finished before others are.
+   */
+  static List<BlobFileUsage> choose(
+      CompactionPicker picker,
+      Version version,
+      TargetSizes sizes,
+      Predicate<BlobFileUsage> wanted) {
+    // Each round may rewrite every table, so it takes on at least that many bytes of blobs. It
+    // takes no more, since those need their space twice until the round ends.
+    long most =
+        Math.min(Math.max(sizes.stepBytes(), version.bytes()), picker.tree().roomBytes() / 2);
+    List<BlobFileUsage> chosen = new ArrayList<>();
+    long bytes = 0;
+    for (BlobFileUsage usage :
+        version.blobFiles().stream()
+            .filter(wanted)
+            .sorted(Comparator.comparingDouble(each -> -each.garbageShare()))
+            .toList()) {
+      if (chosen.isEmpty() || bytes + usage.liveBytes() <= most) {
+        chosen.add(usage);
+        bytes += usage.liveBytes();
+      }
+    }
+    return chosen;
+  }
+
+  /** Plans that each rewrite a few neighbouring tables which refer to the files. */
+  static Stream<Compaction> steps(
+      CompactionPicker picker, Version version, TargetSizes sizes, List<BlobFileUsage> files) {
+    Set<Long> numbers = numbersOf(files);
+    Set<Long> referring =
+        files.isEmpty()
+            ? Set.of()
+            : version.tables().stream()
+                .filter(table -> refersTo(table, numbers))
+                .map(TableFile::number)
+                .collect(Collectors.toSet());
+    long most = Math.min(sizes.stepBytes(), picker.tree().roomBytes() / 2);
+    List<List<TableStats>> groups = new ArrayList<>();
+    for (Run run : referring.isEmpty() ? List.<Run>of() : picker.tree().runs()) {
+      long bytes = most;
+      for (TableStats table : run.tables()) {
+        if (!referring.contains(table.number())) {
+          bytes = most; // The next one is no neighbour, and starts a group.
+          continue;
+        } else if (bytes + table.bytes() > most) {
+          groups.add(new ArrayList<>());
+          bytes = 0;
+        }
+        groups.get(groups.size() - 1).add(table);
+        bytes += table.bytes();
+      }
+    }
+    long garbage = files.stream().mapToLong(BlobFileUsage::garbageBytes).sum();
+    return groups.stream()
+        .map(
+            tables ->
+                Compaction.of(
+                        picker.inPlace(
+                            CompactionReason.BLOB_GARBAGE,
+                            Plan.Kind.MERGE,
+                            tables,
+                            garbage / groups.size()),
+                        version,
+                        sizes)
+                    .relocating(numbers));
+  }
+
+  static boolean fits(CompactionPicker picker, Compaction step) {
+    return step.bytesNeeded() <= picker.tree().roomBytes();
+  }
+
+  private static Set<Long> numbersOf(List<BlobFileUsage> files) {
+    return files.stream().map(usage -> usage.file().number()).collect(Collectors.toSet());
+  }
+
+  private static boolean refersTo(TableFile table, Set<Long> blobFiles) {
     return table.properties().blobs().stream()
         .anyMatch(use -> blobFiles.contains(use.file().number()));
   }

@@ -5,6 +5,7 @@ import dev.varve.api.FilterPolicy;
 import dev.varve.base.KeySpan;
 import dev.varve.filter.kernel.RibbonRows;
 import dev.varve.memtable.Memtable;
+import dev.varve.policy.Plan;
 import dev.varve.version.SortedRun;
 import dev.varve.version.TableFile;
 import dev.varve.version.Version;
@@ -40,22 +41,23 @@ final class FilterBudget {
             policy, memtable.entries(), memtable.span(), List.of(), runs, List.of(), false);
   }
 
-  static double forCompaction(FilterPolicy policy, Compaction plan, Version version) {
-    long keys = keysOf(plan.tables());
+  static double forCompaction(FilterPolicy policy, Compaction compaction, Version version) {
+    Plan plan = compaction.plan();
+    long keys = keysOf(compaction.tables());
     // A manual compaction is on its way to a single run, which gets the budget as it is.
     if (keys == 0 || plan.reason() == CompactionReason.MANUAL) {
       return policy.bitsPerKey();
     }
-    Set<TableFile> leaving = Set.copyOf(plan.tables());
+    Set<TableFile> leaving = Set.copyOf(compaction.tables());
     List<TableFile> level0 = new ArrayList<>();
     List<TableFile> runMates = List.of();
     List<List<TableFile>> otherRuns = new ArrayList<>();
     for (int run = 0; run < version.runCount(); run++) {
       List<TableFile> staying =
           version.run(run).tables().stream().filter(table -> !leaving.contains(table)).toList();
-      if (version.levelOf(run) == plan.outputLevel()) {
+      if (version.positionOf(run) == plan.to()) {
         runMates = staying;
-      } else if (version.levelOf(run) == 0) {
+      } else if (version.levelOf(run) == 0 && version.positionOf(run) < plan.to()) {
         level0.addAll(staying);
       } else {
         otherRuns.add(staying);
@@ -109,12 +111,10 @@ final class FilterBudget {
     return Math.max(Math.max(1, budget / 2), Math.min(ideal, affordable));
   }
 
-  /**
-   * Under writes the upper levels swell, and when those pause they are merged down to about this.
-   */
+  /** Under writes the smaller runs pile up, and reads have them merged down to about this. */
   private static long[] settled(long[] sizes) {
     long largest = Arrays.stream(sizes).max().orElseThrow();
-    long most = 1 + (long) (largest * CompactionPicker.IDLE_TOLERANCE / TargetSizes.LEVEL_RATIO);
+    long most = 1 + largest / 10;
     return Arrays.stream(sizes)
         .map(size -> size == largest ? size : Math.min(size, most))
         .toArray();

@@ -6,6 +6,7 @@ import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
 import dev.varve.base.RangeTombstones;
 import dev.varve.memtable.Memtable;
+import dev.varve.policy.Slices;
 import dev.varve.task.BackgroundJob;
 import dev.varve.task.Events;
 import dev.varve.task.Scheduler;
@@ -15,13 +16,14 @@ import dev.varve.version.TableFile;
 import dev.varve.version.Version;
 import dev.varve.version.VersionSet;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns the frozen memtable into a table of level 0. There is one at a time, so flushes keep their
- * order.
+ * Turns the frozen memtable into a run of level 0, with a table for each of the {@link Slices}.
+ * There is one at a time, so flushes keep their order.
  */
 public final class Flusher {
   private final VersionSet versions;
@@ -78,13 +80,13 @@ public final class Flusher {
       if (log != null && !status.hasFailed() && log.adopt(writer.tables())) {
         try {
           tables =
-              buildTable(memtable, log.withReferences(memtable.allVersions()), state.version());
+              buildTables(memtable, log.withReferences(memtable.allVersions()), state.version());
         } finally {
           writer.tables().blobs().release(log.number());
           writer.tables().blobs().deleteObsolete();
         }
       } else {
-        tables = buildTable(memtable, memtable.allVersions(), state.version());
+        tables = buildTables(memtable, memtable.allVersions(), state.version());
       }
     }
     versions.applyFlush(tables);
@@ -103,15 +105,16 @@ public final class Flusher {
     completedSequence = versions.current().version().flushedSequence();
   }
 
-  private List<TableFile> buildTable(Memtable memtable, InternalCursor entries, Version version) {
+  private List<TableFile> buildTables(Memtable memtable, InternalCursor entries, Version version) {
     long[] snapshots = versions.snapshots().sequences();
-    return buildTable(
+    return buildTables(
         writer,
         memtable,
         entries,
         version,
         snapshots,
-        PurgeTime.now(scheduler, versions).forFlush());
+        PurgeTime.now(scheduler, versions).forFlush(),
+        compactions.cutsForFlush(memtable.entryBytes()));
   }
 
   /**
@@ -120,30 +123,50 @@ public final class Flusher {
    */
   public static Version writeOnTop(OutputWriter writer, Memtable memtable, Version version) {
     List<TableFile> written =
-        buildTable(writer, memtable, memtable.allVersions(), version, new long[0], 0);
+        buildTables(writer, memtable, memtable.allVersions(), version, new long[0], 0, List.of());
     return version.with(
         List.of(), written, 0, Math.max(version.flushedSequence(), memtable.lastSequence()));
   }
 
-  /** Writes what is needed of a memtable's entries as one table, or as none. */
-  private static List<TableFile> buildTable(
+  /** Writes what is needed of a memtable's entries as a run of level 0, which may have no table. */
+  private static List<TableFile> buildTables(
       OutputWriter writer,
       Memtable memtable,
       InternalCursor entries,
       Version version,
       long[] snapshots,
-      long nowMillis) {
-    RangeTombstones tombstones = memtable.allRangeTombstones();
-    OlderRuns older = new OlderRuns(version.runs(), KeySpan.ALL);
-    Merge merge =
-        new Merge(KeySpan.ALL, snapshots, nowMillis, tombstones, tombstones, older, null, writer);
-    return writer.write(
-        merge.survivors(entries, memtable.oldestOperandMillis() != Deadlines.NEVER),
-        KeySpan.ALL.start(),
-        merge.survivors(tombstones)::next,
-        FilterBudget.forFlush(writer.filters(), memtable, version),
-        OutputWriter.Splitter.NEVER,
-        blobFile -> false);
+      long nowMillis,
+      List<byte[]> cuts) {
+    double filterBits = FilterBudget.forFlush(writer.filters(), memtable, version);
+    List<TableFile> written = new ArrayList<>();
+    try {
+      for (KeySpan span : Slices.between(KeySpan.ALL, cuts)) {
+        RangeTombstones tombstones = memtable.allRangeTombstones();
+        Merge merge =
+            new Merge(
+                span,
+                snapshots,
+                nowMillis,
+                tombstones,
+                tombstones,
+                new OlderRuns(version.runs(), span),
+                null,
+                writer);
+        written.addAll(
+            writer.write(
+                merge.survivors(entries, memtable.oldestOperandMillis() != Deadlines.NEVER),
+                span.start(),
+                merge.survivors(tombstones)::next,
+                filterBits,
+                new TableSplitter(writer.sizes(), Long.MAX_VALUE, () -> {}),
+                blobFile -> false,
+                written.isEmpty() ? OutputWriter.OWN_EPOCH : written.get(0).epoch()));
+      }
+      return written;
+    } catch (RuntimeException | Error e) {
+      writer.discard(written);
+      throw e;
+    }
   }
 
   /**

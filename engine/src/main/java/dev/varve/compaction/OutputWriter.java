@@ -39,6 +39,9 @@ public final class OutputWriter {
     boolean shouldEndBefore(byte[] key, int length, TableWriter table);
   }
 
+  /** The tables are a new run, whose epoch is the number of the first. */
+  static final long OWN_EPOCH = 0;
+
   private final TableCache tables;
   private final LongSupplier fileNumbers;
   private final TableSettings settings;
@@ -78,7 +81,8 @@ public final class OutputWriter {
         () -> null,
         filters().bitsPerKey(),
         splitter,
-        blobFile -> false);
+        blobFile -> false,
+        OWN_EPOCH);
   }
 
   /**
@@ -107,6 +111,7 @@ public final class OutputWriter {
    * Returns the tables, which no manifest lists yet. If it throws, it leaves none behind.
    *
    * @param relocated the blob files whose values are written anew
+   * @param epoch the place of all the tables in level 0, or {@link #OWN_EPOCH}
    */
   List<TableFile> write(
       InternalCursor entries,
@@ -114,7 +119,8 @@ public final class OutputWriter {
       Supplier<@Nullable Fragment> fragments,
       double filterBitsPerKey,
       Splitter splitter,
-      LongPredicate relocated) {
+      LongPredicate relocated,
+      long epoch) {
     Input input = new Input(entries, entries.seek(start), fragments, splitter);
     List<TableFile> written = new ArrayList<>();
     try {
@@ -123,7 +129,11 @@ public final class OutputWriter {
         try (TableOutput out =
             new TableOutput(tables, number, settings, filterBitsPerKey, relocated)) {
           input.fill(out);
-          written.add(out.finish(number));
+          written.add(
+              out.finish(
+                  epoch != OWN_EPOCH
+                      ? epoch
+                      : written.isEmpty() ? number : written.get(0).epoch()));
         }
       }
       return written;

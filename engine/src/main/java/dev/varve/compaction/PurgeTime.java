@@ -1,6 +1,5 @@
 package dev.varve.compaction;
 
-import dev.varve.memtable.Memtable;
 import dev.varve.task.Scheduler;
 import dev.varve.version.ReadState;
 import dev.varve.version.TableFile;
@@ -30,16 +29,20 @@ public record PurgeTime(long nowMillis, ReadState state) {
     return Math.min(nowMillis, state.active().oldestOperandMillis());
   }
 
-  /** For rewriting a table into a level. Operands among the {@code inputs} are in no one's way. */
-  public long forTable(TableFile table, int outputLevel, Set<TableFile> inputs) {
-    long time = nowMillis;
-    for (Memtable memtable : state.memtables()) {
-      time = Math.min(time, memtable.oldestOperandMillis());
-    }
+  /** For a merge that has no table above it. */
+  public long afterMemtables() {
+    return state.frozen() == null
+        ? forFlush()
+        : Math.min(forFlush(), state.frozen().oldestOperandMillis());
+  }
+
+  /**
+   * For merging a table into the run at a position. Operands among the inputs are in no one's way.
+   */
+  long forTable(TableFile table, long position, Set<TableFile> inputs) {
+    long time = afterMemtables();
     Version version = state.version();
-    for (int run = 0;
-        run < version.runCount() && version.levelOf(run) < Math.max(1, outputLevel);
-        run++) {
+    for (int run = 0; run < version.runCount() && version.positionOf(run) < position; run++) {
       for (TableFile above : version.run(run).overlapping(table.span())) {
         if (!inputs.contains(above)) {
           time = Math.min(time, above.properties().oldestOperandMillis());
@@ -49,17 +52,11 @@ public record PurgeTime(long nowMillis, ReadState state) {
     return time;
   }
 
-  long forCompaction(Compaction plan) {
-    Set<TableFile> inputs = Set.copyOf(plan.tables());
+  long forCompaction(Compaction compaction) {
+    Set<TableFile> inputs = Set.copyOf(compaction.tables());
     return inputs.stream()
-        .mapToLong(table -> forTable(table, plan.outputLevel(), inputs))
+        .mapToLong(table -> forTable(table, compaction.plan().to(), inputs))
         .min()
         .orElse(nowMillis);
-  }
-
-  /** Whether enough of a table has expired, and may be dropped, to make it worth rewriting. */
-  public boolean isDue(TableFile table, int level) {
-    long reclaimAt = table.properties().reclaimAt();
-    return reclaimAt <= nowMillis && reclaimAt <= forTable(table, level, Set.of(table));
   }
 }

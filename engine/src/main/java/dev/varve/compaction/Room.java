@@ -7,7 +7,4 @@ public interface Room {
 
   /** Sets room aside for a compaction that starts. A negative amount gives it back. */
   void reserve(long bytes);
-
-  /** Told why a compaction that had reserved this much has failed. */
-  void noteFailure(Throwable cause, long bytes);
 }

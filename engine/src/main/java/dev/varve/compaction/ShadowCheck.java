@@ -15,19 +15,17 @@ import dev.varve.version.TableFile;
  * Tells whether newer writes have overwritten or deleted an entry of a table, without merging with
  * them. For one thread at a time.
  */
-public final class ShadowCheck extends GetContext {
+final class ShadowCheck extends GetContext {
   private final BlockReader blocks = new BlockReader();
 
   /** The length of the newer version; negative until one is found that hides the older ones. */
   private int newerLength;
 
-  public ShadowCheck() {}
-
   /**
    * A value in a memtable counts only if it has at most half the entry's size: a flush for its sake
    * would otherwise free nothing.
    */
-  public boolean isShadowed(ReadView view, InternalCursor entry, int entryRun) {
+  boolean isShadowed(ReadView view, InternalCursor entry, int entryRun) {
     byte[] stored = entry.copyKey();
     setKey(
         StoredKey.keyspace(stored),

@@ -2,39 +2,31 @@ package dev.varve.compaction;
 
 import dev.varve.base.Limits;
 import dev.varve.sstable.TableWriter;
-import dev.varve.version.Version;
+import dev.varve.sstable.blob.BlobFileInfo;
 
 /**
- * The sizes that tables and levels aim at. All follow from the memtable's, so a tiny memtable makes
- * a deep tree out of little data.
- *
- * <p>Levels are sized from the last one: each should be a tenth of the one below, so that most of
- * the data is in one sorted run whatever the size of the store.
+ * The sizes that tables aim at. All follow from the memtable's, so a tiny memtable makes a deep
+ * tree out of little data.
  */
 public record TargetSizes(long memtableBytes) {
-  /** Level 0 is merged down when it has this many runs. */
-  static final int LEVEL0_TRIGGER = 4;
-
-  /** It may wait for this many while the merge would rewrite more than it brings. */
-  static final int LEVEL0_LATE_TRIGGER = 8;
-
   /** Writers are slowed when level 0 has more runs than this. */
-  public static final int LEVEL0_SLOWDOWN = 12;
+  public static final int LEVEL0_SLOWDOWN = 20;
 
   /** Writers stop when it has this many. */
-  public static final int LEVEL0_STOP = 24;
+  public static final int LEVEL0_STOP = 32;
 
-  /** Each level is this many times the size of the one above. */
-  static final int LEVEL_RATIO = 10;
-
-  long tableBytes() {
+  public long tableBytes() {
     return memtableBytes / 2;
   }
 
-  /** Whether a table is large enough, or holds as much in memory until its end as it may. */
-  public boolean isFull(TableWriter table) {
-    return table.bytes() >= tableBytes()
-        || table.bufferedBytes() >= Math.max(8192, memtableBytes / 8);
+  /** Whether a table holds as much in memory until its end as it may. */
+  boolean holdsTooMuch(TableWriter table) {
+    return table.bufferedBytes() >= Math.max(8192, memtableBytes / 8);
+  }
+
+  /** A keyspace of this size can have tables of its own. */
+  long largeKeyspaceBytes() {
+    return memtableBytes / 16;
   }
 
   /** A value of this size goes into a blob file: 8 KiB, unless the memtable is tiny. */
@@ -42,9 +34,14 @@ public record TargetSizes(long memtableBytes) {
     return (int) Math.max(512, Math.min(8 << 10, memtableBytes / 8));
   }
 
-  /** Compaction gathers the values of blob files below this size, so that those do not pile up. */
-  long smallBlobFileBytes() {
-    return memtableBytes / 64;
+  /** Merges of values over this size take so much heap that they run one at a time. */
+  long largeValueBytes() {
+    return Math.max(64 << 10, memtableBytes / 16);
+  }
+
+  /** Compaction gathers the values of small blob files, so that those do not pile up. */
+  boolean isSmall(BlobFileInfo file) {
+    return file.bytes() < memtableBytes / 64;
   }
 
   /** How much of a table's start its compression dictionary is made from. */
@@ -57,40 +54,8 @@ public record TargetSizes(long memtableBytes) {
     return (int) Math.max(64 << 10, Math.min(Limits.VALUE_BYTES, memtableBytes / 4));
   }
 
-  /** A table below this size is merged with its neighbours when there is a chance. */
-  long smallTableBytes() {
-    return memtableBytes / 8;
-  }
-
-  /**
-   * How much of the next level one table may overlap, which bounds the size of its next compaction.
-   */
-  long maxOverlapBytes() {
-    return LEVEL_RATIO * tableBytes();
-  }
-
-  /** About what one merge of level 0 brings. */
-  long level0Bytes() {
-    return LEVEL0_TRIGGER * memtableBytes;
-  }
-
-  /** Until the top level is this large, another level above it would only add a rewrite. */
-  long maxTopLevelBytes() {
-    return 4 * level0Bytes();
-  }
-
-  /** What a level from 1 on should hold in a store that has settled. */
-  double settledBytes(Version version, int level) {
-    return version.level(version.lastLevel()).bytes()
-        / Math.pow(LEVEL_RATIO, version.lastLevel() - level);
-  }
-
-  /**
-   * What it may hold while writes go on: at least the geometric mean of level 0's size and the next
-   * level's, since that makes the least rewriting.
-   */
-  double maxBytes(Version version, int level) {
-    double evenSteps = Math.sqrt((double) level0Bytes() * version.level(level + 1).bytes());
-    return Math.max(settledBytes(version, level), Math.max(evenSteps, (double) level0Bytes()));
+  /** About what one task writes before its thread looks for more urgent work. */
+  long stepBytes() {
+    return 4 * memtableBytes;
   }
 }

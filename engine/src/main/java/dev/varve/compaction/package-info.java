@@ -1,6 +1,6 @@
 /**
- * Flush and compaction. {@link dev.varve.compaction.CompactionPicker} chooses the tables and {@link
- * dev.varve.compaction.CompactionIterator} the entries, and neither opens a file itself; the rest
+ * Flush and compaction. {@link dev.varve.policy.CompactionPicker} chooses the tables and {@link
+ * dev.varve.compaction.CompactionIterator} the entries, and neither opens a file itself. The rest
  * carries that out.
  */
 @NullMarked

@@ -12,8 +12,8 @@ import dev.varve.base.KeySpan;
 import dev.varve.base.StoredKey;
 import dev.varve.compaction.CompactionScheduler;
 import dev.varve.compaction.Flusher;
+import dev.varve.compaction.ManualCompaction;
 import dev.varve.compaction.OutputWriter;
-import dev.varve.compaction.RangeCompaction;
 import dev.varve.compaction.TableSettings;
 import dev.varve.compaction.TargetSizes;
 import dev.varve.disk.Disk;
@@ -187,9 +187,8 @@ public final class Db implements AutoCloseable {
             scheduler,
             status);
     writer = new OutputWriter(tables, versions::newFileNumber, settings);
-    DiskSpace space = new DiskSpace(directory(), versions, sizes, scheduler);
-    compactions =
-        new CompactionScheduler(versions, writer, sizes, space, scheduler, status, automatic);
+    DiskSpace space = new DiskSpace(directory(), versions, sizes);
+    compactions = new CompactionScheduler(versions, writer, space, scheduler, status, automatic);
     Flusher flusher = new Flusher(versions, writer, compactions, scheduler, status);
     WalManager wal = new WalManager(directory(), versions, options.durability(), settings);
 
@@ -206,8 +205,7 @@ public final class Db implements AutoCloseable {
             status);
     commits = new CommitQueue(versions, wal, switcher, scheduler, status);
     background =
-        new BackgroundWork(
-            versions, commits, flusher, compactions, sizes, space, scheduler, status);
+        new BackgroundWork(versions, commits, flusher, compactions, sizes, scheduler, status);
     diskFull =
         new DiskFullHandler(
             commits,
@@ -318,8 +316,8 @@ public final class Db implements AutoCloseable {
 
   /** Takes the stored keys of the span down to the last level, and waits for that. */
   public void compact(KeySpan span) {
-    RangeCompaction range = RangeCompaction.manual(span, versions.lastSequence());
     flush();
+    ManualCompaction range = new ManualCompaction(span, versions.nextFileNumber());
     compactions.add(range);
     status.await(range::isDone);
     status.await(versions.obsoleteFiles().job()::isIdle);
@@ -379,8 +377,7 @@ public final class Db implements AutoCloseable {
 
   /** Gives readers of each keyspace id that nothing counts, and that start no compaction. */
   public IntFunction<KeyspaceReader> uncountedReaders() {
-    OpenReads uncounted =
-        new OpenReads(versions, scheduler::currentTimeMillis, status, (stretch, entries) -> {});
+    OpenReads uncounted = new OpenReads(versions, scheduler::currentTimeMillis, status, null);
     return keyspace ->
         new KeyspaceReader(
             uncounted, new KeyspaceData(keyspace, ""), ReadViewSource.latest(versions), true);

@@ -81,6 +81,7 @@ record StatsCollector(
         version.blobFiles().size(),
         version.blobFiles().stream().mapToLong(usage -> usage.file().bytes()).sum(),
         version.blobFiles().stream().mapToLong(BlobFileUsage::garbageBytes).sum(),
+        compactions.deadBytes(),
         state.memtables().stream().mapToLong(Memtable::bytes).sum(),
         cache.bytes(),
         cache.rows().bytes(),

@@ -7,10 +7,10 @@ import dev.varve.base.KeyCopy;
 import dev.varve.base.MergingCursor;
 import dev.varve.base.Trailer;
 import dev.varve.compaction.OutputWriter;
+import dev.varve.compaction.TableSplitter;
 import dev.varve.compaction.TargetSizes;
 import dev.varve.memtable.Memtable;
 import dev.varve.sstable.ReadPattern;
-import dev.varve.sstable.TableWriter;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
 import dev.varve.version.RunCursor;
@@ -164,16 +164,15 @@ public final class ExternalSorter {
   /** Only tables that will be merged again need the sequence numbers. */
   private List<TableFile> write(
       OutputWriter output, InternalCursor entries, boolean zeroSequences) {
-    return output.writeOnlyRun(new NewestOnly(entries, zeroSequences), this::shouldEndBefore);
+    return output.writeOnlyRun(new NewestOnly(entries, zeroSequences), newSplitter());
   }
 
   private List<TableFile> writeDistinct(InternalCursor entries) {
-    return writer.writeOnlyRun(entries, this::shouldEndBefore);
+    return writer.writeOnlyRun(entries, newSplitter());
   }
 
-  private boolean shouldEndBefore(byte[] key, int length, TableWriter table) {
-    status.checkAcceptsWork();
-    return sizes.isFull(table);
+  private TableSplitter newSplitter() {
+    return new TableSplitter(sizes, sizes.tableBytes(), status::checkAcceptsWork);
   }
 
   /** A stored key that was put more than once, if there is one. */

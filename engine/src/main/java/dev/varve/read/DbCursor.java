@@ -154,7 +154,8 @@ final class DbCursor implements Cursor {
               requireNonNull(view),
               span,
               direction,
-              new ScanSources(view, span, direction, useFilters, traced),
+              new ScanSources(
+                  view, span, direction, useFilters, traced, reads.deadStretches != null),
               isScan,
               nowMillis,
               reads.deadStretches);
@@ -280,6 +281,7 @@ final class DbCursor implements Cursor {
     if (finished != null) {
       reads.scanBlocksRead.add(finished.blocksRead());
       reads.deadEntriesSkipped.add(finished.deadEntries());
+      finished.sources.chargeTables();
       reads.prefixSkips.add(finished.sources.prefixSkips());
     }
   }

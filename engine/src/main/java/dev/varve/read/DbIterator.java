@@ -83,7 +83,7 @@ final class DbIterator {
   private int covered;
 
   // The dead entries: how many, and where those of the current step lie.
-  private final OpenReads.DeadStretchHandler deadStretches;
+  private final OpenReads.@Nullable DeadStretchHandler deadStretches;
   private final KeyCopy stretchEnd = new KeyCopy();
   private byte[] stretchStart = Bytes.empty();
   private boolean seeking;
@@ -97,7 +97,7 @@ final class DbIterator {
       ScanSources sources,
       boolean everyValueIsWanted,
       long nowMillis,
-      OpenReads.DeadStretchHandler deadStretches) {
+      OpenReads.@Nullable DeadStretchHandler deadStretches) {
     this.direction = direction;
     this.everyValueIsWanted = everyValueIsWanted;
     this.view = view;
@@ -145,7 +145,7 @@ final class DbIterator {
 
   private boolean findEntry() {
     isValid = forward ? findForward() : findBackward();
-    if (deadInStep >= LONG_STRETCH) {
+    if (deadInStep >= LONG_STRETCH && deadStretches != null) {
       deadStretches.skipped(KeySpan.including(stretchStart, stretchEnd.toArray()), deadInStep);
     }
     dead += deadInStep;
@@ -311,6 +311,9 @@ final class DbIterator {
    * includes the tables that were skipped without being read.
    */
   private void countDead() {
+    if (Trailer.type(cursor.trailer()).isOperand() && Trailer.type(trailer).isOperand()) {
+      return; // It is a part of the value.
+    }
     if (++deadInStep >= LONG_STRETCH) {
       stretchEnd.set(cursor);
       stretchStart = !seeking && deadInStep == LONG_STRETCH ? stretchEnd.toArray() : stretchStart;

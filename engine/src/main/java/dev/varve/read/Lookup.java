@@ -49,8 +49,10 @@ public final class Lookup extends GetContext {
   }
 
   private static final long NONE = -1;
+  private static final int CHARGE_ONE_IN = 61;
   private static final Verdict[] VERDICTS = Verdict.values();
 
+  private final boolean chargesTables;
   private final BlockReader blocks = new BlockReader();
   private final MergeContext merge = new MergeContext();
 
@@ -82,7 +84,14 @@ public final class Lookup extends GetContext {
   private long lookups;
   private long memtableHits;
 
-  public Lookup() {}
+  public Lookup() {
+    this(false);
+  }
+
+  /** With {@code chargesTables}, compaction learns what its visits to tables have cost in vain. */
+  Lookup(boolean chargesTables) {
+    this.chargesTables = chargesTables;
+  }
 
   /**
    * Whether the key has a value.
@@ -320,6 +329,16 @@ public final class Lookup extends GetContext {
 
   private void recordRun(Version version, int run, Verdict verdict, @Nullable List<Step> steps) {
     tableVerdicts[verdict.ordinal()]++;
+    // A table's count is shared by all threads, so only some lookups add to it, and for the others
+    // too.
+    if (chargesTables
+        && lookups % CHARGE_ONE_IN == 0
+        && verdict != Verdict.OUT_OF_RANGE
+        && !verdict.endsLookup()) {
+      long touched =
+          verdict == Verdict.FILTERED ? TableFile.BYTES_PER_PROBE : TableFile.BYTES_PER_BLOCK;
+      version.run(run).nearestTable(key(), keyLength()).chargeRead(CHARGE_ONE_IN * touched);
+    }
     if (steps != null) {
       steps.add(
           new Step.InTable(

@@ -43,7 +43,10 @@ public final class OpenReads {
   public final VersionSet versions;
   public final ReaderSlots slots;
   public final LongSupplier clock;
-  final DeadStretchHandler deadStretches;
+
+  /** Null if these reads are to have no effect on compaction. */
+  final @Nullable DeadStretchHandler deadStretches;
+
   public final LongAdder scanBlocksRead = new LongAdder();
   public final LongAdder prefixSkips = new LongAdder();
   public final LongAdder deadEntriesSkipped = new LongAdder();
@@ -61,12 +64,12 @@ public final class OpenReads {
       VersionSet versions,
       LongSupplier clock,
       StoreStatus status,
-      DeadStretchHandler deadStretches) {
+      @Nullable DeadStretchHandler deadStretches) {
     this.versions = versions;
     this.clock = clock;
     this.status = status;
     this.deadStretches = deadStretches;
-    this.slots = new ReaderSlots(versions);
+    this.slots = new ReaderSlots(versions, deadStretches != null);
     versions.observe(slots::unpinStale);
   }
 

@@ -23,10 +23,12 @@ public final class ReaderSlots {
   private static final VarHandle INT = MethodHandles.arrayElementVarHandle(int[].class);
 
   private final VersionSet versions;
+  private final boolean chargesTables;
 
   private volatile Slot[] slots = {};
 
-  ReaderSlots(VersionSet versions) {
+  ReaderSlots(VersionSet versions, boolean chargesTables) {
+    this.chargesTables = chargesTables;
     this.versions = versions;
   }
 
@@ -70,7 +72,7 @@ public final class ReaderSlots {
 
   /** What one lookup has to itself. */
   final class Slot implements AutoCloseable {
-    final Lookup lookup = new Lookup();
+    final Lookup lookup = new Lookup(chargesTables);
     private final int[] taken = new int[2 * FLAG];
     private volatile VersionSet.@Nullable Pin pinned;
 

@@ -43,6 +43,10 @@ final class ScanSources {
   private final List<Source> sources = new ArrayList<>();
   private final InternalCursor merged;
   private long prefixSkips;
+  private int runsRead;
+
+  /** Whether compaction is told of the blocks that it reads. With one run, none is read in vain. */
+  private final boolean chargesTables;
 
   // The most recent prefix rule, and the span of the prefix that holds the whole range under that
   // rule, if there is such a prefix. Most sources have the same rule.
@@ -52,7 +56,12 @@ final class ScanSources {
 
   /** With {@code traced}, it records what each source did, which {@link #steps} needs. */
   ScanSources(
-      ReadView view, KeySpan span, Direction direction, boolean useFilters, boolean traced) {
+      ReadView view,
+      KeySpan span,
+      Direction direction,
+      boolean useFilters,
+      boolean traced,
+      boolean mayCharge) {
     this.view = view;
     this.span = span;
     this.keyspace = StoredKey.keyspace(span.start());
@@ -70,6 +79,7 @@ final class ScanSources {
       }
     }
     this.merged = MergingCursor.of(cursors, direction);
+    this.chargesTables = mayCharge && runsRead > 1;
   }
 
   InternalCursor merged() {
@@ -90,6 +100,15 @@ final class ScanSources {
 
   boolean usesFilters() {
     return useFilters;
+  }
+
+  /** Tells compaction of the blocks that it has not yet been told of. */
+  void chargeTables() {
+    for (Source source : sources) {
+      if (source instanceof RunSource run) {
+        run.charge();
+      }
+    }
   }
 
   long prefixSkips() {
@@ -169,6 +188,8 @@ final class ScanSources {
 
   private final class RunSource extends Source {
     private final int index;
+    private @Nullable TableFile entered;
+    private long blocksCharged;
 
     /** A cursor can come to a table many times, and asks its filter once. */
     private @Nullable Map<TableFile, Boolean> filtered;
@@ -179,10 +200,11 @@ final class ScanSources {
       if (tables.isEmpty()) {
         verdict = Verdict.OUT_OF_RANGE;
       } else {
+        runsRead++;
         cursor =
             new RunCursor(
                 tables,
-                table -> showsNothing(table) || lacksPrefix(table),
+                this::skipsOrEnters,
                 direction,
                 ReadPattern.scan(view.version().runCount()));
       }
@@ -197,6 +219,19 @@ final class ScanSources {
       return index == view.version().runCount() - 1
           && table.properties().hasOnlyDeletedKeys()
           && table.properties().maxSequence() <= view.sequence();
+    }
+
+    private boolean skipsOrEnters(TableFile table) {
+      charge();
+      entered = table;
+      return showsNothing(table) || lacksPrefix(table);
+    }
+
+    void charge() {
+      if (chargesTables && entered != null && cursor instanceof RunCursor run) {
+        entered.chargeRead((run.blocksRead() - blocksCharged) * TableFile.BYTES_PER_BLOCK);
+        blocksCharged = run.blocksRead();
+      }
     }
 
     private boolean lacksPrefix(TableFile table) {

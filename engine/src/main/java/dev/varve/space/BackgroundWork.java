@@ -12,6 +12,7 @@ import dev.varve.write.CommitQueue;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Knows every background job of a store, so it can prompt them all and wait for them all. */
 public final class BackgroundWork {
@@ -21,8 +22,7 @@ public final class BackgroundWork {
   private final Scheduler scheduler;
   private final StoreStatus status;
   private final boolean automatic;
-  private final DeadSpaceReclaimer reclaimer;
-  private final ReadTriggeredCompaction readTriggered;
+  private final EarlyFlusher earlyFlusher;
 
   public BackgroundWork(
       VersionSet versions,
@@ -30,7 +30,6 @@ public final class BackgroundWork {
       Flusher flusher,
       CompactionScheduler compactions,
       TargetSizes sizes,
-      DiskSpace space,
       Scheduler scheduler,
       StoreStatus status) {
     this.versions = versions;
@@ -39,47 +38,39 @@ public final class BackgroundWork {
     this.scheduler = scheduler;
     this.status = status;
     this.automatic = compactions.isAutomatic();
-    this.reclaimer =
-        new DeadSpaceReclaimer(versions, compactions, commits, sizes, space, scheduler, status);
-    this.readTriggered =
-        new ReadTriggeredCompaction(versions, compactions, commits, sizes, scheduler, status);
+    this.earlyFlusher = new EarlyFlusher(versions, compactions, commits, sizes, scheduler, status);
   }
 
-  public OpenReads.DeadStretchHandler deadStretchHandler() {
-    return automatic ? readTriggered::noteSkipped : (stretch, entries) -> {};
+  public OpenReads.@Nullable DeadStretchHandler deadStretchHandler() {
+    return automatic ? earlyFlusher::noteSkipped : null;
   }
 
   /** Tables expire and snapshots close with no write to prompt a compaction. */
   public void lookForWork() {
     if (automatic) {
       compactions.maybeSchedule();
-      reclaimer.job().request();
-      readTriggered.job().request();
+      earlyFlusher.job().request();
     }
   }
 
   public void awaitIdleUnless(BooleanSupplier giveUp) {
     BooleanSupplier done = () -> isIdle() || giveUp.getAsBoolean();
     do {
-      // The reclaimer comes second, so that it samples the tree that the pause has left.
+      // The early flush comes second, since it goes by the samples that compaction takes.
       compactions.notePause(versions.lastSequence());
       status.await(done);
       if (automatic) {
-        readTriggered.job().request();
-        reclaimer.job().request();
+        earlyFlusher.job().request();
         status.await(done);
       }
-    } while (automatic
-        && !giveUp.getAsBoolean()
-        && (!reclaimer.hasFinished() || readTriggered.hasWork()));
+    } while (automatic && !giveUp.getAsBoolean() && earlyFlusher.wantsFlush());
   }
 
   /** One job can wake another while they are being checked, so each is checked twice. */
   private boolean isIdle() {
     List<BooleanSupplier> kinds =
         List.of(
-            readTriggered.job()::isIdle,
-            reclaimer.job()::isIdle,
+            earlyFlusher.job()::isIdle,
             flusher.job()::isIdle,
             compactions::isIdle,
             versions.obsoleteFiles().job()::isIdle);
@@ -89,8 +80,7 @@ public final class BackgroundWork {
   /** For a store that is closing or has failed. Work that has yet to start then never will. */
   public void awaitRunningWork() {
     List<BackgroundJob> jobs =
-        List.of(
-            readTriggered.job(), reclaimer.job(), flusher.job(), versions.obsoleteFiles().job());
+        List.of(earlyFlusher.job(), flusher.job(), versions.obsoleteFiles().job());
     scheduler.awaitUntil(
         () -> !compactions.isRunning() && jobs.stream().noneMatch(BackgroundJob::isRunning));
   }

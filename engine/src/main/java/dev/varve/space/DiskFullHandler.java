@@ -233,7 +233,7 @@ public final class DiskFullHandler {
     background.awaitRunningWork();
     try {
       compactions.abandonAll();
-      compactions.abandonRanges();
+
       versions.obsoleteFiles().deleteUnused();
       versions.deleteUncommitted();
       leftovers.deleteNeverListed();

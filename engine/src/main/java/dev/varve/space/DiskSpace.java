@@ -2,16 +2,12 @@ package dev.varve.space;
 
 import dev.varve.compaction.Room;
 import dev.varve.compaction.TargetSizes;
-import dev.varve.disk.Disk;
-import dev.varve.error.DiskFullException;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.memtable.Memtable;
-import dev.varve.task.Scheduler;
 import dev.varve.version.BlobFileUsage;
 import dev.varve.version.TableFile;
 import dev.varve.version.Version;
 import dev.varve.version.VersionSet;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,16 +22,9 @@ import org.jspecify.annotations.Nullable;
 public final class DiskSpace implements Room {
   private static final long MIN_SLACK_BYTES = 16 << 10;
 
-  /**
-   * How long compactions stay small after one has met a full disk that looked roomy, as under a
-   * quota.
-   */
-  private static final long CAUTION_NANOS = TimeUnit.MINUTES.toNanos(1);
-
   private final StoreDirectory directory;
   private final VersionSet versions;
   private final TargetSizes sizes;
-  private final Scheduler clock;
 
   /** What running compactions may write. */
   private volatile long reservedBytes;
@@ -43,20 +32,15 @@ public final class DiskSpace implements Room {
   /** Until the store has taken this many bytes in all, writes need not ask the disk. */
   private volatile long checkedUpTo = -1;
 
-  private long cautiousBytes = Disk.UNLIMITED;
-  private long cautiousSince;
-
   // These take a walk over all tables, so they are kept until the version changes.
   private @Nullable Version measured;
   private long storeBytes;
   private long largestTableBytes;
 
-  public DiskSpace(
-      StoreDirectory directory, VersionSet versions, TargetSizes sizes, Scheduler clock) {
+  public DiskSpace(StoreDirectory directory, VersionSet versions, TargetSizes sizes) {
     this.directory = directory;
     this.versions = versions;
     this.sizes = sizes;
-    this.clock = clock;
   }
 
   public long freeBytes() {
@@ -130,13 +114,8 @@ public final class DiskSpace implements Room {
     return reservedBytes;
   }
 
-  public synchronized long roomForCompaction(long freeBytes) {
-    if (clock.nanoTime() - cautiousSince > CAUTION_NANOS) {
-      cautiousBytes = Disk.UNLIMITED;
-    }
-    return Math.max(
-        0,
-        Math.min(cautiousBytes, freeBytes - reservedBytes - unflushedBytes() - slackBytes() / 8));
+  private synchronized long roomForCompaction(long freeBytes) {
+    return Math.max(0, freeBytes - reservedBytes - unflushedBytes() - slackBytes() / 8);
   }
 
   @Override
@@ -147,13 +126,5 @@ public final class DiskSpace implements Room {
 
   public synchronized void forgetCheck() {
     checkedUpTo = -1;
-  }
-
-  @Override
-  public synchronized void noteFailure(Throwable cause, long bytes) {
-    if (cause instanceof DiskFullException && freeBytes() > bytes) {
-      cautiousBytes = bytes / 2;
-      cautiousSince = clock.nanoTime();
-    }
   }
 }

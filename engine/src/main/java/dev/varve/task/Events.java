@@ -23,7 +23,8 @@ public final class Events {
       List<String> inputs,
       List<String> outputs,
       int outputLevel,
-      CompactionReason reason)
+      CompactionReason reason,
+      long expectedGainBytes)
       implements Event.Compacted {}
 
   public record Stalled(StallReason reason) implements Event.Stalled {}

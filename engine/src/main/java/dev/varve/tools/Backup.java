@@ -90,7 +90,7 @@ public final class Backup {
         version = Flusher.writeOnTop(writer, state.memtables().get(i), version);
       }
       for (int run = 0; run < version.runCount() - state.version().runCount(); run++) {
-        addTable(made, version.run(run).table(0));
+        version.run(run).tables().forEach(table -> addTable(made, table));
       }
     }
     repository.clearIncoming();

@@ -12,6 +12,7 @@ import dev.varve.base.Trailer;
 import dev.varve.compaction.Flusher;
 import dev.varve.compaction.Merge;
 import dev.varve.compaction.TableSettings;
+import dev.varve.compaction.TableSplitter;
 import dev.varve.compaction.TargetSizes;
 import dev.varve.disk.Disk;
 import dev.varve.error.VarveException;
@@ -60,7 +61,7 @@ public final class Salvage {
               Merge.ofEverything(damaged.rangeTombstones(), copy.writer)
                   .survivors(damaged.entries(), true));
       List<TableFile> run =
-          copy.writer.writeOnlyRun(live, (key, length, table) -> sizes.isFull(table));
+          copy.writer.writeOnlyRun(live, new TableSplitter(sizes, sizes.tableBytes(), () -> {}));
       long lastSequence =
           run.stream().mapToLong(table -> table.properties().maxSequence()).max().orElse(0);
       Version empty = Version.of(Map.of(), 0);

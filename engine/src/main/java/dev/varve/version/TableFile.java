@@ -11,6 +11,7 @@ import dev.varve.sstable.TableProperties;
 import dev.varve.sstable.cache.RowCache;
 import java.util.Collection;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -19,12 +20,35 @@ import org.jspecify.annotations.Nullable;
  * read.
  */
 public final class TableFile {
+  /**
+   * How much of a table a sample has found hidden by newer writes, and when that was.
+   *
+   * @param bytes the part of the table that newer tables hide
+   * @param blobBytes the same for its blobs
+   * @param bytesAfterFlush how much more of both only the memtables hide
+   */
+  public record Sample(
+      long bytes,
+      long blobBytes,
+      long bytesAfterFlush,
+      long sequence,
+      long flushedSequence,
+      long oldestSnapshot) {}
+
+  // What a read touches: a cache line of a filter, and about this much for a block.
+  public static final int BYTES_PER_PROBE = 64;
+  public static final int BYTES_PER_BLOCK = 1024;
+
   private final long number;
   private final long epoch;
   private final long bytes;
   private final TableProperties properties;
   private final TableCache cache;
   final AtomicReference<@Nullable Table> opened = new AtomicReference<>();
+
+  // What compaction goes by, beside the properties. Neither outlives the opening of the store.
+  private final AtomicLong readBytes = new AtomicLong();
+  private volatile @Nullable Sample sample;
 
   /** The number of the first {@link Version} that had it; -1 until one has. */
   volatile long firstVersion = -1;
@@ -49,6 +73,23 @@ public final class TableFile {
     if (table != null) {
       table.prefetch(hash, group);
     }
+  }
+
+  /** Notes that a read has touched this much of it, beside other runs. */
+  public void chargeRead(long touchedBytes) {
+    readBytes.addAndGet(touchedBytes);
+  }
+
+  public long readBytes() {
+    return readBytes.get();
+  }
+
+  public @Nullable Sample sample() {
+    return sample;
+  }
+
+  public void setSample(Sample newest) {
+    sample = newest;
   }
 
   BlobFiles blobs() {

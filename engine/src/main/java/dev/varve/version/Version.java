@@ -25,9 +25,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The tables of a store at one moment. Immutable, apart from its count of references.
  *
- * <p>Level 0 has a sorted run for each flush or ingestion, and they may overlap. Every deeper level
- * is one sorted run. Data fills the levels from the bottom: a small store has only level 0 and the
- * last level, and the ones between come into use as it grows.
+ * <p>Level 0 has any number of sorted runs, which may overlap: one for each flush or ingestion, and
+ * those of merges that found no level free. Every deeper level is one sorted run. A merge puts its
+ * output as deep as it can, so the levels fill from the bottom.
  *
  * <p>The invariant that reads rely on: of two versions of a key, the newer is never in the later of
  * the {@link #runs()}. A range tombstone counts as a version of each key that it covers.
@@ -108,7 +108,9 @@ public final class Version {
     List<SortedRun> kept = new ArrayList<>();
     List<TableFile> regrouped = new ArrayList<>(level == 0 ? added : List.of());
     for (SortedRun run : runs().subList(0, level0Runs)) {
-      if (run.tables().stream().noneMatch(gone::contains)) {
+      long epoch = run.table(0).epoch();
+      if (run.tables().stream().noneMatch(gone::contains)
+          && (level != 0 || added.stream().noneMatch(table -> table.epoch() == epoch))) {
         kept.add(run);
       } else {
         run.tables().stream().filter(table -> !gone.contains(table)).forEach(regrouped::add);
@@ -117,7 +119,7 @@ public final class Version {
     return new Version(number + 1, runsOfLevel0(kept, regrouped), next, newFlushedSequence);
   }
 
-  /** A flush has one table, and an ingestion any number with one epoch. */
+  /** The tables with one epoch are one run. */
   private static List<SortedRun> runsOfLevel0(List<SortedRun> kept, Collection<TableFile> added) {
     return Stream.concat(
             kept.stream(),
@@ -144,6 +146,19 @@ public final class Version {
     return levelOfRun[runIndex];
   }
 
+  /** A run's place from newest to oldest: minus its epoch in level 0, and else its level. */
+  public long positionOf(int runIndex) {
+    return runIndex < level0Runs ? -runs[runIndex].table(0).epoch() : levelOfRun[runIndex];
+  }
+
+  /** The runs that are older than this position. */
+  public List<SortedRun> below(long position) {
+    return IntStream.range(0, runs.length)
+        .filter(run -> positionOf(run) > position)
+        .mapToObj(this::run)
+        .toList();
+  }
+
   public int level0Runs() {
     return level0Runs;
   }
@@ -160,19 +175,6 @@ public final class Version {
   /** A level from 1 to the last. It may be empty. */
   public SortedRun level(int level) {
     return levels[level];
-  }
-
-  /** The index of the run that has this table. */
-  public int runOf(TableFile table) {
-    return IntStream.range(0, runs.length)
-        .filter(run -> runs[run].overlapping(table.span()).contains(table))
-        .findFirst()
-        .orElseThrow();
-  }
-
-  /** The levels that are deeper than {@code level}. */
-  public List<SortedRun> below(int level) {
-    return Arrays.asList(levels).subList(level + 1, levels.length);
   }
 
   public List<TableFile> tables() {

@@ -15,9 +15,11 @@ final class ExpirySample {
   private long owedBytes;
   private long expiringBytes;
   private long allBytes;
+  private long lastDeadline;
 
   void add(long bytes, long deadline) {
     allBytes += bytes;
+    lastDeadline = bytes > 0 ? Math.max(lastDeadline, deadline) : lastDeadline;
 
     if (deadline == Deadlines.NEVER) {
       return;
@@ -29,6 +31,10 @@ final class ExpirySample {
       }
       deadlines[count++] = deadline;
     }
+  }
+
+  long lastDeadline() {
+    return lastDeadline;
   }
 
   private void thin() {

@@ -166,6 +166,7 @@ final class PropertiesCollector {
         largestValue,
         Math.max(longestValue, largestValue),
         Math.max(0, expiry.reclaimAt()),
+        operandBytes > 0 || rangeTombstones > 0 ? Deadlines.NEVER : expiry.lastDeadline(),
         Math.max(0, oldestOperandMillis),
         0,
         keyspaces.stream().map(stats -> stats.scaled(scale)).toList(),

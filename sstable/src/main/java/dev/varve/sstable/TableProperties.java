@@ -24,6 +24,7 @@ import dev.varve.util.Bytes;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 
 /**
  * What a table says about itself, in its last block. The manifest repeats it, so a store opens
@@ -40,6 +41,7 @@ import java.util.List;
  * @param largestValue the length of the longest value or piece
  * @param longestValue at least as many bytes as any one value has here, with all its pieces
  * @param reclaimAt the time from which its expired entries make it worth rewriting
+ * @param lastDeadline the time at which all of it will have expired; never, if some of it cannot
  * @param oldestOperandMillis when its oldest merge operand was written; never, if it has none
  * @param globalSequence the sequence number of every entry of an ingested table, and otherwise 0.
  *     It is not known until the table has been written, so only the manifest's copy has it
@@ -63,6 +65,7 @@ public record TableProperties(
     int largestValue,
     long longestValue,
     long reclaimAt,
+    long lastDeadline,
     long oldestOperandMillis,
     long globalSequence,
     List<KeyspaceStats> keyspaces,
@@ -100,6 +103,7 @@ public record TableProperties(
   private static final int DICTIONARY = 34;
   private static final int BLOB_FILE = 36;
   private static final int LONGEST_VALUE = 38;
+  private static final int LAST_DEADLINE = 40;
   private static final int KEYSPACE = 1;
   private static final int PLAIN_BYTES = 3;
   private static final int PREFIXES = 5;
@@ -167,7 +171,26 @@ public record TableProperties(
 
   /** The size of the blobs that it refers to. */
   public long blobBytes() {
-    return blobs.isEmpty() ? 0 : blobs.stream().mapToLong(BlobUse::bytes).sum();
+    return bytesOfBlobs(file -> true);
+  }
+
+  /** The size of the blobs that it refers to in some of the files. */
+  public long bytesOfBlobs(Predicate<BlobFileInfo> files) {
+    return blobs.isEmpty()
+        ? 0
+        : blobs.stream().filter(use -> files.test(use.file)).mapToLong(BlobUse::bytes).sum();
+  }
+
+  /** About how much of it is tombstones, and versions that only a snapshot could need. */
+  public double deadShare() {
+    if (rangeTombstones == 0 || keyspaces.isEmpty()) {
+      return keys == 0 ? 1 : deadPercent / 100.0;
+    }
+    // The keys under its own range tombstones are not live.
+    double live =
+        (double) keyspaces.stream().mapToLong(KeyspaceStats::liveKeys).sum()
+            / (keys + rangeTombstones);
+    return Math.max(deadPercent / 100.0, 1 - live);
   }
 
   /** The size of the blob file that was written with the table of this number, if one was. */
@@ -248,6 +271,7 @@ public record TableProperties(
         largestValue,
         longestValue,
         reclaimAt,
+        lastDeadline,
         oldestOperandMillis,
         sequence,
         keyspaces,
@@ -321,6 +345,7 @@ public record TableProperties(
         LONGEST_VALUE,
         longestValue);
     TaggedFields.putNumber(out, RECLAIM_AT, reclaimAt);
+    TaggedFields.putUnless(Deadlines.NEVER, out, LAST_DEADLINE, lastDeadline);
     TaggedFields.putUnless(Deadlines.NEVER, out, OLDEST_OPERAND, oldestOperandMillis);
     TaggedFields.putUnless(0, out, GLOBAL_SEQUENCE, globalSequence);
     TaggedFields.put(out, DATA, dataIndex::encode);
@@ -357,6 +382,7 @@ public record TableProperties(
             fields.numberOr(
                 longestIfUnstated(largestValue, oldestOperandMillis, plainBytes), LONGEST_VALUE),
             fields.number(RECLAIM_AT),
+            fields.numberOr(Deadlines.NEVER, LAST_DEADLINE),
             oldestOperandMillis,
             fields.numberOr(0, GLOBAL_SEQUENCE),
             List.copyOf(fields.all(KEYSPACE, KeyspaceStats::decode)),
@@ -411,6 +437,7 @@ public record TableProperties(
         largestValue,
         largestValue,
         reclaimAt,
+        Deadlines.NEVER,
         Deadlines.NEVER,
         0,
         List.of(),
