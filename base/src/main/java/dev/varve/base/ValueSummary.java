@@ -90,7 +90,7 @@ public record ValueSummary(long deadline, long length, long head, int headLength
 
   public void copyHeadTo(byte[] target, int at) {
     for (int i = 0; i < headLength; i++) {
-      target[at + i] = (byte) (head >>> 8 * (headLength - 1 - i));
+      target[at + i] = (byte) (head >>> (8 * (headLength - 1 - i)));
     }
   }
 

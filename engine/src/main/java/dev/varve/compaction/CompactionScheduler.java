@@ -272,7 +272,7 @@ public final class CompactionScheduler {
     lastReason = compaction.plan().reason();
     List<TableFile> outputs = ended.job.commit(versions);
     long written = outputs.stream().mapToLong(TableFile::bytesWritten).sum();
-    stats.add(plan.reason(), written);
+    stats.add(compaction.plan().reason(), written);
     List<String> inputs = TableFile.namesOf(compaction.tables());
     Event event =
         new Events.Compacted(

@@ -30,7 +30,7 @@ public final class KeyspaceCensus {
   public static Map<Integer, String> names(ReadView view) {
     // The empty key is no name: it holds the next id to give out.
     KeySpan span = KeySpan.of(StoredKey.NAMES_KEYSPACE, new byte[1], null);
-    ScanSources sources = new ScanSources(view, span, Direction.FORWARD, false, false);
+    ScanSources sources = new ScanSources(view, span, Direction.FORWARD, false, false, false);
     DbIterator entry =
         new DbIterator(view, span, Direction.FORWARD, sources, true, 0, (stretch, entries) -> {});
     Map<Integer, String> names = new HashMap<>(Map.of(StoredKey.DEFAULT_KEYSPACE, ""));
