@@ -8,12 +8,12 @@ import dev.varve.api.Durability;
 import dev.varve.api.Event;
 import dev.varve.api.KeyRange;
 import dev.varve.api.Keyspace;
-import dev.varve.api.LevelStats;
 import dev.varve.api.Scan;
 import dev.varve.api.Snapshot;
 import dev.varve.api.Stats;
 import dev.varve.api.TableInfo;
 import dev.varve.api.WriteBatch;
+import dev.varve.compaction.TargetSizes;
 import dev.varve.testkit.Operation;
 import dev.varve.testkit.Samples;
 import java.nio.file.Path;
@@ -32,6 +32,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What background work does to the tree, stepped by hand. */
 class CompactionTest {
+  private static final int STOP = TargetSizes.LEVEL0_STOP;
+
   private final Rig rig = new Rig();
   private final VarveBuilder tiny =
       Varve.builder().memtableBytes(8192).durability(Durability.UNLOGGED);
@@ -41,14 +43,12 @@ class CompactionTest {
   }
 
   @Test
-  void levelsSettleWithMostOfTheDataInTheLast() {
+  void aLoadSettlesAsAFewRuns() {
     try (Varve db = rig.open(tiny)) {
       Rig.load(db, 20_000, Integer.MAX_VALUE);
       db.awaitIdle();
-      List<LevelStats> levels = db.stats().levels();
-      assertThat(levels).hasSizeGreaterThanOrEqualTo(3);
-      long last = levels.get(levels.size() - 1).bytes();
-      assertThat(last).isGreaterThan(db.stats().tableBytes() * 80 / 100);
+      assertThat(db.stats().flushes()).isGreaterThan(200);
+      assertThat(db.stats().sortedRuns()).isBetween(2, TargetSizes.LEVEL0_SLOWDOWN);
       assertThat(rig.files(".sst")).hasSize(db.stats().tables());
       assertThat(Rig.entries(db)).hasSize(20_000);
     }
@@ -119,12 +119,12 @@ class CompactionTest {
           rig.scheduler.step(rig.scheduler.readyTasks() - 1);
         }
         Stats stats = db.stats();
-        if (mostRuns < 24 && stats.levels().get(0).runs() == 24) {
+        if (mostRuns < STOP && stats.levels().get(0).runs() == STOP) {
           assertThat(stats.stallTime()).isPositive();
         }
         mostRuns = Math.max(mostRuns, stats.levels().get(0).runs());
       }
-      assertThat(mostRuns).isEqualTo(24);
+      assertThat(mostRuns).isEqualTo(STOP);
     }
   }
 
@@ -148,7 +148,7 @@ class CompactionTest {
     for (int i = 0; i < 60; i++) {
       try (Varve db = new Rig(rig.disk).open(tiny)) {
         db.put(key(i % 3), value(i));
-        assertThat(db.stats().levels().get(0).runs()).isLessThan(24);
+        assertThat(db.stats().levels().get(0).runs()).isLessThan(STOP);
       }
     }
   }
@@ -198,7 +198,8 @@ class CompactionTest {
 
       db.compact();
 
-      assertThat(peak.get()).isBetween(stored, stored * 120 / 100);
+      // Two slices, of about an eighth each, may be under way at once.
+      assertThat(peak.get()).isBetween(stored, stored * 130 / 100);
       assertThat(db.stats().sortedRuns()).isEqualTo(1);
       assertThat(db.tables()).noneMatch(table -> before.contains(table.name()));
       assertThat(Rig.entries(db)).hasSize(40_000);

@@ -56,7 +56,7 @@ class DiskFullTest {
       Workload healthy = new Workload(seed, mode);
       healthy.rig.disk.observe(operations::add);
       healthy.run(STEPS);
-      for (int at = 0; at < operations.size(); at++, runs++) {
+      for (int at = 0; at < operations.size(); at += Effort.of(11, 1, 1), runs++) {
         try {
           refusals += fillAt(new Workload(seed, mode), at);
         } catch (AssertionError | RuntimeException e) {

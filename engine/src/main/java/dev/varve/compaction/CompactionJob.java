@@ -4,11 +4,8 @@ import dev.varve.base.Direction;
 import dev.varve.base.ForwardingCursor;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
-import dev.varve.base.Keys;
 import dev.varve.base.MergingCursor;
-import dev.varve.base.RangeTombstone;
 import dev.varve.base.RangeTombstones;
-import dev.varve.base.Visibility;
 import dev.varve.policy.Plan;
 import dev.varve.policy.TableStats;
 import dev.varve.sstable.ReadPattern;
@@ -68,6 +65,7 @@ final class CompactionJob {
     RangeTombstones hiding =
         rangeTombstonesOf(
             Stream.concat(version.runs().subList(0, newerRuns).stream(), inputs.stream()).toList());
+    long oldestReader = CompactionIterator.stripeUpperBound(0, snapshots);
     ReadPattern pattern = ReadPattern.once(inputs.size(), sizes.memtableBytes() / 8);
     InternalCursor entries =
         MergingCursor.of(
@@ -76,7 +74,7 @@ final class CompactionJob {
                     run ->
                         new RunCursor(
                             run.overlapping(span),
-                            table -> isDeleted(table, hiding),
+                            table -> ShadowCheck.isDeleted(table, hiding, oldestReader),
                             Direction.FORWARD,
                             pattern))
                 .toList(),
@@ -129,21 +127,6 @@ final class CompactionJob {
 
   private static RangeTombstones rangeTombstonesOf(List<SortedRun> runs) {
     return RangeTombstones.merge(runs.stream().map(SortedRun::rangeTombstones).toList());
-  }
-
-  /**
-   * Whether range tombstones that every reader sees cover the table, which then need not be read.
-   */
-  private boolean isDeleted(TableFile table, RangeTombstones tombstones) {
-    long oldestReader = CompactionIterator.stripeUpperBound(0, snapshots);
-    for (byte[] key = table.span().start(); Keys.compare(key, table.span().end()) < 0; ) {
-      RangeTombstone found = tombstones.covering(key, key.length, oldestReader);
-      if (!Visibility.isCovered(table.properties().maxSequence(), found.sequence())) {
-        return false;
-      }
-      key = found.end();
-    }
-    return true;
   }
 
   /** Commits the outputs once every subcompaction has ended, and returns the new tables. */

@@ -13,7 +13,6 @@ import dev.varve.task.Events;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
 import dev.varve.util.Log;
-import dev.varve.version.SortedRun;
 import dev.varve.version.TableFile;
 import dev.varve.version.Version;
 import dev.varve.version.VersionSet;
@@ -23,6 +22,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -92,7 +92,7 @@ public final class CompactionScheduler {
   private boolean manualWentLast;
 
   /** Counts the starts and the ends of compactions. */
-  private volatile int changes;
+  private final AtomicInteger changes = new AtomicInteger();
 
   private volatile long lastRoomBytes = Disk.UNLIMITED;
   private volatile boolean outOfRoom;
@@ -202,9 +202,10 @@ public final class CompactionScheduler {
     }
     try {
       boolean isIdle = writesHavePaused();
-      int changesBefore = changes;
+      int changesBefore = changes.get();
       // A task that came meanwhile has not sampled what had changed.
-      return (sampler.runPass(isIdle) || changes != changesBefore || !isIdle) && writesHavePaused();
+      return (sampler.runPass(isIdle) || changes.get() != changesBefore || !isIdle)
+          && writesHavePaused();
     } finally {
       sampling.set(false);
     }
@@ -213,10 +214,10 @@ public final class CompactionScheduler {
   private void runSubcompaction() {
     Running compaction;
     KeySpan span;
-    int changesBefore = changes;
+    int changesBefore = changes.get();
     long roomBytes = status.acceptsWork() ? room.availableBytes() : 0;
     synchronized (this) {
-      lookAgain = changes != changesBefore; // Then the room is out of date.
+      lookAgain = changes.get() != changesBefore; // Then the room is out of date.
       compaction = status.acceptsWork() && !lookAgain ? newOrUnfinished(roomBytes) : null;
       if (compaction == null) {
         return;
@@ -260,7 +261,7 @@ public final class CompactionScheduler {
         }
         running.remove(compaction);
         room.reserve(-compaction.job.compaction.bytesNeeded());
-        changes = changes + 1;
+        changes.incrementAndGet();
         lookAgain = true;
       }
     }
@@ -413,7 +414,7 @@ public final class CompactionScheduler {
     Running started = new Running(job, pin, stepOf, compaction.split(parts), scheduler.nanoTime());
     running.add(started);
     room.reserve(compaction.bytesNeeded());
-    changes = changes + 1;
+    changes.incrementAndGet();
     manualWentLast = stepOf != null;
     return started;
   }
@@ -459,11 +460,8 @@ public final class CompactionScheduler {
 
   /** About how much of the tables and their blobs no reader needs. */
   public long deadBytes() {
-    Version version = versions.current().version();
-    // Without samples, the usual estimate takes all but the largest run for overwrites.
-    return automatic
-        ? describe(version, Disk.UNLIMITED).tables().mapToLong(TableStats::deadBytes).sum()
-        : version.bytes() - version.runs().stream().mapToLong(SortedRun::bytes).max().orElse(0);
+    TreeStats tree = describe(versions.current().version(), Disk.UNLIMITED);
+    return tree.tables().mapToLong(TableStats::deadBytes).sum();
   }
 
   /** Whether nothing runs although there is work, because none of that has room. */

@@ -2,6 +2,9 @@ package dev.varve.compaction;
 
 import dev.varve.base.GetContext;
 import dev.varve.base.InternalCursor;
+import dev.varve.base.Keys;
+import dev.varve.base.RangeTombstone;
+import dev.varve.base.RangeTombstones;
 import dev.varve.base.StoredKey;
 import dev.varve.base.Trailer;
 import dev.varve.base.Visibility;
@@ -49,6 +52,18 @@ final class ShadowCheck extends GetContext {
     long written = Trailer.sequence(entry.trailer());
     return newerLength >= 0
         || Visibility.isCovered(written, view.newestRangeTombstone(stored, stored.length, written));
+  }
+
+  /** Whether range tombstones that every reader sees cover the table, which need not be read. */
+  static boolean isDeleted(TableFile table, RangeTombstones tombstones, long oldestReader) {
+    for (byte[] key = table.span().start(); Keys.compare(key, table.span().end()) < 0; ) {
+      RangeTombstone found = tombstones.covering(key, key.length, oldestReader);
+      if (!Visibility.isCovered(table.properties().maxSequence(), found.sequence())) {
+        return false;
+      }
+      key = found.end();
+    }
+    return true;
   }
 
   @Override

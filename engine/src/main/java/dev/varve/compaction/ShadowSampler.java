@@ -33,7 +33,7 @@ final class ShadowSampler {
   /** Bounds the reads of one pass while there are writes. */
   private static final int TABLES_PER_PASS = 16;
 
-  private record Candidate(TableFile table, int run, boolean isInDeletedRange) {
+  private record Candidate(TableFile table, int run, boolean isDeleted) {
     long sampledAt() {
       TableFile.Sample sample = table.sample();
       return sample == null ? -1 : sample.sequence();
@@ -73,6 +73,7 @@ final class ShadowSampler {
             .filter(memtable -> !memtable.isEmpty())
             .map(memtable -> memtable.rangeTombstones().isEmpty() ? memtable.span() : KeySpan.ALL)
             .toList();
+    long oldestReader = Math.min(oldestSnapshot, now.sequence());
     List<Candidate> candidates = new ArrayList<>();
     for (int run = 0; run < version.runCount(); run++) {
       List<SortedRun> newer = version.runs().subList(0, run);
@@ -93,12 +94,12 @@ final class ShadowSampler {
                 && (isStale || hasHadManyWrites(table, now));
         if (table.properties().keys() > 0 && (isUnderNewTable || isUnderNewWrites)) {
           candidates.add(
-              new Candidate(table, run, startsInDeletedRange(table, newerTombstones, now)));
+              new Candidate(table, run, isDeleted(table, newerTombstones, oldestReader)));
         }
       }
     }
     candidates.sort(
-        Comparator.comparing((Candidate each) -> !each.isInDeletedRange)
+        Comparator.comparing((Candidate each) -> !each.isDeleted)
             .thenComparingLong(Candidate::sampledAt));
     return candidates;
   }
@@ -119,11 +120,9 @@ final class ShadowSampler {
         && (deletesRanges || writes * largestEntry * SAMPLES >= table.bytesWithBlobs());
   }
 
-  private static boolean startsInDeletedRange(
-      TableFile table, RangeTombstones tombstones, ReadView now) {
-    byte[] start = table.span().start();
+  private static boolean isDeleted(TableFile table, RangeTombstones tombstones, long reader) {
     try {
-      return !tombstones.covering(start, start.length, now.sequence()).isGap();
+      return ShadowCheck.isDeleted(table, tombstones, reader);
     } catch (VarveException e) {
       return false; // As in sample.
     }
@@ -148,10 +147,18 @@ final class ShadowSampler {
               }
             };
     try {
-      TableSampler sampler = table.reader().sampler();
-      sampler.byBytes(SAMPLES, counting.apply(inTable));
-      if (!table.properties().blobs().isEmpty()) {
-        sampler.byBlobBytes(SAMPLES, counting.apply(inBlobs));
+      if (candidate.isDeleted) {
+        RangeTombstones flushed = tablesOnly.rangeTombstones(candidate.run);
+        int hiddenBy =
+            ShadowCheck.isDeleted(table, flushed, Math.min(oldestSnapshot, now.sequence())) ? 0 : 1;
+        inTable[hiddenBy] = SAMPLES;
+        inBlobs[hiddenBy] = SAMPLES;
+      } else {
+        TableSampler sampler = table.reader().sampler();
+        sampler.byBytes(SAMPLES, counting.apply(inTable));
+        if (!table.properties().blobs().isEmpty()) {
+          sampler.byBlobBytes(SAMPLES, counting.apply(inBlobs));
+        }
       }
     } catch (VarveException e) {
       // Damage is for reads and verify to report. It must not stop writes from here.

@@ -113,16 +113,17 @@ public final class MapView<K, V> extends CodedMap<K, V> {
 
   @Nullable K pollFirstKey(Window part) {
     try (Retry retry = store.retrying(part.range())) {
-      for (PagedEntries entries;
-          (entries = new PagedEntries(store, part, false)).hasNext();
-          retry.afterConflict()) {
+      for (; ; retry.afterConflict()) {
+        PagedEntries entries = new PagedEntries(store, part, false);
+        if (!entries.hasNext()) {
+          return null;
+        }
         byte[] first = entries.next().key();
         K decoded = keys.decode(first.clone());
         if (store.deleteIfPresent(first)) {
           return decoded;
         }
       }
-      return null;
     }
   }
 

@@ -407,7 +407,7 @@ public final class CompactionPicker {
     long largestTable = tree.tables().mapToLong(TableStats::bytes).max().orElse(0);
     TreeStats modest =
         tree.within(
-            Math.max(Math.max(16 * tree.memtableBytes(), tree.bytes() / 4), 4 * largestTable));
+            Math.max(Math.max(16 * tree.memtableBytes(), tree.bytes() / 5), 4 * largestTable));
     boolean isSmall = all.bytes <= modest.roomBytes() && all.runs() <= MAX_INPUT_RUNS;
     if (isSmall && staysNear(all, range)) {
       return Optional.of(new Step(whole, true));
@@ -444,7 +444,17 @@ public final class CompactionPicker {
    * A step that clears the dead entries which scans keep stepping over, if they have enough bytes
    * to pay for it. A single run has no such step: what it can drop, {@link #pick} finds.
    */
-  public Optional<Step> pickForSkipped(KeySpan range, long deadBytes) {
+  public Optional<Step> pickForSkipped(KeySpan skipped, long deadBytes) {
+    // The stretch may begin with tables that scans pass without reading. Those stay as they are.
+    byte[] start =
+        runs.stream()
+            .flatMap(run -> run.overlapping(skipped).stream())
+            .filter(table -> !table.hasOnlyDeletedKeys())
+            .map(table -> table.span().start())
+            .min(Keys::compare)
+            .filter(key -> Keys.compare(key, skipped.start()) > 0)
+            .orElse(skipped.start());
+    KeySpan range = new KeySpan(start, skipped.end());
     List<List<TableStats>> overlapping =
         runs.stream()
             .map(run -> run.overlapping(range))
