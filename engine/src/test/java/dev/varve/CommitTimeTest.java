@@ -10,6 +10,7 @@ import dev.varve.api.WriteBatch;
 import dev.varve.error.ConflictException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -50,6 +51,26 @@ class CommitTimeTest {
     assertThat(db.get(A)).startsWith(A).endsWith(B);
     assertThat(db.get(C)).isEqualTo(A);
     assertThat(db.expiresAt(A)).isPresent().isEqualTo(db.expiresAt(B)).isEqualTo(db.expiresAt(C));
+  }
+
+  @Test
+  void aFixedDeadlineStaysFixedThoughALifetimeWouldEndAtTheSameTime() {
+    AtomicLong time = new AtomicLong(1_000_000);
+    Instant fixed = Instant.ofEpochMilli(time.get()).plus(LIFE);
+    try (Varve store =
+        Varve.builder().clock(() -> Instant.ofEpochMilli(time.get())).openInMemory()) {
+      store.put(C, new byte[8], fixed);
+      try (Transaction tx = store.begin()) {
+        tx.put(A, A, fixed);
+        tx.put(B, B, LIFE);
+        tx.add(C, 1);
+        List.of(A, B, C).forEach(key -> tx.compute(key, old -> A));
+        time.addAndGet(3);
+        tx.commit();
+      }
+      assertThat(store.expiresAt(A)).contains(fixed).isEqualTo(store.expiresAt(C));
+      assertThat(store.expiresAt(B)).contains(fixed.plusMillis(3));
+    }
   }
 
   @Test

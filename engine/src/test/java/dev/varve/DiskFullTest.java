@@ -263,6 +263,27 @@ class DiskFullTest {
   }
 
   @Test
+  void aPassingLackOfSpaceRefusesNoLaterWrite() {
+    Rig rig = new Rig();
+    rig.disk.setCapacity(64 << 20);
+    try (Varve db = rig.open(Varve.builder().memtableBytes(64 << 10))) {
+      Rig.load(db, 200, 100);
+      rig.disk.decideBy(
+          operation ->
+              operation.type() == Operation.Type.CREATE
+                  ? Operation.Fate.NO_SPACE
+                  : Operation.Fate.SUCCEED);
+      assertThatThrownBy(db::compact).isInstanceOf(DiskFullException.class);
+      rig.disk.decideBy(operation -> Operation.Fate.SUCCEED);
+      rig.idle(2);
+
+      Rig.load(db, 20_000, 20_000);
+
+      assertThat(Rig.entries(db)).hasSize(20_000);
+    }
+  }
+
+  @Test
   void theFilesOfAKilledIngestionGoEvenIfTheyLeftNoRoomForAManifest() {
     Rig crashed = new Rig();
     Varve db = crashed.open(settings());

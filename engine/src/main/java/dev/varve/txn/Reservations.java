@@ -32,7 +32,7 @@ public final class Reservations {
    */
   private static final int MAX_ATTEMPTS = 1000;
 
-  private static final int MAX_LAPSES = 10;
+  private static final int MAX_LAPSES = 6;
   private static final Duration MIN_LEASE = Duration.ofMillis(200);
   private static final int LEASE_PER_ATTEMPT_TIME = 4;
 

@@ -8,29 +8,34 @@ import dev.varve.base.Limits;
 import dev.varve.base.MergeOperand;
 import dev.varve.base.StoredKey;
 import dev.varve.base.Trailer;
+import dev.varve.base.ValueType;
 import dev.varve.error.ConflictException;
 import dev.varve.memtable.Memtable;
 import dev.varve.read.DbSnapshot;
 import dev.varve.read.KeyspaceData;
-import dev.varve.read.KeyspaceReader;
 import dev.varve.read.Lookup;
 import dev.varve.read.OpenReads;
 import dev.varve.read.ReadViewSource;
 import dev.varve.task.Retry;
+import dev.varve.util.Bytes;
 import dev.varve.util.Printable;
 import dev.varve.version.ReadState;
 import dev.varve.version.ReadView;
 import dev.varve.version.TableFile;
 import dev.varve.version.VersionSet;
 import dev.varve.wal.Batch;
+import dev.varve.wal.BatchReader;
 import dev.varve.wal.BatchWriter;
 import dev.varve.write.Committer;
 import dev.varve.write.MemtableInserter;
 import dev.varve.write.Preconditions;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
@@ -65,6 +70,9 @@ final class TransactionState implements ReadViewSource, ReadViewSource.Observer,
    * transaction, but the stored deadlines count from the commit.
    */
   private final Set<Long> lifetimes = new HashSet<>();
+
+  /** The keys that it has deleted or put with an expiry, each with its fixed deadline or never. */
+  private final Map<ByteBuffer, Long> fixedDeadlines = new HashMap<>();
 
   private ReadView.@Nullable Uncommitted uncommitted;
 
@@ -112,17 +120,27 @@ final class TransactionState implements ReadViewSource, ReadViewSource.Observer,
    */
   @Override
   public void noteDeadline(byte[] storedKey, long deadline) {
-    if (deadline != Deadlines.NEVER
-        && (!lifetimes.contains(deadline - snapshot.millis) || isInSnapshot(storedKey))) {
+    if (deadline != Deadlines.NEVER && !isProvisional(storedKey, deadline)) {
       readSet.addDeadline(storedKey, deadline);
     }
   }
 
-  /** Whether the key has a value without this transaction's writes. */
-  private boolean isInSnapshot(byte[] storedKey) {
+  /** Whether the key's deadline comes from a lifetime that this transaction gave it. */
+  private boolean isProvisional(byte[] storedKey, long deadline) {
+    if (!lifetimes.contains(deadline - snapshot.millis)) {
+      return false;
+    }
+    Long fixed = fixedDeadlines.get(ByteBuffer.wrap(storedKey));
+    return deadline != (fixed != null ? fixed : deadlineInSnapshot(storedKey));
+  }
+
+  private long deadlineInSnapshot(byte[] storedKey) {
     try (VersionSet.Pin pin = reads.versions.pin()) {
-      return new Lookup()
-          .contains(ReadView.at(pin.state(), snapshot.sequence), storedKey, () -> snapshot.millis);
+      Lookup lookup = new Lookup();
+      ReadView view = ReadView.at(pin.state(), snapshot.sequence);
+      return lookup.contains(view, storedKey, () -> snapshot.millis)
+          ? lookup.deadline()
+          : Deadlines.NEVER;
     }
   }
 
@@ -164,11 +182,8 @@ final class TransactionState implements ReadViewSource, ReadViewSource.Observer,
   }
 
   @Override
-  public long pendingLifetimeOf(KeyspaceReader.Found found) {
-    long lifetime = found.deadline() - snapshot.millis;
-    return found.sequence() >= Trailer.FIRST_UNCOMMITTED && lifetimes.contains(lifetime)
-        ? lifetime
-        : 0;
+  public long pendingLifetimeOf(int keyspace, byte[] key, long deadline) {
+    return isProvisional(StoredKey.of(keyspace, key), deadline) ? deadline - snapshot.millis : 0;
   }
 
   @Override
@@ -179,6 +194,14 @@ final class TransactionState implements ReadViewSource, ReadViewSource.Observer,
   private void buffer(Batch batch) {
     try {
       writes.addAll(batch.bytes());
+      for (BatchReader write = new BatchReader(batch.bytes()); write.next(); ) {
+        if (write.type() == ValueType.EXPIRING_PUT || write.type() == ValueType.DELETE) {
+          long deadline =
+              write.valueLength() == 0 ? -1 : Bytes.getLong(write.array(), write.valueFrom());
+          fixedDeadlines.put(
+              ByteBuffer.wrap(write.copyKey()), deadline < 0 ? Deadlines.NEVER : deadline);
+        }
+      }
       if (batch.needsTime()) {
         Batch.stamp(batch.bytes(), snapshot.millis, lifetimes::add);
       }

@@ -82,8 +82,13 @@ public final class SnapshotList {
    */
   public long commitTime(LongSupplier clock) {
     if (commitMillis == Deadlines.NEVER) {
+      long millis = Deadlines.NEVER;
       commitMillis = 0; // Announced first, or a purge could slip in after the clock has been read.
-      commitMillis = clock.getAsLong();
+      try {
+        millis = clock.getAsLong();
+      } finally {
+        commitMillis = millis; // A user's clock may throw, and the group's next write asks again.
+      }
     }
     return commitMillis;
   }

@@ -96,9 +96,7 @@ public final class TableCache implements AutoCloseable {
     return track(new TableFile(table.number(), epoch, table.bytes(), properties, this));
   }
 
-  /**
-   * Two readers may do this at once, since no read takes a lock. The slower one closes its copy.
-   */
+  /** Two readers may do this at once, since it takes no lock. The slower one closes its copy. */
   public Table open(TableFile listed) {
     ReadableFile file = openChecked(listed, shouldMap());
     boolean isMapped = file.isMapped();

@@ -33,8 +33,9 @@ import org.jspecify.annotations.Nullable;
  * durable in the manifest, the new {@link Version} is shown to readers, and the files that it
  * replaced are deleted once nobody reads them.
  *
- * <p>Readers take no lock. Edits take turns under the manifest's lock, which is held during I/O.
- * The monitor guards only the swap of the state, so switching memtables never waits for a commit.
+ * <p>Readers take neither of its locks. Edits take turns under the manifest's lock, which is held
+ * during I/O. The monitor guards only the swap of the state, so switching memtables never waits for
+ * a commit.
  */
 public final class VersionSet implements AutoCloseable {
   private final TableCache tables;

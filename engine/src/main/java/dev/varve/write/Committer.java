@@ -1,7 +1,6 @@
 package dev.varve.write;
 
 import dev.varve.base.KeySpan;
-import dev.varve.read.KeyspaceReader;
 import dev.varve.task.Retry;
 import dev.varve.wal.Batch;
 import java.util.function.Supplier;
@@ -18,11 +17,11 @@ public interface Committer {
   void checkWritable();
 
   /**
-   * If a transaction wrote the found value with a lifetime, returns that lifetime, and otherwise 0.
-   * The lifetime starts at the commit, so the deadline that was found is provisional. A write that
-   * keeps the key's deadline must therefore repeat the lifetime.
+   * If a transaction gave the key this deadline by a lifetime, returns that lifetime, and otherwise
+   * 0. The lifetime starts at the commit, so the deadline is provisional. A write that keeps the
+   * key's deadline must therefore repeat the lifetime.
    */
-  default long pendingLifetimeOf(KeyspaceReader.Found found) {
+  default long pendingLifetimeOf(int keyspace, byte[] key, long deadline) {
     return 0;
   }
 

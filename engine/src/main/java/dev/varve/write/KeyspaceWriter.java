@@ -134,7 +134,10 @@ public class KeyspaceWriter extends KeyspaceReader implements MapSource {
         Found old = find(key, Lookup.Wanted.VALUE, clock);
         Conditions.Condition unchanged = Conditions.isUnchanged(this, key, old);
         byte[] value = function.apply(old.value());
-        long lifetime = old.value() == null ? lifetimeMillis : committer.pendingLifetimeOf(old);
+        long lifetime =
+            old.value() == null
+                ? lifetimeMillis
+                : committer.pendingLifetimeOf(keyspace.id, key, old.deadline());
         byte[] batch;
         if (value == null) {
           batch = old.value() == null ? Bytes.empty() : BatchWriter.single(keyspace.id, key, null);
