@@ -5,6 +5,7 @@ import dev.varve.cli.explore.ExploreCommand;
 import dev.varve.cli.filter.FilterCommand;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.shell.ShellCommand;
+import dev.varve.cli.simulator.SimulateCommand;
 import dev.varve.cli.verbs.BackupsCommand;
 import dev.varve.cli.verbs.InspectCommand;
 import dev.varve.cli.verbs.RestoreCommand;
@@ -44,6 +45,7 @@ public final class Main {
             new ShellCommand(),
             new ExploreCommand(),
             new DemoCommand(),
+            new SimulateCommand(),
             new FilterCommand())
         .forEach(root::addSubcommand);
     return Program.withHelp(root).addSubcommand(new CommandLine.HelpCommand());

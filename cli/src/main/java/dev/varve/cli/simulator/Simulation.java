@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.Codecs;
 import dev.varve.base.KeySpan;
+import dev.varve.cli.io.UserError;
 import dev.varve.policy.Plan;
 import dev.varve.policy.Run;
 import dev.varve.policy.Slices;
@@ -25,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A store of numbers in place of files. Keys are spread evenly, so a table is only a range of keys
- * and the share of them that it has, and a terabyte takes seconds. Compaction takes no time: after
- * each flush the policy is asked until it has nothing to do.
+ * and the share of them that it has, and a terabyte takes a minute or so. Compaction takes no time:
+ * after each flush the policy is asked until it has nothing to do.
  */
 public final class Simulation {
   /** Chooses the next merge. Its output goes to the run at {@link Plan#to}. */
@@ -58,6 +59,9 @@ public final class Simulation {
 
   private static final long KEYS = 1L << 40;
   private static final int LEVELS = 6;
+
+  /** Tables grow with the store, since each flush looks at all of them. A slice still has many. */
+  private static final int TABLES_PER_STORE = 128;
 
   /** A get that misses a table touches one cache line of its filter. */
   private static final int BYTES_PER_MISS = 64;
@@ -100,6 +104,7 @@ public final class Simulation {
     double runsSum = 0;
     int mostRuns = 0;
     for (long i = 0; i < count; i++) {
+      UserError.checkNotInterrupted();
       peakSpace = i == count / 2 ? 0 : peakSpace;
       flush(workload.memtableBytes);
       read(workload.readsPerByte * workload.memtableBytes);
@@ -168,16 +173,14 @@ public final class Simulation {
         inputs.stream().flatMap(run -> run.values().stream()).mapToDouble(this::bytesOf).sum());
   }
 
-  /** Writes the merged keys of a range as tables of half a memtable, and returns their size. */
+  /** Writes the merged keys of a range as tables, and returns their size. */
   private double write(Plan plan, List<NavigableMap<Long, Table>> inputs, long start, long end) {
+    double tableBytes =
+        Math.max(workload.memtableBytes / 2.0, liveDensity * workload.keyBytes / TABLES_PER_STORE);
     double written = 0;
     for (long from = start; from < end; ) {
       double bytesPerKey = densityOf(plan, inputs, from) * workload.keyBytes / KEYS;
-      long to =
-          from
-              + (long)
-                  Math.min(
-                      (double) (end - from), Math.ceil(workload.memtableBytes / 2.0 / bytesPerKey));
+      long to = from + (long) Math.min((double) (end - from), Math.ceil(tableBytes / bytesPerKey));
       Table table = new Table(from, to, meanDensityOf(plan, inputs, from, to));
       add(plan.to(), table);
       written += bytesOf(table);
@@ -266,6 +269,10 @@ public final class Simulation {
       all.add(new Run(position, tables));
     }
     return new TreeStats(all, List.of(), workload.memtableBytes, Long.MAX_VALUE, false);
+  }
+
+  public double flushedBytes() {
+    return flushedBytes;
   }
 
   public double compactedBytes() {
