@@ -32,21 +32,21 @@ class ExplorerPageTest extends PageTest {
     assertThat(page.text("#space-amplification")).isEqualTo("3.00×");
 
     page.type("#fill-count", "130");
-    for (int flushes = 1; flushes <= 4; flushes++) {
+    for (int flushes = 1; flushes <= 5; flushes++) {
       page.click("#fill");
       assertThat(page.count("#frozen li")).isPositive();
       assertThat(page.count(TABLE)).isEqualTo(flushes - 1);
       page.click("#step");
       assertThat(page.count("#frozen li")).isZero();
     }
-    assertThat(page.text("#step")).isEqualTo("Step: compact 4 tables");
-    assertThat(page.count(".table.next")).isEqualTo(4);
-    assertThat(page.text("#read-amplification")).isEqualTo("4");
+    assertThat(page.text("#step")).isEqualTo("Step: compact 5 tables");
+    assertThat(page.count(".table.next")).isEqualTo(5);
+    assertThat(page.text("#read-amplification")).isEqualTo("5");
     String writtenBefore = page.text("#write-amplification");
     page.screenshot("before-compaction");
 
     page.click("#step");
-    assertThat(page.text("#history li:first-child")).startsWith("merged 4 tables in L0");
+    assertThat(page.text("#history li:first-child")).startsWith("merged 5 tables in L0");
     assertThat(page.texts("#run-names span")).containsExactly("L6");
     assertThat(page.text("#write-amplification")).isGreaterThan(writtenBefore);
     assertThat(page.text("#space-amplification")).isEqualTo("1.00×");
@@ -54,7 +54,7 @@ class ExplorerPageTest extends PageTest {
 
   @Test
   void aCrowdedLevel0LeavesTheLastLevelInView() throws IOException {
-    exploreAfter("fill 5000\n");
+    exploreAfter("fill 3000\ncompact\nfill 2400\n");
     page.screenshot("crowded");
     assertThat(page.count("#run-names span")).isGreaterThan(12);
     assertThat(
@@ -66,6 +66,7 @@ class ExplorerPageTest extends PageTest {
   @Test
   void playTakesTheStepsByItself() {
     explore("--memtable", "2KiB");
+    page.type("#fill-count", "300");
     page.click("#play");
     page.click("#fill");
     page.await(() -> page.text("#history").contains("merged"));
@@ -94,7 +95,11 @@ class ExplorerPageTest extends PageTest {
     page.screenshot("readme");
 
     page.click("#use-filters");
-    assertThat(page.text("#answer")).contains(page.count("#run-names span") + " blocks read");
+    // A key can fall between two tables of a run.
+    long missed =
+        page.texts("#path .verdict").stream().filter(text -> text.contains("outside")).count();
+    assertThat(page.text("#answer"))
+        .contains((page.count("#run-names span") - missed) + " blocks read");
     assertThat(page.count("#path i")).isZero();
   }
 

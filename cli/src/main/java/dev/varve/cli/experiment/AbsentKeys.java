@@ -91,6 +91,14 @@ public final class AbsentKeys {
         .key();
   }
 
+  /** Unlike the other lookups here, these count in the statistics and towards compaction. */
+  public void get(long count) {
+    for (long index = 0; index < count; index++) {
+      UserError.checkNotInterrupted();
+      keyspace.get(candidate(index));
+    }
+  }
+
   public Comparison compare(int count) {
     return store.inspector().quietly(keyspace, reader -> compare(reader, count));
   }

@@ -5,6 +5,7 @@ import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Screen;
 import dev.varve.cli.io.TextFile;
 import dev.varve.cli.io.UserError;
+import dev.varve.cli.simulator.SimulateCommand;
 import dev.varve.cli.store.History;
 import dev.varve.cli.store.ScratchStore;
 import dev.varve.cli.store.Target;
@@ -49,6 +50,7 @@ public final class Shell {
             Verbs.common().stream(),
             Stream.of(
                 new Fill(generator),
+                new Read(),
                 new Flush(),
                 new Tree(),
                 new MemtableVerb(),
@@ -61,7 +63,10 @@ public final class Shell {
                 new TransactionVerb(),
                 new Refilter()))
         .forEach(verb -> commands.addSubcommand(Verbs.on(target, verb)));
-    Program.withHelp(commands.addSubcommand(new InspectCommand(target::directory)))
+    Program.withHelp(
+            commands
+                .addSubcommand(new InspectCommand(target::directory))
+                .addSubcommand(new SimulateCommand()))
         .addSubcommand(new CommandLine.HelpCommand());
   }
 

@@ -77,6 +77,8 @@ public final class History {
           Type.FLUSH,
           (recovering ? "recovered the log into " : "flushed the memtable into ") + describe(made),
           made);
+    } else if (!gone.isEmpty() && made.isEmpty()) {
+      add(Type.COMPACT, "dropped " + describe(gone) + ", because nothing in there was live", made);
     } else if (!gone.isEmpty()) {
       add(Type.COMPACT, "merged " + describe(gone) + " into " + describe(made) + because(), made);
     } else {
@@ -88,14 +90,13 @@ public final class History {
   private String because() {
     return ", because "
         + switch (requireNonNull(followed).lastCompactionReason()) {
-          case LEVEL0_RUNS -> "L0 had too many runs";
-          case LEVEL_SIZE -> "a level was over its size";
+          case LEVEL0_RUNS, LEVEL_SIZE -> "enough runs of like size had gathered";
           case EXPIRED -> "much of a table had expired";
-          case BOTTOMMOST -> "no snapshot needed its old versions any more";
-          case IDLE -> "writes had paused";
-          case DEAD_BYTES -> "newer writes hid much of a table";
+          case BOTTOMMOST -> "it freed tombstones and old versions that no reader needs";
+          case IDLE -> "writes had paused, and small runs are cheap to merge";
+          case DEAD_BYTES -> "the dead entries it freed were worth the writing";
           case BLOB_GARBAGE -> "a file of large values was largely garbage";
-          case READ -> "scans kept stepping over dead entries";
+          case READ -> "reads had wasted more than the merge costs";
           case DISK_SPACE -> "the disk was nearly full";
           case MANUAL -> "you asked for it";
         };
@@ -135,8 +136,7 @@ public final class History {
               + describe(moved)
               + " to L"
               + levelNow(moved.get(0))
-              + " with no rewrite"
-              + because(),
+              + " with no rewrite, because nothing was in the way",
           moved);
     }
   }

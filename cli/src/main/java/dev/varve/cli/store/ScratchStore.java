@@ -15,6 +15,7 @@ import dev.varve.cli.io.UserError;
 import dev.varve.disk.Disk;
 import dev.varve.task.SteppedScheduler;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -75,6 +76,17 @@ public final class ScratchStore implements Target {
   /** Runs tasks until the tree has changed once. False if there was nothing to do. */
   public boolean step() {
     open();
+    if (runUntilChanged()) {
+      return true;
+    }
+    if (nextStep().isPresent()) {
+      // Reads wake no task. A store notices what they have cost when it looks round, once a second.
+      scheduler.advance(Duration.ofSeconds(1));
+    }
+    return runUntilChanged();
+  }
+
+  private boolean runUntilChanged() {
     long before = history.count();
     while (history.count() == before && scheduler.readyTasks() > 0) {
       scheduler.step();
