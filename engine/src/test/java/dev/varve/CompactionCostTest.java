@@ -174,6 +174,18 @@ class CompactionCostTest {
   }
 
   @Test
+  void getsOfOneRunPayForNoLaterMerge() {
+    try (Varve db = rig.open(settings)) {
+      Rig.load(db, 2000, 2000);
+      db.compact();
+      IntStream.range(0, 100_000).forEach(i -> db.get(key(2 * (i % 2000) + 1)));
+      IntStream.range(0, 1000).forEach(i -> db.put(key(2 * (i * 7919 % 2000) + 1), value(i)));
+      rig.idle(3);
+      assertThat(db.stats().bytesCompacted(CompactionReason.READ)).isZero();
+    }
+  }
+
+  @Test
   void smallIngestionsDoNotRewriteTheStore() {
     try (Varve db = rig.open(settings)) {
       Rig.load(db, 30_000, 30_000);

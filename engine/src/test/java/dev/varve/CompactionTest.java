@@ -214,7 +214,10 @@ class CompactionTest {
     AtomicInteger mostRuns = new AtomicInteger();
     Consumer<Event> writer =
         event -> {
-          if (store.get() != null && event instanceof Event.Compacted) {
+          // If the merges of its own tiny runs counted too, it would never stop.
+          if (store.get() != null
+              && event instanceof Event.Compacted merge
+              && merge.bytesWritten() > 4096) {
             store
                 .get()
                 .write(

@@ -54,6 +54,7 @@ public final class CompactionPicker {
 
   private final TreeStats tree;
   private final List<Run> runs;
+  private final int level0Runs;
   private final Slices slices;
   private final List<Plan> reserved;
   private boolean lackedRoom;
@@ -74,6 +75,7 @@ public final class CompactionPicker {
   public CompactionPicker(TreeStats tree, List<Plan> running) {
     this.tree = tree;
     this.runs = tree.runs();
+    this.level0Runs = (int) runs.stream().filter(Run::isInLevel0).count();
     this.slices = new Slices(tree);
     this.reserved = new ArrayList<>(running);
   }
@@ -87,8 +89,13 @@ public final class CompactionPicker {
     Best merge = new Best();
     Best split = new Best();
     Best move = new Best();
+    // Writers wait for the runs of level 0 however few of them lie over one key.
+    int leastDepth = level0Runs - (EAGER_RUNS - LAZY_RUNS);
     for (KeySpan slice : spans) {
-      int depth = (int) runs.stream().filter(run -> !run.overlapping(slice).isEmpty()).count();
+      int depth =
+          Math.max(
+              leastDepth,
+              (int) runs.stream().filter(run -> !run.overlapping(slice).isEmpty()).count());
       // A store that was left uncompacted can have thousands of runs. The oldest go first.
       for (int run = Math.max(0, runs.size() - 2 * MAX_INPUT_RUNS); run < runs.size(); run++) {
         List<TableStats> tables = runs.get(run).overlapping(slice);
@@ -316,7 +323,6 @@ public final class CompactionPicker {
    * Small ones are merged with a small neighbour there, so that they do not pile up.
    */
   private void considerMove(Candidate candidate, KeySpan slice, boolean eager, Best move) {
-    long level0Runs = runs.stream().filter(Run::isInLevel0).count();
     candidate.sink();
     while (candidate.last > candidate.first
         && level0Runs < CROWDED_RUNS

@@ -330,8 +330,9 @@ public final class Lookup extends GetContext {
   private void recordRun(Version version, int run, Verdict verdict, @Nullable List<Step> steps) {
     tableVerdicts[verdict.ordinal()]++;
     // A table's count is shared by all threads, so only some lookups add to it, and for the others
-    // too.
+    // too. A miss in the oldest run is not wasted, since no merge would spare it.
     if (chargesTables
+        && run + 1 < version.runCount()
         && lookups % CHARGE_ONE_IN == 0
         && verdict != Verdict.OUT_OF_RANGE
         && !verdict.endsLookup()) {
