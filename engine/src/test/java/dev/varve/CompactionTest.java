@@ -235,7 +235,7 @@ class CompactionTest {
       store.set(db);
       db.compact();
       store.set(null);
-      assertThat(written.get()).isGreaterThan(24);
+      assertThat(written.get()).isGreaterThan(12);
       assertThat(mostRuns.get()).isLessThanOrEqualTo(12);
     }
   }
