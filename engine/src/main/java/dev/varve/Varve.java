@@ -26,11 +26,9 @@ import dev.varve.db.Db;
 import dev.varve.disk.LocalDisk;
 import dev.varve.keyspace.NamedKeyspace;
 import dev.varve.manifest.StoreDirectory;
-import dev.varve.read.KeyspaceReader;
 import dev.varve.task.Scheduler;
 import dev.varve.task.ThreadScheduler;
 import dev.varve.tools.BackupRepository;
-import dev.varve.write.KeyspaceWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -62,15 +60,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Varve implements StoreAccess, AutoCloseable {
   final Db db;
-  private final KeyspaceReader reader;
-  private final KeyspaceWriter writer;
   private final NamedKeyspace defaultKeyspace;
 
   Varve(Db db) {
     this.db = db;
     this.defaultKeyspace = db.defaultKeyspace();
-    this.reader = defaultKeyspace;
-    this.writer = defaultKeyspace;
   }
 
   /** Opens a store with the default settings: see {@link VarveBuilder#open}. */
@@ -156,68 +150,68 @@ public final class Varve implements StoreAccess, AutoCloseable {
 
   @Override
   public void put(byte[] key, byte[] value) {
-    writer.put(key, value);
+    defaultKeyspace.put(key, value);
   }
 
   @Override
   public void put(byte[] key, byte[] value, Duration lifetime) {
-    writer.put(key, value, lifetime);
+    defaultKeyspace.put(key, value, lifetime);
   }
 
   @Override
   public void put(byte[] key, byte[] value, Instant deadline) {
-    writer.put(key, value, deadline);
+    defaultKeyspace.put(key, value, deadline);
   }
 
   @Override
   public void add(byte[] key, long amount) {
-    writer.add(key, amount);
+    defaultKeyspace.add(key, amount);
   }
 
   @Override
   public void add(byte[] key, long amount, Duration lifetime) {
-    writer.add(key, amount, lifetime);
+    defaultKeyspace.add(key, amount, lifetime);
   }
 
   @Override
   public void append(byte[] key, byte[] suffix) {
-    writer.append(key, suffix);
+    defaultKeyspace.append(key, suffix);
   }
 
   @Override
   public void append(byte[] key, byte[] suffix, Duration lifetime) {
-    writer.append(key, suffix, lifetime);
+    defaultKeyspace.append(key, suffix, lifetime);
   }
 
   @Override
   public void delete(byte[] key) {
-    writer.delete(key);
+    defaultKeyspace.delete(key);
   }
 
   @Override
   public void deleteRange(KeyRange range) {
-    writer.deleteRange(range);
+    defaultKeyspace.deleteRange(range);
   }
 
   @Override
   public boolean compareAndSet(byte[] key, byte @Nullable [] expected, byte @Nullable [] value) {
-    return writer.compareAndSet(key, expected, value);
+    return defaultKeyspace.compareAndSet(key, expected, value);
   }
 
   @Override
   public boolean compareAndSet(
       byte[] key, byte @Nullable [] expected, byte[] value, Duration lifetime) {
-    return writer.compareAndSet(key, expected, value, lifetime);
+    return defaultKeyspace.compareAndSet(key, expected, value, lifetime);
   }
 
   @Override
   public byte @Nullable [] compute(byte[] key, Remapping function) {
-    return writer.compute(key, function);
+    return defaultKeyspace.compute(key, function);
   }
 
   @Override
   public byte @Nullable [] compute(byte[] key, Remapping function, Duration lifetime) {
-    return writer.compute(key, function, lifetime);
+    return defaultKeyspace.compute(key, function, lifetime);
   }
 
   /**
@@ -309,67 +303,67 @@ public final class Varve implements StoreAccess, AutoCloseable {
 
   @Override
   public Optional<Instant> expiresAt(byte[] key) {
-    return reader.expiresAt(key);
+    return defaultKeyspace.expiresAt(key);
   }
 
   @Override
   public Estimate estimate(KeyRange range) {
-    return reader.estimate(range);
+    return defaultKeyspace.estimate(range);
   }
 
   @Override
   public <K, V> ConcurrentNavigableMap<K, V> asMap(Codec<K> keys, Codec<V> values) {
-    return writer.asMap(keys, values);
+    return defaultKeyspace.asMap(keys, values);
   }
 
   @Override
   public byte @Nullable [] get(byte[] key) {
-    return reader.get(key);
+    return defaultKeyspace.get(key);
   }
 
   @Override
   public int get(byte[] key, byte[] buffer) {
-    return reader.get(key, buffer);
+    return defaultKeyspace.get(key, buffer);
   }
 
   @Override
   public boolean contains(byte[] key) {
-    return reader.contains(key);
+    return defaultKeyspace.contains(key);
   }
 
   @Override
   public List<byte @Nullable []> getAll(List<byte[]> keys) {
-    return reader.getAll(keys);
+    return defaultKeyspace.getAll(keys);
   }
 
   @Override
   public Cursor cursor(KeyRange range) {
-    return reader.cursor(range);
+    return defaultKeyspace.cursor(range);
   }
 
   @Override
   public Scan scan(KeyRange range) {
-    return reader.scan(range);
+    return defaultKeyspace.scan(range);
   }
 
   @Override
   public Scan scanReverse(KeyRange range) {
-    return reader.scanReverse(range);
+    return defaultKeyspace.scanReverse(range);
   }
 
   @Override
   public Explanation explain(byte[] key) {
-    return reader.explain(key);
+    return defaultKeyspace.explain(key);
   }
 
   @Override
   public ScanExplanation explain(KeyRange range) {
-    return reader.explain(range);
+    return defaultKeyspace.explain(range);
   }
 
   @Override
   public StoreReader withoutFilters() {
-    return reader.withoutFilters();
+    return defaultKeyspace.withoutFilters();
   }
 
   /**

@@ -188,9 +188,7 @@ final class OperandMerger extends InternalCursor {
     if (tree == null || isShort) {
       return null;
     }
-    // By this clock nothing has expired: the deadline is judged afterwards.
-    lookup.contains(ReadView.at(ReadState.ofTables(tree), sequence), chainKey, () -> -1);
-    StoredEntry found = lookup.summary();
+    StoredEntry found = lookup.summarize(ReadView.at(ReadState.ofTables(tree), sequence), chainKey);
     return found == null
         ? null
         : ValueSummary.of(found.type(), found.value(), 0, found.value().length);

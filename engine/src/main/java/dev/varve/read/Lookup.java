@@ -127,7 +127,7 @@ public final class Lookup extends GetContext {
 
   /**
    * A {@link #find} by stored key that reads no value. The engine also calls it for what it leaves
-   * behind: {@link #summary}, {@link #valueLength} and {@link #deadline}.
+   * behind: {@link #valueLength} and {@link #deadline}.
    */
   public boolean contains(ReadView newView, byte[] storedKey, LongSupplier newClock) {
     return find(
@@ -138,6 +138,13 @@ public final class Lookup extends GetContext {
         newClock,
         true,
         null);
+  }
+
+  /** Looks a key up for its {@link #summary}. */
+  public @Nullable StoredEntry summarize(ReadView newView, byte[] storedKey) {
+    // At the time -1 nothing has expired. The summary keeps the deadline, and readers judge it.
+    contains(newView, storedKey, () -> -1);
+    return summary();
   }
 
   /** Asks the memtables and then the sorted runs, newest first, until one settles the key. */

@@ -89,26 +89,7 @@ public final class CommitQueue {
     }
     try {
       while (!mine.done) {
-        Write leader = queued ? queue.remove() : mine;
-        boolean mayBeInLog = false;
-        try {
-          status.checkWritable();
-          if (check(leader)) {
-            long bytes = addFollowers(leader);
-            Memtable memtable = switcher.makeRoomForWrite(bytes);
-            mayBeInLog = true;
-            appendToLog(leader);
-            long sequence = insert(leader, memtable);
-            versions.publish(sequence);
-            bytesWritten.setOpaque(bytesWritten.getPlain() + bytes);
-          }
-          finish(leader, null);
-        } catch (RuntimeException | Error e) {
-          if (mayBeInLog) {
-            status.fail(e); // Nothing may follow a part of a group.
-          }
-          finish(leader, e);
-        }
+        commitGroup(queued ? queue.remove() : mine);
       }
     } finally {
       writeLock.unlock();
@@ -119,6 +100,28 @@ public final class CommitQueue {
       throw e;
     }
     return mine.applied;
+  }
+
+  private void commitGroup(Write leader) {
+    boolean mayBeInLog = false;
+    try {
+      status.checkWritable();
+      if (checkAndStamp(leader)) {
+        long bytes = addFollowers(leader);
+        Memtable memtable = switcher.makeRoomForWrite(bytes);
+        mayBeInLog = true;
+        appendToLog(leader);
+        long sequence = insert(leader, memtable);
+        versions.publish(sequence);
+        bytesWritten.setOpaque(bytesWritten.getPlain() + bytes);
+      }
+      finish(leader, null);
+    } catch (RuntimeException | Error e) {
+      if (mayBeInLog) {
+        status.fail(e); // Nothing may follow a part of a group.
+      }
+      finish(leader, e);
+    }
   }
 
   private void queueAndLock(Write mine) {
@@ -137,7 +140,7 @@ public final class CommitQueue {
    * time. Returns false, and marks the write done, if it is refused or empty. An exception here
    * fails only this write, since nothing has been logged yet.
    */
-  private boolean check(Write write) {
+  private boolean checkAndStamp(Write write) {
     try {
       boolean holds = write.preconditions.hold(commitTime);
       if (holds && write.batch.needsTime()) {
@@ -159,7 +162,7 @@ public final class CommitQueue {
     for (Write next = queue.peek();
         next != null && bytes < limit && !dependsOnGroup(next, leader);
         next = queue.peek()) {
-      if (queue.remove(next) && check(next)) {
+      if (queue.remove(next) && checkAndStamp(next)) {
         last.next = next;
         last = next;
         bytes += next.batch.length();

@@ -92,14 +92,12 @@ public final class MemtableInserter {
    * later ones build on it. The summary is not logged: recovery makes it again.
    */
   private static void summarize(ReadState state, byte[] key) {
-    Lookup lookup = new Lookup();
+    StoredEntry summary;
     try {
-      // At the time -1 nothing has expired. The summary keeps the deadline, and readers judge it.
-      lookup.contains(ReadView.ofWriter(state), key, () -> -1);
+      summary = new Lookup().summarize(ReadView.ofWriter(state), key);
     } catch (VarveException e) {
       return; // Damage is for reads and verify to report. The operands are right without it.
     }
-    StoredEntry summary = lookup.summary();
     if (summary != null) {
       insert(summary, state.active());
     }
