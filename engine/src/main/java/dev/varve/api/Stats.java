@@ -124,8 +124,8 @@ public interface Stats {
 
   /**
    * About how much of the tables and the live blobs has been overwritten or deleted, or has
-   * expired. What newer tables hide is known from samples that compaction takes, so it is left out
-   * in a store that is read-only or compacts only when told to.
+   * expired. It comes from samples. A store that is read-only or compacts only when told to takes
+   * them at this call, so there it reads some blocks, and describes the store as it is now.
    */
   long deadBytes();
 

@@ -24,6 +24,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -458,8 +459,27 @@ public final class CompactionScheduler {
         .backlogBytes();
   }
 
-  /** About how much of the tables and their blobs no reader needs. */
-  public long deadBytes() {
+  /**
+   * About how much of the tables and their blobs no reader needs. Where no background work takes
+   * samples, they are taken only if the figure is asked for.
+   */
+  public LongSupplier deadBytes() {
+    long known = sampledDeadBytes();
+    return () -> {
+      if (automatic || !status.acceptsWork()) {
+        return known;
+      }
+      status.beginFileWork();
+      try {
+        new ShadowSampler(versions).sampleAll();
+        return sampledDeadBytes();
+      } finally {
+        status.endFileWork();
+      }
+    };
+  }
+
+  private long sampledDeadBytes() {
     TreeStats tree = describe(versions.current().version(), Disk.UNLIMITED);
     return tree.tables().mapToLong(TableStats::deadBytes).sum();
   }

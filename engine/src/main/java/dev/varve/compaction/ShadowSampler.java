@@ -19,6 +19,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.IntUnaryOperator;
 
 /**
  * Estimates how much of each table newer writes have overwritten or deleted.
@@ -47,15 +48,23 @@ final class ShadowSampler {
     this.versions = versions;
   }
 
+  void sampleAll() {
+    runPass(tables -> tables);
+  }
+
   /** Samples the tables that have waited longest. Returns whether it left some for another pass. */
   boolean runPass(boolean isIdle) {
+    // Finding them looks at every table, so an idle store takes few passes however large it is.
+    return runPass(tables -> Math.max(TABLES_PER_PASS, isIdle ? tables / 4 : 0));
+  }
+
+  private boolean runPass(IntUnaryOperator howMany) {
     try (VersionSet.Pin pin = versions.pin()) {
       long oldestSnapshot = versions.snapshots().oldest();
       ReadView now = ReadView.latest(pin.state(), versions.lastSequence());
       long[] snapshots = versions.snapshots().sequences();
       List<Candidate> candidates = findCandidates(now, oldestSnapshot);
-      // Finding them looks at every table, so an idle store takes few passes however large it is.
-      int count = Math.max(TABLES_PER_PASS, isIdle ? candidates.size() / 4 : 0);
+      int count = howMany.applyAsInt(candidates.size());
       candidates.stream()
           .limit(count)
           .forEach(each -> each.table.setSample(sample(each, now, snapshots, oldestSnapshot)));

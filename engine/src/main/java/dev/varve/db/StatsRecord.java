@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntFunction;
+import java.util.function.LongSupplier;
 
 /** The figures of {@link Stats} at one moment. */
 record StatsRecord(
@@ -49,7 +50,7 @@ record StatsRecord(
     int blobFiles,
     long blobBytes,
     long blobGarbageBytes,
-    long deadBytes,
+    LongSupplier dead,
     long memtableBytes,
     long cacheBytes,
     long rowCacheBytes,
@@ -65,6 +66,11 @@ record StatsRecord(
   @Override
   public long bytesCompacted(CompactionReason reason) {
     return bytesByReason.getOrDefault(requireNonNull(reason, "reason"), 0L);
+  }
+
+  @Override
+  public long deadBytes() {
+    return dead.getAsLong();
   }
 
   @Override
@@ -115,7 +121,7 @@ record StatsRecord(
         blobFiles,
         blobBytes,
         blobGarbageBytes,
-        deadBytes,
+        dead,
         memtableBytes,
         cacheBytes,
         rowCacheBytes,
