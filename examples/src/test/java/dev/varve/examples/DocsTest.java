@@ -93,14 +93,14 @@ class DocsTest {
   @Test
   void everyClassThatTheArchitectureNamesExists() throws IOException {
     // The glossary's other columns are the classes of LevelDB and RocksDB.
-    String[] parts = Files.readString(ROOT.resolve(ARCHITECTURE)).split("## Glossary");
+    String[] parts = Files.readString(ROOT.resolve(ARCHITECTURE)).split("## Glossary", -1);
     String ours = parts[0] + parts[1].replaceAll("(?m)^(\\|[^|]*).*", "$1");
     List<String> names = CLASS_NAME.matcher(ours).results().map(name -> name.group(1)).toList();
     List<Path> sources = sources();
 
     assertThat(names).contains("read/Lookup", "CommitQueue.writeLock");
     for (String name : names) {
-      String[] classAndMember = name.split("\\.");
+      String[] classAndMember = name.split("\\.", -1);
       List<Path> files =
           sources.stream().filter(file -> file.endsWith(classAndMember[0] + ".java")).toList();
       assertThat(files).as("the source of %s", name).isNotEmpty();
