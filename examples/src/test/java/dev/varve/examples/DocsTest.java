@@ -76,7 +76,11 @@ class DocsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"0,read/Lookup,search", "1,write/CommitQueue,write"})
+  @CsvSource({
+    "0,read/Lookup,search",
+    "1,write/CommitQueue,write",
+    "2,write/CommitQueue,commitGroup"
+  })
   void theExcerptIsTheWholeMethod(int block, String file, String method) throws IOException {
     String source =
         Files.readString(ROOT.resolve("engine/src/main/java/dev/varve/" + file + ".java"));
@@ -85,7 +89,7 @@ class DocsTest {
 
     assertThat(real.find()).as("%s has %s", file, method).isTrue();
     assertThat(matches(JAVA_BLOCK, ARCHITECTURE))
-        .hasSize(2)
+        .hasSize(3)
         .element(block)
         .isEqualTo(real.group().replaceAll("(?m)^  ", ""));
   }
