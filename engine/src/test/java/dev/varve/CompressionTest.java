@@ -125,7 +125,8 @@ class CompressionTest {
       db.compact(); // It no longer needs Zstd.
     }
     settings(Compression.ZSTD).open(dir.resolve("empty")).close();
-    List<String> command = new ArrayList<>(ChildJvm.command(List.of(), WithoutZstd.class, dir));
+    List<String> options = List.of("--enable-native-access=ALL-UNNAMED");
+    List<String> command = new ArrayList<>(ChildJvm.command(options, WithoutZstd.class, dir));
     command.set(
         2,
         old
