@@ -2,9 +2,14 @@ package dev.varve.kafka;
 
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -40,14 +45,37 @@ final class Task implements StateStoreContext {
     return new Task(copy, guarantee);
   }
 
-  /** Leaves out the lock files, since closing one would release its lock. */
+  /** A kill leaves the files of one moment, so this starts again if background work changed any. */
   static void copy(Path from, Path to) throws IOException {
-    try (Stream<Path> files = Files.walk(from)) {
-      for (Path file :
-          files.filter(path -> !path.endsWith("LOCK") && !path.endsWith(".lock")).toList()) {
-        Files.copy(file, to.resolve(from.relativize(file)));
+    for (boolean whole = false; !whole; ) {
+      List<Path> copied = new ArrayList<>();
+      try {
+        Map<Path, Long> before = sizesIn(from);
+        for (Path file : before.keySet()) {
+          copied.add(0, Files.copy(file, to.resolve(from.relativize(file))));
+        }
+        whole = before.equals(sizesIn(from));
+      } catch (NoSuchFileException | UncheckedIOException e) {
+        if (!Files.isDirectory(from) || !Files.isDirectory(to.getParent())) {
+          throw e;
+        }
+      }
+      for (Path file : whole ? List.<Path>of() : copied) {
+        Files.delete(file);
       }
     }
+  }
+
+  /** Leaves out the lock files, since closing one would release its lock. */
+  private static Map<Path, Long> sizesIn(Path directory) throws IOException {
+    Map<Path, Long> sizes = new LinkedHashMap<>();
+    try (Stream<Path> files = Files.walk(directory)) {
+      for (Path file :
+          files.filter(path -> !path.endsWith("LOCK") && !path.endsWith(".lock")).toList()) {
+        sizes.put(file, Files.size(file));
+      }
+    }
+    return sizes;
   }
 
   @Override
