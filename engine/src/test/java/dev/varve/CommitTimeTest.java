@@ -89,14 +89,16 @@ class CommitTimeTest {
 
   @Test
   void aStoredValueThatExpiresUnderATransactionsOwnAddIsAConflict() {
-    Instant start = Instant.ofEpochMilli(now.get());
+    // A clock of its own: the other store's background work reads the shared one, and so moves it.
+    AtomicLong time = new AtomicLong(1_000_000);
+    Instant start = Instant.ofEpochMilli(time.get());
     try (Varve store =
-        Varve.builder().clock(() -> Instant.ofEpochMilli(now.get())).openInMemory()) {
+        Varve.builder().clock(() -> Instant.ofEpochMilli(time.get())).openInMemory()) {
       store.add(A, 1, LIFE);
       try (Transaction tx = store.begin()) {
         tx.add(A, 1, LIFE);
         assertThat(tx.expiresAt(A)).contains(start.plus(LIFE));
-        now.addAndGet(2 * LIFE.toMillis());
+        time.addAndGet(2 * LIFE.toMillis());
         assertThatThrownBy(tx::commit).isInstanceOf(ConflictException.class);
       }
     }
