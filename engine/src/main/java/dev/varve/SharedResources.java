@@ -27,8 +27,8 @@ public final class SharedResources implements AutoCloseable {
   /**
    * Resources of this size. The budget is what {@link VarveBuilder#memoryBudget} is for one store.
    *
-   * @param threads from 2 to 256. A third of them flush and the rest compact; listeners get one
-   *     more
+   * @param threads from 2 to 256. A third of them flush and the rest compact; listeners and {@link
+   *     Varve#syncAsync} get a few more when they are used
    */
   public static SharedResources create(long memoryBudget, int threads) {
     VarveBuilder.checkBudget(memoryBudget);

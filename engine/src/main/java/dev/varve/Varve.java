@@ -3,8 +3,11 @@ package dev.varve;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.BackupInfo;
+import dev.varve.api.ChangeFeed;
 import dev.varve.api.Codec;
+import dev.varve.api.Commit;
 import dev.varve.api.Cursor;
+import dev.varve.api.Durability;
 import dev.varve.api.Estimate;
 import dev.varve.api.Explanation;
 import dev.varve.api.Ingestion;
@@ -34,6 +37,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -283,6 +288,56 @@ public final class Varve implements StoreAccess, AutoCloseable {
   }
 
   /**
+   * Opens the change feed of this name, created if need be. From then on the store keeps each
+   * commit until the feed has acknowledged it, which about doubles the cost of an unsynced write. A
+   * new feed may fall 1 GiB behind.
+   *
+   * @throws dev.varve.error.BrokenFeedException if it has fallen further behind, or the disk has
+   *     run short
+   * @throws IllegalStateException if it is open already
+   * @throws UnsupportedOperationException if the store is read-only or {@link Durability#UNLOGGED}
+   */
+  public ChangeFeed changeFeed(String name) {
+    return db.changeFeed(name, OptionalLong.empty());
+  }
+
+  /** The same, and sets how far the feed may fall behind. The store remembers that. */
+  public ChangeFeed changeFeed(String name, long maxLagBytes) {
+    if (maxLagBytes <= 0) {
+      throw new IllegalArgumentException("maxLagBytes must be positive, but is " + maxLagBytes);
+    }
+    return db.changeFeed(name, OptionalLong.of(maxLagBytes));
+  }
+
+  /** Removes a change feed with what the store has kept for it, and returns whether it existed. */
+  public boolean dropChangeFeed(String name) {
+    return db.dropChangeFeed(name);
+  }
+
+  /**
+   * Repeats a commit of another store, so that this one stays an exact copy of that. It remembers
+   * its position in the same write. It can start as a {@link #checkpoint} or a restored {@link
+   * #backup} of the other, or else with the first commit of a change feed, if it holds what that
+   * feed's snapshot did.
+   *
+   * @return false if it has the commit already, so that nothing was written
+   * @throws IllegalArgumentException if earlier commits are missing, or the commit is from another
+   *     store than those before
+   */
+  public boolean apply(Commit commit) {
+    return db.apply(requireNonNull(commit, "commit"));
+  }
+
+  /**
+   * Lets a {@linkplain VarveBuilder#readOnly read-only} store see what opening it again would, at
+   * the cost of what has changed. Reads go on meanwhile, and open scans and snapshots keep their
+   * moment. A writer has nothing to catch up with.
+   */
+  public void refresh() {
+    db.refresh();
+  }
+
+  /**
    * Makes a store in {@code directory}, which must be absent or empty, with every write that was
    * acknowledged before the call. Writes go on meanwhile. It flushes, and then links the tables, or
    * copies them to another file system. If it fails, what it leaves does not open.
@@ -374,9 +429,24 @@ public final class Varve implements StoreAccess, AutoCloseable {
     return db.snapshot();
   }
 
-  /** Makes every write so far survive a loss of power, whatever the durability mode. */
+  /**
+   * Makes every write so far survive a loss of power, whatever the durability mode. Concurrent
+   * callers share one sync, and other calls go on meanwhile.
+   */
   public void sync() {
     db.sync();
+  }
+
+  /**
+   * A {@link #sync} that does not block. The future completes when every earlier write is durable,
+   * or fails with the cause if the store has failed. It is done by the time that {@link #close}
+   * returns.
+   *
+   * <p>What is chained to it runs on the thread that syncs, and holds up the next future. So chain
+   * anything slow with an executor.
+   */
+  public CompletableFuture<@Nullable Void> syncAsync() {
+    return db.syncAsync();
   }
 
   /** Writes the memtable out as a table, and waits for that. */

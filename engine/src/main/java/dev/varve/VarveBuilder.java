@@ -57,6 +57,7 @@ public final class VarveBuilder {
   private long memoryBudget = UNSET;
   private boolean manualCompaction;
   private boolean readOnly;
+  private boolean mustExist;
   private @Nullable Consumer<Event> listener;
   private @Nullable String jmxName;
   private @Nullable SharedResources shared;
@@ -151,11 +152,19 @@ public final class VarveBuilder {
    * Opens an existing store without changing a byte, writes that are still in its log included. It
    * takes no lock, so a writer may have the store open, here or in another process. It shows one
    * moment, with every write that was acknowledged before the call, or in {@link
-   * Durability#UNLOGGED} every flushed one. To see later writes, open it again. Calls that would
-   * write throw {@link UnsupportedOperationException}.
+   * Durability#UNLOGGED} every flushed one. To see later writes, call {@link Varve#refresh}. Calls
+   * that would write throw {@link UnsupportedOperationException}.
    */
   public VarveBuilder readOnly() {
     readOnly = true;
+    return this;
+  }
+
+  /**
+   * Refuses to open a directory that has no store, where a mistyped path would make an empty one.
+   */
+  public VarveBuilder mustExist() {
+    mustExist = true;
     return this;
   }
 
@@ -213,7 +222,7 @@ public final class VarveBuilder {
 
   /**
    * Opens the store in {@code directory}, recovering it if it was not closed. Creates it if the
-   * directory is absent or empty.
+   * directory is absent or empty, unless it {@link #mustExist}.
    *
    * @throws dev.varve.error.StoreLockedException if another writer has the store open
    * @throws dev.varve.error.CorruptionException if a file is missing or damaged
@@ -294,6 +303,7 @@ public final class VarveBuilder {
         rowCache,
         manualCompaction,
         readOnly,
+        mustExist,
         lockTimeout,
         listener,
         jmxName);

@@ -12,6 +12,7 @@ import dev.varve.api.Transaction;
 import dev.varve.error.DiskFullException;
 import dev.varve.task.Mutex;
 import dev.varve.write.CommitQueue;
+import dev.varve.write.LogSyncer;
 import org.junit.jupiter.api.Test;
 
 /** Keeps the kernel apart from the policies around it. */
@@ -43,6 +44,7 @@ class ArchitectureTest {
             "dev.varve.space",
             "dev.varve.txn",
             "dev.varve.ingest",
+            "dev.varve.feed",
             "dev.varve.tools",
             "dev.varve.keyspace")
         .orShould()
@@ -58,12 +60,12 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyTheCommitQueueHasALockAmongTheClassesThatWrite() {
+  void theOnlyLocksAmongTheClassesThatWriteAreTheWriteLockAndThatOfSyncs() {
     noClasses()
         .that()
         .resideInAPackage("dev.varve.write")
         .and()
-        .doNotBelongToAnyOf(CommitQueue.class)
+        .doNotBelongToAnyOf(CommitQueue.class, LogSyncer.class)
         .should()
         .dependOnClassesThat()
         .belongToAnyOf(Mutex.class)

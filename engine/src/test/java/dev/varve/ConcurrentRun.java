@@ -3,7 +3,10 @@ package dev.varve;
 import static dev.varve.Rig.key;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.api.Change;
+import dev.varve.api.ChangeFeed;
 import dev.varve.api.Codecs;
+import dev.varve.api.Commit;
 import dev.varve.api.Durability;
 import dev.varve.api.Entry;
 import dev.varve.api.Event;
@@ -17,12 +20,17 @@ import dev.varve.error.VarveException;
 import dev.varve.testkit.Operation;
 import dev.varve.testkit.Samples;
 import dev.varve.testkit.SimulatedDisk;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -56,6 +64,16 @@ final class ConcurrentRun {
   private boolean closedCleanly;
   private Varve db;
 
+  /** Half of the runs that have a log have a feed too. */
+  private ChangeFeed feed;
+
+  private long lastCommit;
+  private final Set<Entry> fed = new HashSet<>();
+  private final List<CompletableFuture<Void>> futures = new ArrayList<>();
+
+  /** What had been acknowledged before a sync that has ended. */
+  private int[] synced = new int[WRITERS];
+
   final List<Operation> trace = new ArrayList<>();
   final List<Event> events = new ArrayList<>();
 
@@ -76,6 +94,12 @@ final class ConcurrentRun {
     threads.run(this::openUseAndClose);
 
     assertThat(disk.openHandles()).isZero();
+    try (Varve reopened = new Rig(disk.afterPowerLoss(random)).open(Varve.builder())) {
+      assertHolds(reopened, synced);
+      if (feed != null) {
+        assertFeedHasAllOf(reopened);
+      }
+    }
     if (backedUp != null) {
       try (Varve restored = BackupTest.restore(disk.afterPowerLoss(random))) {
         assertHolds(restored, backedUp);
@@ -120,6 +144,10 @@ final class ConcurrentRun {
             .memtableBytes(2000)
             .listener(this::listen)
             .open(Rig.DIR, disk, threads);
+    if (mode != Durability.UNLOGGED && random.nextBoolean()) {
+      feed = db.changeFeed("f");
+      repeat(this::follow);
+    }
     faultsOn = true;
     for (int i = 0; i < WRITERS; i++) {
       int writer = i;
@@ -128,6 +156,7 @@ final class ConcurrentRun {
     repeat(this::read);
     repeat(this::read);
     repeat(this::maintain);
+    repeat(this::sync);
     for (int turn = random.nextInt(900); turn > 0; turn--) {
       threads.yieldTurn();
     }
@@ -145,6 +174,7 @@ final class ConcurrentRun {
       faultsOn = false;
       db.close();
     }
+    assertThat(futures).allMatch(CompletableFuture::isDone);
   }
 
   private void repeat(Runnable call) {
@@ -265,6 +295,51 @@ final class ConcurrentRun {
     for (int turn = random.nextInt(60); turn > 0 && !closing; turn--) {
       threads.yieldTurn();
     }
+  }
+
+  private void sync() {
+    int[] before = acknowledged.clone();
+    if (random.nextBoolean()) {
+      db.sync();
+      synced = before;
+    } else {
+      CompletableFuture<Void> durable = db.syncAsync();
+      futures.add(durable);
+      futures.add(durable.thenRun(() -> synced = before));
+    }
+    for (int turn = random.nextInt(100); turn > 0 && !closing; turn--) {
+      threads.yieldTurn();
+    }
+  }
+
+  /** It waits with no limit, so a missing signal shows as a hang. */
+  private void follow() {
+    Commit commit = feed.poll(Duration.ofDays(1));
+    assertThat(commit.sequence()).isGreaterThan(lastCommit);
+    lastCommit = commit.sequence();
+    note(commit);
+    if (random.nextInt(4) == 0) {
+      feed.acknowledge(commit);
+    }
+  }
+
+  private void note(Commit commit) {
+    for (Change change : commit.changes()) {
+      if (change.kind() == Change.Kind.PUT && !Arrays.equals(change.key(), COUNTER)) {
+        fed.add(new Entry(change.key(), change.value()));
+      }
+    }
+  }
+
+  /** The feed has given, or still gives, exactly the puts that have survived. */
+  private void assertFeedHasAllOf(Varve reopened) {
+    ChangeFeed rest = reopened.changeFeed("f");
+    Stream.generate(() -> rest.poll(Duration.ZERO)).takeWhile(Objects::nonNull).forEach(this::note);
+    assertThat(fed)
+        .isEqualTo(
+            Rig.entries(reopened).stream()
+                .filter(entry -> !Arrays.equals(entry.key(), COUNTER))
+                .collect(Collectors.toSet()));
   }
 
   private void backUp() {

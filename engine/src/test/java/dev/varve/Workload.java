@@ -42,6 +42,9 @@ final class Workload {
    */
   Runnable onDiskFull;
 
+  /** Runs before each step. */
+  Runnable beforeStep = () -> {};
+
   Workload(long seed, Durability mode) {
     this(seed, mode, SimulatedDisk.FileSystem.POSIX);
   }
@@ -98,6 +101,7 @@ final class Workload {
   void run(int steps) {
     open();
     for (int i = 0; i < steps; i++) {
+      beforeStep.run();
       step(random.nextInt(100));
     }
     close();
@@ -144,7 +148,7 @@ final class Workload {
     durable = mode == Durability.SYNCED ? acknowledged : durable;
   }
 
-  private void retrying(Runnable call) {
+  void retrying(Runnable call) {
     try {
       call.run();
     } catch (DiskFullException e) {
@@ -170,15 +174,23 @@ final class Workload {
     return later.open(settings());
   }
 
+  /** Whether the store has held exactly this, at some point up to the given one. */
+  boolean hasHeld(Map<String, List<Entry>> found, int ceiling) {
+    return contents().subList(0, ceiling + 1).contains(found);
+  }
+
+  private List<Map<String, List<Entry>>> contents() {
+    if (contents == null || contents.size() != states.size()) {
+      contents = states.stream().map(Model::everything).toList();
+    }
+    return contents;
+  }
+
   /** Opens the disk's store, checks it against the history, and returns it open. */
   Varve recover(SimulatedDisk disk, int floor, int ceiling) {
-    contents =
-        contents != null && contents.size() == states.size()
-            ? contents
-            : states.stream().map(Model::everything).toList();
     Varve recovered = openOn(disk);
     Map<String, List<Entry>> found = Rig.everything(recovered);
-    if (!contents.subList(floor, ceiling + 1).contains(found)) {
+    if (!contents().subList(floor, ceiling + 1).contains(found)) {
       throw new AssertionError(
           "recovered state %s (-1: none), but promised %s to %s"
               .formatted(contents.lastIndexOf(found), floor, ceiling));

@@ -2,6 +2,7 @@ package dev.varve.base;
 
 import dev.varve.util.Bytes;
 import java.util.Arrays;
+import java.util.UUID;
 
 /**
  * Decodes what a {@link ByteWriter} wrote. It trusts nothing: whatever runs past the end is a
@@ -63,6 +64,10 @@ public final class ByteReader {
 
   public long getLong() {
     return Bytes.getLong(bytes, skip(Long.BYTES));
+  }
+
+  public UUID getUuid() {
+    return new UUID(getLong(), getLong());
   }
 
   /** A varint of up to 63 bits, so never negative. */

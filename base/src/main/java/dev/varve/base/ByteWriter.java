@@ -3,6 +3,7 @@ package dev.varve.base;
 import dev.varve.util.Bytes;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.UUID;
 
 /** A growing array to encode into. A varint has seven bits a byte, the lowest first. */
 public final class ByteWriter {
@@ -76,6 +77,11 @@ public final class ByteWriter {
   public void putLong(long value) {
     int at = extend(Long.BYTES);
     Bytes.putLong(bytes, at, value);
+  }
+
+  public void putUuid(UUID value) {
+    putLong(value.getMostSignificantBits());
+    putLong(value.getLeastSignificantBits());
   }
 
   public void putVarint(long value) {

@@ -9,6 +9,14 @@ import org.jspecify.annotations.Nullable;
 public record KeySpan(byte[] start, byte[] end) {
   public static final KeySpan ALL = new KeySpan(Bytes.empty(), StoredKey.afterAll());
 
+  /** The names of the keyspaces. The empty key is no name: it holds the next id to give out. */
+  public static final KeySpan NAMES =
+      of(StoredKey.NAMES_KEYSPACE, new byte[1], new byte[] {StoredKey.FEEDS});
+
+  /** All that change feeds and a standby keep. */
+  public static final KeySpan FEEDS =
+      new KeySpan(NAMES.end, StoredKey.endOf(StoredKey.NAMES_KEYSPACE));
+
   /**
    * The keys of one keyspace from {@code start} up to {@code end}, or to its last if that is null.
    */
@@ -37,6 +45,11 @@ public record KeySpan(byte[] start, byte[] end) {
 
   public boolean contains(KeySpan other) {
     return Keys.compare(start, other.start) <= 0 && Keys.compare(other.end, end) <= 0;
+  }
+
+  public boolean contains(byte[] key, int from, int length) {
+    return Keys.compare(start, 0, start.length, key, from, length) <= 0
+        && Keys.compare(key, from, length, end, 0, end.length) < 0;
   }
 
   public boolean overlaps(KeySpan other) {

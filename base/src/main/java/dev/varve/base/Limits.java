@@ -9,6 +9,13 @@ public final class Limits {
   public static final int KEY_BYTES = 64 << 10;
   public static final int VALUE_BYTES = 64 << 20;
   public static final int BATCH_BYTES = 256 << 20;
+
+  /**
+   * A log's record is a batch, and with a change feed also a copy of it and of its keyspaces'
+   * names.
+   */
+  public static final int RECORD_BYTES = 3 * BATCH_BYTES;
+
   public static final int KEYSPACE_NAME_BYTES = 255;
 
   /** Appends can take a value past {@link #VALUE_BYTES}, as far as it can still be read. */
@@ -20,7 +27,8 @@ public final class Limits {
 
   public static final int STORED_KEY_BYTES = KEY_BYTES + StoredKey.MAX_PREFIX_BYTES;
 
-  public static final int STORED_VALUE_BYTES = VALUE_BYTES + MergeOperand.HEADER_BYTES;
+  /** The longest is a change feed's copy of a whole write, with some short ones before it. */
+  public static final int STORED_VALUE_BYTES = VALUE_BYTES + (1 << 20);
 
   /** An entry's header and index in a memtable, and its hash while that is flushed. */
   private static final int HEAP_PER_ENTRY = 72;
@@ -32,9 +40,10 @@ public final class Limits {
   /**
    * Refuses a write that, once in the log, would make every recovery or merge run out of memory.
    */
-  public static void checkFitsHeap(long bytes, long entries, long largestValue) {
+  public static void checkFitsHeap(long bytes, boolean hasFeed, long entries, long largestValue) {
     // The largest value may also be in the caller's hands, the frozen memtable, a merge and a read.
-    long needed = 2 * bytes + HEAP_PER_ENTRY * entries + 4 * largestValue;
+    // A change feed adds a copy, in the batch that is logged and in the memtable.
+    long needed = (hasFeed ? 6 : 2) * bytes + HEAP_PER_ENTRY * entries + 4 * largestValue;
     if (needed > USABLE_HEAP) {
       throw new IllegalArgumentException(
           "a write of %s needs a heap limit (-Xmx) of at least %s; raise that, or write less at once"
@@ -56,14 +65,12 @@ public final class Limits {
     check("key", requireNonNull(key, "key").length, KEY_BYTES);
   }
 
-  /** Refuses a keyspace's name, in UTF-8, that is empty or too long. */
-  public static void checkKeyspaceName(byte[] name) {
+  /** Refuses the name of a keyspace or a change feed, in UTF-8, that is empty or too long. */
+  public static void checkName(String what, byte[] name) {
     if (name.length == 0 || name.length > KEYSPACE_NAME_BYTES) {
       throw new IllegalArgumentException(
-          "a keyspace's name must have from 1 to "
-              + KEYSPACE_NAME_BYTES
-              + " bytes, not "
-              + name.length);
+          "a %s's name must have from 1 to %s bytes, not %s"
+              .formatted(what, KEYSPACE_NAME_BYTES, name.length));
     }
   }
 }

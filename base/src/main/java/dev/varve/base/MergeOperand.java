@@ -35,4 +35,8 @@ public final class MergeOperand {
   public static long lifetimeOf(byte[] bytes, int from) {
     return Bytes.getLong(bytes, from + Long.BYTES);
   }
+
+  public static void setLifetime(byte[] bytes, int from, long lifetimeMillis) {
+    Bytes.putLong(bytes, from + Long.BYTES, lifetimeMillis);
+  }
 }

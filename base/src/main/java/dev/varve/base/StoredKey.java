@@ -10,8 +10,14 @@ import java.util.Arrays;
 public final class StoredKey {
   public static final int DEFAULT_KEYSPACE = 0;
 
-  /** The keyspace that maps the names of the others to their ids. */
+  /**
+   * The keyspace that maps the names of the others to their ids. Change feeds keep their entries in
+   * it too, after the names.
+   */
   public static final int NAMES_KEYSPACE = Integer.MAX_VALUE;
+
+  /** The first byte of the feeds' keys there. No name starts with it, since UTF-8 never has it. */
+  public static final byte FEEDS = (byte) 0xFF;
 
   public static final int MAX_PREFIX_BYTES = 5;
 

@@ -21,9 +21,10 @@ public interface Disk {
   WritableFile create(Path file);
 
   /**
-   * The same for a file of many small appends and few syncs. It may end in {@link #LOG_PADDING}.
+   * The same for a file of many small appends, each of which may be synced. It may end in {@link
+   * #LOG_PADDING}.
    */
-  default WritableFile createLog(Path file) {
+  default WritableFile createLog(Path file, boolean syncsEveryAppend) {
     return create(file);
   }
 

@@ -32,9 +32,12 @@ public final class LocalDisk implements Disk {
   }
 
   @Override
-  public WritableFile createLog(Path file) {
+  public WritableFile createLog(Path file, boolean syncsEveryAppend) {
     LocalWritableFile created = LocalWritableFile.open(file, true);
-    return LINUX && Mapping.isSupported() ? new MappedLogFile(file, created) : created;
+    // After each sync, the next write through a mapping would take a page fault.
+    return LINUX
+        ? new PaddedLogFile(file, created, !syncsEveryAppend && Mapping.isSupported())
+        : created;
   }
 
   @Override

@@ -1,25 +1,37 @@
 package dev.varve.disk;
 
-import static java.util.Objects.requireNonNull;
-
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 
 /**
  * A disk on which chosen files stay as they were when they were pinned, whatever another process
  * does to their names. That lets a reader work beside a writer without any coordination, because
- * the operating system keeps a deleted file for as long as it is open. All files must be pinned, by
- * a single thread, before the first read starts.
+ * the operating system keeps a deleted file for as long as it is open. One thread at a time pins.
  */
 public final class PinnedDisk extends ForwardingDisk implements AutoCloseable {
   private final Map<Path, ReadableFile> pinned = new ConcurrentHashMap<>();
 
-  public PinnedDisk(Disk disk) {
+  private final Path directory;
+
+  /** It changes nothing in this directory. */
+  public PinnedDisk(Disk disk, Path directory) {
     super(disk);
+    this.directory = directory;
+  }
+
+  /** A file of the directory is the writer's to delete, so it is only let go of. */
+  @Override
+  public void delete(Path file) {
+    if (directory.resolve(file.getFileName()).equals(file)) {
+      unpin(file::equals);
+    } else {
+      super.delete(file);
+    }
   }
 
   /** Keeps the file at its present size, unless it is pinned already. */
@@ -47,7 +59,8 @@ public final class PinnedDisk extends ForwardingDisk implements AutoCloseable {
     List.copyOf(pinned.keySet()).stream()
         .filter(unwanted)
         .map(pinned::remove)
-        .forEach(file -> Failures.warnOnly(requireNonNull(file)::close));
+        .filter(Objects::nonNull)
+        .forEach(file -> Failures.warnOnly(file::close));
   }
 
   @Override

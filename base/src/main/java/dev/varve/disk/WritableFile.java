@@ -1,6 +1,9 @@
 package dev.varve.disk;
 
-/** A file that is being written from start to end, by one thread at a time. */
+/**
+ * A file that is being written from start to end, by one thread at a time. A second thread may sync
+ * it meanwhile.
+ */
 public interface WritableFile extends AutoCloseable {
   /** Hands the bytes to the operating system: they now survive the death of the process. */
   void append(byte[] bytes, int from, int length);

@@ -117,7 +117,7 @@ public final class FilterPolicy {
    */
   public FilterPolicy withPrefixes(String keyspace, Prefixes rule) {
     checkHasFilter();
-    Limits.checkKeyspaceName(Codecs.STRING.encode(requireNonNull(keyspace, "keyspace")));
+    Limits.checkName("keyspace", Codecs.STRING.encode(requireNonNull(keyspace, "keyspace")));
     Map<String, Prefixes> more = new TreeMap<>(keyspacePrefixes);
     more.put(keyspace, requireNonNull(rule, "rule"));
     return new FilterPolicy(type, bitsPerKey, uniform, prefixes, Collections.unmodifiableMap(more));

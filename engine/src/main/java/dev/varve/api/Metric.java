@@ -2,6 +2,7 @@ package dev.varve.api;
 
 import java.util.List;
 import java.util.function.ToDoubleFunction;
+import java.util.function.ToLongFunction;
 
 /**
  * A figure of {@link Stats} for a monitoring system. The bindings for Micrometer and Kafka publish
@@ -84,8 +85,24 @@ public record Metric(
               "The heap that the row cache takes, for all stores of one budget",
               Stats::rowCacheBytes),
           gauge("open.scans", "Scans and cursors that are open", Stats::openScans),
+          gauge("open.snapshots", "Snapshots and transactions that are open", Stats::openSnapshots),
           gauge(
-              "open.snapshots", "Snapshots and transactions that are open", Stats::openSnapshots));
+              "feed.lag.commits",
+              "The commits that the slowest change feed has not acknowledged",
+              stats -> most(stats, ChangeFeedStats::lagCommits)),
+          gauge(
+              "feed.lag.bytes",
+              "The size of the commits that change feeds hold back",
+              stats -> most(stats, ChangeFeedStats::lagBytes)),
+          gauge(
+              "broken.feeds",
+              "Change feeds that have lost commits, and must be dropped",
+              stats ->
+                  stats.changeFeeds().stream().filter(feed -> feed.broken().isPresent()).count()));
+
+  private static long most(Stats stats, ToLongFunction<ChangeFeedStats> figure) {
+    return stats.changeFeeds().stream().mapToLong(figure).max().orElse(0);
+  }
 
   /** What compactions wrote for one reason. All reasons share a name, so it needs a tag. */
   public static Metric compactedFor(CompactionReason reason) {

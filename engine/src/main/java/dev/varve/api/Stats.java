@@ -159,6 +159,9 @@ public interface Stats {
   /** Why the store refuses writes, if it does. */
   Optional<String> failure();
 
+  /** The change feeds, open or not, by name. */
+  List<ChangeFeedStats> changeFeeds();
+
   /**
    * The largest keyspaces, the store's own among them, from the largest down. It costs a pass over
    * all their names, so unlike the other figures it is worked out by this call, from the store as

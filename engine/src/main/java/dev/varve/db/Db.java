@@ -1,9 +1,11 @@
 package dev.varve.db;
 
+
+import dev.varve.api.ChangeFeed;
+import dev.varve.api.Commit;
 import dev.varve.api.CompactionReason;
 import dev.varve.api.Durability;
 import dev.varve.api.FlushReason;
-import dev.varve.api.Ingestion;
 import dev.varve.api.Snapshot;
 import dev.varve.api.Stats;
 import dev.varve.api.TableInfo;
@@ -18,15 +20,17 @@ import dev.varve.compaction.TableSettings;
 import dev.varve.compaction.TargetSizes;
 import dev.varve.disk.Disk;
 import dev.varve.disk.Failures;
-import dev.varve.disk.PinnedDisk;
 import dev.varve.error.DiskFullException;
 import dev.varve.error.VarveException;
+import dev.varve.feed.ChangeFeeds;
+import dev.varve.feed.Outbox;
 import dev.varve.ingest.DbIngestion;
 import dev.varve.ingest.ExternalSorter;
 import dev.varve.ingest.IngestionCommitter;
 import dev.varve.keyspace.KeyspaceRegistry;
 import dev.varve.keyspace.NamedKeyspace;
 import dev.varve.manifest.StoreDirectory;
+import dev.varve.memtable.RangeTombstoneTree;
 import dev.varve.read.DbSnapshot;
 import dev.varve.read.KeyspaceData;
 import dev.varve.read.KeyspaceReader;
@@ -44,19 +48,24 @@ import dev.varve.txn.Reservations;
 import dev.varve.txn.Transactions;
 import dev.varve.util.Log;
 import dev.varve.version.ObsoleteFiles;
+import dev.varve.version.ReadState;
 import dev.varve.version.TableCache;
 import dev.varve.version.TableFile;
 import dev.varve.version.VersionSet;
 import dev.varve.write.CommitQueue;
 import dev.varve.write.Committer;
 import dev.varve.write.KeyspaceWriter;
+import dev.varve.write.LogSyncer;
 import dev.varve.write.MemtableSwitcher;
+import dev.varve.write.Preconditions;
 import dev.varve.write.WalManager;
 import dev.varve.write.WriteController;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -81,7 +90,7 @@ public final class Db implements AutoCloseable {
    */
   private static final Duration READ_PATIENCE = Duration.ofSeconds(2);
 
-  /** The same for a write, which may have a slow sync to finish. */
+  /** The same for a write or a refresh, which may have a slow sync to finish. */
   private static final Duration WRITE_PATIENCE = Duration.ofSeconds(20);
 
   private final Options options;
@@ -101,6 +110,8 @@ public final class Db implements AutoCloseable {
   private final Housekeeper housekeeper;
   private final OpenReads reads;
   private final DiskFullHandler diskFull;
+  private final LogSyncer syncer;
+  private final AsyncSyncs asyncSyncs;
   private final CommitQueue commits;
   private final Reservations reservations;
   private final Transactions transactions;
@@ -108,7 +119,12 @@ public final class Db implements AutoCloseable {
   private final NamedKeyspace defaultKeyspace;
   private final KeyspaceRegistry keyspaces;
 
+  private final ChangeFeeds feeds;
+  private final Standby standby;
   private final StatsCollector stats;
+
+  /** Null unless the store is read-only. */
+  private final @Nullable Refresher refresher;
 
   private Runnable unregisterJmx = () -> {};
 
@@ -123,12 +139,13 @@ public final class Db implements AutoCloseable {
     Deque<Runnable> undo = new ArrayDeque<>(List.of(scheduler::close));
     try {
       Disk.Lock lock;
-      if (options.readOnly()) {
-        PinnedDisk pins = new PinnedDisk(directory.disk());
+      PinnedStore pins =
+          options.readOnly() ? new PinnedStore(directory, options.fileAccess()) : null;
+      if (pins != null) {
         lock = pins::close;
         undo.push(lock::close);
-        PinnedStore.pin(directory, pins, options.fileAccess());
-        directory = new StoreDirectory(pins, directory.path());
+        pins.pin(file -> false);
+        directory = pins.pinned;
       } else {
         lock = Recovery.lock(directory, options, scheduler);
         undo.push(lock::close);
@@ -143,7 +160,7 @@ public final class Db implements AutoCloseable {
               options.fileAccess());
       undo.push(tables::close);
       Recovery recovered = Recovery.read(tables, memory.memtableBytes(), options);
-      Db db = new Db(options, scheduler, lock, memory, tables, recovered);
+      Db db = new Db(options, scheduler, lock, memory, tables, pins, recovered);
       undo.push(db::stopBackgroundWorkAndReads);
       db.start(recovered);
       return db;
@@ -165,6 +182,7 @@ public final class Db implements AutoCloseable {
       Disk.Lock directoryLock,
       MemoryBudget.Share memory,
       TableCache tables,
+      @Nullable PinnedStore pins,
       Recovery recovered) {
     this.options = options;
     this.settings = new TableSettings(recovered.settings(), options.sizes());
@@ -179,10 +197,10 @@ public final class Db implements AutoCloseable {
     versions =
         new VersionSet(
             tables,
-            recovered.storeId(),
+            recovered.identity(),
             recovered.settings(),
             recovered.version(),
-            recovered.replayed(),
+            recovered.logs().memtable,
             recovered.nextFileNumber(),
             scheduler,
             status);
@@ -190,7 +208,9 @@ public final class Db implements AutoCloseable {
     DiskSpace space = new DiskSpace(directory(), versions, sizes);
     compactions = new CompactionScheduler(versions, writer, space, scheduler, status, automatic);
     Flusher flusher = new Flusher(versions, writer, compactions, scheduler, status);
-    WalManager wal = new WalManager(directory(), versions, options.durability(), settings);
+    syncer = new LogSyncer(versions, scheduler, status);
+    asyncSyncs = new AsyncSyncs(syncer, this::sync, scheduler, status);
+    WalManager wal = new WalManager(directory(), versions, options.durability(), settings, syncer);
 
     WriteController controller =
         new WriteController(versions, compactions, scheduler, status, automatic);
@@ -203,9 +223,23 @@ public final class Db implements AutoCloseable {
             memory::memtableBytes,
             settings.prefixes().orNone(),
             status);
-    commits = new CommitQueue(versions, wal, switcher, scheduler, status);
+    Outbox outbox = new Outbox(versions);
+    commits = new CommitQueue(versions, wal, switcher, outbox, scheduler, status);
     background =
         new BackgroundWork(versions, commits, flusher, compactions, sizes, scheduler, status);
+    reads =
+        new OpenReads(
+            versions, scheduler::currentTimeMillis, status, background.deadStretchHandler());
+    KeyspaceData ownKeys = new KeyspaceData(StoredKey.DEFAULT_KEYSPACE, "");
+    feeds =
+        new ChangeFeeds(
+            outbox,
+            uncountedReaders().apply(StoredKey.NAMES_KEYSPACE),
+            new KeyspaceReader(reads, ownKeys, ReadViewSource.latest(versions), true),
+            commits,
+            syncer,
+            scheduler,
+            status);
     diskFull =
         new DiskFullHandler(
             commits,
@@ -214,42 +248,49 @@ public final class Db implements AutoCloseable {
             compactions,
             background,
             space,
+            feeds,
             recovered.leftovers(),
             scheduler,
             status);
     reservations = new Reservations(scheduler, status);
-    reads =
-        new OpenReads(
-            versions, scheduler::currentTimeMillis, status, background.deadStretchHandler());
+
     housekeeper =
         new Housekeeper(reads, commits, compactions, background, diskFull, scheduler, status);
     Committer admission =
-        new WriteAdmission(commits, diskFull, reservations, versions, reads.clock);
-    defaultKeyspace =
-        new NamedKeyspace(
-            reads, admission, this::compact, new KeyspaceData(StoredKey.DEFAULT_KEYSPACE, ""));
+        new WriteAdmission(commits, diskFull, feeds, reservations, versions, reads.clock);
+    defaultKeyspace = new NamedKeyspace(reads, admission, this::compact, ownKeys);
     transactions = new Transactions(reads, defaultKeyspace.keyspace, admission, reservations);
     keyspaces =
         new KeyspaceRegistry(
             defaultKeyspace, admission, settings.prefixes(), status, scheduler.newMutex(false));
+    standby =
+        new Standby(versions, feeds, keyspaces, admission, this::ingest, scheduler.newMutex(false));
+    refresher =
+        pins == null
+            ? null
+            : new Refresher(pins, tables, versions, recovered.logs(), memory::memtableBytes);
     stats =
         new StatsCollector(
             reads,
             commits,
             transactions,
             wal,
+            syncer,
             status,
             controller,
             flusher.stats(),
             compactions,
             memory.cache,
-            recovered.droppedLogBytes(),
-            recovered.logBytes());
+            recovered.logs().droppedBytes(),
+            feeds,
+            refresher == null ? () -> 0 : refresher::logBytes);
   }
 
   /** A read-only store keeps what the logs held in its memtable, and starts no background work. */
   private void start(Recovery recovered) {
-    if (!options.readOnly()) {
+    if (options.readOnly()) {
+      Failures.warnOnly(feeds::load); // Only the statistics need them.
+    } else {
       // Flush and compaction need the ids of these keyspaces, whether or not the user asks for
       // them.
       settings
@@ -259,6 +300,7 @@ public final class Db implements AutoCloseable {
           .forEach(name -> Failures.warnOnly(() -> keyspaces.find(name)));
       recovered.commit(commits, directory(), status);
       diskFull.resumeIfPossible();
+      feeds.load();
       housekeeper.start();
       memory.onShrink = housekeeper.job()::request;
     }
@@ -278,7 +320,8 @@ public final class Db implements AutoCloseable {
 
   public Snapshot snapshot() {
     status.checkOpen();
-    return new DbSnapshot(reads, defaultKeyspace.keyspace, new DbSnapshot.Pinned(reads, false));
+    return new DbSnapshot(
+        reads, defaultKeyspace.keyspace, new DbSnapshot.Pinned(reads, false), () -> {});
   }
 
   public Transaction begin() {
@@ -291,13 +334,62 @@ public final class Db implements AutoCloseable {
     return transactions.run(function);
   }
 
-  public Ingestion ingest() {
+  public DbIngestion ingest() {
     diskFull.checkWritable();
     return new DbIngestion(
         keyspaces,
-        new IngestionCommitter(commits, versions, compactions, diskFull, reservations),
+        new IngestionCommitter(
+            commits, versions, compactions, diskFull, reservations, feeds, tables.blobs()),
         new ExternalSorter(writer, memory.memtableBytes(), scheduler, status),
         status);
+  }
+
+  public ChangeFeed changeFeed(String name, OptionalLong maxLagBytes) {
+    diskFull.checkWritable();
+    if (options.durability() == Durability.UNLOGGED) {
+      throw new UnsupportedOperationException(
+          "a change feed gives only durable commits, so it needs Durability.SYNCED or LOGGED, not UNLOGGED");
+    }
+    return feeds.open(name, maxLagBytes);
+  }
+
+  public boolean dropChangeFeed(String name) {
+    return feeds.drop(
+        name,
+        batch -> {
+          if (diskFull.isTheWayOut(batch)) {
+            diskFull.deleteWithoutLog(batch, Preconditions.NONE);
+          } else {
+            commits.write(batch, Preconditions.NONE);
+          }
+        });
+  }
+
+  public boolean apply(Commit commit) {
+    return standby.apply(commit);
+  }
+
+  public void refresh() {
+    status.checkOpen();
+    Refresher reader = refresher;
+    if (reader != null) {
+      ReadState before = versions.current();
+      RangeTombstoneTree deletedBefore = before.active().rangeTombstones();
+      try {
+        commits.runExclusively(
+            switcher -> {
+              status.checkOpen();
+              versions.withManifestLocked(reader::refresh);
+              Failures.warnOnly(feeds::load);
+            });
+      } finally {
+        // Dropping a keyspace deletes a range.
+        if (!versions.current().active().equals(before.active())
+            || !before.active().rangeTombstones().equals(deletedBefore)) {
+          keyspaces.forgetDropped();
+        }
+      }
+    }
   }
 
   public void sync() {
@@ -305,8 +397,12 @@ public final class Db implements AutoCloseable {
       flush();
     } else {
       diskFull.checkWritable();
-      commits.syncLog();
+      syncer.sync();
     }
+  }
+
+  public CompletableFuture<@Nullable Void> syncAsync() {
+    return asyncSyncs.after(versions.lastSequence());
   }
 
   public void flush() {
@@ -391,13 +487,18 @@ public final class Db implements AutoCloseable {
   public void close() {
     scheduler.awaitUntil(() -> closingNow.compareAndSet(false, true));
     boolean wasClosed = closed;
+    Throwable failure = null;
     try {
       if (!wasClosed) {
         flushAndRelease();
       }
+    } catch (RuntimeException | Error e) {
+      failure = e;
+      throw e;
     } finally {
       closingNow.set(false);
       scheduler.signal();
+      asyncSyncs.close(failure != null ? failure : status.closed());
       // Last, since this waits for the listener, which may be calling close too.
       if (closed && !wasClosed) {
         scheduler.close();
@@ -408,16 +509,14 @@ public final class Db implements AutoCloseable {
   private void flushAndRelease() {
     stopBackgroundWork();
     try {
-      if (!options.readOnly()
-          && !flushedForClose
-          && !commits.tryExclusively(WRITE_PATIENCE, this::flushForClose)) {
+      if (!flushedForClose && !commits.tryExclusively(WRITE_PATIENCE, this::flushForClose)) {
         throw new VarveException(
             "the store in %s cannot close, because a write has not ended: the disk hangs, or the heap was full. What was logged is safe"
                 .formatted(directory().path()));
       }
     } finally {
       // A write that has not ended may yet reach the disk, so the directory must then stay locked.
-      if (options.readOnly() || flushedForClose) {
+      if (flushedForClose) {
         release();
       }
     }
@@ -425,7 +524,9 @@ public final class Db implements AutoCloseable {
 
   private void flushForClose(MemtableSwitcher switcher) {
     flushedForClose = true;
-    switcher.flushOnThisThread(FlushReason.CLOSE);
+    if (!options.readOnly()) {
+      switcher.flushOnThisThread(FlushReason.CLOSE);
+    }
   }
 
   private void release() {

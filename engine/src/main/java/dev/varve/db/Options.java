@@ -31,6 +31,7 @@ public record Options(
     boolean rowCache,
     boolean manualCompaction,
     boolean readOnly,
+    boolean mustExist,
     Duration lockTimeout,
     @Nullable Consumer<Event> listener,
     @Nullable String jmxName) {

@@ -14,11 +14,12 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
- * Gets hold of one moment of a store, which another process may be writing. It takes no lock and
- * writes nothing, so the writer never waits for it.
+ * Gets hold of one moment of a store, which another process may be writing, and later of newer
+ * ones. It takes no lock and writes nothing, so the writer never waits for it.
  *
  * <p>It reads the manifest, and then opens every file that is listed there. If one has gone, the
  * writer has moved on, so it starts again with the newer manifest. A log is in the manifest before
@@ -31,35 +32,64 @@ final class PinnedStore {
    */
   private static final int MAX_TRIES = 1000;
 
-  private PinnedStore() {}
+  /** Shows the store's files as they were at the moment that was pinned last. */
+  final StoreDirectory pinned;
 
-  /** Afterwards {@code disk} shows the store's files as they were at one moment. */
-  static void pin(StoreDirectory live, PinnedDisk disk, FileAccess access) {
-    if (!live.holdsStore()) {
-      throw new VarveException("there is no store in " + live.path());
-    }
-    StoreDirectory pinned = new StoreDirectory(disk, live.path());
+  private final StoreDirectory live;
+  private final PinnedDisk disk;
+  private final FileAccess access;
+
+  PinnedStore(StoreDirectory live, FileAccess access) {
+    this.live = live;
+    this.disk = new PinnedDisk(live.disk(), live.path());
+    this.pinned = new StoreDirectory(disk, live.path());
+    this.access = access;
+  }
+
+  /**
+   * Pins the present moment. Of earlier ones it keeps the tables and blob files that are in use.
+   */
+  Manifest pin(Predicate<Path> inUse) {
+    live.checkHoldsStore();
     for (int attempt = 1; ; attempt++) {
       disk.pinContents(live.file(StoreDirectory.MANIFEST));
       try {
-        VersionEdit files = Manifest.read(pinned).files();
-        pinListed(live, disk, files, access);
-        checkNoLaterLog(live, pinned, files);
-        return;
+        Manifest manifest = Manifest.read(pinned);
+        pinListed(manifest.files(), inUse);
+        checkNoLaterLog(manifest.files());
+        return manifest;
       } catch (VarveException e) {
-        if (attempt == MAX_TRIES || !hasMovedOn(live, pinned)) {
+        if (attempt == MAX_TRIES || !hasMovedOn()) {
           throw e;
         }
       }
     }
   }
 
-  private static void pinListed(
-      StoreDirectory live, PinnedDisk disk, VersionEdit files, FileAccess access) {
+  /**
+   * If the manifest is still the pinned one, pins its logs at their present size and returns true.
+   */
+  boolean pinLogs(VersionEdit files) {
+    try {
+      disk.unpin(file -> file.toString().endsWith(".log"));
+      files.logs().forEach(log -> pin(live.log(log.number()), FileAccess.POSITIONAL));
+      return !hasMovedOn();
+    } catch (VarveException e) {
+      return false; // Pinning afresh gets past a log that has gone, or says what is wrong.
+    }
+  }
+
+  void close() {
+    disk.close();
+  }
+
+  private void pinListed(VersionEdit files, Predicate<Path> inUse) {
     Set<Path> data = files.dataFileNames().map(live::file).collect(Collectors.toSet());
     // A log that was pinned in an earlier try may have grown since.
-    disk.unpin(file -> !data.contains(file) && !file.endsWith(StoreDirectory.MANIFEST));
-    files.logs().forEach(log -> pin(disk, live.log(log.number()), FileAccess.POSITIONAL));
+    disk.unpin(
+        file ->
+            !data.contains(file) && !inUse.test(file) && !file.endsWith(StoreDirectory.MANIFEST));
+    files.logs().forEach(log -> pin(live.log(log.number()), FileAccess.POSITIONAL));
     boolean fitsMemory =
         files.added().stream().mapToLong(VersionEdit.TableEntry::bytes).sum()
             < LocalDisk.mappableBytes();
@@ -68,25 +98,20 @@ final class PinnedStore {
     data.stream()
         .sorted(Comparator.reverseOrder())
         .forEach(
-            file ->
-                pin(
-                    disk,
-                    file,
-                    file.toString().endsWith(".sst") ? ofTables : FileAccess.POSITIONAL));
+            file -> pin(file, file.toString().endsWith(".sst") ? ofTables : FileAccess.POSITIONAL));
   }
 
-  private static void pin(PinnedDisk disk, Path file, FileAccess access) {
+  private void pin(Path file, FileAccess how) {
     if (!disk.exists(file)) {
       throw new CorruptionException(file, "the manifest lists it");
     }
-    disk.pin(file, access != FileAccess.POSITIONAL, access == FileAccess.AUTO);
+    disk.pin(file, how != FileAccess.POSITIONAL, how == FileAccess.AUTO);
   }
 
   /**
    * Such a log shows that someone has put an old manifest back, unless the writer has just made it.
    */
-  private static void checkNoLaterLog(
-      StoreDirectory live, StoreDirectory pinned, VersionEdit files) {
+  private void checkNoLaterLog(VersionEdit files) {
     for (String name : live.disk().list(live.path())) {
       long number = StoreDirectory.numberOf(name).orElse(0);
       try {
@@ -97,14 +122,14 @@ final class PinnedStore {
           Leftovers.checkManifestIsCurrent(live, files, name, number);
         }
       } catch (VarveException e) {
-        if (!hasMovedOn(live, pinned)) {
+        if (!hasMovedOn()) {
           throw e;
         }
       }
     }
   }
 
-  private static boolean hasMovedOn(StoreDirectory live, StoreDirectory pinned) {
+  private boolean hasMovedOn() {
     Path manifest = live.file(StoreDirectory.MANIFEST);
     try (ReadableFile now = live.disk().openPinned(manifest, false);
         ReadableFile then = pinned.disk().open(manifest, false)) {

@@ -1,18 +1,16 @@
 package dev.varve.db;
 
 import dev.varve.api.FlushReason;
-import dev.varve.base.FormatStamp;
 import dev.varve.disk.Disk;
 import dev.varve.disk.Failures;
-import dev.varve.disk.ReadableFile;
 import dev.varve.error.DiskFullException;
 import dev.varve.error.StoreLockedException;
 import dev.varve.manifest.Leftovers;
 import dev.varve.manifest.Manifest;
 import dev.varve.manifest.StoreDirectory;
+import dev.varve.manifest.StoreIdentity;
 import dev.varve.manifest.StoredSettings;
 import dev.varve.manifest.VersionEdit;
-import dev.varve.memtable.Memtable;
 import dev.varve.read.KeyspaceCensus;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
@@ -22,16 +20,11 @@ import dev.varve.version.ReadView;
 import dev.varve.version.TableCache;
 import dev.varve.version.TableFile;
 import dev.varve.version.Version;
-import dev.varve.wal.LogReader;
 import dev.varve.write.CommitQueue;
-import dev.varve.write.MemtableInserter;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,30 +35,27 @@ import org.jspecify.annotations.Nullable;
  * must flush the memtable and commit a fresh manifest before it deletes or acknowledges anything.
  * That one commit also upgrades a store of format 1.
  *
- * @param storeId a new one if the manifest has none, but null then for a read-only store
+ * @param identity a new one if the manifest has none, but null then for a read-only store
  * @param settings those that the store had, with what the opener has chosen in their place
- * @param replayed the writes in the logs
+ * @param logs their writes
  * @param nextFileNumber past that of every file of the store, the leftovers included
- * @param droppedLogBytes the torn tail that was left out
- * @param logBytes the size of the logs of a read-only store; a writer flushes them
  * @param leftovers Varve's files that the fresh manifest will not list
  */
 record Recovery(
-    @Nullable UUID storeId,
+    @Nullable StoreIdentity identity,
     StoredSettings settings,
     Version version,
-    Memtable replayed,
+    LogReplay logs,
     long nextFileNumber,
-    long droppedLogBytes,
-    long logBytes,
     Leftovers leftovers) {
   private static final Duration LOCK_RETRY = Duration.ofMillis(20);
 
   /** Creates the directory if need be, and takes its lock. */
   static Disk.Lock lock(StoreDirectory directory, Options options, Scheduler clock) {
     // Before the lock, so that someone else's folder does not gain a lock file.
-    if (!directory.holdsStore()) {
-
+    if (options.mustExist()) {
+      directory.checkHoldsStore();
+    } else if (!directory.holdsStore()) {
       directory.create();
     }
     long start = clock.nanoTime();
@@ -87,50 +77,29 @@ record Recovery(
     StoreDirectory directory = tables.directory();
     Manifest manifest = directory.holdsStore() ? Manifest.read(directory) : Manifest.EMPTY;
     VersionEdit files = manifest.files();
-    Map<Integer, List<TableFile>> levels = new HashMap<>();
-    files
-        .added()
-        .forEach(
-            entry ->
-                levels
-                    .computeIfAbsent(entry.level(), level -> new ArrayList<>())
-                    .add(tables.addListed(entry)));
-
-    // The range deletions of format 1 go the way of new ones: through the memtable into a table.
-    Memtable memtable = new Memtable(memtableBytes);
-    manifest.rangeDeletions().forEach(memtable::add);
-    memtable.publish(files.flushedSequence());
-    Version version = Version.of(levels, files.flushedSequence());
-    ReadState state = new ReadState(memtable, null, version);
-    long dropped = replayLogs(directory, files.logs(), state);
+    Version version = Version.of(files.byLevel(tables::addListed), files.flushedSequence());
+    LogReplay logs = new LogReplay(manifest, memtableBytes);
+    logs.replay(directory, files.logs(), version);
+    ReadState state = new ReadState(logs.memtable, null, version);
     StoredSettings settings =
         (files.settings() != null ? files.settings() : settingsShownBy(state))
             .with(options.filter(), options.compression())
             .checkUsable(directory.path());
 
     // Beside a writer, a torn tail is only the write of this moment.
-    if (dropped > 0 && !readOnly) {
+    if (logs.droppedBytes() > 0 && !readOnly) {
       Log.warning(
           "the log in %s ended in %s bytes that are torn and not known to have been synced; they are left out"
-              .formatted(directory.path(), dropped),
+              .formatted(directory.path(), logs.droppedBytes()),
           null);
     }
     Leftovers leftovers = Leftovers.find(directory, manifest, readOnly);
-    long logBytes = 0;
-    for (VersionEdit.LogEntry log : readOnly ? files.logs() : List.<VersionEdit.LogEntry>of()) {
-      try (ReadableFile file = directory.disk().open(directory.log(log.number()), false)) {
-        logBytes += file.size();
-      }
-    }
-
     return new Recovery(
-        files.storeId() != null || readOnly ? files.storeId() : UUID.randomUUID(),
+        files.identity() != null || readOnly ? files.identity() : StoreIdentity.create(),
         settings,
         version,
-        memtable,
+        logs,
         leftovers.nextFileNumber(files.nextFileNumber()),
-        dropped,
-        logBytes,
         leftovers);
   }
 
@@ -165,31 +134,5 @@ record Recovery(
       }
       status.fail(e);
     }
-  }
-
-  /** Returns how many bytes were left out. */
-  private static long replayLogs(
-      StoreDirectory directory, List<VersionEdit.LogEntry> logs, ReadState state) {
-    Memtable memtable = state.active();
-    MemtableInserter inserter = MemtableInserter.ofRecovery(state);
-    long dropped = 0;
-    for (VersionEdit.LogEntry log : logs) {
-      try (ReadableFile file = directory.openListed(directory.log(log.number()), false)) {
-        // After a lost tail the next log would leave a hole in the history, so it is only checked.
-        boolean follows = dropped == 0;
-        LogReader reader = new LogReader(file, log.number());
-        long intact =
-            reader.replay(
-                log.syncedBytes(),
-                batch -> {
-                  if (follows) {
-                    memtable.publish(inserter.insert(batch, memtable.lastSequence(), memtable));
-                  }
-                });
-        dropped +=
-            Math.max(reader.length(), log.sealedBytes()) - (follows ? intact : FormatStamp.BYTES);
-      }
-    }
-    return dropped;
   }
 }

@@ -1,5 +1,6 @@
 package dev.varve.db;
 
+import dev.varve.api.ChangeFeedStats;
 import dev.varve.api.CompactionReason;
 import dev.varve.api.KeyspaceSize;
 import dev.varve.api.Metric;
@@ -66,6 +67,18 @@ final class StatsBean implements DynamicMBean {
     attributes.put("TotalBytes", count(Stats::totalBytes));
     attributes.put("BytesCompactedByReason", table("reason", StatsBean::bytesByReason));
     attributes.put("KeyspaceBytes", table("keyspace", StatsBean::bytesByKeyspace));
+    attributes.put(
+        "FeedLagBytes",
+        table(
+            "feed",
+            stats ->
+                stats.changeFeeds().stream()
+                    .collect(Collectors.toMap(ChangeFeedStats::name, ChangeFeedStats::lagBytes))));
+    attributes.put(
+        "BrokenFeeds",
+        count(
+            stats ->
+                stats.changeFeeds().stream().filter(feed -> feed.broken().isPresent()).count()));
     attributes.put("WriteAmplification", new Figure("double", Stats::writeAmplification));
     attributes.put("SpaceAmplification", new Figure("double", Stats::spaceAmplification));
     attributes.put("Failed", new Figure("boolean", stats -> stats.failure().isPresent()));

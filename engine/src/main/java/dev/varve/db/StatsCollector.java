@@ -5,6 +5,7 @@ import dev.varve.api.Stats;
 import dev.varve.api.Verdict;
 import dev.varve.compaction.CompactionScheduler;
 import dev.varve.compaction.CompactionStats;
+import dev.varve.feed.ChangeFeeds;
 import dev.varve.memtable.Memtable;
 import dev.varve.read.KeyspaceCensus;
 import dev.varve.read.Lookup;
@@ -19,9 +20,11 @@ import dev.varve.version.ReadView;
 import dev.varve.version.Version;
 import dev.varve.version.VersionSet;
 import dev.varve.write.CommitQueue;
+import dev.varve.write.LogSyncer;
 import dev.varve.write.WalManager;
 import dev.varve.write.WriteController;
 import java.util.List;
+import java.util.function.LongSupplier;
 
 /** Gathers the counters of a store's parts into {@link Stats}. */
 record StatsCollector(
@@ -29,13 +32,15 @@ record StatsCollector(
     CommitQueue commits,
     Transactions transactions,
     WalManager wal,
+    LogSyncer syncer,
     StoreStatus status,
     WriteController controller,
     CompactionStats flushes,
     CompactionScheduler compactions,
     PartitionCache cache,
     long droppedLogBytes,
-    long readOnlyLogBytes) {
+    ChangeFeeds feeds,
+    LongSupplier readOnlyLogBytes) {
   Stats collect() {
     reads.releaseAbandoned();
     ReadState state = reads.versions.current();
@@ -64,8 +69,8 @@ record StatsCollector(
         commits.writes(),
         commits.bytesWritten(),
         wal.bytesLogged(),
-        wal.syncs(),
-        wal.syncTime(),
+        syncer.syncs(),
+        syncer.syncTime(),
         transactions.conflicts(),
         flushes.count(),
         flushes.bytes(),
@@ -88,10 +93,11 @@ record StatsCollector(
         reads.openScans(),
         reads.versions.snapshots().count(),
         droppedLogBytes,
-        readOnlyLogBytes + reads.versions.frozenLogBytes() + wal.liveBytes(),
+        readOnlyLogBytes.getAsLong() + reads.versions.frozenLogBytes() + wal.liveBytes(),
         compactions.backlogBytes(),
         controller.stallReason(),
         status.failure(),
+        feeds.stats(),
         this::keyspaceSizes);
   }
 

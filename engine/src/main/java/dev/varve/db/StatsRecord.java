@@ -2,6 +2,7 @@ package dev.varve.db;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.api.ChangeFeedStats;
 import dev.varve.api.CompactionReason;
 import dev.varve.api.KeyspaceSize;
 import dev.varve.api.LevelStats;
@@ -61,6 +62,7 @@ record StatsRecord(
     long compactionBacklogBytes,
     Optional<StallReason> stallReason,
     Optional<String> failure,
+    List<ChangeFeedStats> changeFeeds,
     IntFunction<List<KeyspaceSize>> keyspaces)
     implements Stats {
   @Override
@@ -132,6 +134,7 @@ record StatsRecord(
         compactionBacklogBytes,
         stallReason,
         failure,
+        changeFeeds,
         keyspaces);
   }
 }

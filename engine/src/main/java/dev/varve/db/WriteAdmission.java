@@ -2,6 +2,7 @@ package dev.varve.db;
 
 import dev.varve.base.KeySpan;
 import dev.varve.base.Limits;
+import dev.varve.feed.ChangeFeeds;
 import dev.varve.space.DiskFullHandler;
 import dev.varve.task.Retry;
 import dev.varve.txn.Reservations;
@@ -16,12 +17,13 @@ import java.util.function.Supplier;
 
 /**
  * Stands in front of the {@link CommitQueue}, and refuses or delays a write for all the reasons
- * that are no part of writing: the heap, the length of a value, the disk, and callers whose turn it
- * is. Nearly every write passes with a few comparisons.
+ * that are no part of writing: the heap, the length of a value, the disk, change feeds that are too
+ * far behind, and callers whose turn it is. Nearly every write passes with a few comparisons.
  */
 final class WriteAdmission implements Committer {
   private final CommitQueue commits;
   private final DiskFullHandler disk;
+  private final ChangeFeeds feeds;
   private final Reservations reservations;
   private final VersionSet versions;
   private final LongSupplier clock;
@@ -29,11 +31,13 @@ final class WriteAdmission implements Committer {
   WriteAdmission(
       CommitQueue commits,
       DiskFullHandler disk,
+      ChangeFeeds feeds,
       Reservations reservations,
       VersionSet versions,
       LongSupplier clock) {
     this.commits = commits;
     this.disk = disk;
+    this.feeds = feeds;
     this.reservations = reservations;
     this.versions = versions;
     this.clock = clock;
@@ -47,16 +51,21 @@ final class WriteAdmission implements Committer {
     disk.checkWritable();
     // A range deletion takes as much of a memtable as five entries.
     Limits.checkFitsHeap(
-        batch.length(), batch.writes() + 4L * batch.rangeDeletions(), batch.largestValue());
+        batch.length(),
+        feeds.isRecording(),
+        batch.writes() + 4L * batch.rangeDeletions(),
+        batch.largestValue());
     if (batch.hasAppends()) {
       AppendLimit.check(batch, versions, clock);
     }
+    feeds.enforceCaps(batch.length());
     disk.reserve(batch);
     try {
       reservations.awaitPermission(batch.bytes());
       return commits.write(batch, preconditions);
     } finally {
       disk.release(batch);
+      feeds.wakePollers();
     }
   }
 

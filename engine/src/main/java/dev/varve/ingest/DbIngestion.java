@@ -51,6 +51,8 @@ public final class DbIngestion implements Ingestion {
   private final Set<KeyspaceData> toName = new LinkedHashSet<>();
 
   private long namesAdded;
+  private byte[] ownEntries = Bytes.empty();
+  private long bytes;
 
   /** The latest puts. They go to the sorter together, since each step costs two memory fences. */
   private final BatchWriter puts = BatchWriter.forIngestion();
@@ -144,10 +146,15 @@ public final class DbIngestion implements Ingestion {
     }
   }
 
+  /** Adds an encoded batch of entries that the store keeps for itself. */
+  public void putOwnEntries(byte[] batch) {
+    ownEntries = batch;
+  }
+
   private void checkPut(byte[] value) {
     hold.checkOpen();
     int length = requireNonNull(value, "value").length;
-    Limits.checkFitsHeap(length, 1, length);
+    Limits.checkFitsHeap(length, false, 1, length);
   }
 
   private void stepIfFull() {
@@ -162,6 +169,7 @@ public final class DbIngestion implements Ingestion {
   }
 
   private void sortPuts() {
+    bytes += puts.bytes();
     sorter.add(puts.reader());
     puts.clear();
   }
@@ -169,6 +177,8 @@ public final class DbIngestion implements Ingestion {
   /** The names come last, since they sort last and would make sorted input look unsorted. */
   private List<TableFile> sortedTables() {
     toName.forEach(keyspace -> puts.addAll(KeyspaceRegistry.batchNaming(keyspace)));
+    puts.addAll(ownEntries);
+    ownEntries = Bytes.empty();
     sortPuts();
     namesAdded += toName.size();
     toName.clear();
@@ -219,13 +229,7 @@ public final class DbIngestion implements Ingestion {
         () -> {
           List<TableFile> tables = sortedTables();
           if (!tables.isEmpty()) {
-            committer.commit(
-                tables,
-                () -> {
-                  keyspaces.forEach(KeyspaceData::checkNotDropped);
-                  // From here on the manifest may list the tables, even if the commit fails.
-                  sorter.forget();
-                });
+            committer.commit(sorter, bytes, keyspaces);
           }
           return tables.stream().mapToLong(table -> table.properties().keys()).sum() - namesAdded;
         });

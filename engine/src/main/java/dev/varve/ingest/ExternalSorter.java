@@ -143,6 +143,13 @@ public final class ExternalSorter {
     return runs.isEmpty() ? List.of() : runs.get(0).tables();
   }
 
+  /** Adds entries to the finished run. They must be distinct, and sort after all of it. */
+  void append(InternalCursor entries) {
+    List<TableFile> tables = new ArrayList<>(finish());
+    tables.addAll(writeDistinct(entries));
+    runs.set(0, new SortedRun(tables));
+  }
+
   /** Replaces the first runs by one at the end. Their sequence numbers say which put is later. */
   private void merge(int count) {
     List<SortedRun> inputs = runs.subList(0, count);

@@ -1,12 +1,17 @@
 package dev.varve.ingest;
 
+import dev.varve.base.InternalCursor;
 import dev.varve.compaction.CompactionScheduler;
+import dev.varve.feed.ChangeFeeds;
 import dev.varve.memtable.Memtable;
+import dev.varve.read.KeyspaceData;
 import dev.varve.space.DiskFullHandler;
 import dev.varve.txn.Reservations;
+import dev.varve.version.BlobFiles;
 import dev.varve.version.TableFile;
 import dev.varve.version.VersionSet;
 import dev.varve.write.CommitQueue;
+import java.util.Collection;
 import java.util.List;
 
 /**
@@ -19,12 +24,19 @@ public record IngestionCommitter(
     VersionSet versions,
     CompactionScheduler compactions,
     DiskFullHandler disk,
-    Reservations reservations) {
-
-  /** {@code lastCheck} runs under the write lock, and may throw to stop the commit. */
-  void commit(List<TableFile> tables, Runnable lastCheck) {
+    Reservations reservations,
+    ChangeFeeds feeds,
+    BlobFiles blobs) {
+  /**
+   * Commits the sorter's tables.
+   *
+   * @param bytes the size of the puts
+   * @param keyspaces those that they go to
+   */
+  void commit(ExternalSorter sorter, long bytes, Collection<KeyspaceData> keyspaces) {
     disk.checkWritable();
-    disk.awaitRoomAfterIngestion();
+    feeds.enforceCaps(bytes);
+    disk.awaitRoomAfterIngestion(bytes);
     // Flush before taking the write lock, so that little is left to flush while writers wait.
     commits.flush();
     reservations.awaitPermissionForAnyKey();
@@ -32,9 +44,17 @@ public record IngestionCommitter(
         switcher -> {
           switcher.flushAll();
           Memtable fresh = switcher.newMemtable();
-          lastCheck.run();
+          keyspaces.forEach(KeyspaceData::checkNotDropped);
+          InternalCursor copy = feeds.copyOf(sorter.finish(), blobs, keyspaces);
+          if (copy != null) {
+            sorter.append(copy);
+          }
+          List<TableFile> tables = sorter.finish();
+          // From here on the manifest may list the tables, even if the commit fails.
+          sorter.forget();
           versions.applyRun(tables, fresh);
         });
+    feeds.wakePollers();
     compactions.maybeSchedule();
   }
 }

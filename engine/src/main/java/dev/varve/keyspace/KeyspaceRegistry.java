@@ -19,6 +19,7 @@ import dev.varve.wal.Batch;
 import dev.varve.wal.BatchWriter;
 import dev.varve.write.Committer;
 import dev.varve.write.Preconditions;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -172,15 +173,29 @@ public final class KeyspaceRegistry {
     }
   }
 
+  /** For a read-only store that has caught up with its writer, which may have dropped some. */
+  public void forgetDropped() {
+    lock.runLocked(
+        () -> {
+          for (NamedKeyspace keyspace : handedOut.values()) {
+            if (!Arrays.equals(
+                names.get(keyOf(keyspace.name())), Codecs.INTEGER.encode(keyspace.id()))) {
+              keyspace.keyspace.setDropped(true);
+              handedOut.remove(keyspace.name());
+            }
+          }
+        });
+  }
+
   public List<String> names() {
-    try (Scan scan = names.scan(KeyRange.from(new byte[1]))) {
+    try (Scan scan = names.scan(KeyRange.between(new byte[1], new byte[] {StoredKey.FEEDS}))) {
       return scan.stream().map(entry -> Codecs.STRING.decode(entry.key())).toList();
     }
   }
 
   private static byte[] keyOf(String name) {
     byte[] key = Codecs.STRING.encode(name);
-    Limits.checkKeyspaceName(key);
+    Limits.checkName("keyspace", key);
     return key;
   }
 

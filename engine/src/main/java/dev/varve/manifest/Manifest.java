@@ -17,7 +17,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
 import java.util.stream.Stream;
 
 /**
@@ -98,7 +97,7 @@ public record Manifest(int format, VersionEdit files, List<RangeTombstone> range
       long committed = committedLength(file);
       Map<Long, VersionEdit.TableEntry> tables = new LinkedHashMap<>();
       VersionEdit edit = EMPTY.files;
-      UUID storeId = null;
+      StoreIdentity identity = null;
       StoredSettings settings = null;
       for (long next = HEADER_BYTES; next < committed; ) {
         offset = next;
@@ -106,7 +105,7 @@ public record Manifest(int format, VersionEdit files, List<RangeTombstone> range
         next += RECORD_HEADER_BYTES + payload.length;
         edit = VersionEdit.decode(new ByteReader(payload, 0, payload.length));
         apply(edit, tables);
-        storeId = storeId != null ? storeId : edit.storeId();
+        identity = identity != null ? identity : edit.identity();
         settings = settings != null ? settings : edit.settings();
         visitor.visit(offset, next - offset, edit);
       }
@@ -117,7 +116,7 @@ public record Manifest(int format, VersionEdit files, List<RangeTombstone> range
               edit.logs(),
               List.of(),
               List.copyOf(tables.values()),
-              storeId,
+              identity,
               settings);
       return new Manifest(format, whole, List.of()).checked();
     } catch (MalformedException e) {

@@ -122,6 +122,12 @@ public record StoreDirectory(Disk disk, Path path) {
             .formatted(path, Printable.quoted(names.get(0).getBytes(UTF_8))));
   }
 
+  public void checkHoldsStore() {
+    if (!holdsStore()) {
+      throw new VarveException("there is no store in " + path);
+    }
+  }
+
   /** Throws if the directory looks like another engine's store. */
   public void refuseOtherEngine() {
     List<String> names = disk.list(path);

@@ -11,10 +11,12 @@ import dev.varve.sstable.TableProperties;
 import dev.varve.sstable.blob.BlobFileInfo;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,8 +28,8 @@ import org.jspecify.annotations.Nullable;
  * @param nextFileNumber no file of the store has this number or a higher one
  * @param logs all the logs that hold later writes, oldest first
  * @param removed the numbers of the tables that leave. A table that moves is removed and added
- * @param storeId the store's random identity. Only an edit that describes a whole store has it, and
- *     not if a version before 0.3.0 wrote that
+ * @param identity which store it is. Only an edit that describes a whole store has it, and not if a
+ *     version before 0.3.0 wrote that
  * @param settings what the store remembers. The same edits have it as have the identity
  */
 public record VersionEdit(
@@ -36,7 +38,7 @@ public record VersionEdit(
     List<LogEntry> logs,
     List<Long> removed,
     List<TableEntry> added,
-    @Nullable UUID storeId,
+    @Nullable StoreIdentity identity,
     @Nullable StoredSettings settings) {
   public static final int MAX_LEVEL = 1000;
 
@@ -66,8 +68,12 @@ public record VersionEdit(
     this(flushedSequence, nextFileNumber, logs, removed, added, null, null);
   }
 
-  public VersionEdit ofStore(@Nullable UUID id, @Nullable StoredSettings itsSettings) {
-    return new VersionEdit(flushedSequence, nextFileNumber, logs, removed, added, id, itsSettings);
+  public VersionEdit ofStore(@Nullable StoreIdentity its, @Nullable StoredSettings itsSettings) {
+    return new VersionEdit(flushedSequence, nextFileNumber, logs, removed, added, its, itsSettings);
+  }
+
+  public @Nullable UUID storeId() {
+    return identity == null ? null : identity.id();
   }
 
   /**
@@ -151,6 +157,15 @@ public record VersionEdit(
     }
   }
 
+  /** What the function makes of each added table, by level. */
+  public <T> Map<Integer, List<T>> byLevel(Function<TableEntry, T> function) {
+    Map<Integer, List<T>> levels = new HashMap<>();
+    for (TableEntry table : added) {
+      levels.computeIfAbsent(table.level, level -> new ArrayList<>()).add(function.apply(table));
+    }
+    return levels;
+  }
+
   /** The names of the added tables, and of the blob files that they refer to. */
   public Stream<String> dataFileNames() {
     return added.stream()
@@ -184,14 +199,8 @@ public record VersionEdit(
     logs.forEach(log -> TaggedFields.put(out, LOG, log::encode));
     removed.forEach(number -> TaggedFields.putNumber(out, REMOVED_TABLE, number));
     added.forEach(table -> TaggedFields.put(out, ADDED_TABLE, table::encode));
-    if (storeId != null) {
-      TaggedFields.put(
-          out,
-          STORE_ID,
-          field -> {
-            field.putLong(storeId.getMostSignificantBits());
-            field.putLong(storeId.getLeastSignificantBits());
-          });
+    if (identity != null) {
+      TaggedFields.put(out, STORE_ID, identity::encode);
     }
     if (settings != null) {
       TaggedFields.put(out, SETTINGS, settings::encode);
@@ -207,9 +216,7 @@ public record VersionEdit(
             fields.all(LOG, LogEntry::decode),
             fields.all(REMOVED_TABLE, ByteReader::getVarint),
             fields.all(ADDED_TABLE, TableEntry::decode),
-            fields.all(STORE_ID, field -> new UUID(field.getLong(), field.getLong())).stream()
-                .findFirst()
-                .orElse(null),
+            fields.all(STORE_ID, StoreIdentity::decode).stream().findFirst().orElse(null),
             fields.all(SETTINGS, StoredSettings::decode).stream().findFirst().orElse(null));
     fields.checkRestIsOptional();
     return edit;

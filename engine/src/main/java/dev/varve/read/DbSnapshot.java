@@ -6,6 +6,7 @@ import dev.varve.api.StoreReader;
 import dev.varve.version.ReadState;
 import dev.varve.version.ReadView;
 import dev.varve.version.SnapshotList;
+import org.jspecify.annotations.Nullable;
 
 /** Reads at a fixed sequence number. A snapshot holds no files: compaction keeps what it needs. */
 public final class DbSnapshot extends KeyspaceReader implements Snapshot {
@@ -23,9 +24,16 @@ public final class DbSnapshot extends KeyspaceReader implements Snapshot {
      */
     public final long millis;
 
+    /**
+     * The tree as it was, for a read-only store. Its writer's compactions know nothing of this
+     * snapshot, so later trees may lack what it sees.
+     */
+    private final @Nullable ReadState tree;
+
     public Pinned(OpenReads reads, boolean stopsTime) {
       SnapshotList snapshots = reads.versions.snapshots();
-      long taken = snapshots.acquire();
+      ReadView view = snapshots.acquire();
+      long taken = view.sequence();
       long time = -1;
       try {
         time = stopsTime ? snapshots.acquireTime(reads.clock) : -1;
@@ -37,6 +45,7 @@ public final class DbSnapshot extends KeyspaceReader implements Snapshot {
         throw e;
       }
       this.sequence = taken;
+      this.tree = reads.isReadOnly() ? view.state() : null;
       this.millis = time;
     }
 
@@ -47,17 +56,20 @@ public final class DbSnapshot extends KeyspaceReader implements Snapshot {
 
     @Override
     public ReadView viewOf(ReadState state, KeyspaceData keyspace) {
-      ReadView view = ReadView.at(state, sequence);
+      ReadView view = ReadView.at(tree != null ? tree : state, sequence);
       hold.checkOpen();
       return view;
     }
   }
 
   private final Pinned pinned;
+  private final Runnable onClose;
 
-  public DbSnapshot(OpenReads reads, KeyspaceData defaultKeyspace, Pinned pinned) {
+  public DbSnapshot(
+      OpenReads reads, KeyspaceData defaultKeyspace, Pinned pinned, Runnable onClose) {
     super(reads, defaultKeyspace, pinned, true);
     this.pinned = pinned;
+    this.onClose = onClose;
   }
 
   @Override
@@ -67,6 +79,8 @@ public final class DbSnapshot extends KeyspaceReader implements Snapshot {
 
   @Override
   public void close() {
-    pinned.hold.close("the snapshot is closed");
+    if (pinned.hold.close("the snapshot is closed")) {
+      onClose.run();
+    }
   }
 }

@@ -28,8 +28,7 @@ public final class KeyspaceCensus {
 
   /** Each keyspace's name by its id. The store's own has the empty name. */
   public static Map<Integer, String> names(ReadView view) {
-    // The empty key is no name: it holds the next id to give out.
-    KeySpan span = KeySpan.of(StoredKey.NAMES_KEYSPACE, new byte[1], null);
+    KeySpan span = KeySpan.NAMES;
     ScanSources sources = new ScanSources(view, span, Direction.FORWARD, false, false, false);
     DbIterator entry =
         new DbIterator(view, span, Direction.FORWARD, sources, true, 0, (stretch, entries) -> {});

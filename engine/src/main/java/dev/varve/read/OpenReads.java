@@ -125,6 +125,10 @@ public final class OpenReads {
     }
   }
 
+  boolean isReadOnly() {
+    return status.isReadOnly();
+  }
+
   public int openScans() {
     return scans.size();
   }

@@ -4,6 +4,7 @@ import dev.varve.api.FlushReason;
 import dev.varve.api.StallReason;
 import dev.varve.compaction.CompactionScheduler;
 import dev.varve.error.DiskFullException;
+import dev.varve.feed.ChangeFeeds;
 import dev.varve.manifest.Leftovers;
 import dev.varve.memtable.Memtable;
 import dev.varve.task.Scheduler;
@@ -56,6 +57,7 @@ public final class DiskFullHandler {
   private final CompactionScheduler compactions;
   private final BackgroundWork background;
   private final DiskSpace space;
+  private final ChangeFeeds feeds;
   private final Scheduler scheduler;
   private final StoreStatus status;
   private final Leftovers leftovers;
@@ -76,6 +78,7 @@ public final class DiskFullHandler {
       CompactionScheduler compactions,
       BackgroundWork background,
       DiskSpace space,
+      ChangeFeeds feeds,
       Leftovers leftovers,
       Scheduler scheduler,
       StoreStatus status) {
@@ -86,6 +89,7 @@ public final class DiskFullHandler {
     this.compactions = compactions;
     this.background = background;
     this.space = space;
+    this.feeds = feeds;
     this.leftovers = leftovers;
     this.scheduler = scheduler;
     this.status = status;
@@ -115,7 +119,7 @@ public final class DiskFullHandler {
                 : pendingBytes.getAndAdd(batch.length()));
     try {
       if (!freesSpace(batch) && batch.writes() > 0) {
-        awaitRoom(bytes, batch.onlyDeletes());
+        awaitRoom(bytes, bytes, batch.onlyDeletes());
       }
     } catch (RuntimeException | Error e) {
       release(batch);
@@ -129,10 +133,18 @@ public final class DiskFullHandler {
     }
   }
 
-  /** Returns once the write leaves the headroom free, or throws. The caller holds no lock. */
-  private void awaitRoom(long bytes, boolean onlyDeletes) {
-    long totalBytes = commits.bytesWritten() + bytes;
-    for (boolean tried = false; !space.hasChecked(totalBytes); ) {
+  /**
+   * Returns once the write leaves the headroom free, or throws. The caller holds no lock.
+   *
+   * @param copyBytes what the write takes besides, if the store has a change feed
+   */
+  private void awaitRoom(long ownBytes, long copyBytes, boolean onlyDeletes) {
+    for (boolean tried = false; ; ) {
+      long bytes = ownBytes + (feeds.isRecording() ? copyBytes : 0);
+      long totalBytes = commits.bytesWritten() + bytes;
+      if (space.hasChecked(totalBytes)) {
+        return;
+      }
       long reserved = space.reservedBytes();
       long free = space.freeBytes();
       if ((onlyDeletes || !controller.isStuck())
@@ -144,11 +156,13 @@ public final class DiskFullHandler {
       } else if (reserved > 0) {
         controller.stopDuring(
             StallReason.DISK_SPACE, () -> status.await(() -> space.reservedBytes() != reserved));
-      } else if (tried) {
-        throw status.refuse(new DiskFullException(refusal(free, bytes), null));
-      } else {
+      } else if (!tried) {
         reclaim(free);
         tried = true;
+      } else if (feeds.breakForRoom(copyBytes, space.slackBytes() / 4)) {
+        tried = false; // A feed that holds little back is spared, since breaking it would not help.
+      } else {
+        throw status.refuse(new DiskFullException(refusal(free, bytes), null));
       }
     }
   }
@@ -156,9 +170,9 @@ public final class DiskFullHandler {
   /**
    * An ingestion has written its tables without asking, so the last check of the disk says nothing.
    */
-  public void awaitRoomAfterIngestion() {
+  public void awaitRoomAfterIngestion(long copyBytes) {
     space.forgetCheck();
-    awaitRoom(0, false);
+    awaitRoom(0, copyBytes, false);
   }
 
   private String refusal(long free, long bytes) {
@@ -274,14 +288,18 @@ public final class DiskFullHandler {
               Memtable memtable = onlyMemtable();
               boolean holds = preconditions.hold(scheduler::currentTimeMillis);
               if (holds) {
-                insert(batch, memtable);
+                insert(feeds.withCopy(batch, preconditions), memtable);
               }
               resume(switcher);
               status.checkWritable();
               return holds;
             });
     // If the store has resumed meanwhile, the deletion goes the usual way.
-    return applied != null ? applied : commits.write(batch, preconditions);
+    try {
+      return applied != null ? applied : commits.write(batch, preconditions);
+    } finally {
+      feeds.wakePollers();
+    }
   }
 
   /** Two memtables take two flushes, and a crash between them would split the deletion. */

@@ -16,6 +16,8 @@ public interface Scheduler extends AutoCloseable {
     /** Flushes and housekeeping, which writers may be waiting for. */
     FLUSH,
     COMPACTION,
+    /** Syncs that no caller waits for, and what users have chained to them. */
+    SYNC,
     /** The user's listener, which may do anything. */
     LISTENER
   }

@@ -31,6 +31,7 @@ public final class ThreadScheduler implements Scheduler {
 
   private final Pool flushes;
   private final Pool compactions;
+  private final Pool syncs;
   private final Pool listeners;
   private final Runnable onClose;
   private final WallClock clock =
@@ -50,15 +51,21 @@ public final class ThreadScheduler implements Scheduler {
   public ThreadScheduler(int flushThreads, int compactionThreads) {
     this.flushes = new Pool(flushThreads);
     this.compactions = new Pool(compactionThreads);
+    this.syncs = new Pool(flushThreads);
     this.listeners = new Pool(1);
-    this.onClose = () -> List.of(flushes, compactions, listeners).forEach(Pool::stop);
+    this.onClose = () -> List.of(flushes, compactions, syncs, listeners).forEach(Pool::stop);
     this.userClock = null;
   }
 
   private ThreadScheduler(
-      ThreadScheduler lender, Pool listeners, Runnable onClose, @Nullable InstantSource userClock) {
+      ThreadScheduler lender,
+      Pool syncs,
+      Pool listeners,
+      Runnable onClose,
+      @Nullable InstantSource userClock) {
     this.flushes = lender.flushes;
     this.compactions = lender.compactions;
+    this.syncs = syncs;
     this.listeners = listeners;
     this.onClose = onClose;
     this.userClock = userClock;
@@ -66,20 +73,23 @@ public final class ThreadScheduler implements Scheduler {
 
   /**
    * For a store on the default memory budget. Each running flush and merge takes heap, so stores
-   * that share a budget must share their threads too. Only the listener has one of its own.
+   * that share a budget must share their threads too. Only those that run a user's code are its
+   * own.
    */
   public static synchronized ThreadScheduler common() {
     ThreadScheduler lender =
         common != null ? common : new ThreadScheduler(USUAL_THREADS, USUAL_THREADS);
+    Pool sync = new Pool(1);
     Pool listener = new Pool(1);
     Runnable onClose =
         () -> {
           if (leaveCommon()) {
             lender.close();
           }
+          sync.stop();
           listener.stop();
         };
-    ThreadScheduler lent = new ThreadScheduler(lender, listener, onClose, null);
+    ThreadScheduler lent = new ThreadScheduler(lender, sync, listener, onClose, null);
     common = lender;
     commonUsers++;
     return lent;
@@ -93,12 +103,12 @@ public final class ThreadScheduler implements Scheduler {
 
   /** The same threads for one of several stores. Closing it only runs {@code giveBack}. */
   public ThreadScheduler lend(Runnable giveBack) {
-    return new ThreadScheduler(this, listeners, giveBack, null);
+    return new ThreadScheduler(this, syncs, listeners, giveBack, null);
   }
 
   /** A scheduler to use in place of this one, with another clock. */
   public ThreadScheduler withClock(InstantSource source) {
-    return new ThreadScheduler(this, listeners, onClose, source);
+    return new ThreadScheduler(this, syncs, listeners, onClose, source);
   }
 
   @Override
@@ -132,6 +142,7 @@ public final class ThreadScheduler implements Scheduler {
         switch (lane) {
           case FLUSH -> flushes;
           case COMPACTION -> compactions;
+          case SYNC -> syncs;
           case LISTENER -> listeners;
         };
     pool.executor.execute(task);

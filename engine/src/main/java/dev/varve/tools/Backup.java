@@ -10,6 +10,7 @@ import dev.varve.compaction.OutputWriter;
 import dev.varve.compaction.TableSettings;
 import dev.varve.disk.ReadableFile;
 import dev.varve.manifest.StoreDirectory;
+import dev.varve.manifest.StoreIdentity;
 import dev.varve.manifest.VersionEdit;
 import dev.varve.sstable.TableVerifier;
 import dev.varve.sstable.cache.PartitionCache;
@@ -25,7 +26,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +50,7 @@ public final class Backup {
   }
 
   private final BackupRepository repository;
-  private final @Nullable UUID storeId;
+  private final @Nullable StoreIdentity identity;
   private final TableCache tables;
   private final TableSettings settings;
   private final Runnable checkOpen;
@@ -60,12 +60,12 @@ public final class Backup {
   /** {@code checkOpen} is called now and then, and may throw to stop the work. */
   public Backup(
       BackupRepository repository,
-      @Nullable UUID storeId,
+      @Nullable StoreIdentity identity,
       TableCache tables,
       TableSettings settings,
       Runnable checkOpen) {
     this.repository = repository;
-    this.storeId = storeId;
+    this.identity = identity;
     this.tables = tables;
     this.settings = settings;
     this.checkOpen = checkOpen;
@@ -103,7 +103,7 @@ public final class Backup {
    */
   public BackupInfo copy(Version stored, Version whole) {
     repository
-        .parentFor(tables.directory().path(), storeId)
+        .parentFor(tables.directory().path(), identity == null ? null : identity.id())
         .ifPresent(parent -> inherit(parent, stored));
     for (BlobFileUsage usage : stored.blobFiles()) {
       add(
@@ -119,7 +119,7 @@ public final class Backup {
             List.of(),
             List.of(),
             whole.entries(),
-            storeId,
+            identity,
             settings.stored());
     return repository.commit(tables.directory().path(), copiedBytes, manifest, files);
   }

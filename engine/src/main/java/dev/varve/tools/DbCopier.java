@@ -17,6 +17,7 @@ import dev.varve.version.VersionSet;
 import dev.varve.write.CommitQueue;
 import java.nio.file.Path;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Makes checkpoints and backups of an open store, while its writes and compactions go on. */
 public final class DbCopier {
@@ -53,13 +54,19 @@ public final class DbCopier {
     }
     withFiles(
         state -> {
-          StoreCopy.checkpoint(
-              tables.directory(),
-              state.version(),
-              status.isReadOnly() ? state.active() : null,
-              target,
-              settings);
-          return target;
+          Supplier<StoreDirectory> copy =
+              () -> {
+                StoreCopy.checkpoint(
+                    tables.directory(),
+                    versions.identity(),
+                    state.version(),
+                    status.isReadOnly() ? state.active() : null,
+                    target,
+                    settings);
+                return target;
+              };
+          // A refresh adds to the memtable of a read-only store, under the write lock.
+          return status.isReadOnly() ? commits.exclusively(switcher -> copy.get()) : copy.get();
         });
   }
 
@@ -68,7 +75,7 @@ public final class DbCopier {
         BackupRepository.openToAdd(
             outside(requireNonNull(path, "repository")), scheduler, status::checkOpen)) {
       Backup backup =
-          new Backup(repository, versions.storeId(), tables, settings, status::checkOpen);
+          new Backup(repository, versions.identity(), tables, settings, status::checkOpen);
       boolean flushed = !status.isReadOnly() && tryFlush();
       // Without a flush, the memtables go straight into the repository.
       return withFiles(

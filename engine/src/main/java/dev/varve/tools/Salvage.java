@@ -7,6 +7,7 @@ import dev.varve.api.SalvageReport;
 import dev.varve.base.ForwardingCursor;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeyCopy;
+import dev.varve.base.KeySpan;
 import dev.varve.base.StoredKey;
 import dev.varve.base.Trailer;
 import dev.varve.compaction.Flusher;
@@ -69,7 +70,8 @@ public final class Salvage {
       names.publish(MemtableInserter.PLAIN.insert(live.nameRepairs(), lastSequence, names));
       copy.finish(
           Flusher.writeOnTop(
-              copy.writer, names, empty.with(List.of(), run, empty.lastLevel(), lastSequence)));
+              copy.writer, names, empty.with(List.of(), run, empty.lastLevel(), lastSequence)),
+          null);
       return new SalvageReport(live.entries, damaged.losses(live.names));
     }
   }
@@ -97,6 +99,9 @@ public final class Salvage {
 
     @Override
     protected boolean accept() {
+      if (KeySpan.FEEDS.contains(key, 0, keyLength)) {
+        return false; // With parts of the store lost, no position in a history of commits is true.
+      }
       boolean newKey = !lastKey.matches(source);
       lastKey.set(source);
       // The numbers that the logs were replayed with must not end up in the copy.

@@ -9,6 +9,7 @@ import dev.varve.disk.ReadableFile;
 import dev.varve.disk.WritableFile;
 import dev.varve.manifest.ManifestWriter;
 import dev.varve.manifest.StoreDirectory;
+import dev.varve.manifest.StoreIdentity;
 import dev.varve.manifest.StoredSettings;
 import dev.varve.manifest.VersionEdit;
 import dev.varve.memtable.Memtable;
@@ -22,7 +23,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.ObjIntConsumer;
@@ -68,6 +68,7 @@ public final class StoreCopy implements AutoCloseable {
    */
   public static void checkpoint(
       StoreDirectory source,
+      @Nullable StoreIdentity identity,
       Version version,
       @Nullable Memtable unflushed,
       StoreDirectory target,
@@ -78,7 +79,8 @@ public final class StoreCopy implements AutoCloseable {
       }
       copyBlobFiles(source, target, version);
       copy.finish(
-          unflushed == null ? version : Flusher.writeOnTop(copy.writer, unflushed, version));
+          unflushed == null ? version : Flusher.writeOnTop(copy.writer, unflushed, version),
+          identity);
     }
   }
 
@@ -98,7 +100,7 @@ public final class StoreCopy implements AutoCloseable {
               .add(copy.writer.copy(table));
         }
       }
-      copy.finish(Version.of(levels, version.flushedSequence()));
+      copy.finish(Version.of(levels, version.flushedSequence()), null);
     }
   }
 
@@ -141,7 +143,7 @@ public final class StoreCopy implements AutoCloseable {
   }
 
   /** Only now does the copy open as a store. */
-  void finish(Version version) {
+  void finish(Version version, @Nullable StoreIdentity source) {
     finish(
         new VersionEdit(
             version.flushedSequence(),
@@ -149,13 +151,17 @@ public final class StoreCopy implements AutoCloseable {
             List.of(),
             List.of(),
             version.entries(),
-            null,
+            source,
             settings));
   }
 
   /** The copy goes its own way from here, so it never takes over the identity of its source. */
   void finish(VersionEdit files) {
-    VersionEdit whole = files.ofStore(UUID.randomUUID(), files.settings());
+    StoreIdentity source = files.identity();
+    VersionEdit whole =
+        files.ofStore(
+            source == null ? StoreIdentity.create() : source.ofCopy(files.flushedSequence()),
+            files.settings());
     try (ManifestWriter manifest =
         new ManifestWriter(directory, time -> LockSupport.parkNanos(time.toNanos()))) {
       manifest.commit(whole, () -> whole, 0);

@@ -72,6 +72,10 @@ public final class BlobFiles implements AutoCloseable {
     return obsolete.isEmpty();
   }
 
+  Set<Long> numbers() {
+    return files.keySet();
+  }
+
   public BlobFileInfo info(long number) {
     return find(number).info;
   }

@@ -33,8 +33,8 @@ public final class SnapshotList {
     this.versions = versions;
   }
 
-  /** Opens a snapshot, and returns its sequence number. */
-  public synchronized long acquire() {
+  /** Opens a snapshot, and returns what it sees. */
+  public synchronized ReadView acquire() {
     ReadView view;
     do {
       view = ReadView.latest(versions.current(), versions.lastSequence());
@@ -47,7 +47,7 @@ public final class SnapshotList {
     }
     open.merge(view.sequence(), 1, Integer::sum);
     count++;
-    return view.sequence();
+    return view;
   }
 
   public synchronized void release(long sequence) {

@@ -13,10 +13,13 @@ import dev.varve.sstable.Table;
 import dev.varve.sstable.TableProperties;
 import dev.varve.sstable.cache.PartitionCache;
 import dev.varve.sstable.cache.RowCache;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -94,6 +97,14 @@ public final class TableCache implements AutoCloseable {
   public TableFile withEpoch(TableFile table, long epoch, TableProperties properties) {
     close(table);
     return track(new TableFile(table.number(), epoch, table.bytes(), properties, this));
+  }
+
+  /** The tables and blob files that it has taken on and not deleted. */
+  public Set<Path> files() {
+    return Stream.concat(
+            tables.stream().map(table -> directory.table(table.number())),
+            blobs.numbers().stream().map(directory::blob))
+        .collect(Collectors.toSet());
   }
 
   /** Two readers may do this at once, since it takes no lock. The slower one closes its copy. */

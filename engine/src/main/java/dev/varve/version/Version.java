@@ -77,6 +77,16 @@ public final class Version {
 
   /** A version with these tables in each level. */
   public static Version of(Map<Integer, List<TableFile>> tables, long flushedSequence) {
+    return of(0, tables, flushedSequence);
+  }
+
+  /** The next version, given as a whole. */
+  public Version replacedBy(Map<Integer, List<TableFile>> tables, long newFlushedSequence) {
+    return of(number + 1, tables, newFlushedSequence);
+  }
+
+  private static Version of(
+      long number, Map<Integer, List<TableFile>> tables, long flushedSequence) {
     int lastLevel = tables.keySet().stream().reduce(DEFAULT_LAST_LEVEL, Math::max);
     SortedRun[] levels = new SortedRun[lastLevel + 1];
     Arrays.setAll(
@@ -84,7 +94,10 @@ public final class Version {
         level ->
             level == 0 ? SortedRun.EMPTY : new SortedRun(tables.getOrDefault(level, List.of())));
     return new Version(
-        0, runsOfLevel0(List.of(), tables.getOrDefault(0, List.of())), levels, flushedSequence);
+        number,
+        runsOfLevel0(List.of(), tables.getOrDefault(0, List.of())),
+        levels,
+        flushedSequence);
   }
 
   /** The next version: without {@code removed}, and with {@code added} in a level. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.manifest.Manifest;
 import dev.varve.manifest.ManifestWriter;
 import dev.varve.manifest.StoreDirectory;
+import dev.varve.manifest.StoreIdentity;
 import dev.varve.manifest.StoredSettings;
 import dev.varve.manifest.VersionEdit;
 import dev.varve.manifest.VersionEdit.LogEntry;
@@ -40,7 +41,7 @@ import org.jspecify.annotations.Nullable;
 public final class VersionSet implements AutoCloseable {
   private final TableCache tables;
   private final StoreDirectory directory;
-  private final @Nullable UUID storeId;
+  private final @Nullable StoreIdentity identity;
   private final StoredSettings settings;
   private final StoreStatus status;
   private final SnapshotList snapshots = new SnapshotList(this);
@@ -74,7 +75,7 @@ public final class VersionSet implements AutoCloseable {
   /** Takes over what recovery found: the tables, and the writes of the logs in a memtable. */
   public VersionSet(
       TableCache tables,
-      @Nullable UUID storeId,
+      @Nullable StoreIdentity identity,
       StoredSettings settings,
       Version version,
       Memtable replayed,
@@ -83,7 +84,7 @@ public final class VersionSet implements AutoCloseable {
       StoreStatus status) {
     this.tables = tables;
     this.directory = tables.directory();
-    this.storeId = storeId;
+    this.identity = identity;
     this.settings = settings;
     this.status = status;
     this.obsolete = new ObsoleteFiles(tables, scheduler, status);
@@ -97,9 +98,13 @@ public final class VersionSet implements AutoCloseable {
     obsolete.track(version);
   }
 
-  /** The store's random identity. Null only for a read-only store that has none yet. */
+  /** Null only for a read-only store that has none yet. */
+  public @Nullable StoreIdentity identity() {
+    return identity;
+  }
+
   public @Nullable UUID storeId() {
-    return storeId;
+    return identity == null ? null : identity.id();
   }
 
   /** The current state with no reference to it: enough to look at, but not to read its tables. */
@@ -272,6 +277,26 @@ public final class VersionSet implements AutoCloseable {
     logAndApply(new Change(List.of(), listed, 0, false, new AsWrite(sequence, fresh)));
   }
 
+  /**
+   * Shows readers a state that another process has committed. For a read-only store.
+   *
+   * @param unused tables of earlier versions, to be closed once those have no reader
+   */
+  public void catchUp(Memtable memtable, Version next, List<TableFile> unused) {
+    ReadState old = current;
+    if (!next.equals(old.version())) {
+      next.tables().stream()
+          .filter(table -> table.firstVersion < 0)
+          .forEach(table -> table.firstVersion = next.number);
+      obsolete.track(next);
+      current = new ReadState(memtable, null, next);
+      obsolete.add(unused, List.of(), next.number);
+      release(old.version());
+      observers.forEach(Runnable::run);
+    }
+    publish(memtable.lastSequence());
+  }
+
   private void logAndApply(Change change) {
     Version old;
     manifestLock.lock();
@@ -322,7 +347,7 @@ public final class VersionSet implements AutoCloseable {
                 logs,
                 List.of(),
                 next.entries(),
-                storeId,
+                identity,
                 settings),
         nextBytes);
     manifestBytes = nextBytes;

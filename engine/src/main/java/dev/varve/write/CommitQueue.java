@@ -35,7 +35,7 @@ public final class CommitQueue {
 
   /** A batch on its way. Its state belongs to the holder of the write lock. */
   private static final class Write {
-    final Batch batch;
+    Batch batch;
     final Preconditions preconditions;
 
     /** The next write of its group. */
@@ -57,6 +57,7 @@ public final class CommitQueue {
   private final WalManager wal;
   private final MemtableSwitcher switcher;
   private final MemtableInserter inserter;
+  private final CommitRecorder feeds;
   private final LongSupplier commitTime;
   private final StoreStatus status;
   private final AtomicLong bytesWritten = new AtomicLong();
@@ -66,6 +67,7 @@ public final class CommitQueue {
       VersionSet versions,
       WalManager wal,
       MemtableSwitcher switcher,
+      CommitRecorder feeds,
       Scheduler scheduler,
       StoreStatus status) {
     // Synced writes use a fair lock, so that followers have time to queue and share one sync.
@@ -73,6 +75,7 @@ public final class CommitQueue {
     this.versions = versions;
     this.wal = wal;
     this.switcher = switcher;
+    this.feeds = feeds;
     this.inserter = MemtableInserter.ofStore(versions);
     LongSupplier clock = scheduler::currentTimeMillis;
     this.commitTime = () -> versions.snapshots().commitTime(clock);
@@ -108,6 +111,9 @@ public final class CommitQueue {
       status.checkWritable();
       if (checkAndStamp(leader)) {
         long bytes = addFollowers(leader);
+        if (feeds.isRecording()) {
+          bytes = recordForFeeds(leader);
+        }
         Memtable memtable = switcher.makeRoomForWrite(bytes);
         mayBeInLog = true;
         appendToLog(leader);
@@ -185,6 +191,17 @@ public final class CommitQueue {
     return false;
   }
 
+  /** Adds to each batch the copy that change feeds keep, and returns the new size of the group. */
+  private long recordForFeeds(Write leader) {
+    CommitRecorder.Group group = feeds.beginGroup(commitTime.getAsLong());
+    long bytes = 0;
+    for (Write member = leader; member != null; member = member.next) {
+      member.batch = group.record(member.batch, member.preconditions.keyspaces());
+      bytes += member.batch.length();
+    }
+    return bytes;
+  }
+
   /** Logs one record for each batch, and then flushes or syncs the log once for the group. */
   private void appendToLog(Write leader) {
     long sequence = versions.lastSequence();
@@ -192,7 +209,7 @@ public final class CommitQueue {
       wal.append(member.batch, sequence);
       sequence += member.batch.writes();
     }
-    wal.commit();
+    wal.commit(sequence);
   }
 
   /** Returns the group's last sequence number. No reader sees the group until that is published. */
@@ -253,21 +270,6 @@ public final class CommitQueue {
   public void requestFlush(long sequence) {
     switcher.wantFlush(sequence);
     tryExclusively(Duration.ZERO, MemtableSwitcher::freezeIfWanted);
-  }
-
-  /** Makes every acknowledged write durable. */
-  public void syncLog() {
-    writeLock.runLocked(
-        () -> {
-          status.checkWritable();
-          switcher.awaitSealedLog();
-          try {
-            wal.sync();
-          } catch (RuntimeException | Error e) {
-            status.fail(e);
-            throw e;
-          }
-        });
   }
 
   /** The live log, and how much of it acknowledged writes fill. After a failure that is unknown. */

@@ -114,13 +114,6 @@ public final class MemtableSwitcher {
     awaitFlushed(freeze(FlushReason.REQUESTED));
   }
 
-  /** Waits until a log that was sealed without a sync is no longer needed. */
-  void awaitSealedLog() {
-    if (wal.sealedUnsynced()) {
-      controller.awaitNoFrozenMemtable();
-    }
-  }
-
   /**
    * Flushes both memtables on the calling thread, when no background work is running. It relies on
    * nothing but memory, so it also saves what was acknowledged before a failure. A recovery always

@@ -1,7 +1,6 @@
 package dev.varve.write;
 
 import dev.varve.api.Durability;
-import dev.varve.base.FormatStamp;
 import dev.varve.compaction.LoggedBlobs;
 import dev.varve.compaction.TableSettings;
 import dev.varve.error.VarveException;
@@ -11,7 +10,6 @@ import dev.varve.version.VersionSet;
 import dev.varve.wal.Batch;
 import dev.varve.wal.LogWriter;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -28,24 +26,24 @@ public final class WalManager implements AutoCloseable {
   private final VersionSet versions;
   private final Durability durability;
   private final TableSettings settings;
+  private final LogSyncer syncer;
 
   /** Started by the first write, so that a flushed store has no log at all. */
   private @Nullable LogWriter log;
 
   private @Nullable BlobBatchEncoder blobs;
-  private boolean sealedUnsynced;
 
   // Statistics, which any thread reads. A log's bytes count as live until it is sealed.
   private final AtomicLong liveBytes = new AtomicLong();
   private final AtomicLong closedBytes = new AtomicLong();
-  private final AtomicLong syncs = new AtomicLong();
-  private final AtomicLong syncNanos = new AtomicLong();
 
   public WalManager(
       StoreDirectory directory,
       VersionSet versions,
       Durability durability,
-      TableSettings settings) {
+      TableSettings settings,
+      LogSyncer syncer) {
+    this.syncer = syncer;
     this.settings = settings;
     this.directory = directory;
     this.versions = versions;
@@ -68,20 +66,14 @@ public final class WalManager implements AutoCloseable {
     if (log == null) {
       long number = versions.newFileNumber();
       Path path = directory.log(number);
-      // createLog may write through a memory mapping. A log that is synced at every write is a
-      // plain file, since after each sync the next mapped write would take a page fault.
       try {
-        log =
-            LogWriter.create(
-                syncsEveryWrite()
-                    ? directory.disk().create(path)
-                    : directory.disk().createLog(path),
-                number);
+        log = LogWriter.create(directory.disk().createLog(path, syncsEveryWrite()), number);
       } catch (VarveException e) {
         directory.discard(path);
         throw e;
       }
       versions.addLog(number);
+      syncer.start(log);
     }
     if (BlobBatchEncoder.isFor(batch, settings)) {
       blobs = blobs != null ? blobs : new BlobBatchEncoder(log, settings);
@@ -91,40 +83,28 @@ public final class WalManager implements AutoCloseable {
     }
   }
 
-  /** Makes the appended batches as durable as the mode promises. */
-  void commit() {
-    if (syncsEveryWrite()) {
-      sync();
-    } else if (log != null) {
-      log.flush();
-    }
+  /** Makes the appended writes, which go up to this number, as durable as the mode promises. */
+  void commit(long sequence) {
     if (log != null) {
+      log.flush();
+      if (syncsEveryWrite()) {
+        syncer.sync(sequence);
+      }
       liveBytes.setOpaque(log.length());
     }
   }
 
-  void sync() {
-    if (log != null && log.syncedBytes() < log.length()) {
-      long start = System.nanoTime();
-      log.sync();
-      syncNanos.addAndGet(System.nanoTime() - start);
-      syncs.incrementAndGet();
-    }
-  }
-
   /**
-   * Ends the log, and returns its final state if there was one. A log whose records have never been
-   * synced is not synced now either: the flush of its memtable will usually delete it before the
-   * operating system has written it to the disk.
+   * Ends the log, and returns its final state if there was one.
    *
    * @param flush is given the log, still open, if that can be the memtable's blob file
    */
   VersionEdit.@Nullable LogEntry seal(Consumer<LoggedBlobs> flush) {
-    if (log != null && log.syncedBytes() > FormatStamp.BYTES) {
-      sync();
+    if (log != null) {
+      syncer.seal();
     }
     VersionEdit.LogEntry sealed = liveLog();
-    sealedUnsynced = sealed != null && sealed.syncedBytes() < sealed.sealedBytes();
+
     LoggedBlobs blobFile = blobs == null ? null : blobs.asBlobFile(versions.current().active());
     if (blobFile != null) {
       flush.accept(blobFile);
@@ -132,11 +112,6 @@ public final class WalManager implements AutoCloseable {
     }
     close();
     return sealed;
-  }
-
-  /** Whether the log before this one becomes durable only through its flush. */
-  boolean sealedUnsynced() {
-    return sealedUnsynced;
   }
 
   /** The log with the length that it has reached, if there is one. */
@@ -154,16 +129,9 @@ public final class WalManager implements AutoCloseable {
     return closedBytes.get() + liveBytes.get();
   }
 
-  public long syncs() {
-    return syncs.get();
-  }
-
-  public Duration syncTime() {
-    return Duration.ofNanos(syncNanos.get());
-  }
-
   @Override
   public void close() {
+    syncer.abandon();
     synchronized (this) {
       closedBytes.addAndGet(liveBytes.getAndSet(0));
     }

@@ -23,7 +23,11 @@ public final class BatchReader {
 
   /** For a batch that fills only the start of its array. */
   public BatchReader(byte[] batch, int length) {
-    in = new ByteReader(batch, 0, length);
+    this(batch, 0, length);
+  }
+
+  public BatchReader(byte[] bytes, int from, int to) {
+    in = new ByteReader(bytes, from, to);
   }
 
   /** The array that the keys and values lie in. */
@@ -67,6 +71,11 @@ public final class BatchReader {
   /** Where the current write starts. */
   public int start() {
     return start;
+  }
+
+  /** Where it ends. */
+  public int end() {
+    return in.position();
   }
 
   public ValueType type() {

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class BatchWriter {
   private final ByteWriter out;
   private final int maxValueBytes;
+  private int maxBytes = Limits.BATCH_BYTES;
 
   public BatchWriter() {
     this(64, Limits.VALUE_BYTES);
@@ -27,6 +28,13 @@ public final class BatchWriter {
   /** For an ingestion, whose values go straight into blob files and so may be longer. */
   public static BatchWriter forIngestion() {
     return new BatchWriter(64, Limits.INGESTED_VALUE_BYTES);
+  }
+
+  /** For writes that have passed the limits once, together with what the store adds to them. */
+  public static BatchWriter forRecord(int capacity) {
+    BatchWriter batch = new BatchWriter(capacity, Limits.RECORD_BYTES);
+    batch.maxBytes = Limits.RECORD_BYTES;
+    return batch;
   }
 
   private BatchWriter(int capacity, int maxValueBytes) {
@@ -60,6 +68,15 @@ public final class BatchWriter {
     out.put(value);
   }
 
+  /** Adds a put with this deadline, which may be never. */
+  public void add(int keyspace, byte[] key, byte[] value, long deadline) {
+    if (deadline == Deadlines.NEVER) {
+      add(keyspace, key, value);
+    } else {
+      addExpiring(keyspace, key, value, deadline);
+    }
+  }
+
   /** Adds a put that gets its deadline from {@link Batch#stamp}. */
   public void addWithLifetime(int keyspace, byte[] key, byte[] value, long lifetimeMillis) {
     addExpiring(keyspace, key, value, -lifetimeMillis);
@@ -67,21 +84,33 @@ public final class BatchWriter {
 
   /** Adds the operand of an add. A lifetime of 0 is none. */
   public void addIncrement(int keyspace, byte[] key, long amount, long lifetimeMillis) {
+    addIncrement(keyspace, key, amount, -1, lifetimeMillis);
+  }
+
+  public void addIncrement(
+      int keyspace, byte[] key, long amount, long timeMillis, long lifetimeMillis) {
     byte[] payload = new byte[Long.BYTES];
     Bytes.putLong(payload, 0, amount);
-    addOperand(ValueType.ADD, keyspace, key, payload, lifetimeMillis);
+    addOperand(ValueType.ADD, keyspace, key, payload, timeMillis, lifetimeMillis);
   }
 
   public void addAppend(int keyspace, byte[] key, byte[] suffix, long lifetimeMillis) {
-    addOperand(ValueType.APPEND, keyspace, key, requireNonNull(suffix, "suffix"), lifetimeMillis);
+    addOperand(
+        ValueType.APPEND, keyspace, key, requireNonNull(suffix, "suffix"), -1, lifetimeMillis);
   }
 
-  private void addOperand(
-      ValueType type, int keyspace, byte[] key, byte[] payload, long lifetimeMillis) {
+  /** A time of -1 is left for {@link Batch#stamp} to fill in. */
+  public void addOperand(
+      ValueType type,
+      int keyspace,
+      byte[] key,
+      byte[] payload,
+      long timeMillis,
+      long lifetimeMillis) {
     makeRoom(encodedBytes(keyspace, key, payload, maxValueBytes) + MergeOperand.HEADER_BYTES + 1);
     encodeKey(type, keyspace, key);
     out.putVarint((long) MergeOperand.HEADER_BYTES + payload.length);
-    out.putLong(-1); // The time, which Batch.stamp fills in.
+    out.putLong(timeMillis);
     out.putLong(lifetimeMillis);
     out.put(payload);
   }
@@ -108,7 +137,7 @@ public final class BatchWriter {
   }
 
   private void makeRoom(int bytes) {
-    Limits.check("batch", (long) out.length() + bytes, Limits.BATCH_BYTES);
+    Limits.check("batch", (long) out.length() + bytes, maxBytes);
     out.reserve(bytes);
   }
 

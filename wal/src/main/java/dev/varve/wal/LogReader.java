@@ -58,6 +58,17 @@ public final class LogReader {
     this.number = number;
   }
 
+  /** Goes on from the end of a record that an earlier reader has read. */
+  public LogReader from(long offset) {
+    position = offset;
+    return this;
+  }
+
+  /** The end of the record that is being handed over. */
+  public long position() {
+    return position;
+  }
+
   /**
    * Hands over the records before the first gap, in order.
    *
@@ -94,9 +105,7 @@ public final class LogReader {
    * are whole.
    */
   private boolean hasBecomeIntact(long offset) {
-    LogReader again = new LogReader(file, number, size);
-    again.position = offset;
-    return again.next() instanceof Intact;
+    return new LogReader(file, number, size).from(offset).next() instanceof Intact;
   }
 
   /** The next record or gap, or null at the end of the file. */
@@ -107,13 +116,13 @@ public final class LogReader {
     long start = position;
     RecordHeader header = headerAt(start);
     if (header == null) {
-      do {
-        position++;
-      } while (position < size && headerAt(position) == null);
-      if (position >= size && isPadding(start)) {
+      if (isPadding(start)) {
         size = start;
         return null;
       }
+      do {
+        position++;
+      } while (position < size && headerAt(position) == null);
       return new Gap(start, position);
     }
     provenSynced = Math.max(provenSynced, header.syncedBytes());
@@ -128,12 +137,13 @@ public final class LogReader {
     return new Gap(start, position);
   }
 
+  /** Whether the rest of the file is padding: one byte is, and each equals the one before. */
   private boolean isPadding(long start) {
     for (long at = start; at < size; at += WINDOW_BYTES) {
-      for (byte value : file.read(at, (int) Math.min(WINDOW_BYTES, size - at))) {
-        if (value != Disk.LOG_PADDING) {
-          return false;
-        }
+      byte[] bytes = file.read(at, (int) Math.min(WINDOW_BYTES, size - at));
+      if (bytes[0] != Disk.LOG_PADDING
+          || !Arrays.equals(bytes, 0, bytes.length - 1, bytes, 1, bytes.length)) {
+        return false;
       }
     }
     return true;

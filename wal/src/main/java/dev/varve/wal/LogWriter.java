@@ -4,8 +4,12 @@ import dev.varve.base.ByteWriter;
 import dev.varve.base.FormatStamp;
 import dev.varve.disk.WritableFile;
 import dev.varve.util.Bytes;
+import java.util.concurrent.atomic.AtomicLong;
 
-/** Appends records to a new log. For one thread at a time, and of no use after a failure. */
+/**
+ * Appends records to a new log. It is for one thread at a time, but a second may {@link #sync}
+ * meanwhile. It is of no use after a failure.
+ */
 public final class LogWriter implements AutoCloseable {
   private static final int BUFFER_BYTES = 32 << 10;
 
@@ -13,7 +17,8 @@ public final class LogWriter implements AutoCloseable {
   private final long number;
   private final ByteWriter buffer = new ByteWriter(BUFFER_BYTES);
   private long length;
-  private long syncedBytes;
+  private final AtomicLong flushedBytes = new AtomicLong();
+  private volatile long syncedBytes;
 
   private LogWriter(WritableFile file, long number) {
     this.file = file;
@@ -29,6 +34,7 @@ public final class LogWriter implements AutoCloseable {
     try {
       log.buffer.put(RecordHeader.STAMP.encode());
       log.length = FormatStamp.BYTES;
+      log.flush();
       log.sync();
       return log;
     } catch (RuntimeException | Error e) {
@@ -45,13 +51,13 @@ public final class LogWriter implements AutoCloseable {
   /** The same for the first {@code count} bytes of the array. */
   public void append(byte[] payload, int count) {
     if (buffer.length() + RecordHeader.BYTES + count > BUFFER_BYTES) {
-      flush();
+      writeBuffer();
     }
     int at = buffer.extend(RecordHeader.BYTES);
     new RecordHeader(count, Bytes.crc32c(payload, 0, count), syncedBytes)
         .encode(buffer.array(), at, number, length);
     if (RecordHeader.BYTES + count > BUFFER_BYTES) {
-      flush();
+      writeBuffer();
       file.append(payload, 0, count);
     } else {
       buffer.put(payload, 0, count);
@@ -66,18 +72,23 @@ public final class LogWriter implements AutoCloseable {
 
   /** Makes the records so far survive the death of the process. */
   public void flush() {
+    writeBuffer();
+    flushedBytes.setRelease(length);
+  }
+
+  private void writeBuffer() {
     if (buffer.length() > 0) {
       file.append(buffer.array(), 0, buffer.length());
       buffer.truncate(0);
     }
   }
 
-  /** Makes the records so far survive a loss of power. */
+  /** Makes the records that have been flushed survive a loss of power. */
   public void sync() {
-    if (syncedBytes < length) {
-      flush();
+    long flushed = flushedBytes.get();
+    if (syncedBytes < flushed) {
       file.sync();
-      syncedBytes = length;
+      syncedBytes = flushed;
     }
   }
 

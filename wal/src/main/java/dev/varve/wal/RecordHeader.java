@@ -33,7 +33,7 @@ record RecordHeader(int length, int payloadChecksum, long syncedBytes) {
     long syncedBytes = Bytes.getLong(bytes, at + 12);
     boolean valid =
         length >= 0
-            && length <= Limits.BATCH_BYTES
+            && length <= Limits.RECORD_BYTES
             && syncedBytes >= FormatStamp.BYTES
             && syncedBytes <= offset
             && Bytes.getInt(bytes, at) == checksum(bytes, at, logNumber, offset);

@@ -37,6 +37,7 @@ class LogTest {
       for (int i = 0; i < 3; i++) {
         log.append(Samples.utf8("record no" + i));
         if (syncEach) {
+          log.flush();
           log.sync();
         }
       }
@@ -62,6 +63,7 @@ class LogTest {
         written.add(random.nextInt(40) == 0 ? new byte[70_000] : Samples.value(random));
         log.append(written.get(written.size() - 1));
         if (random.nextInt(6) == 0) {
+          log.flush();
           log.sync();
           synced = written.size();
         }

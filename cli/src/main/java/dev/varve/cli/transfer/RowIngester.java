@@ -74,7 +74,7 @@ final class RowIngester implements RowSink, AutoCloseable {
   @Override
   public void keyspace(String name) {
     if (!name.isEmpty() && names.add(name)) {
-      Limits.checkKeyspaceName(Codecs.STRING.encode(name));
+      Limits.checkName("keyspace", Codecs.STRING.encode(name));
       submit(0, () -> keyspaces.put(name, ingestion().keyspace(name)));
     }
   }

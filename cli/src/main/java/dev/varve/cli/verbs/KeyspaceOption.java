@@ -21,7 +21,7 @@ public final class KeyspaceOption {
   public String name() {
     String decoded = Arguments.parseText(name);
     if (!decoded.isEmpty()) {
-      Limits.checkKeyspaceName(Codecs.STRING.encode(decoded));
+      Limits.checkName("keyspace", Codecs.STRING.encode(decoded));
     }
     return decoded;
   }

@@ -11,23 +11,33 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Appends small records by copying them into a memory mapping, which saves a system call for each.
- * The mapping is the page cache itself, so they survive the death of the process just as written
- * ones do, and a sync covers them. That holds on Linux.
+ * A log on Linux that is padded ahead with {@link Disk#LOG_PADDING}, so that small records
+ * overwrite bytes which the file has already. That makes two things cheaper.
  *
- * <p>The file is padded ahead with {@link Disk#LOG_PADDING} by ordinary writes, a window at a time.
- * So a full disk shows as a failed write, and not as a fault in the mapping.
+ * <ul>
+ *   <li>A sync need not wait for the file system's journal, since the file has not grown.
+ *   <li>A record can be copied into a memory mapping, which saves a system call. The mapping is the
+ *       page cache itself, so the record survives the death of the process just as a written one
+ *       does, and a sync covers it. A full disk shows as a failed write of padding, and not as a
+ *       fault in the mapping.
+ * </ul>
  */
-final class MappedLogFile implements WritableFile {
-  /** For a longer record the system call is a small part of the cost. */
+final class PaddedLogFile implements WritableFile {
+  /** For a longer record these savings are a small part of the cost. */
   private static final int SMALL_BYTES = 4096;
 
-  /** A short log is not worth a window, and stays exactly as long as its records. */
+  /** A short log is not worth a mapping. */
   private static final int SMALL_IN_A_ROW = 2048;
 
   private static final int WINDOW_BYTES = 1 << 20;
-  private static final int PADDING_BYTES = 256 << 10;
-  private static final byte[] PADDING = new byte[PADDING_BYTES];
+
+  /**
+   * Padding is written a page at a time. Linux caches a larger write as one unit, a folio, and
+   * after a store through a mapping it writes all of that at the next sync.
+   */
+  private static final int PAGE_BYTES = 4096;
+
+  private static final byte[] PADDING = new byte[PAGE_BYTES];
 
   static {
     Arrays.fill(PADDING, Disk.LOG_PADDING);
@@ -38,11 +48,13 @@ final class MappedLogFile implements WritableFile {
   private long length;
   private long paddedLength;
   private long smallInARow;
-  private boolean cannotMap;
+  private boolean mayMap;
+  private boolean mayPad = true;
   private @Nullable Mapping window;
   private long windowStart;
 
-  MappedLogFile(Path path, LocalWritableFile file) {
+  PaddedLogFile(Path path, LocalWritableFile file, boolean mayMap) {
+    this.mayMap = mayMap;
     this.path = path;
     this.file = file;
   }
@@ -53,36 +65,49 @@ final class MappedLogFile implements WritableFile {
     smallInARow = small ? smallInARow + 1 : 0;
     if (window != null && (!small || length + count > paddedLength)) {
       unmap();
+      file.seek(length);
     }
-    if (window == null && !cannotMap && smallInARow >= SMALL_IN_A_ROW) {
+    if (window == null && mayMap && smallInARow >= SMALL_IN_A_ROW) {
       mapNextWindow();
     }
     if (window != null) {
       copy(window, bytes, from, count);
     } else {
-      if (paddedLength > 0) {
-        file.seek(length);
+      if (length + count > paddedLength && smallInARow > 1) {
+        // By an eighth, so that a short log has little or none.
+        padTo((length + Math.min(length / 8, WINDOW_BYTES)) & -PAGE_BYTES);
       }
       file.append(bytes, from, count);
     }
     length += count;
   }
 
-  private void mapNextWindow() {
-    long end = (length + SMALL_BYTES + WINDOW_BYTES) & -WINDOW_BYTES;
-    try {
-      paddedLength = Math.max(paddedLength, length);
-      file.seek(paddedLength);
-      while (paddedLength < end) {
-        int count = (int) (PADDING_BYTES - paddedLength % PADDING_BYTES);
-        file.append(PADDING, 0, count);
-        paddedLength += count;
+  /** Leaves the file's position after the last record. */
+  private void padTo(long end) {
+    paddedLength = Math.max(paddedLength, length);
+    if (mayPad && paddedLength < end) {
+      try {
+        file.seek(paddedLength);
+        while (paddedLength < end) {
+          int count = (int) (PAGE_BYTES - paddedLength % PAGE_BYTES);
+          file.append(PADDING, 0, count);
+          paddedLength += count;
+        }
+      } catch (VarveException e) {
+        mayPad = false; // If the cause is more than the padding, the records will meet it.
+        mayMap = false;
       }
+      file.seek(length);
+    }
+  }
+
+  private void mapNextWindow() {
+    padTo((length + SMALL_BYTES + WINDOW_BYTES) & -WINDOW_BYTES);
+    try {
       windowStart = length;
-      window = Mapping.of(path, true, length, paddedLength - length);
-    } catch (IOException | UnsupportedOperationException | VarveException e) {
-      // This log goes on with writes. If the cause is more than the window, they will say so.
-      cannotMap = true;
+      window = mayMap ? Mapping.of(path, true, length, paddedLength - length) : null;
+    } catch (IOException | UnsupportedOperationException e) {
+      mayMap = false; // This log goes on with writes.
     }
   }
 

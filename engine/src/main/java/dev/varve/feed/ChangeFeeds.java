@@ -1,0 +1,460 @@
+package dev.varve.feed;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.api.ChangeFeed;
+import dev.varve.api.ChangeFeedStats;
+import dev.varve.api.Codecs;
+import dev.varve.api.Scan;
+import dev.varve.api.Snapshot;
+import dev.varve.base.InternalCursor;
+import dev.varve.base.KeySpan;
+import dev.varve.base.Limits;
+import dev.varve.base.StoredKey;
+import dev.varve.base.Trailer;
+import dev.varve.disk.Failures;
+import dev.varve.error.BrokenFeedException;
+import dev.varve.read.DbSnapshot;
+import dev.varve.read.KeyspaceData;
+import dev.varve.read.KeyspaceReader;
+import dev.varve.task.Mutex;
+import dev.varve.task.Scheduler;
+import dev.varve.task.StoreStatus;
+import dev.varve.util.Log;
+import dev.varve.util.Printable;
+import dev.varve.version.BlobFiles;
+import dev.varve.version.ReadState;
+import dev.varve.version.TableFile;
+import dev.varve.version.VersionSet;
+import dev.varve.wal.Batch;
+import dev.varve.wal.BatchWriter;
+import dev.varve.wal.Position;
+import dev.varve.write.CommitQueue;
+import dev.varve.write.LogSyncer;
+import dev.varve.write.Preconditions;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Owns the change feeds of a store: creates, advances, breaks and drops them. The feeds share one
+ * {@link Outbox}, which keeps what the slowest has not acknowledged.
+ *
+ * <p>The outbox starts recording before the first feed is written, and stops after the last has
+ * been broken or dropped. So whatever a crash leaves, a live feed has every commit. Copies that
+ * belong to no feed are deleted at the next opening.
+ *
+ * <p>Its own writes are small, and mostly give space back, so they go straight to the commit queue.
+ */
+public final class ChangeFeeds {
+  public static final long DEFAULT_MAX_LAG_BYTES = 1 << 30;
+
+  final Outbox outbox;
+
+  /** Reads this package's keys. Its reads are in no statistic. */
+  final KeyspaceReader entries;
+
+  private final KeyspaceReader store;
+  private final VersionSet versions;
+  private final CommitQueue commits;
+  private final LogSyncer syncer;
+  private final Scheduler scheduler;
+  private final StoreStatus status;
+
+  /** Guards every change of a feed, with its write. */
+  private final Mutex lock;
+
+  private final Map<String, FeedState> feeds = new ConcurrentSkipListMap<>();
+  private final Map<String, DbChangeFeed> open = new ConcurrentHashMap<>();
+
+  /** When the outbox has taken this many bytes in all, some feed is at its cap. */
+  private volatile long capBytes = Long.MAX_VALUE;
+
+  private final AtomicInteger pollers = new AtomicInteger();
+
+  /** {@code store} reads the store's own keys. */
+  public ChangeFeeds(
+      Outbox outbox,
+      KeyspaceReader entries,
+      KeyspaceReader store,
+      CommitQueue commits,
+      LogSyncer syncer,
+      Scheduler scheduler,
+      StoreStatus status) {
+    this.outbox = outbox;
+    this.entries = entries;
+    this.store = store;
+    this.versions = store.reads.versions;
+    this.commits = commits;
+    this.syncer = syncer;
+    this.scheduler = scheduler;
+    this.status = status;
+    this.lock = scheduler.newMutex(false);
+  }
+
+  /**
+   * Finds the stored feeds, before the store takes any write. A read-only store may do so again.
+   */
+  public void load() {
+    ReadState state = versions.current();
+    if (state.active().isEmpty()
+        && state.version().runs().stream()
+            .allMatch(run -> run.overlapping(KeySpan.FEEDS).isEmpty())) {
+      feeds.clear();
+      return;
+    }
+    List<FeedState> stored;
+    try (Scan scan = entries.scan(FeedKeys.FEEDS)) {
+      stored = scan.stream().map(FeedState::decode).toList();
+    }
+    Optional<Mark> newestCopy;
+    try (Scan scan = entries.scanReverse(FeedKeys.headersAfter(0))) {
+      newestCopy = scan.stream().findFirst().map(entry -> Outbox.Head.decode(entry.value()).mark());
+    }
+    Optional<Mark> last =
+        Stream.concat(
+                newestCopy.stream(),
+                stored.stream().filter(FeedState::isLive).map(FeedState::acknowledged))
+            .max(Comparator.comparingLong(Mark::sequence));
+    feeds.keySet().retainAll(stored.stream().map(FeedState::name).toList());
+    List<FeedState> inherited = new ArrayList<>();
+    for (FeedState feed : stored) {
+      if (feed.store().equals(versions.storeId())) {
+        feeds.put(feed.name(), feed);
+      } else {
+        inherited.add(feed);
+      }
+    }
+    if (live().findAny().isPresent()) {
+      outbox.start(last.orElseThrow());
+      noteCaps();
+    }
+    if (!status.isReadOnly()
+        && (!inherited.isEmpty() || (newestCopy.isPresent() && !outbox.isRecording()))) {
+      Failures.warnOnly(() -> deleteLeftovers(inherited, last));
+    }
+  }
+
+  /**
+   * Deletes the feeds of the store that this is a copy of, and the copies that no feed needs. If
+   * that store was recording, its last commit is this one's exact position.
+   */
+  private void deleteLeftovers(List<FeedState> inherited, Optional<Mark> last) {
+    BatchWriter batch = new BatchWriter();
+    inherited.forEach(
+        feed -> batch.add(StoredKey.NAMES_KEYSPACE, FeedKeys.feed(feed.name()), null));
+    if (feeds.isEmpty() && Applied.read(this) == null) {
+      inherited.stream()
+          .filter(FeedState::isLive)
+          .findAny()
+          .ifPresent(
+              feed ->
+                  new Applied(feed.store(), last.orElseThrow().position(), feed.store())
+                      .addTo(batch));
+    }
+    addTrim(batch, live());
+    write(Batch.of(batch.toArray()));
+  }
+
+  /** Opens the feed, and creates it if need be. Without a cap it keeps the one that it has. */
+  public ChangeFeed open(String name, OptionalLong maxLagBytes) {
+    Limits.checkName("change feed", Codecs.STRING.encode(requireNonNull(name, "name")));
+    return lock.locked(
+        () -> {
+          if (open.containsKey(name)) {
+            throw new IllegalStateException(
+                "the change feed " + Printable.quoted(name.getBytes(UTF_8)) + " is open already");
+          }
+          FeedState known = feeds.get(name);
+          long cap =
+              maxLagBytes.orElse(known == null ? DEFAULT_MAX_LAG_BYTES : known.maxLagBytes());
+          DbSnapshot.Pinned start = null;
+          if (known == null || known.stage() == FeedState.Stage.COPYING) {
+            start = create(name, cap);
+          } else {
+            known.checkLive();
+            if (cap != known.maxLagBytes()) {
+              save(known.withMaxLag(cap));
+            }
+          }
+          DbChangeFeed feed =
+              new DbChangeFeed(this, stateOf(name), start, scheduler.newMutex(false));
+          open.put(name, feed);
+          return feed;
+        });
+  }
+
+  /** Returns the snapshot that the feed starts from, which is durable. */
+  private DbSnapshot.Pinned create(String name, long maxLagBytes) {
+    record Start(Mark mark, DbSnapshot.Pinned snapshot) {}
+    Start start =
+        commits.exclusively(
+            switcher -> {
+              if (!outbox.isRecording()) {
+                outbox.start(new Mark(Position.after(versions.lastSequence()), 0, 0));
+              }
+              return new Start(outbox.last(), new DbSnapshot.Pinned(store.reads, false));
+            });
+    try {
+      save(
+          new FeedState(
+              name,
+              requireNonNull(versions.storeId()),
+              maxLagBytes,
+              start.mark,
+              FeedState.Stage.CREATED,
+              ""));
+      syncer.sync();
+      return start.snapshot;
+    } catch (RuntimeException | Error e) {
+      start.snapshot.hold.close("the change feed was not created");
+      // If it was stored after all, it has no snapshot, so its next opening must start it again.
+      feeds.computeIfPresent(name, (same, feed) -> feed.at(FeedState.Stage.COPYING));
+      stopIfUnused();
+      throw e;
+    }
+  }
+
+  /** Hands out a new feed's snapshot, and notes until that is closed that it is being copied. */
+  Snapshot beginCopying(DbChangeFeed feed, DbSnapshot.Pinned start) {
+    update(feed, state -> state.at(FeedState.Stage.COPYING));
+    syncer.sync();
+    Runnable endCopying =
+        () ->
+            lock.runLocked(
+                () -> {
+                  FeedState state = feeds.get(feed.name());
+                  if (state != null
+                      && state.stage() == FeedState.Stage.COPYING
+                      && feed.equals(open.get(feed.name()))
+                      && status.acceptsWork()) {
+                    save(state.at(FeedState.Stage.CREATED));
+                  }
+                });
+    return new DbSnapshot(store.reads, store.keyspace, start, endCopying);
+  }
+
+  /** Changes the state of an open feed, unless the function returns it as it is. */
+  void update(DbChangeFeed feed, UnaryOperator<FeedState> change) {
+    lock.runLocked(
+        () -> {
+          FeedState before = checkUsable(feed);
+          FeedState after = change.apply(before);
+          if (!after.equals(before)) {
+            save(after);
+          }
+        });
+  }
+
+  /** Returns the feed's state, or throws why it can no longer be used. */
+  FeedState checkUsable(DbChangeFeed feed) {
+    status.checkOpen();
+    FeedState state = feeds.get(feed.name());
+    if (state == null || !feed.equals(open.get(feed.name()))) {
+      throw new IllegalStateException(
+          "the change feed "
+              + Printable.quoted(feed.name().getBytes(UTF_8))
+              + " has been closed or dropped");
+    }
+    state.checkLive();
+    return state;
+  }
+
+  private FeedState stateOf(String name) {
+    return requireNonNull(feeds.get(name));
+  }
+
+  void close(DbChangeFeed feed) {
+    open.remove(feed.name(), feed);
+    scheduler.signal();
+  }
+
+  /** {@code writer} commits a batch of deletions, which it can do even on a full disk. */
+  public boolean drop(String name, Consumer<Batch> writer) {
+    status.checkNotReadOnly();
+    return lock.locked(
+        () -> {
+          boolean exists = feeds.containsKey(requireNonNull(name, "name"));
+          if (exists) {
+            replace(name, null, writer);
+          }
+          return exists;
+        });
+  }
+
+  /** Breaks each feed that a commit of this size would take past its cap. */
+  public void enforceCaps(long commitBytes) {
+    if (outbox.isRecording()
+        && outbox.last().bytes() + commitBytes + Outbox.HEADER_BYTES > capBytes) {
+      breakIf(
+          feed -> feed.lagBytes() + commitBytes + Outbox.HEADER_BYTES > feed.maxLagBytes(),
+          feed -> "it fell more than " + Printable.size(feed.maxLagBytes()) + " behind");
+    }
+  }
+
+  /**
+   * Breaks each feed that would hold back at least {@code leastBytes} after a commit of this size,
+   * and returns whether there was one.
+   */
+  public boolean breakForRoom(long commitBytes, long leastBytes) {
+    return outbox.isRecording()
+        && breakIf(
+            feed -> feed.lagBytes() + commitBytes >= leastBytes,
+            feed ->
+                "the disk ran short while it was "
+                    + Printable.size(feed.lagBytes() + commitBytes)
+                    + " behind");
+  }
+
+  private boolean breakIf(
+      Predicate<ChangeFeedStats> condition, Function<ChangeFeedStats, String> reason) {
+    return lock.locked(
+        () -> {
+          List<ChangeFeedStats> chosen =
+              stats().stream()
+                  .filter(feed -> feed.broken().isEmpty() && condition.test(feed))
+                  .toList();
+          for (ChangeFeedStats feed : chosen) {
+            save(stateOf(feed.name()).brokenBecause(reason.apply(feed)));
+            Log.warning(
+                "in "
+                    + status.directory()
+                    + ", "
+                    + new BrokenFeedException(feed.name(), reason.apply(feed)).getMessage(),
+                null);
+          }
+          return !chosen.isEmpty();
+        });
+  }
+
+  private void save(FeedState feed) {
+    replace(feed.name(), feed, this::write);
+  }
+
+  /** Stores or deletes a feed, and in the same write deletes the copies that then no feed needs. */
+  private void replace(String name, @Nullable FeedState feed, Consumer<Batch> writer) {
+    BatchWriter batch = new BatchWriter();
+    batch.add(StoredKey.NAMES_KEYSPACE, FeedKeys.feed(name), feed == null ? null : feed.encode());
+    addTrim(
+        batch,
+        Stream.concat(
+            live().filter(other -> !other.name().equals(name)),
+            Stream.ofNullable(feed).filter(FeedState::isLive)));
+    writer.accept(Batch.of(batch.toArray()));
+    feeds.compute(name, (same, old) -> feed);
+    noteCaps();
+    if (feed == null || !feed.isLive()) {
+      DbChangeFeed reader = feed == null ? open.remove(name) : open.get(name);
+      if (reader != null) {
+        reader.releaseSnapshot();
+      }
+      scheduler.signal();
+      stopIfUnused();
+    }
+  }
+
+  private void stopIfUnused() {
+    if (live().findAny().isEmpty()) {
+      commits.runExclusively(switcher -> outbox.stop());
+      // Commits may have been recorded since the last feed went.
+      if (status.acceptsWork()) {
+        BatchWriter batch = new BatchWriter();
+        addTrim(batch, Stream.empty());
+        write(Batch.of(batch.toArray()));
+      }
+    }
+  }
+
+  private static void addTrim(BatchWriter batch, Stream<FeedState> live) {
+    Outbox.addTrim(
+        batch,
+        live.mapToLong(feed -> feed.acknowledged().sequence()).min().orElse(Trailer.MAX_SEQUENCE));
+  }
+
+  private void noteCaps() {
+    capBytes =
+        live()
+            .mapToLong(
+                feed ->
+                    feed.acknowledged().bytes() + Math.min(feed.maxLagBytes(), Long.MAX_VALUE / 2))
+            .min()
+            .orElse(Long.MAX_VALUE);
+  }
+
+  private Stream<FeedState> live() {
+    return feeds.values().stream().filter(FeedState::isLive);
+  }
+
+  private void write(Batch batch) {
+    commits.write(batch, Preconditions.NONE);
+  }
+
+  /** For the holder of the write lock, who is about to commit the batch by itself. */
+  public Batch withCopy(Batch batch, Preconditions preconditions) {
+    return outbox.isRecording()
+        ? outbox.beginGroup(scheduler.currentTimeMillis()).record(batch, preconditions.keyspaces())
+        : batch;
+  }
+
+  /** The same for an ingestion. Returns the entries that its run needs besides, if any. */
+  public @Nullable InternalCursor copyOf(
+      List<TableFile> run, BlobFiles blobs, Collection<KeyspaceData> keyspaces) {
+    return outbox.isRecording()
+        ? outbox.beginGroup(scheduler.currentTimeMillis()).record(run, blobs, keyspaces)
+        : null;
+  }
+
+  public boolean isRecording() {
+    return outbox.isRecording();
+  }
+
+  /** Makes sure that the commit with this sequence number is durable. */
+  void awaitDurable(long sequence) {
+    if (syncer.durableSequence() < sequence) {
+      syncer.sync();
+    }
+  }
+
+  /** Waits for a commit after this one, or until the feed can no longer be used. */
+  void awaitCommitAfter(long sequence, DbChangeFeed feed, Duration limit) {
+    pollers.incrementAndGet();
+    try {
+      scheduler.awaitUntil(
+          () -> {
+            checkUsable(feed);
+            return outbox.last().sequence() > sequence;
+          },
+          limit);
+    } finally {
+      pollers.decrementAndGet();
+    }
+  }
+
+  /** Must be called after each commit. */
+  public void wakePollers() {
+    if (pollers.get() > 0) {
+      scheduler.signal();
+    }
+  }
+
+  /** The feeds by name. */
+  public List<ChangeFeedStats> stats() {
+    Mark last = outbox.last();
+    return feeds.values().stream().map(feed -> feed.statsAt(last)).toList();
+  }
+}

@@ -1,0 +1,97 @@
+package dev.varve.feed;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.varve.api.ChangeFeedStats;
+import dev.varve.api.Entry;
+import dev.varve.base.ByteReader;
+import dev.varve.base.ByteWriter;
+import dev.varve.error.BrokenFeedException;
+import java.util.Optional;
+import java.util.UUID;
+
+/**
+ * What a store keeps of one change feed.
+ *
+ * @param store the store that it belongs to. A checkpoint or a backup has the feeds of its source,
+ *     and drops them when it is opened
+ * @param acknowledged the commits after this are kept for it
+ * @param reason why it is broken, if it is
+ */
+record FeedState(
+    String name, UUID store, long maxLagBytes, Mark acknowledged, Stage stage, String reason) {
+  /** How far it has come. The names are stored. */
+  enum Stage {
+    /** It has acknowledged nothing. */
+    CREATED,
+    /**
+     * Its snapshot is being copied. No snapshot outlives a restart, so the feed must then start
+     * again.
+     */
+    COPYING,
+    FOLLOWING,
+    BROKEN
+  }
+
+  boolean isLive() {
+    return stage != Stage.BROKEN;
+  }
+
+  FeedState at(Stage next) {
+    return new FeedState(name, store, maxLagBytes, acknowledged, next, reason);
+  }
+
+  FeedState after(Mark commit) {
+    return new FeedState(name, store, maxLagBytes, commit, Stage.FOLLOWING, reason);
+  }
+
+  FeedState withMaxLag(long bytes) {
+    return new FeedState(name, store, bytes, acknowledged, stage, reason);
+  }
+
+  FeedState brokenBecause(String why) {
+    return new FeedState(name, store, maxLagBytes, acknowledged, Stage.BROKEN, why);
+  }
+
+  void checkLive() {
+    if (!isLive()) {
+      throw new BrokenFeedException(name, reason);
+    }
+  }
+
+  /** Its lag behind the store's last commit. */
+  ChangeFeedStats statsAt(Mark last) {
+    record Lag(
+        String name, long lagCommits, long lagBytes, long maxLagBytes, Optional<String> broken)
+        implements ChangeFeedStats {}
+    return isLive()
+        ? new Lag(
+            name,
+            Math.max(0, last.commits() - acknowledged.commits()),
+            Math.max(0, last.bytes() - acknowledged.bytes()),
+            maxLagBytes,
+            Optional.empty())
+        : new Lag(name, 0, 0, maxLagBytes, Optional.of(reason));
+  }
+
+  byte[] encode() {
+    ByteWriter out = new ByteWriter(64);
+    out.putUuid(store);
+    out.putVarint(maxLagBytes);
+    acknowledged.encode(out);
+    out.putSized(stage.name().getBytes(UTF_8));
+    out.putSized(reason.getBytes(UTF_8));
+    return out.toArray();
+  }
+
+  static FeedState decode(Entry entry) {
+    ByteReader in = new ByteReader(entry.value(), 0, entry.value().length);
+    return new FeedState(
+        FeedKeys.nameIn(entry.key()),
+        in.getUuid(),
+        in.getVarint(),
+        Mark.decode(in),
+        Stage.valueOf(new String(in.getSized(), UTF_8)),
+        new String(in.getSized(), UTF_8));
+  }
+}
