@@ -57,6 +57,7 @@ class DocsTest {
   @CsvSource({
     "README.md,Lovelace",
     "docs/guide.md,expired: true",
+    "docs/change-feeds.md,hits on the standby: 1",
     "docs/operations.md,nothing was lost",
     "docs/filters.md,0101110100"
   })

@@ -37,6 +37,16 @@ class StoreExamplesTest {
   }
 
   @Test
+  void aStandbyInAnotherProcessFollowsAndARestoreStopsBeforeTheMistake() throws Exception {
+    assertThat(outputOf(Java.start(dir, Replication.class.getName())))
+        .containsExactly(
+            "standby: 100 orders",
+            "standby: 101 orders",
+            "standby: 0 orders",
+            "restored: 101 orders");
+  }
+
+  @Test
   void sessionsAreUniqueAndExpire() throws Exception {
     assertThat(outputOf(Java.start(dir, SessionStore.class.getName(), "sessions")))
         .containsExactly(

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.Inspector.PlacedTable;
+import dev.varve.api.ChangeFeedStats;
 import dev.varve.api.CompactionReason;
 import dev.varve.api.KeyspaceSize;
 import dev.varve.api.Metric;
@@ -102,6 +103,7 @@ final class StatsVerb implements Verb {
               Screen.format(
                   "and %,d more, which --json lists", sizes.size() - Metric.MAX_KEYSPACES)));
     }
+    stats.changeFeeds().forEach(feed -> text.add(row("change feed", describe(feed))));
     ObjectNode json =
         Json.object()
             .put("sortedRuns", stats.sortedRuns())
@@ -130,6 +132,17 @@ final class StatsVerb implements Verb {
                     .put("bytes", level.bytes())));
     json.set("bytesCompacted", compacted);
     json.set(
+        "changeFeeds",
+        Json.array(
+            stats.changeFeeds(),
+            feed ->
+                Json.object()
+                    .put("name", feed.name())
+                    .put("lagCommits", feed.lagCommits())
+                    .put("lagBytes", feed.lagBytes())
+                    .put("maxLagBytes", feed.maxLagBytes())
+                    .put("broken", feed.broken().orElse(null))));
+    json.set(
         "keyspaceSizes",
         Json.array(
             sizes,
@@ -147,6 +160,18 @@ final class StatsVerb implements Verb {
     String name =
         size.name().isEmpty() ? "(default)" : Arguments.quote(size.name().getBytes(UTF_8));
     return name + " " + Printable.size(size.bytes());
+  }
+
+  private static String describe(ChangeFeedStats feed) {
+    return Arguments.quote(feed.name().getBytes(UTF_8))
+        + feed.broken()
+            .map(reason -> " is broken, because " + reason)
+            .orElse(
+                " is %s behind: %s of at most %s"
+                    .formatted(
+                        Screen.count(feed.lagCommits(), "commit"),
+                        Printable.size(feed.lagBytes()),
+                        Printable.size(feed.maxLagBytes())));
   }
 
   private static String row(String name, String value) {
