@@ -5,6 +5,7 @@ import dev.varve.policy.CompactionPicker;
 import dev.varve.policy.Plan;
 import dev.varve.policy.Run;
 import dev.varve.policy.TableStats;
+import dev.varve.policy.Worth;
 import dev.varve.version.BlobFileUsage;
 import dev.varve.version.TableFile;
 import dev.varve.version.Version;
@@ -30,8 +31,8 @@ final class BlobGarbage {
    * than in tables, since the values that are left might soon have died too.
    */
   static Optional<Compaction> pick(CompactionPicker picker, Version version, TargetSizes sizes) {
-    boolean waits = !picker.tree().isIdle() && !picker.isShortOfRoom();
-    int price = waits ? 1 : CompactionPicker.priceOfFreeing(true, picker.isShortOfRoom());
+    boolean waits = !picker.tree().isIdle() && !picker.tree().isShortOfRoom();
+    int price = waits ? 1 : Worth.priceOfFreeing(true, picker.tree().isShortOfRoom());
     List<BlobFileUsage> files =
         choose(picker, version, sizes, usage -> price * usage.garbageBytes() >= usage.liveBytes());
     Set<Long> numbers = numbersOf(files);
@@ -41,7 +42,7 @@ final class BlobGarbage {
             : TableFile.totalBytes(
                 version.tables().stream().filter(table -> refersTo(table, numbers)).toList());
     long garbage = files.stream().mapToLong(BlobFileUsage::garbageBytes).sum();
-    return garbage * CompactionPicker.priceOfFreeing(true, false) >= tableBytes
+    return garbage * Worth.priceOfFreeing(true, false) >= tableBytes
         ? steps(picker, version, sizes, files)
             .filter(step -> fits(picker, step) && picker.canStart(step.plan()))
             .findFirst()

@@ -114,7 +114,7 @@ public final class Flusher {
         version,
         snapshots,
         PurgeTime.now(scheduler, versions).forFlush(),
-        compactions.cutsForFlush(memtable.entryBytes()));
+        compactions.planner().cutsForFlush(memtable.entryBytes()));
   }
 
   /**

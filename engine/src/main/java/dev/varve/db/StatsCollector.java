@@ -3,6 +3,7 @@ package dev.varve.db;
 import dev.varve.api.KeyspaceSize;
 import dev.varve.api.Stats;
 import dev.varve.api.Verdict;
+import dev.varve.compaction.CompactionPlanner;
 import dev.varve.compaction.CompactionScheduler;
 import dev.varve.compaction.CompactionStats;
 import dev.varve.feed.ChangeFeeds;
@@ -46,6 +47,7 @@ record StatsCollector(
     ReadState state = reads.versions.current();
     Version version = state.version();
     ReaderSlots slots = reads.slots;
+    CompactionPlanner.Outlook outlook = compactions.planner().outlook();
     long scanBlocks = reads.scanBlocksRead.sum();
     return new StatsRecord(
         slots.sum(Lookup::lookups),
@@ -86,7 +88,7 @@ record StatsCollector(
         version.blobFiles().size(),
         version.blobFiles().stream().mapToLong(usage -> usage.file().bytes()).sum(),
         version.blobFiles().stream().mapToLong(BlobFileUsage::garbageBytes).sum(),
-        compactions.deadBytes(),
+        outlook.deadBytes(),
         state.memtables().stream().mapToLong(Memtable::bytes).sum(),
         cache.bytes(),
         cache.rows().bytes(),
@@ -94,7 +96,7 @@ record StatsCollector(
         reads.versions.snapshots().count(),
         droppedLogBytes,
         readOnlyLogBytes.getAsLong() + reads.versions.frozenLogBytes() + wal.liveBytes(),
-        compactions.backlogBytes(),
+        outlook.backlogBytes(),
         controller.stallReason(),
         status.failure(),
         feeds.stats(),

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
  * of a key could sink below an older one.
  */
 final class Candidate {
-  private final TreeStats tree;
+  final TreeStats tree;
   private final List<List<TableStats>> inputs = new ArrayList<>();
   private final long[] deadBytes = new long[TableStats.Cause.values().length];
   private final long[] deadBlobBytes = new long[deadBytes.length];

@@ -13,34 +13,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The one rule of compaction: a merge runs when it gains at least as much as it writes, and the one
- * that gains most for each byte runs first. See {@link #weigh} for what counts as a gain.
- *
- * <p>Sorting is measured in {@linkplain Candidate#sortedBits bits}, which is what makes the cost
- * bounded. A byte's run can double only log2(store / flush) times, so each byte that is put can
- * earn only so many bits, and each bit pays for a limited amount of writing. While a store is only
- * written, that amount is small, and the result is tiering: about ten runs of one size merge at a
- * time. Reads that pay for extra runs raise it, until the result is leveling.
+ * Searches a tree for the merges that are {@link Worth} making, and picks the one that gains most
+ * for each byte. If that does not fit, it first cuts the table that makes it too large. If there is
+ * none, tables that overlap nothing move down.
  *
  * <p>One picker answers for one {@link TreeStats}, beside the plans that are running.
  */
 public final class CompactionPicker {
-  /** A merge that nobody is waiting for must sort this many bits for each byte: ten equal runs. */
-  private static final double LAZY_BITS = 3.3;
-
-  /** No merge is made for less, whatever reads pay: a run with one a twelfth of its size. */
-  private static final double EAGER_BITS = 0.4;
-
-  /** Between these numbers of runs over one key, the policy goes from lazy to eager by itself. */
-  private static final int LAZY_RUNS = 14;
-
-  private static final int EAGER_RUNS = 22;
-
-  // How many bytes are worth writing to free one.
-  private static final int PRICE_UNDER_WRITES = 3;
-  private static final int PRICE_WHEN_IDLE = 9;
-  private static final int HIGHEST_PRICE = 20;
-
   /** Each input run takes heap for a block, an index and a dictionary. */
   private static final int MAX_INPUT_RUNS = 32;
 
@@ -58,10 +37,6 @@ public final class CompactionPicker {
   private final Slices slices;
   private final List<Plan> reserved;
   private boolean lackedRoom;
-
-  /** What a candidate is worth, and how it would be carried out. */
-  private record Worth(
-      CompactionReason reason, Plan.Kind kind, long writtenBytes, double gain, double score) {}
 
   /** A step on the way to the last level, and whether it gets there. */
   public record Step(Plan plan, boolean isLast) {}
@@ -90,7 +65,7 @@ public final class CompactionPicker {
     Best split = new Best();
     Best move = new Best();
     // Writers wait for the runs of level 0 however few of them lie over one key.
-    int leastDepth = level0Runs - (EAGER_RUNS - LAZY_RUNS);
+    int leastDepth = level0Runs - (Worth.EAGER_RUNS - Worth.LAZY_RUNS);
     for (KeySpan slice : spans) {
       int depth =
           Math.max(
@@ -101,13 +76,17 @@ public final class CompactionPicker {
         List<TableStats> tables = runs.get(run).overlapping(slice);
         if (!tables.isEmpty()) {
           considerMerges(
-              new Candidate(tree, run, tables), slice, eager ? EAGER_RUNS : depth, merge, split);
+              new Candidate(tree, run, tables),
+              slice,
+              eager ? Worth.EAGER_RUNS : depth,
+              merge,
+              split);
           considerMove(new Candidate(tree, run, tables), slice, eager, move);
         }
         for (TableStats table : tables) {
           if (!table.dead().isEmpty()) {
             Candidate alone = new Candidate(tree, run, List.of(table));
-            consider(alone, weigh(alone, depth), slice, merge, split);
+            consider(alone, Worth.of(alone, depth), slice, merge, split);
           }
         }
       }
@@ -123,132 +102,36 @@ public final class CompactionPicker {
     for (boolean more = candidate.sink(); more && candidate.runs() < MAX_INPUT_RUNS; ) {
       candidate.grow();
       more = candidate.sink();
-      consider(candidate, weigh(candidate, depth), slice, merge, split);
+      consider(candidate, Worth.of(candidate, depth), slice, merge, split);
     }
-  }
-
-  /**
-   * Sets what a merge gains against what it writes. It gains by sorting and by freeing dead bytes.
-   * What reads have wasted on its runs counts too, but only up to the highest prices for those two,
-   * so that no amount of reading makes a store rewrite itself for nothing.
-   */
-  private Worth weigh(Candidate candidate, int depth) {
-    Worth plain = weigh(candidate, depth, 0);
-    int newerRuns =
-        candidate.deadBytes(TableStats.Cause.SHADOWED)
-                    + candidate.deadBlobBytes(TableStats.Cause.SHADOWED)
-                > 0
-            ? candidate.runsInSpan(0, candidate.first)
-            : 0;
-    Worth withLookups = newerRuns > 0 ? weigh(candidate, depth, newerRuns) : plain;
-    return withLookups.score > plain.score ? withLookups : plain;
-  }
-
-  private Worth weigh(Candidate candidate, int depth, int runsToLookIn) {
-    long freed = 0;
-    long freedInBlobs = 0;
-    TableStats.Cause mainCause = TableStats.Cause.SHADOWED;
-    long mostFreed = 0;
-    for (TableStats.Cause cause : TableStats.Cause.values()) {
-      long dead = candidate.deadBytes(cause) + candidate.deadBlobBytes(cause);
-      if (dead > 0 && frees(candidate, cause, runsToLookIn > 0)) {
-        freed += candidate.deadBytes(cause);
-        freedInBlobs += candidate.deadBlobBytes(cause);
-        mainCause = dead > mostFreed ? cause : mainCause;
-        mostFreed = Math.max(mostFreed, dead);
-      }
-    }
-    freed = Math.min(freed, candidate.bytes);
-    double allFreed = (double) freed + (double) freedInBlobs;
-    double bits = candidate.sortedBits();
-    double crowding =
-        Math.min(1, Math.max(0, depth - LAZY_RUNS) / (double) (EAGER_RUNS - LAZY_RUNS));
-
-    double bySorting = bits / (LAZY_BITS + crowding * (EAGER_BITS - LAZY_BITS));
-    double byFreeing = allFreed * priceOfFreeing(tree.isIdle(), isShortOfRoom());
-    double byReads = (double) candidate.wastedReadBytes();
-    // A pause is a good moment to get rid of small runs, before any read has had to pay for them.
-    double byPause = tree.isIdle() ? (candidate.runs() - 1) * tree.memtableBytes() / 4.0 : 0;
-    double gain =
-        Math.min(
-            bySorting + byFreeing + byReads + byPause,
-            bits / EAGER_BITS + allFreed * HIGHEST_PRICE);
-
-    long written = candidate.bytes - freed;
-    // Asking each newer run's filter about every key takes about a quarter as long as writing it.
-    double effort =
-        runsToLookIn > 0 && !tree.isIdle() && !isShortOfRoom() ? 1.5 + runsToLookIn / 4.0 : 1;
-    double most = Math.max(Math.max(bySorting, byFreeing), Math.max(byReads, byPause));
-    CompactionReason reason =
-        most == byFreeing
-            ? reasonFor(mainCause)
-            : most == byReads
-                ? CompactionReason.READ
-                : most == byPause
-                    ? CompactionReason.IDLE
-                    : runs.get(candidate.first).isInLevel0()
-                        ? CompactionReason.LEVEL0_RUNS
-                        : CompactionReason.LEVEL_SIZE;
-    return new Worth(
-        reason,
-        runsToLookIn > 0 ? Plan.Kind.MERGE_WITH_LOOKUPS : Plan.Kind.MERGE,
-        written,
-        gain,
-        gain / (effort * written + 1));
-  }
-
-  /** How many bytes are worth writing to free one. */
-  public static int priceOfFreeing(boolean isIdle, boolean isShortOfRoom) {
-    return isShortOfRoom ? HIGHEST_PRICE : isIdle ? PRICE_WHEN_IDLE : PRICE_UNDER_WRITES;
-  }
-
-  public boolean isShortOfRoom() {
-    return tree.roomBytes() < 2 * tree.memtableBytes();
-  }
-
-  private boolean frees(Candidate candidate, TableStats.Cause cause, boolean withLookups) {
-    return switch (cause) {
-      case EXPIRED -> true;
-      case SHADOWED -> withLookups || candidate.runsInSpan(0, candidate.first) == 0;
-      case EXPIRED_UNDER_OPERANDS -> candidate.runsInSpan(0, candidate.first) == 0;
-      case TOMBSTONES -> candidate.runsInSpan(candidate.last + 1, runs.size()) == 0;
-    };
-  }
-
-  private static CompactionReason reasonFor(TableStats.Cause cause) {
-    return switch (cause) {
-      case EXPIRED, EXPIRED_UNDER_OPERANDS -> CompactionReason.EXPIRED;
-      case SHADOWED -> CompactionReason.DEAD_BYTES;
-      case TOMBSTONES -> CompactionReason.BOTTOMMOST;
-    };
   }
 
   private void consider(Candidate candidate, Worth worth, KeySpan slice, Best merge, Best split) {
-    if (worth.score < merge.score) {
+    if (worth.score() < merge.score) {
       return;
     }
     // The margin is for the error of the estimates.
-    long needed = Math.min(candidate.bytes, worth.writtenBytes + candidate.bytes / 16);
+    long needed = Math.min(candidate.bytes, worth.writtenBytes() + candidate.bytes / 16);
     if (needed <= tree.roomBytes() && staysNear(candidate, slice)) {
       offer(
           merge,
-          worth.score,
+          worth.score(),
           candidate.toPlan(
-              worth.reason,
-              worth.kind,
+              worth.reason(),
+              worth.kind(),
               needed,
-              (long) worth.gain,
+              (long) worth.gain(),
               slices.cutsFor(candidate.span, needed)));
     } else {
       lackedRoom |= needed > tree.roomBytes();
-      if (worth.score >= split.score) {
+      if (worth.score() >= split.score) {
         offer(
             split,
-            worth.score,
+            worth.score(),
             splitFor(
                 candidate,
                 slice,
-                needed > tree.roomBytes() ? CompactionReason.DISK_SPACE : worth.reason));
+                needed > tree.roomBytes() ? CompactionReason.DISK_SPACE : worth.reason()));
       }
     }
   }
@@ -467,7 +350,7 @@ public final class CompactionPicker {
             .filter(tables -> !tables.isEmpty())
             .toList();
     long bytes = overlapping.stream().mapToLong(TableStats::totalBytes).sum();
-    return overlapping.size() > 1 && deadBytes * HIGHEST_PRICE >= bytes - deadBytes
+    return overlapping.size() > 1 && deadBytes * Worth.HIGHEST_PRICE >= bytes - deadBytes
         ? stepTowardsBottom(range, Long.MIN_VALUE, CompactionReason.READ)
         : Optional.empty();
   }

@@ -26,6 +26,14 @@ public record TreeStats(
     return tables().mapToLong(TableStats::bytes).sum();
   }
 
+  public long deadBytes() {
+    return tables().mapToLong(TableStats::deadBytes).sum();
+  }
+
+  public boolean isShortOfRoom() {
+    return roomBytes < 2 * memtableBytes;
+  }
+
   TreeStats within(long lessRoomBytes) {
     return new TreeStats(
         runs, keyspaceBounds, memtableBytes, Math.min(roomBytes, lessRoomBytes), isIdle);

@@ -1,10 +1,11 @@
 package dev.varve.space;
 
 import dev.varve.base.KeySpan;
+import dev.varve.compaction.CompactionPlanner;
 import dev.varve.compaction.CompactionScheduler;
 import dev.varve.compaction.PurgeTime;
 import dev.varve.compaction.TargetSizes;
-import dev.varve.policy.CompactionPicker;
+import dev.varve.policy.Worth;
 import dev.varve.task.BackgroundJob;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
@@ -66,16 +67,17 @@ final class EarlyFlusher {
    */
   void noteSkipped(KeySpan range, long entries) {
     if (wastedSkips.addAndGet(entries) >= sizes.memtableBytes() / MEMTABLE_BYTES_PER_SKIP
-        && compactions.offer(
-            new CompactionScheduler.Skipped(range, entries, versions.lastSequence()))) {
+        && compactions
+            .planner()
+            .offer(new CompactionPlanner.Skipped(range, entries, versions.lastSequence()))) {
       wastedSkips.set(0);
       job.request();
     }
   }
 
   private void flushIfWorthwhile() {
-    boolean isIdle = compactions.writesHavePaused();
-    CompactionScheduler.Skipped skipped = compactions.skipped();
+    boolean isIdle = compactions.planner().writesHavePaused();
+    CompactionPlanner.Skipped skipped = compactions.planner().skipped();
     long sequence = versions.lastSequence();
     ReadState state = versions.current();
     boolean hidesDeadData =
@@ -91,9 +93,7 @@ final class EarlyFlusher {
   private boolean isMostlyDead(ReadState state, boolean isIdle) {
     long dead = state.active().deadBytes(scheduler.purgeTimeMillis());
     long stored = state.version().bytes() + state.active().entryBytes();
-    return isIdle
-        && dead > 0
-        && dead * CompactionPicker.priceOfFreeing(true, false) >= stored - dead;
+    return isIdle && dead > 0 && dead * Worth.priceOfFreeing(true, false) >= stored - dead;
   }
 
   /** Whether its writes make a table worth rewriting, or its operands keep one from expiring. */
@@ -106,7 +106,7 @@ final class EarlyFlusher {
       if (sample != null && sample.flushedSequence() == state.version().flushedSequence()) {
         long dead = sample.bytes() + sample.blobBytes() + sample.bytesAfterFlush();
         boolean isWorthIt =
-            dead * CompactionPicker.priceOfFreeing(isIdle, false) >= table.bytesWithBlobs() - dead;
+            dead * Worth.priceOfFreeing(isIdle, false) >= table.bytesWithBlobs() - dead;
         freed += isWorthIt ? sample.bytesAfterFlush() : 0;
       }
       if (table.properties().reclaimAt() <= expiredBy

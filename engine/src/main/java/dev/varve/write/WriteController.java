@@ -74,7 +74,7 @@ public final class WriteController {
    * kept waiting.
    */
   public boolean isStuck() {
-    return level0Runs() >= TargetSizes.LEVEL0_STOP && compactions.isOutOfRoom();
+    return level0Runs() >= TargetSizes.LEVEL0_STOP && compactions.planner().isOutOfRoom();
   }
 
   /** If nothing compacts, waiting for fewer runs would be waiting for ever. */
