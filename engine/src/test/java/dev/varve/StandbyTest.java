@@ -118,7 +118,7 @@ class StandbyTest {
     final Varve standby;
 
     Pair(int seed, Durability mode, Durability standbyMode) {
-      workload = new Workload(seed, mode, SimulatedDisk.FileSystem.values()[seed % 3]);
+      workload = new Workload(seed, mode, List.of(SimulatedDisk.FileSystem.values()).get(seed % 3));
       standby = standbyRig.open(workload.settings().durability(standbyMode));
       Follower follower = new Follower();
       Random random = new Random(seed);

@@ -228,6 +228,21 @@ class BenchTest {
 
   @Test
   @Tag("full")
+  void peersTimesAStartAndFirstGetsAndRunsMvStore() throws IOException {
+    List<CSVRecord> rows =
+        measure("peers", "--entries 3000 --loads 1 --work start,first,seek --peers mvstore");
+    assertThat(rows)
+        .filteredOn(row -> row.get("work").matches("(open|seek).*"))
+        .hasSize(2)
+        .allSatisfy(row -> assertThat(number(row, "MVStore")).isPositive());
+    assertThat(rows)
+        .filteredOn(row -> row.get("work").startsWith("first gets"))
+        .hasSize(2)
+        .allSatisfy(row -> assertThat(number(row, "Varve")).isPositive());
+  }
+
+  @Test
+  @Tag("full")
   void peersMeasuresAUsersRecordsAndNamesALineWithoutATab() throws IOException {
     Path file =
         Files.write(

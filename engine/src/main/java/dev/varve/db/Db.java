@@ -1,6 +1,5 @@
 package dev.varve.db;
 
-
 import dev.varve.api.ChangeFeed;
 import dev.varve.api.Commit;
 import dev.varve.api.CompactionReason;

@@ -55,9 +55,8 @@ final class OperandDeadlines {
           deadlines = new HashMap<>();
           copy = copy.clone();
         }
-        Long deadline =
-            deadlines.computeIfAbsent(
-                ByteBuffer.wrap(write.copyKey()), key -> deadlineOf(key.array()));
+        byte[] key = write.copyKey();
+        Long deadline = deadlines.computeIfAbsent(ByteBuffer.wrap(key), same -> deadlineOf(key));
         if (deadline != null) {
           long time = MergeOperand.timeOf(copy, write.valueFrom());
           MergeOperand.setLifetime(

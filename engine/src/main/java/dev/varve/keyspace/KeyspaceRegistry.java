@@ -177,7 +177,7 @@ public final class KeyspaceRegistry {
   public void forgetDropped() {
     lock.runLocked(
         () -> {
-          for (NamedKeyspace keyspace : handedOut.values()) {
+          for (NamedKeyspace keyspace : List.copyOf(handedOut.values())) {
             if (!Arrays.equals(
                 names.get(keyOf(keyspace.name())), Codecs.INTEGER.encode(keyspace.id()))) {
               keyspace.keyspace.setDropped(true);

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.openjdk.jmh.results.BenchmarkResult;
 import org.openjdk.jmh.results.IterationResult;
 import org.openjdk.jmh.results.Result;
@@ -106,14 +107,39 @@ public final class Harness {
         .timeout(TimeValue.hours(24))
         .shouldFailOnError(true)
         .output(log.toString())
-        .jvmArgsPrepend(heapOptions.toArray(String[]::new))
-        .jvmArgsAppend(
-            "-D" + Notes.PROPERTY + "=" + notes,
-            "--enable-native-access=ALL-UNNAMED",
+        .jvmArgsPrepend(jvmOptions().toArray(String[]::new));
+  }
 
-            // LMDB's binding needs these two.
-            "--add-opens=java.base/java.nio=ALL-UNNAMED",
-            "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED");
+  private List<String> jvmOptions() {
+    return Stream.concat(
+            heapOptions.stream(),
+            Stream.of(
+                "-D" + Notes.PROPERTY + "=" + notes,
+                "--enable-native-access=ALL-UNNAMED",
+                // LMDB's binding needs these two.
+                "--add-opens=java.base/java.nio=ALL-UNNAMED",
+                "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED"))
+        .toList();
+  }
+
+  /** Runs a class's {@code main} in a fresh JVM without JMH, and returns one of its notes. */
+  public double runProgram(Class<?> type, String note, String... arguments)
+      throws IOException, InterruptedException {
+    List<String> command =
+        new ArrayList<>(
+            List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
+    command.addAll(jvmOptions());
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), type.getName()));
+    command.addAll(List.of(arguments));
+    Files.writeString(notes, "");
+    int status =
+        new ProcessBuilder(command)
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile())
+            .start()
+            .waitFor();
+    UserError.check(status == 0, type.getSimpleName() + " failed: " + Files.readString(log));
+    return Objects.requireNonNull(Notes.read(notes).get(note), note);
   }
 
   public void say(String step) {

@@ -46,6 +46,11 @@ public class Client {
     return data.key(entry, blankKey(data));
   }
 
+  byte[] value(Dataset data, int entry) {
+    blankKey(data);
+    return Dataset.value(entry, value);
+  }
+
   void put(Engine.Batch batch, Dataset data, int entry) {
     batch.put(key(data, entry), Dataset.value(entry, value));
   }

@@ -72,6 +72,6 @@ final class Comparison {
     peers.forEach(peer -> facts.add(peer.describe()));
     facts.add(
         "A ratio of more than 1 means that Varve is ahead. Each row takes the set-up that is best in it.");
-    return new Report("Varve beside RocksDB and LMDB", facts, grid, List.of(chart));
+    return new Report("Varve beside RocksDB, LMDB and MVStore", facts, grid, List.of(chart));
   }
 }

@@ -1,6 +1,7 @@
 package dev.varve.bench.peers;
 
 import java.util.List;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** What the benchmarks ask of a store. Keys and values go in and come out as heap arrays. */
@@ -39,6 +40,14 @@ interface Engine extends AutoCloseable {
     void increment(byte[] key);
 
     long counter(byte[] key);
+
+    void append(byte[] key, byte[] suffix);
+
+    /** A put that is durable when it returns, in a store whose others are not. */
+    void putDurably(byte[] key, byte[] value);
+
+    /** Reads two keys and writes what the function makes of their values, in one transaction. */
+    void update(byte[] first, byte[] second, BiConsumer<byte[], byte[]> change);
 
     void compactFully();
 

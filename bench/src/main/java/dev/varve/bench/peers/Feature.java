@@ -10,5 +10,9 @@ public enum Feature {
   /** RocksDB's blob files. Varve needs no setting. */
   LARGE_VALUES,
   /** RocksDB's merge operator for counters. Varve needs no setting. */
-  COUNTERS
+  COUNTERS,
+  /** RocksDB's merge operator for strings, with no delimiter. Varve needs no setting. */
+  APPENDS,
+  /** RocksDB's {@code OptimisticTransactionDB}. Varve needs no setting. */
+  TRANSACTIONS
 }

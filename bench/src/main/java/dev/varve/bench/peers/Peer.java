@@ -16,7 +16,8 @@ public enum Peer {
   ROCKS_WRITE(
       "RocksDB write",
       "universal compaction from 8 runs, no concurrent memtable writes, four memtables, four background jobs, Bloom filters, LZ4."),
-  LMDB("LMDB", "lmdbjava with its checks off; NOSYNC and WRITEMAP unless writes are synced.");
+  LMDB("LMDB", "lmdbjava with its checks off; NOSYNC and WRITEMAP unless writes are synced."),
+  MVSTORE("MVStore", "H2's, with a cache of 1 GiB. It has no log, and commits in the background.");
 
   private final String label;
   private final String settings;
@@ -48,9 +49,11 @@ public enum Peer {
   }
 
   Engine open(Path directory, Dataset data, Feature feature) {
-    return this == LMDB
-        ? new LmdbEngine(directory, feature == Feature.SYNCED, data)
-        : openLsm(directory, feature);
+    return switch (this) {
+      case LMDB -> new LmdbEngine(directory, feature == Feature.SYNCED, data);
+      case MVSTORE -> new MvStoreEngine(directory);
+      default -> openLsm(directory, feature);
+    };
   }
 
   Engine.Lsm openLsm(Path directory, Feature feature) {

@@ -33,7 +33,7 @@ import picocli.CommandLine.Spec;
 /** The options of {@code varve bench peers}. */
 @Command(
     name = "peers",
-    description = "Run the same work on Varve, RocksDB and LMDB, and print the ratios.",
+    description = "Run the same work on Varve, RocksDB, LMDB and MVStore, and print the ratios.",
     sortOptions = false,
     footer = {
       "%nExamples:",
@@ -86,7 +86,7 @@ public final class PeersCommand implements Callable<Integer> {
       split = ",",
       paramLabel = "PEER",
       description =
-          "Whom to run beside Varve: varve_uncached, varve_unfiltered, rocks_point, rocks_rows, rocks_mmap, rocks_write, lmdb. Default: all.")
+          "Whom to run beside Varve: varve_uncached, varve_unfiltered, rocks_point, rocks_rows, rocks_mmap, rocks_write, lmdb, mvstore. Default: all.")
   private @Nullable Set<Peer> peers;
 
   @Option(
@@ -204,6 +204,12 @@ public final class PeersCommand implements Callable<Integer> {
         case REWRITE -> writes.overwrites();
         case LARGE -> writes.largeValues();
         case SYNCED -> writes.synced();
+        case TRANSFERS -> writes.transfers();
+        case APPENDS -> writes.appends();
+        case START -> writes.start();
+        case SIXFOLD -> writes.sixfold();
+        case FIRST -> reads.first();
+        case MIXED -> reads.mixed();
         case PRESENT, ABSENT, SKEWED, MANY, SEEK, CURSOR, SCAN -> reads.warm(kind);
         case OVERWRITE -> reads.duringOverwrites(overwriteRate);
         case COLD -> reads.cold();

@@ -55,6 +55,20 @@ public class ReadBenchmark extends Subject {
     client.getAny(this, GETS_AT_ONCE);
   }
 
+  /** Half gets, 45% puts and 5% short scans, of skewed keys. It changes the store. */
+  @Benchmark
+  public void mixed(Client client) {
+    int choice = client.any(100);
+    int entry = client.skewed(data.entries());
+    if (choice < 50) {
+      client.get(this, entry);
+    } else if (choice < 95) {
+      client.put(this, entry);
+    } else {
+      client.scan(this, Math.min(entry, data.entries() - SHORT_SCAN), SHORT_SCAN);
+    }
+  }
+
   @Benchmark
   public void cursor(Client client) {
     client.seek(this, client.any(data.entries()));

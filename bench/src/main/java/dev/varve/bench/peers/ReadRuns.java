@@ -48,10 +48,10 @@ record ReadRuns(PeersRun run, Dataset data) {
         };
     List<Peer> engines =
         switch (read) {
-          case PRESENT -> run.among(LSM_GETTERS, Peer.VARVE_UNFILTERED, Peer.LMDB);
-          case ABSENT -> run.among(READERS, Peer.VARVE_UNFILTERED, Peer.LMDB);
+          case PRESENT -> run.among(LSM_GETTERS, Peer.VARVE_UNFILTERED, Peer.LMDB, Peer.MVSTORE);
+          case ABSENT -> run.among(READERS, Peer.VARVE_UNFILTERED, Peer.LMDB, Peer.MVSTORE);
           case MANY, SKEWED -> run.among(LSM_GETTERS);
-          default -> run.among(READERS, Peer.LMDB);
+          default -> run.among(READERS, Peer.LMDB, Peer.MVSTORE);
         };
     for (Peer peer : engines) {
       run.results()
@@ -60,6 +60,40 @@ record ReadRuns(PeersRun run, Dataset data) {
               "ns",
               peer,
               measure(row, peer, timed(read)).times(read == Work.SCAN ? 1.0 / data.entries() : 1));
+    }
+  }
+
+  void first() {
+    for (String method : List.of("present", "many")) {
+      String row =
+          method.equals("present")
+              ? "first gets"
+              : "first gets, " + ReadBenchmark.GETS_AT_ONCE + " at once, per key";
+      for (Peer peer : run.among(READERS, Peer.VARVE_UNCACHED)) {
+        Measurement time =
+            measure(
+                row,
+                peer,
+                run.harness().shots(FirstReadsBenchmark.class, method, 0, 1).forks(run.loads()));
+        run.results().add(row, "ns", peer, time.times(1.0 / FirstReadsBenchmark.gets(data)));
+      }
+    }
+  }
+
+  void mixed() {
+    String row = "gets, puts and scans, 2 threads";
+    for (Peer peer : run.among(READERS, Peer.ROCKS_ROWS)) {
+      Path copy = run.store("copy", peer);
+      Stores.copy(run.store(WriteRuns.LOADED, peer), copy);
+      // Long enough for several flushes.
+      var options =
+          run.harness()
+              .timed(ReadBenchmark.class, "mixed", 4)
+              .warmupIterations(WARM_UP_ITERATIONS)
+              .threads(2)
+              .param("dataset", data.asParameter());
+      run.results().add(row, "ns", peer, run.measure(row, peer, copy, options).times(0.5));
+      ScratchDirectory.deleteTree(copy);
     }
   }
 

@@ -5,18 +5,21 @@ import dev.varve.wal.Batch;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.CompactRangeOptions;
 import org.rocksdb.EnvOptions;
 import org.rocksdb.FlushOptions;
 import org.rocksdb.IngestExternalFileOptions;
 import org.rocksdb.LevelMetaData;
+import org.rocksdb.OptimisticTransactionDB;
 import org.rocksdb.Options;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
 import org.rocksdb.SstFileWriter;
+import org.rocksdb.Transaction;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 
@@ -39,15 +42,22 @@ final class RocksEngine implements Engine.Lsm {
   private final Path directory;
   private final Options options;
   private final WriteOptions writeOptions;
+  private final WriteOptions synced = new WriteOptions().setSync(true);
   private final ReadOptions readOptions = new ReadOptions();
   private final RocksDB db;
   private @Nullable RocksIterator reused;
+  private @Nullable Transaction transaction;
 
   RocksEngine(Path directory, Peer peer, Feature feature) {
     this.directory = directory;
     this.options = RocksSettings.of(peer, feature);
     this.writeOptions = new WriteOptions().setSync(feature == Feature.SYNCED);
-    this.db = call(() -> RocksDB.open(options, directory.toString()));
+    this.db =
+        call(
+            () ->
+                feature == Feature.TRANSACTIONS
+                    ? OptimisticTransactionDB.open(options, directory.toString())
+                    : RocksDB.open(options, directory.toString()));
   }
 
   private static <T extends @Nullable Object> T call(Call<T> call) {
@@ -156,6 +166,36 @@ final class RocksEngine implements Engine.Lsm {
   }
 
   @Override
+  public void append(byte[] key, byte[] suffix) {
+    run(() -> db.merge(writeOptions, key, suffix));
+  }
+
+  @Override
+  public void putDurably(byte[] key, byte[] value) {
+    run(() -> db.put(synced, key, value));
+  }
+
+  /** For one thread, so it meets no conflict, and can reuse its transaction as RocksDB advises. */
+  @Override
+  public void update(byte[] first, byte[] second, BiConsumer<byte[], byte[]> change) {
+    OptimisticTransactionDB store = (OptimisticTransactionDB) db;
+    Transaction tx =
+        transaction == null
+            ? store.beginTransaction(writeOptions)
+            : store.beginTransaction(writeOptions, transaction);
+    transaction = tx;
+    run(
+        () -> {
+          byte[] a = tx.getForUpdate(readOptions, first, true);
+          byte[] b = tx.getForUpdate(readOptions, second, true);
+          change.accept(a, b);
+          tx.put(first, a);
+          tx.put(second, b);
+          tx.commit();
+        });
+  }
+
+  @Override
   public void settle() {
     try (FlushOptions wait = new FlushOptions().setWaitForFlush(true)) {
       run(() -> db.flush(wait));
@@ -201,7 +241,11 @@ final class RocksEngine implements Engine.Lsm {
     if (reused != null) {
       reused.close();
     }
+    if (transaction != null) {
+      transaction.close();
+    }
     db.close();
+    synced.close();
     readOptions.close();
     writeOptions.close();
     options.close();

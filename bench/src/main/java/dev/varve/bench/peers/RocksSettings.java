@@ -9,6 +9,7 @@ import org.rocksdb.DataBlockIndexType;
 import org.rocksdb.HyperClockCache;
 import org.rocksdb.LRUCache;
 import org.rocksdb.Options;
+import org.rocksdb.StringAppendOperator;
 import org.rocksdb.UInt64AddOperator;
 
 /** RocksDB's set-ups. Each kind of work is tried on all that could be best at it. */
@@ -63,7 +64,8 @@ final class RocksSettings {
               .setMinBlobSize(4096)
               .setBlobCompressionType(options.compressionType());
       case COUNTERS -> options.setMergeOperator(new UInt64AddOperator());
-      case NONE, SYNCED -> {}
+      case APPENDS -> options.setMergeOperator(new StringAppendOperator(""));
+      case NONE, SYNCED, TRANSACTIONS -> {}
     }
     return options.setTableFormatConfig(tables);
   }

@@ -8,13 +8,10 @@ import org.openjdk.jmh.annotations.BenchmarkMode;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.TearDown;
-import org.openjdk.jmh.annotations.Threads;
 
-/** Puts from eight threads, each durable when it returns. */
+/** Puts that are durable when they return. */
 @BenchmarkMode(Mode.AverageTime)
-@Threads(SyncedPutBenchmark.THREADS)
 public class SyncedPutBenchmark extends Subject {
-  static final int THREADS = 8;
 
   private final AtomicLong puts = new AtomicLong();
 
@@ -28,6 +25,13 @@ public class SyncedPutBenchmark extends Subject {
   @Benchmark
   public void put(Client client) {
     client.put(this, entry(puts.getAndIncrement()));
+  }
+
+  /** In a store that does not sync every write. */
+  @Benchmark
+  public void putAndSync(Client client) {
+    int entry = entry(puts.getAndIncrement());
+    lsm().putDurably(client.key(data, entry), client.value(data, entry));
   }
 
   private int entry(long put) {

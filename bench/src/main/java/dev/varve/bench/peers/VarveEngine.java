@@ -1,5 +1,7 @@
 package dev.varve.bench.peers;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.Varve;
 import dev.varve.VarveBuilder;
 import dev.varve.api.Codecs;
@@ -13,9 +15,11 @@ import dev.varve.api.Scan;
 import dev.varve.api.Stats;
 import dev.varve.api.StoreReader;
 import dev.varve.api.WriteBatch;
+import dev.varve.wal.Batch;
 import java.nio.file.Path;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Varve on its defaults, apart from what the peer and the feature ask for. */
@@ -111,6 +115,30 @@ final class VarveEngine implements Engine.Lsm {
   public long counter(byte[] key) {
     byte[] value = db.get(key);
     return value == null ? 0 : Codecs.LONG.decode(value);
+  }
+
+  @Override
+  public void append(byte[] key, byte[] suffix) {
+    db.append(key, suffix);
+  }
+
+  @Override
+  public void putDurably(byte[] key, byte[] value) {
+    db.put(key, value);
+    db.sync();
+  }
+
+  @Override
+  public void update(byte[] first, byte[] second, BiConsumer<byte[], byte[]> change) {
+    db.transact(
+        tx -> {
+          byte[] a = requireNonNull(tx.get(first));
+          byte[] b = requireNonNull(tx.get(second));
+          change.accept(a, b);
+          tx.put(first, a);
+          tx.put(second, b);
+          return true;
+        });
   }
 
   @Override

@@ -11,8 +11,16 @@ enum Work {
   REWRITE,
   LARGE,
   SYNCED,
+  TRANSFERS,
+  APPENDS,
+  /** Opening and a little work, in a fresh JVM. */
+  START,
+  /** Puts and gets in a store of six times the entries. */
+  SIXFOLD,
   // Reads of the store that single puts have made.
   PRESENT,
+  /** Present gets while the row cache is still empty. */
+  FIRST,
   ABSENT,
   SKEWED,
   MANY,
@@ -20,6 +28,7 @@ enum Work {
   CURSOR,
   SCAN,
   OVERWRITE,
+  MIXED,
   COLD,
   /** Varve alone: two reader threads, and what a get allocates. */
   SCALING,

@@ -12,6 +12,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiFunction;
+import java.util.function.IntConsumer;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -50,6 +51,25 @@ public class WriteBenchmark extends Subject {
       client.put(this, Mix.shuffled(i, data.entries()));
     }
     engine.settle();
+  }
+
+  /** The same, and then gets of the store as it has settled. Each part notes its own time. */
+  @Benchmark
+  public void putsAndGets(Client client) throws IOException {
+    long start = System.nanoTime();
+    puts(client);
+    Notes.put("put", (double) (System.nanoTime() - start) / data.entries());
+    int gets = Math.max(1, data.entries() / 15);
+    noteTime("present", gets, i -> client.get(this, client.any(data.entries())));
+    noteTime("absent", gets, i -> client.getAbsent(this, client.any(data.entries() - 1)));
+  }
+
+  private static void noteTime(String name, int count, IntConsumer call) throws IOException {
+    long start = System.nanoTime();
+    for (int i = 0; i < count; i++) {
+      call.accept(i);
+    }
+    Notes.put(name, (double) (System.nanoTime() - start) / count);
   }
 
   @Benchmark
@@ -156,6 +176,10 @@ public class WriteBenchmark extends Subject {
     } else {
       warm();
     }
+    if (feature == Feature.LARGE_VALUES) {
+      Client client = new Client();
+      noteTime("read", data.entries(), i -> client.get(this, Mix.shuffled(i, data.entries())));
+    }
     engine.close();
   }
 
@@ -165,14 +189,14 @@ public class WriteBenchmark extends Subject {
     IntStream.range(0, INCREMENTS_PER_COUNTER * data.entries())
         .forEach(i -> expected[counterOf(i)]++);
     Client client = new Client();
-    int reads = data.entries() / 5;
-    long start = System.nanoTime();
-    for (int i = 0; i < reads; i++) {
-      int counter = Mix.shuffled(i, data.entries());
-      if (lsm().counter(client.key(data, counter)) != expected[counter]) {
-        throw new IllegalStateException("a wrong count for counter " + counter);
-      }
-    }
-    Notes.put("read", (double) (System.nanoTime() - start) / reads);
+    noteTime(
+        "read",
+        data.entries() / 5,
+        i -> {
+          int counter = Mix.shuffled(i, data.entries());
+          if (lsm().counter(client.key(data, counter)) != expected[counter]) {
+            throw new IllegalStateException("a wrong count for counter " + counter);
+          }
+        });
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -35,6 +36,7 @@ class WorkTest {
             "batches",
             "ascending",
             "ingestion",
+            "putsAndGets",
             "overwrites")) {
       stores++;
       boolean large = load.equals("large") || load.equals("incompressible");
@@ -60,6 +62,26 @@ class WorkTest {
     reads.open();
     reads.many(new Client());
     reads.cursor(new Client());
+    Client client = new Client();
+    IntStream.range(0, 200).forEach(i -> reads.mixed(client));
     reads.close();
+
+    stores++;
+    TransferBenchmark transfers = on(peer, Feature.TRANSACTIONS, new TransferBenchmark());
+    transfers.openAccounts();
+    transfers.transfers(client);
+    transfers.check();
+
+    stores++;
+    AppendBenchmark appends = on(peer, Feature.APPENDS, new AppendBenchmark());
+    appends.create();
+    appends.appends(client);
+    appends.scanAndCheck();
+
+    stores++;
+    SyncedPutBenchmark synced = on(peer, Feature.NONE, new SyncedPutBenchmark());
+    synced.create();
+    synced.putAndSync(client);
+    synced.check();
   }
 }
