@@ -443,7 +443,8 @@ public final class Varve implements StoreAccess, AutoCloseable {
    * returns.
    *
    * <p>What is chained to it runs on the thread that syncs, and holds up the next future. So chain
-   * anything slow with an executor.
+   * anything slow with an executor. It must never wait for another such future, but may call {@link
+   * #sync}.
    */
   public CompletableFuture<@Nullable Void> syncAsync() {
     return db.syncAsync();

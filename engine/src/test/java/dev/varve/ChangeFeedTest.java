@@ -126,6 +126,10 @@ class ChangeFeedTest {
     Commit first = fast.poll(NOW);
     fast.acknowledge(fast.poll(NOW));
     fast.acknowledge(first);
+    try (ChangeFeed slow = db.changeFeed("slow")) {
+      assertThatThrownBy(() -> slow.acknowledge(first))
+          .hasMessageContaining("not given by this opening");
+    }
     assertThat(fast.poll(NOW)).isNotNull();
     db.close();
     assertThatThrownBy(() -> fast.poll(NOW)).hasMessageContaining("is closed");
@@ -148,19 +152,33 @@ class ChangeFeedTest {
   }
 
   @Test
-  void aFeedWhoseSnapshotWasBeingCopiedStartsAgain() {
+  void aFeedIsNewUntilItsSnapshotHasBeenCopiedOrPassedOver() {
     Varve db = rig.open(Varve.builder().durability(Durability.LOGGED));
-    Snapshot start = db.changeFeed("f").snapshot();
+    ChangeFeed feed = db.changeFeed("f");
     db.put(key(1), value(1));
+    SimulatedDisk beforeCopying = rig.disk.afterKill();
+    Snapshot start = feed.snapshot();
+    Commit commit = feed.poll(NOW);
+    assertThatThrownBy(() -> feed.acknowledge(commit))
+        .hasMessageContaining("close the feed's snapshot");
     SimulatedDisk whileCopying = rig.disk.afterKill();
     start.close();
+    assertThat(feedOn(rig.disk.afterKill()).isNew()).isFalse();
 
-    assertThat(new Rig(rig.disk.afterKill()).open(Varve.builder()).changeFeed("f").isNew())
-        .isFalse();
-    ChangeFeed again = new Rig(whileCopying).open(Varve.builder()).changeFeed("f");
-    assertThat(again.isNew()).isTrue();
-    assertThat(again.snapshot().get(key(1))).isEqualTo(value(1));
-    assertThat(again.poll(NOW)).isNull();
+    for (SimulatedDisk disk : List.of(beforeCopying, whileCopying)) {
+      ChangeFeed copied = feedOn(disk.afterKill());
+      assertThat(copied.isNew()).isTrue();
+      assertThat(copied.snapshot().get(key(1))).isEqualTo(value(1));
+      assertThat(copied.poll(NOW)).isNull();
+
+      // One that wants no snapshot has lost no commit.
+      assertThat(feedOn(disk).poll(NOW)).isEqualTo(commit);
+      assertThat(feedOn(disk.afterKill()).isNew()).isFalse();
+    }
+  }
+
+  private static ChangeFeed feedOn(SimulatedDisk disk) {
+    return new Rig(disk).open(Varve.builder()).changeFeed("f");
   }
 
   @Test
@@ -168,6 +186,8 @@ class ChangeFeedTest {
     Varve db = rig.open(Varve.builder().memtableBytes(4096));
     ChangeFeed small = db.changeFeed("small", 2000);
     ChangeFeed large = db.changeFeed("large");
+    assertThat(db.compareAndSet(key(0), value(0), new byte[3000])).isFalse();
+    assertThat(statsOf(db, "small").broken()).isEmpty();
     for (int i = 0; i < 100; i++) {
       db.put(key(i), value(i));
       assertThat(statsOf(db, "small").lagBytes()).isLessThanOrEqualTo(2000);

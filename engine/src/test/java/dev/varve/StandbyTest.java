@@ -212,7 +212,7 @@ class StandbyTest {
                           || operation.type() == Operation.Type.APPEND)
                   ? fate
                   : Operation.Fate.SUCCEED);
-      workload.onDiskFull = () -> workload.rig.idle(2);
+      workload.onDiskFull = () -> {};
       Throwable failure = catchThrowable(() -> workload.run(40));
       assertThat(failure).as("at %s", at).matches(e -> e == null || e instanceof VarveException);
       Workload.Promise promise = workload.promise();
@@ -249,7 +249,8 @@ class StandbyTest {
     Commit foreign = otherFeed.poll(Duration.ZERO);
     assertThatThrownBy(() -> standby.apply(foreign))
         .hasMessageContaining("this one is a copy of " + commits.get(0).storeId());
-    assertThatThrownBy(() -> feed.acknowledge(foreign)).hasMessageContaining("not from this store");
+    assertThatThrownBy(() -> feed.acknowledge(foreign))
+        .hasMessageContaining("not given by this opening");
 
     standby.close();
     Varve reopened = open("standby");
@@ -310,15 +311,43 @@ class StandbyTest {
     follower.catchUp(db, standby);
     Rig older = new Rig(rig.disk.afterKill());
     db.put(key(1), value(1));
+    db.put(key(4), value(4));
     follower.catchUp(db, standby);
 
     older.idle(5);
     Varve rolledBack = older.open(Varve.builder());
     rolledBack.put(key(2), value(2));
     rolledBack.put(key(3), value(3));
-    for (Commit commit : drain(rolledBack.changeFeed(Follower.NAME))) {
-      assertThatThrownBy(() -> standby.apply(commit)).hasMessageContaining("another history");
-    }
+    List<Commit> commits = drain(rolledBack.changeFeed(Follower.NAME));
+    assertThat(commits)
+        .hasSize(2)
+        .allSatisfy(
+            commit ->
+                assertThatThrownBy(() -> standby.apply(commit))
+                    .hasMessageContaining("another history"));
+  }
+
+  @Test
+  void aStoreThatCannotBeACopyRefusesAFeedsFirstCommit() {
+    Varve db = open("store");
+    Varve other = open("other");
+    other.keyspace("k").put(key(1), value(1));
+    ChangeFeed fromEmpty = db.changeFeed("f");
+    ChangeFeed fromFull = other.changeFeed("f");
+    Varve copyOfFiles = new Rig(rig.disk.afterKill()).open(Varve.builder());
+    db.put(key(2), value(2));
+    other.put(key(2), value(2));
+    Commit afterEmpty = fromEmpty.poll(Duration.ZERO);
+    Commit afterFull = fromFull.poll(Duration.ZERO);
+
+    assertThatThrownBy(() -> copyOfFiles.apply(afterEmpty))
+        .hasMessageContaining("a copy of the files");
+    assertThatThrownBy(() -> other.apply(afterEmpty)).hasMessageContaining("the store has keys");
+    Varve standby = open("standby");
+    assertThatThrownBy(() -> standby.apply(afterFull)).hasMessageContaining("the store is empty");
+    standby.keyspace("k").put(key(1), value(1));
+    standby.apply(afterFull);
+    Follower.assertSame(standby, other);
   }
 
   @Test

@@ -75,11 +75,10 @@ public final class Change {
       int id = StoredKey.keyspace(stored);
       byte[] key = StoredKey.userKey(stored);
       if (KeySpan.NAMES.contains(stored, 0, stored.length)) {
-        // The deletion of a name is followed by that of its keys, which goes without saying.
-        Kind kind =
-            write.type() == ValueType.DELETE && write.next()
-                ? Kind.DROP_KEYSPACE
-                : Kind.CREATE_KEYSPACE;
+        Kind kind = write.type() == ValueType.DELETE ? Kind.DROP_KEYSPACE : Kind.CREATE_KEYSPACE;
+        if (kind == Kind.DROP_KEYSPACE) {
+          write.next(); // The range deletion of its keys comes next, and is part of the drop.
+        }
         changes.add(new Change(kind, new String(key, UTF_8), key, null, Deadlines.NEVER, millis));
       } else if (id != StoredKey.NAMES_KEYSPACE) {
         String name = id == StoredKey.DEFAULT_KEYSPACE ? "" : header.keyspaces().get(id);

@@ -24,20 +24,23 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  *
- * <p>Safe for any number of threads. Each commit goes to one of those that poll.
+ * <p>Safe for any number of threads. Each commit goes to one of those that poll, but an
+ * acknowledgement covers all earlier commits, also those that another thread is still working on.
  */
 public interface ChangeFeed extends AutoCloseable {
   /** The name that it was opened with. */
   String name();
 
   /**
-   * Whether it starts with this opening. That is so if it did not exist, and also if its {@link
-   * #snapshot} was taken and never closed, as when the process died while copying.
+   * Whether its consumer has yet to copy the {@link #snapshot}. A feed is new when it is created.
+   * It is new at later openings too, until its snapshot has been closed, or it has been polled or
+   * closed without one. So a copy that a crash cut short is made again.
    */
   boolean isNew();
 
   /**
-   * The store as it was just before the feed's first commit. Close it once it has been copied.
+   * The store as it was just before the feed's first commit. Close it once it has been copied. If
+   * an earlier opening created the feed, this starts the feed again from the present.
    *
    * @throws IllegalStateException unless the feed {@link #isNew}, and this is the first call, and
    *     nothing has been acknowledged
@@ -58,6 +61,9 @@ public interface ChangeFeed extends AutoCloseable {
    * Lets the store forget this commit and all before it. The feed's next opening starts after it.
    * It costs one write, and is as durable as any other, so acknowledge the last of many where that
    * matters.
+   *
+   * @throws IllegalArgumentException if this opening has not given the commit
+   * @throws IllegalStateException if the snapshot is still open
    */
   void acknowledge(Commit commit);
 

@@ -77,6 +77,10 @@ record Standby(
   /** False if the store has the commit. Throws if it can be neither that nor the next. */
   private boolean isNext(CommitHeader commit) {
     if (commit.store().equals(identity().id())) {
+      if (commit.position().sequence() > versions.lastSequence()) {
+        throw new IllegalArgumentException(
+            "the store is a copy of the files of the one that made the commit; start from a checkpoint or a backup");
+      }
       return false;
     }
     Position mine = positionIn(commit.store());
@@ -84,14 +88,20 @@ record Standby(
       if (!commit.isFirst()) {
         throw new IllegalArgumentException(
             "the store has applied no commit, so it must start with the first of a change feed; or start from a checkpoint or a backup");
+      } else if (commit.afterEmpty() == feeds.hasKeys()) {
+        throw new IllegalArgumentException(
+            commit.afterEmpty()
+                ? "the store has keys, and the commit's store had none before it; start from an empty store"
+                : "the store is empty, and the commit's store was not; copy the feed's snapshot first, or start from a checkpoint or a backup");
       }
       return true;
     }
     Position theirs = commit.position();
     boolean isExact = mine.millis() != Position.NO_TIME;
-    if (theirs.sequence() < mine.sequence()
-        || theirs.equals(mine)
-        || (theirs.sequence() == mine.sequence() && !isExact)) {
+    if (isExact
+        ? theirs.equals(mine)
+            || (theirs.sequence() < mine.sequence() && theirs.millis() <= mine.millis())
+        : theirs.sequence() <= mine.sequence()) {
       return false;
     } else if (commit.previous().sequence() > mine.sequence()) {
       throw new IllegalArgumentException(

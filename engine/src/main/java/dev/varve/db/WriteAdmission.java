@@ -17,8 +17,8 @@ import java.util.function.Supplier;
 
 /**
  * Stands in front of the {@link CommitQueue}, and refuses or delays a write for all the reasons
- * that are no part of writing: the heap, the length of a value, the disk, change feeds that are too
- * far behind, and callers whose turn it is. Nearly every write passes with a few comparisons.
+ * that are no part of writing: the heap, the length of a value, the disk, and callers whose turn it
+ * is. Nearly every write passes with a few comparisons.
  */
 final class WriteAdmission implements Committer {
   private final CommitQueue commits;
@@ -45,9 +45,16 @@ final class WriteAdmission implements Committer {
 
   @Override
   public boolean write(Batch batch, Preconditions preconditions) {
-    if (disk.isTheWayOut(batch)) {
-      return disk.deleteWithoutLog(batch, preconditions);
+    try {
+      return disk.isTheWayOut(batch)
+          ? disk.deleteWithoutLog(batch, preconditions)
+          : admit(batch, preconditions);
+    } finally {
+      feeds.afterCommit();
     }
+  }
+
+  private boolean admit(Batch batch, Preconditions preconditions) {
     disk.checkWritable();
     // A range deletion takes as much of a memtable as five entries.
     Limits.checkFitsHeap(
@@ -58,14 +65,13 @@ final class WriteAdmission implements Committer {
     if (batch.hasAppends()) {
       AppendLimit.check(batch, versions, clock);
     }
-    feeds.enforceCaps(batch.length());
+
     disk.reserve(batch);
     try {
       reservations.awaitPermission(batch.bytes());
       return commits.write(batch, preconditions);
     } finally {
       disk.release(batch);
-      feeds.wakePollers();
     }
   }
 

@@ -16,6 +16,7 @@ import dev.varve.base.Trailer;
 import dev.varve.disk.Failures;
 import dev.varve.error.BrokenFeedException;
 import dev.varve.read.DbSnapshot;
+import dev.varve.read.KeyspaceCensus;
 import dev.varve.read.KeyspaceData;
 import dev.varve.read.KeyspaceReader;
 import dev.varve.task.Mutex;
@@ -159,6 +160,7 @@ public final class ChangeFeeds {
     inherited.forEach(
         feed -> batch.add(StoredKey.NAMES_KEYSPACE, FeedKeys.feed(feed.name()), null));
     if (feeds.isEmpty() && Applied.read(this) == null) {
+      // This store has applied nothing itself, so it is not the holder.
       inherited.stream()
           .filter(FeedState::isLive)
           .findAny()
@@ -184,7 +186,7 @@ public final class ChangeFeeds {
           long cap =
               maxLagBytes.orElse(known == null ? DEFAULT_MAX_LAG_BYTES : known.maxLagBytes());
           DbSnapshot.Pinned start = null;
-          if (known == null || known.stage() == FeedState.Stage.COPYING) {
+          if (known == null) {
             start = create(name, cap);
           } else {
             known.checkLive();
@@ -211,42 +213,70 @@ public final class ChangeFeeds {
               return new Start(outbox.last(), new DbSnapshot.Pinned(store.reads, false));
             });
     try {
+      boolean isEmpty = !hasKeysAt(start.snapshot);
       save(
           new FeedState(
               name,
               requireNonNull(versions.storeId()),
               maxLagBytes,
               start.mark,
-              FeedState.Stage.CREATED,
+              FeedState.Stage.NEW,
+              isEmpty,
               ""));
       syncer.sync();
       return start.snapshot;
     } catch (RuntimeException | Error e) {
       start.snapshot.hold.close("the change feed was not created");
-      // If it was stored after all, it has no snapshot, so its next opening must start it again.
-      feeds.computeIfPresent(name, (same, feed) -> feed.at(FeedState.Stage.COPYING));
       stopIfUnused();
       throw e;
     }
   }
 
-  /** Hands out a new feed's snapshot, and notes until that is closed that it is being copied. */
-  Snapshot beginCopying(DbChangeFeed feed, DbSnapshot.Pinned start) {
-    update(feed, state -> state.at(FeedState.Stage.COPYING));
-    syncer.sync();
-    Runnable endCopying =
-        () ->
-            lock.runLocked(
-                () -> {
-                  FeedState state = feeds.get(feed.name());
-                  if (state != null
-                      && state.stage() == FeedState.Stage.COPYING
-                      && feed.equals(open.get(feed.name()))
-                      && status.acceptsWork()) {
-                    save(state.at(FeedState.Stage.CREATED));
-                  }
-                });
-    return new DbSnapshot(store.reads, store.keyspace, start, endCopying);
+  /** Whether the store has any key, in any keyspace. */
+  public boolean hasKeys() {
+    DbSnapshot.Pinned now = new DbSnapshot.Pinned(store.reads, false);
+    try {
+      return hasKeysAt(now);
+    } finally {
+      now.hold.close("the snapshot is closed");
+    }
+  }
+
+  private boolean hasKeysAt(DbSnapshot.Pinned snapshot) {
+    try (VersionSet.Pin pin = versions.pin()) {
+      return KeyspaceCensus.hasKeys(
+          snapshot.viewOf(pin.state(), store.keyspace), scheduler.currentTimeMillis());
+    }
+  }
+
+  /** Starts a feed again from the present, since no snapshot outlives the opening that took it. */
+  DbSnapshot.Pinned restart(DbChangeFeed feed) {
+    return lock.locked(() -> create(feed.name(), checkUsable(feed).maxLagBytes()));
+  }
+
+  Snapshot snapshotOf(DbSnapshot.Pinned start, Runnable onClose) {
+    return new DbSnapshot(store.reads, store.keyspace, start, onClose);
+  }
+
+  /**
+   * Ends a feed's being new. It does nothing if the feed has ended, or the store takes no writes.
+   */
+  void markStarted(DbChangeFeed feed) {
+    lock.runLocked(
+        () -> {
+          FeedState state = feeds.get(feed.name());
+          if (state != null
+              && state.stage() == FeedState.Stage.NEW
+              && feed.equals(open.get(feed.name()))
+              && status.acceptsWork()) {
+            save(state.started());
+          }
+        });
+  }
+
+  /** Waits for any change of a feed that is under way, and then does as {@link #checkUsable}. */
+  FeedState settledStateOf(DbChangeFeed feed) {
+    return lock.locked(() -> checkUsable(feed));
   }
 
   /** Changes the state of an open feed, unless the function returns it as it is. */
@@ -297,13 +327,27 @@ public final class ChangeFeeds {
         });
   }
 
-  /** Breaks each feed that a commit of this size would take past its cap. */
+  /** Breaks each feed that is past its cap, or will be after a commit of this size. */
   public void enforceCaps(long commitBytes) {
-    if (outbox.isRecording()
-        && outbox.last().bytes() + commitBytes + Outbox.HEADER_BYTES > capBytes) {
+    if (outbox.isRecording() && outbox.last().bytes() + commitBytes > capBytes) {
       breakIf(
-          feed -> feed.lagBytes() + commitBytes + Outbox.HEADER_BYTES > feed.maxLagBytes(),
+          feed -> feed.lagBytes() + commitBytes > feed.maxLagBytes(),
           feed -> "it fell more than " + Printable.size(feed.maxLagBytes()) + " behind");
+    }
+  }
+
+  /**
+   * Must follow each commit. That has been made, so a failure here waits for the next write to meet
+   * it.
+   */
+  public void afterCommit() {
+    if (outbox.isRecording()) {
+      if (pollers.get() > 0) {
+        scheduler.signal();
+      }
+      if (outbox.last().bytes() > capBytes && status.acceptsWork()) {
+        Failures.warnOnly(() -> enforceCaps(0));
+      }
     }
   }
 
@@ -442,13 +486,6 @@ public final class ChangeFeeds {
           limit);
     } finally {
       pollers.decrementAndGet();
-    }
-  }
-
-  /** Must be called after each commit. */
-  public void wakePollers() {
-    if (pollers.get() > 0) {
-      scheduler.signal();
     }
   }
 

@@ -39,13 +39,18 @@ final class DbChangeFeed implements ChangeFeed {
   private final Mutex lock;
   private final Queue<Outbox.Head> readAhead = new ArrayDeque<>();
 
-  /** The last commit that was given or acknowledged. */
+  /** The last commit that was given. */
   private volatile Mark given;
+
+  /**
+   * Whether the snapshot has been handed out. From then on, closing that ends the feed's being new.
+   */
+  private volatile boolean gaveSnapshot;
 
   DbChangeFeed(ChangeFeeds feeds, FeedState state, DbSnapshot.@Nullable Pinned start, Mutex lock) {
     this.feeds = feeds;
     this.name = state.name();
-    this.isNew = start != null;
+    this.isNew = state.stage() == FeedState.Stage.NEW;
     this.start = new AtomicReference<>(start);
     this.lock = lock;
     this.given = state.acknowledged();
@@ -63,13 +68,20 @@ final class DbChangeFeed implements ChangeFeed {
 
   @Override
   public Snapshot snapshot() {
-    feeds.checkUsable(this);
-    DbSnapshot.Pinned pinned = start.getAndSet(null);
-    if (pinned == null) {
-      throw new IllegalStateException(
-          "only a new change feed has a snapshot, and only once, before it has acknowledged anything; to start again, drop the feed");
-    }
-    return feeds.beginCopying(this, pinned);
+    return lock.locked(
+        () -> {
+          boolean isStillNew = feeds.checkUsable(this).stage() == FeedState.Stage.NEW;
+          DbSnapshot.Pinned pinned = start.getAndSet(null);
+          if (pinned == null && isStillNew && !gaveSnapshot) {
+            pinned = feeds.restart(this);
+            given = feeds.checkUsable(this).acknowledged();
+          } else if (pinned == null) {
+            throw new IllegalStateException(
+                "only a new change feed has a snapshot, and only once, before it has acknowledged anything; to start again, drop the feed");
+          }
+          gaveSnapshot = true;
+          return feeds.snapshotOf(pinned, () -> feeds.markStarted(this));
+        });
   }
 
   void releaseSnapshot() {
@@ -98,9 +110,8 @@ final class DbChangeFeed implements ChangeFeed {
 
   private @Nullable Commit next() {
     FeedState state = feeds.checkUsable(this);
-    if (state.acknowledged().sequence() > given.sequence()) {
-      given = state.acknowledged();
-      readAhead.clear();
+    if (state.stage() == FeedState.Stage.NEW && !gaveSnapshot) {
+      feeds.markStarted(this);
     }
     if (feeds.outbox.last().sequence() <= given.sequence()) {
       return null;
@@ -111,15 +122,15 @@ final class DbChangeFeed implements ChangeFeed {
     Outbox.Head head = readAhead.peek();
     if (head == null || !head.header().previous().equals(given.position())) {
       readAhead.clear();
-      if (hasAcknowledged(given.sequence() + 1)) {
-        return next();
-      }
+      feeds.settledStateOf(this); // It throws if the feed has just been broken or dropped.
       throw new BrokenFeedException(name, "the store no longer has its next commit");
     }
     feeds.awaitDurable(head.mark().sequence());
     boolean isFirst =
         state.stage() != FeedState.Stage.FOLLOWING && given.equals(state.acknowledged());
-    List<byte[]> chunks = new StoredChunks(head, isFirst);
+    List<byte[]> chunks =
+        new StoredChunks(
+            isFirst ? head.header().asFirst(state.beganEmpty()) : head.header(), head.writes());
     Commit commit =
         Commit.fromChunks(
             head.mark().bytes() - given.bytes() <= MAX_BYTES_IN_HEAP
@@ -127,12 +138,6 @@ final class DbChangeFeed implements ChangeFeed {
                 : chunks);
     given = readAhead.remove().mark();
     return commit;
-  }
-
-  /** It waits for a change of the feed that is under way, and throws if that has ended the feed. */
-  private boolean hasAcknowledged(long sequence) {
-    feeds.update(this, state -> state);
-    return feeds.checkUsable(this).acknowledged().sequence() >= sequence;
   }
 
   /** A scan for each commit would cost more than the commit did. */
@@ -150,33 +155,33 @@ final class DbChangeFeed implements ChangeFeed {
 
   /** A commit's chunks, each of which is read from the store when it is asked for. */
   private final class StoredChunks extends AbstractList<byte[]> {
-    private final Outbox.Head head;
-    private final boolean isFirst;
+    private final CommitHeader header;
+    private final byte[] writes;
 
-    StoredChunks(Outbox.Head head, boolean isFirst) {
-      this.head = head;
-      this.isFirst = isFirst;
+    StoredChunks(CommitHeader header, byte[] writes) {
+      this.header = header;
+      this.writes = writes;
     }
 
     @Override
     public int size() {
-      return 1 + head.header().chunks();
+      return 1 + header.chunks();
     }
 
     @Override
     public byte[] get(int index) {
-      long sequence = head.mark().sequence();
+      long sequence = header.position().sequence();
       byte[] chunk;
       if (Objects.checkIndex(index, size()) == 0) {
-        ByteWriter first = new ByteWriter(Outbox.HEADER_BYTES + head.writes().length);
-        (isFirst ? head.header().asFirst() : head.header()).encode(first);
-        first.put(head.writes());
+        ByteWriter first = new ByteWriter(Outbox.HEADER_BYTES + writes.length);
+        header.encode(first);
+        first.put(writes);
         chunk = first.toArray();
       } else {
         chunk = feeds.entries.get(FeedKeys.chunk(sequence, index));
       }
       if (chunk == null) {
-        throw hasAcknowledged(sequence)
+        throw feeds.settledStateOf(DbChangeFeed.this).acknowledged().sequence() >= sequence
             ? new IllegalStateException(
                 "a commit that is too large for the heap must be used before it is acknowledged")
             : new BrokenFeedException(name, "the store no longer has all of its next commit");
@@ -195,9 +200,16 @@ final class DbChangeFeed implements ChangeFeed {
           if (isOurs && commit.sequence() <= state.acknowledged().sequence()) {
             return state;
           }
-          byte[] head = isOurs ? feeds.entries.get(FeedKeys.header(commit.sequence())) : null;
+          byte[] head =
+              isOurs && commit.sequence() <= given.sequence()
+                  ? feeds.entries.get(FeedKeys.header(commit.sequence()))
+                  : null;
           if (head == null) {
-            throw new IllegalArgumentException(commit + " is not from this store's change feeds");
+            throw new IllegalArgumentException(
+                commit + " was not given by this opening of the feed");
+          } else if (state.stage() == FeedState.Stage.NEW) {
+            throw new IllegalStateException(
+                "close the feed's snapshot before you acknowledge a commit");
           }
           return state.after(Outbox.Head.decode(head).mark());
         });
@@ -207,6 +219,12 @@ final class DbChangeFeed implements ChangeFeed {
   @Override
   public void close() {
     releaseSnapshot();
-    feeds.close(this);
+    try {
+      if (!gaveSnapshot) {
+        feeds.markStarted(this);
+      }
+    } finally {
+      feeds.close(this);
+    }
   }
 }

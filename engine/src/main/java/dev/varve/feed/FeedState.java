@@ -16,19 +16,23 @@ import java.util.UUID;
  * @param store the store that it belongs to. A checkpoint or a backup has the feeds of its source,
  *     and drops them when it is opened
  * @param acknowledged the commits after this are kept for it
+ * @param beganEmpty whether the store had no key at its start
  * @param reason why it is broken, if it is
  */
 record FeedState(
-    String name, UUID store, long maxLagBytes, Mark acknowledged, Stage stage, String reason) {
+    String name,
+    UUID store,
+    long maxLagBytes,
+    Mark acknowledged,
+    Stage stage,
+    boolean beganEmpty,
+    String reason) {
   /** How far it has come. The names are stored. */
   enum Stage {
+    /** Its consumer has neither finished with the snapshot nor gone on without it. */
+    NEW,
     /** It has acknowledged nothing. */
-    CREATED,
-    /**
-     * Its snapshot is being copied. No snapshot outlives a restart, so the feed must then start
-     * again.
-     */
-    COPYING,
+    STARTED,
     FOLLOWING,
     BROKEN
   }
@@ -37,20 +41,22 @@ record FeedState(
     return stage != Stage.BROKEN;
   }
 
-  FeedState at(Stage next) {
-    return new FeedState(name, store, maxLagBytes, acknowledged, next, reason);
+  FeedState started() {
+    return stage == Stage.NEW
+        ? new FeedState(name, store, maxLagBytes, acknowledged, Stage.STARTED, beganEmpty, reason)
+        : this;
   }
 
   FeedState after(Mark commit) {
-    return new FeedState(name, store, maxLagBytes, commit, Stage.FOLLOWING, reason);
+    return new FeedState(name, store, maxLagBytes, commit, Stage.FOLLOWING, beganEmpty, reason);
   }
 
   FeedState withMaxLag(long bytes) {
-    return new FeedState(name, store, bytes, acknowledged, stage, reason);
+    return new FeedState(name, store, bytes, acknowledged, stage, beganEmpty, reason);
   }
 
   FeedState brokenBecause(String why) {
-    return new FeedState(name, store, maxLagBytes, acknowledged, Stage.BROKEN, why);
+    return new FeedState(name, store, maxLagBytes, acknowledged, Stage.BROKEN, beganEmpty, why);
   }
 
   void checkLive() {
@@ -80,6 +86,7 @@ record FeedState(
     out.putVarint(maxLagBytes);
     acknowledged.encode(out);
     out.putSized(stage.name().getBytes(UTF_8));
+    out.putByte(beganEmpty ? 1 : 0);
     out.putSized(reason.getBytes(UTF_8));
     return out.toArray();
   }
@@ -92,6 +99,7 @@ record FeedState(
         in.getVarint(),
         Mark.decode(in),
         Stage.valueOf(new String(in.getSized(), UTF_8)),
+        in.getByte() == 1,
         new String(in.getSized(), UTF_8));
   }
 }

@@ -193,7 +193,14 @@ public final class Outbox implements CommitRecorder {
       return new Head(
               mark,
               new CommitHeader(
-                  store, previous.position(), mark.position(), false, isIngestion, names, chunks),
+                  store,
+                  previous.position(),
+                  mark.position(),
+                  false,
+                  false,
+                  isIngestion,
+                  names,
+                  chunks),
               writes)
           .encode();
     }

@@ -35,7 +35,7 @@ public record IngestionCommitter(
    */
   void commit(ExternalSorter sorter, long bytes, Collection<KeyspaceData> keyspaces) {
     disk.checkWritable();
-    feeds.enforceCaps(bytes);
+    feeds.enforceCaps(bytes); // Beforehand, so that no copy is made in vain.
     disk.awaitRoomAfterIngestion(bytes);
     // Flush before taking the write lock, so that little is left to flush while writers wait.
     commits.flush();
@@ -54,7 +54,7 @@ public record IngestionCommitter(
           sorter.forget();
           versions.applyRun(tables, fresh);
         });
-    feeds.wakePollers();
+    feeds.afterCommit();
     compactions.maybeSchedule();
   }
 }

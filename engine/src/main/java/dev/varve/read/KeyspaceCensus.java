@@ -29,14 +29,26 @@ public final class KeyspaceCensus {
   /** Each keyspace's name by its id. The store's own has the empty name. */
   public static Map<Integer, String> names(ReadView view) {
     KeySpan span = KeySpan.NAMES;
-    ScanSources sources = new ScanSources(view, span, Direction.FORWARD, false, false, false);
-    DbIterator entry =
-        new DbIterator(view, span, Direction.FORWARD, sources, true, 0, (stretch, entries) -> {});
+    DbIterator entry = iterate(view, span, 0);
     Map<Integer, String> names = new HashMap<>(Map.of(StoredKey.DEFAULT_KEYSPACE, ""));
     for (boolean more = entry.seek(span.start()); more; more = entry.next()) {
       names.put(Codecs.INTEGER.decode(entry.copyValue()), Codecs.STRING.decode(entry.copyKey()));
     }
     return names;
+  }
+
+  /** Whether any keyspace has a key at this time. */
+  public static boolean hasKeys(ReadView view, long nowMillis) {
+    KeySpan span =
+        new KeySpan(
+            StoredKey.of(StoredKey.DEFAULT_KEYSPACE, Bytes.empty()),
+            StoredKey.of(StoredKey.NAMES_KEYSPACE, Bytes.empty()));
+    return iterate(view, span, nowMillis).seek(span.start());
+  }
+
+  private static DbIterator iterate(ReadView view, KeySpan span, long nowMillis) {
+    ScanSources sources = new ScanSources(view, span, Direction.FORWARD, false, false, false);
+    return new DbIterator(view, span, Direction.FORWARD, sources, true, nowMillis, null);
   }
 
   /** The largest keyspaces. What is left of a dropped one has no name, and is in none of them. */

@@ -295,11 +295,7 @@ public final class DiskFullHandler {
               return holds;
             });
     // If the store has resumed meanwhile, the deletion goes the usual way.
-    try {
-      return applied != null ? applied : commits.write(batch, preconditions);
-    } finally {
-      feeds.wakePollers();
-    }
+    return applied != null ? applied : commits.write(batch, preconditions);
   }
 
   /** Two memtables take two flushes, and a crash between them would split the deletion. */

@@ -72,8 +72,9 @@ public final class LogSyncer {
   }
 
   /**
-   * Syncs the log, which has the writes up to this number. The caller holds the lock. The holder of
-   * the write lock needs none if it syncs every write, since then nobody else has any to sync.
+   * Syncs the log, which has the writes up to this number. Only one thread may do so at a time: the
+   * holder of the lock, or in a store that syncs every write, the writer. There, {@link #sync()}
+   * never finds anything to do.
    */
   void sync(long sequence) {
     long start = System.nanoTime();

@@ -1,14 +1,11 @@
 package dev.varve.examples;
 
-import static java.nio.file.StandardOpenOption.APPEND;
-import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.DSYNC;
-
 import dev.varve.Varve;
 import dev.varve.api.ChangeFeed;
 import dev.varve.api.Codecs;
 import dev.varve.api.Commit;
 import dev.varve.api.KeyRange;
+import dev.varve.api.Scan;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
@@ -17,7 +14,6 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -67,12 +63,12 @@ public final class Replication {
 
     Varve.restore(dir.resolve("backups"), dir.resolve("restored"));
     try (Varve restored = Varve.open(dir.resolve("restored"));
-        DataInputStream saved = new DataInputStream(Files.newInputStream(dir.resolve("commits")))) {
-      for (Commit commit = read(saved);
-          commit != null && !commit.time().isAfter(beforeMistake);
-          commit = read(saved)) {
-        restored.apply(commit); // It ignores those that the backup had.
-      }
+        Varve saved = Varve.builder().mustExist().open(dir.resolve("commits"));
+        Scan commits = saved.scan(KeyRange.all())) {
+      commits.stream()
+          .map(entry -> Commit.fromByteArray(entry.value()))
+          .takeWhile(commit -> !commit.time().isAfter(beforeMistake))
+          .forEach(restored::apply); // It ignores those that the backup had.
       System.out.println("restored: " + orders(restored));
     }
   }
@@ -99,13 +95,10 @@ public final class Replication {
       Path dir = Path.of(args[0]);
       try (Varve db = Varve.builder().mustExist().open(dir.resolve("standby"));
           Socket socket = new Socket(InetAddress.getLoopbackAddress(), Integer.parseInt(args[1]));
-          DataOutputStream saved =
-              new DataOutputStream(
-                  new BufferedOutputStream(
-                      Files.newOutputStream(dir.resolve("commits"), CREATE, APPEND, DSYNC)))) {
+          Varve saved = Varve.open(dir.resolve("commits"))) {
         DataInputStream in = new DataInputStream(socket.getInputStream());
         for (Commit commit = read(in); commit != null; commit = read(in)) {
-          write(commit, saved);
+          saved.put(Codecs.LONG.encode(commit.sequence()), commit.toByteArray());
           db.apply(commit);
           System.out.println("standby: " + orders(db));
           socket.getOutputStream().write(1);

@@ -18,6 +18,7 @@ import java.util.UUID;
  * @param store the identity of the store that made it
  * @param previous no commit lies between that and this one
  * @param isFirst whether it is the first that its feed gives
+ * @param afterEmpty whether that feed began on a store with no key
  * @param keyspaces the name of each keyspace that it writes to, by the id in its keys
  * @param chunks how many more chunks there are
  */
@@ -26,15 +27,18 @@ public record CommitHeader(
     Position previous,
     Position position,
     boolean isFirst,
+    boolean afterEmpty,
     boolean isIngestion,
     Map<Integer, String> keyspaces,
     int chunks) {
   private static final int VERSION = 1;
   private static final int FIRST = 1;
   private static final int INGESTION = 2;
+  private static final int AFTER_EMPTY = 4;
 
-  public CommitHeader asFirst() {
-    return new CommitHeader(store, previous, position, true, isIngestion, keyspaces, chunks);
+  public CommitHeader asFirst(boolean beganEmpty) {
+    return new CommitHeader(
+        store, previous, position, true, beganEmpty, isIngestion, keyspaces, chunks);
   }
 
   public void encode(ByteWriter out) {
@@ -42,7 +46,8 @@ public record CommitHeader(
     out.putUuid(store);
     previous.encode(out);
     position.encode(out);
-    out.putByte((isFirst ? FIRST : 0) | (isIngestion ? INGESTION : 0));
+    out.putByte(
+        (isFirst ? FIRST : 0) | (afterEmpty ? AFTER_EMPTY : 0) | (isIngestion ? INGESTION : 0));
     out.putVarint(chunks);
     out.putVarint(keyspaces.size());
     keyspaces.forEach(
@@ -68,6 +73,7 @@ public record CommitHeader(
         previous,
         position,
         (flags & FIRST) != 0,
+        (flags & AFTER_EMPTY) != 0,
         (flags & INGESTION) != 0,
         keyspaces,
         chunks);
