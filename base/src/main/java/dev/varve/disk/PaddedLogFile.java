@@ -31,13 +31,16 @@ final class PaddedLogFile implements WritableFile {
 
   private static final int WINDOW_BYTES = 1 << 20;
 
-  /**
-   * Padding is written a page at a time. Linux caches a larger write as one unit, a folio, and
-   * after a store through a mapping it writes all of that at the next sync.
-   */
   private static final int PAGE_BYTES = 4096;
 
-  private static final byte[] PADDING = new byte[PAGE_BYTES];
+  /**
+   * Linux caches a large write as one unit, a folio, which is cheaper to write and to map than its
+   * pages are. But after one store through a mapping, a sync writes the whole folio. So padding is
+   * written in bulk only while nobody syncs, and otherwise a page at a time.
+   */
+  private static final int BULK_BYTES = 256 << 10;
+
+  private static final byte[] PADDING = new byte[BULK_BYTES];
 
   static {
     Arrays.fill(PADDING, Disk.LOG_PADDING);
@@ -53,6 +56,12 @@ final class PaddedLogFile implements WritableFile {
   private @Nullable Mapping window;
   private long windowStart;
 
+  /** Where the last padding in bulk ends. */
+  private long bulkEnd;
+
+  /** Set by a sync, which may be another thread's. Padding clears it. */
+  private volatile boolean synced = true;
+
   PaddedLogFile(Path path, LocalWritableFile file, boolean mayMap) {
     this.mayMap = mayMap;
     this.path = path;
@@ -63,11 +72,12 @@ final class PaddedLogFile implements WritableFile {
   public void append(byte[] bytes, int from, int count) {
     boolean small = count >= Long.BYTES && count <= SMALL_BYTES;
     smallInARow = small ? smallInARow + 1 : 0;
-    if (window != null && (!small || length + count > paddedLength)) {
+    boolean syncsWholeFolios = length < bulkEnd && synced;
+    if (window != null && (!small || length + count > paddedLength || syncsWholeFolios)) {
       unmap();
       file.seek(length);
     }
-    if (window == null && mayMap && smallInARow >= SMALL_IN_A_ROW) {
+    if (window == null && mayMap && smallInARow >= SMALL_IN_A_ROW && !syncsWholeFolios) {
       mapNextWindow();
     }
     if (window != null) {
@@ -75,7 +85,7 @@ final class PaddedLogFile implements WritableFile {
     } else {
       if (length + count > paddedLength && smallInARow > 1) {
         // By an eighth, so that a short log has little or none.
-        padTo((length + Math.min(length / 8, WINDOW_BYTES)) & -PAGE_BYTES);
+        padTo((length + Math.min(length / 8, WINDOW_BYTES)) & -PAGE_BYTES, PAGE_BYTES);
       }
       file.append(bytes, from, count);
     }
@@ -83,13 +93,13 @@ final class PaddedLogFile implements WritableFile {
   }
 
   /** Leaves the file's position after the last record. */
-  private void padTo(long end) {
+  private void padTo(long end, int unit) {
     paddedLength = Math.max(paddedLength, length);
     if (mayPad && paddedLength < end) {
       try {
         file.seek(paddedLength);
         while (paddedLength < end) {
-          int count = (int) (PAGE_BYTES - paddedLength % PAGE_BYTES);
+          int count = (int) (unit - paddedLength % unit);
           file.append(PADDING, 0, count);
           paddedLength += count;
         }
@@ -102,7 +112,11 @@ final class PaddedLogFile implements WritableFile {
   }
 
   private void mapNextWindow() {
-    padTo((length + SMALL_BYTES + WINDOW_BYTES) & -WINDOW_BYTES);
+    long end = (length + SMALL_BYTES + WINDOW_BYTES) & -WINDOW_BYTES;
+    boolean inBulk = !synced;
+    synced = false;
+    bulkEnd = inBulk ? end : bulkEnd;
+    padTo(end, inBulk ? BULK_BYTES : PAGE_BYTES);
     try {
       windowStart = length;
       window = mayMap ? Mapping.of(path, true, length, paddedLength - length) : null;
@@ -159,6 +173,7 @@ final class PaddedLogFile implements WritableFile {
 
   @Override
   public void sync() {
+    synced = true;
     file.sync();
   }
 
