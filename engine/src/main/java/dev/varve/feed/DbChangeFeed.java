@@ -200,20 +200,27 @@ final class DbChangeFeed implements ChangeFeed {
           if (isOurs && commit.sequence() <= state.acknowledged().sequence()) {
             return state;
           }
-          byte[] head =
-              isOurs && commit.sequence() <= given.sequence()
-                  ? feeds.entries.get(FeedKeys.header(commit.sequence()))
-                  : null;
-          if (head == null) {
+          Mark mark = isOurs ? markOfGiven(commit.sequence()) : null;
+          if (mark == null) {
             throw new IllegalArgumentException(
                 commit + " was not given by this opening of the feed");
           } else if (state.stage() == FeedState.Stage.NEW) {
             throw new IllegalStateException(
                 "close the feed's snapshot before you acknowledge a commit");
           }
-          return state.after(Outbox.Head.decode(head).mark());
+          return state.after(mark);
         });
     releaseSnapshot();
+  }
+
+  /** Null unless it has given this commit. That is usually the last one, which takes no read. */
+  private @Nullable Mark markOfGiven(long sequence) {
+    Mark last = given;
+    if (sequence >= last.sequence()) {
+      return sequence == last.sequence() ? last : null;
+    }
+    byte[] head = feeds.entries.get(FeedKeys.header(sequence));
+    return head == null ? null : Outbox.Head.decode(head).mark();
   }
 
   @Override
