@@ -236,6 +236,25 @@ class CompactionCostTest {
   }
 
   @Test
+  void interleavedSeriesThatRangeDeletionsTrimAreSeldomRewritten() {
+    try (Varve db = rig.open(settings)) {
+      for (int time = 0; time < 1000; time++) {
+        for (int series = 0; series < 40; series++) {
+          db.put(key(series * 10_000 + time), value(series * 10_000 + time));
+          if (time > 200 && time % 40 == 0) {
+            db.deleteRange(
+                KeyRange.between(key(series * 10_000), key(series * 10_000 + time - 200)));
+          }
+        }
+        rig.runTasks();
+      }
+      Stats stats = db.stats();
+      assertThat(stats.tableBytes()).isLessThan(stats.bytesFlushed() / 2);
+      assertThat((double) stats.bytesCompacted() / stats.bytesFlushed()).isLessThan(2.4);
+    }
+  }
+
+  @Test
   void smallKeyspacesShareTables() {
     try (Varve db = rig.open(settings.memtableBytes(4 << 20))) {
       IntStream.range(0, 5000).forEach(i -> db.keyspace("k" + i).put(key(i), value(i)));

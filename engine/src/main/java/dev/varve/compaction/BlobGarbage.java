@@ -31,8 +31,7 @@ final class BlobGarbage {
    * than in tables, since the values that are left might soon have died too.
    */
   static Optional<Compaction> pick(CompactionPicker picker, Version version, TargetSizes sizes) {
-    boolean waits = !picker.tree().isIdle() && !picker.tree().isShortOfRoom();
-    int price = waits ? 1 : Worth.priceOfFreeing(true, picker.tree().isShortOfRoom());
+    int price = Worth.priceOfFreeing(picker.tree(), true);
     List<BlobFileUsage> files =
         choose(picker, version, sizes, usage -> price * usage.garbageBytes() >= usage.liveBytes());
     Set<Long> numbers = numbersOf(files);

@@ -30,12 +30,17 @@ final class ShadowCheck extends GetContext {
    */
   boolean isShadowed(ReadView view, InternalCursor entry, int entryRun) {
     byte[] stored = entry.copyKey();
+    newerLength = -1;
+    // Range tombstones come first, since a key that one covers would ask every filter in vain.
+    long written = Trailer.sequence(entry.trailer());
+    if (Visibility.isCovered(written, view.newestRangeTombstone(stored, stored.length, written))) {
+      return true;
+    }
     setKey(
         StoredKey.keyspace(stored),
         StoredKey.userKey(stored),
         StoredKeyHash.of(stored, 0, stored.length));
     sequence = view.sequence();
-    newerLength = -1;
     for (Memtable memtable : view.memtables()) {
       if (newerLength < 0 && memtable.mightContain(hash())) {
         memtable.get(this);
@@ -49,9 +54,12 @@ final class ShadowCheck extends GetContext {
       }
     }
     blocks.trim();
-    long written = Trailer.sequence(entry.trailer());
-    return newerLength >= 0
-        || Visibility.isCovered(written, view.newestRangeTombstone(stored, stored.length, written));
+    return newerLength >= 0;
+  }
+
+  /** Whether it was a newer version, and not a range tombstone, that hid the last entry. */
+  boolean foundNewerVersion() {
+    return newerLength >= 0;
   }
 
   /** Whether range tombstones that every reader sees cover the table, which need not be read. */

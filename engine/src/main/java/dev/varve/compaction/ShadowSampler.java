@@ -144,12 +144,14 @@ final class ShadowSampler {
     // How many samples tables hide, and how many only the memtables do.
     int[] inTable = new int[2];
     int[] inBlobs = new int[2];
+    int[] byRanges = {0};
     Function<int[], Consumer<InternalCursor>> counting =
         counts ->
             entry -> {
               if (shadows.isShadowed(
                   tablesOnly.ofFirstReader(entry.trailer(), snapshots), entry, candidate.run)) {
                 counts[0]++;
+                byRanges[0] += shadows.foundNewerVersion() ? 0 : 1;
               } else if (shadows.isShadowed(
                   now.ofFirstReader(entry.trailer(), snapshots), entry, 0)) {
                 counts[1]++;
@@ -178,6 +180,7 @@ final class ShadowSampler {
     return new TableFile.Sample(
         table.bytes() * inTable[0] / SAMPLES,
         blobBytes * inBlobs[0] / SAMPLES,
+        2 * byRanges[0] > inTable[0] + inBlobs[0],
         (table.bytes() * inTable[1] + blobBytes * inBlobs[1]) / SAMPLES,
         now.sequence(),
         now.version().flushedSequence(),

@@ -83,7 +83,11 @@ final class TreeSurvey {
     List<TableStats.Dead> dead = new ArrayList<>(0);
     TableFile.Sample sample = table.sample();
     if (sample != null && sample.bytes() + sample.blobBytes() > 0) {
-      dead.add(new TableStats.Dead(TableStats.Cause.SHADOWED, sample.bytes(), sample.blobBytes()));
+      dead.add(
+          new TableStats.Dead(
+              sample.byRanges() ? TableStats.Cause.RANGE_DELETED : TableStats.Cause.SHADOWED,
+              sample.bytes(),
+              sample.blobBytes()));
     }
     if (properties.maxSequence() <= oldestSnapshot && properties.deadShare() > 0) {
       dead.add(share(TableStats.Cause.TOMBSTONES, table, properties.deadShare()));

@@ -117,6 +117,10 @@ final class Candidate {
     return deadBlobBytes[cause.ordinal()];
   }
 
+  long allDeadBytes(TableStats.Cause cause) {
+    return deadBytes(cause) + deadBlobBytes(cause);
+  }
+
   Plan toPlan(
       CompactionReason reason,
       Plan.Kind kind,

@@ -31,6 +31,8 @@ public record TableStats(
     EXPIRED_UNDER_OPERANDS,
     /** Newer runs hide them. They go in a merge with those, or if each key is looked up there. */
     SHADOWED,
+    /** The same, where it is mostly range deletions that hide them. */
+    RANGE_DELETED,
     /** Tombstones and old versions, which go once nothing lies below. */
     TOMBSTONES
   }

@@ -28,6 +28,7 @@ public record Worth(
   static final int EAGER_RUNS = 22;
 
   // How many bytes are worth writing to free one.
+  private static final int LOWEST_PRICE = 1;
   private static final int PRICE_UNDER_WRITES = 3;
   private static final int PRICE_WHEN_IDLE = 9;
   static final int HIGHEST_PRICE = 20;
@@ -41,12 +42,10 @@ public record Worth(
    */
   static Worth of(Candidate candidate, int depth) {
     Worth plain = of(candidate, depth, 0);
-    int newerRuns =
-        candidate.deadBytes(TableStats.Cause.SHADOWED)
-                    + candidate.deadBlobBytes(TableStats.Cause.SHADOWED)
-                > 0
-            ? candidate.runsInSpan(0, candidate.first)
-            : 0;
+    long hidden =
+        candidate.allDeadBytes(TableStats.Cause.SHADOWED)
+            + candidate.allDeadBytes(TableStats.Cause.RANGE_DELETED);
+    int newerRuns = hidden > 0 ? candidate.runsInSpan(0, candidate.first) : 0;
     Worth withLookups = newerRuns > 0 ? of(candidate, depth, newerRuns) : plain;
     return withLookups.score > plain.score ? withLookups : plain;
   }
@@ -58,7 +57,7 @@ public record Worth(
     TableStats.Cause mainCause = TableStats.Cause.SHADOWED;
     long mostFreed = 0;
     for (TableStats.Cause cause : TableStats.Cause.values()) {
-      long dead = candidate.deadBytes(cause) + candidate.deadBlobBytes(cause);
+      long dead = candidate.allDeadBytes(cause);
       if (dead > 0 && frees(candidate, cause, runsToLookIn > 0)) {
         freed += candidate.deadBytes(cause);
         freedInBlobs += candidate.deadBlobBytes(cause);
@@ -69,11 +68,15 @@ public record Worth(
     freed = Math.min(freed, candidate.bytes);
     double allFreed = (double) freed + (double) freedInBlobs;
     double bits = candidate.sortedBits();
+    // Range deletions that trim old data will soon take the rest too, so sorting that gains only if
+    // runs pile up.
+    boolean isTrimmed = mainCause == TableStats.Cause.RANGE_DELETED;
     double crowding =
         Math.min(1, Math.max(0, depth - LAZY_RUNS) / (double) (EAGER_RUNS - LAZY_RUNS));
 
-    double bySorting = bits / (LAZY_BITS + crowding * (EAGER_BITS - LAZY_BITS));
-    double byFreeing = allFreed * priceOfFreeing(tree.isIdle(), tree.isShortOfRoom());
+    double bySorting =
+        (isTrimmed ? crowding : 1) * bits / (LAZY_BITS + crowding * (EAGER_BITS - LAZY_BITS));
+    double byFreeing = allFreed * priceOfFreeing(tree, isTrimmed);
     double byReads = (double) candidate.wastedReadBytes();
     // A pause is a good moment to get rid of small runs, before any read has had to pay for them.
     double byPause = tree.isIdle() ? (candidate.runs() - 1) * tree.memtableBytes() / 4.0 : 0;
@@ -110,10 +113,20 @@ public record Worth(
     return isShortOfRoom ? HIGHEST_PRICE : isIdle ? PRICE_WHEN_IDLE : PRICE_UNDER_WRITES;
   }
 
+  /**
+   * The same in this tree. Under writes, a rewrite can wait longer if the rest of what it would
+   * copy is likely to die soon too, as it is where range deletions trim old data.
+   */
+  public static int priceOfFreeing(TreeStats tree, boolean restMayDie) {
+    return restMayDie && !tree.isIdle() && !tree.isShortOfRoom()
+        ? LOWEST_PRICE
+        : priceOfFreeing(tree.isIdle(), tree.isShortOfRoom());
+  }
+
   private static boolean frees(Candidate candidate, TableStats.Cause cause, boolean withLookups) {
     return switch (cause) {
       case EXPIRED -> true;
-      case SHADOWED -> withLookups || candidate.runsInSpan(0, candidate.first) == 0;
+      case SHADOWED, RANGE_DELETED -> withLookups || candidate.runsInSpan(0, candidate.first) == 0;
       case EXPIRED_UNDER_OPERANDS -> candidate.runsInSpan(0, candidate.first) == 0;
       case TOMBSTONES ->
           candidate.runsInSpan(candidate.last + 1, candidate.tree.runs().size()) == 0;
@@ -123,7 +136,7 @@ public record Worth(
   private static CompactionReason reasonFor(TableStats.Cause cause) {
     return switch (cause) {
       case EXPIRED, EXPIRED_UNDER_OPERANDS -> CompactionReason.EXPIRED;
-      case SHADOWED -> CompactionReason.DEAD_BYTES;
+      case SHADOWED, RANGE_DELETED -> CompactionReason.DEAD_BYTES;
       case TOMBSTONES -> CompactionReason.BOTTOMMOST;
     };
   }

@@ -25,11 +25,13 @@ public final class TableFile {
    *
    * @param bytes the part of the table that newer tables hide
    * @param blobBytes the same for its blobs
+   * @param byRanges whether it is mostly range deletions that hide those
    * @param bytesAfterFlush how much more of both only the memtables hide
    */
   public record Sample(
       long bytes,
       long blobBytes,
+      boolean byRanges,
       long bytesAfterFlush,
       long sequence,
       long flushedSequence,
