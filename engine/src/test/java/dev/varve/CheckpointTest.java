@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -60,6 +61,7 @@ class CheckpointTest {
   }
 
   @Test
+  @Tag("full")
   void underLoadItHasEveryEarlierWriteInWholeBatches() throws IOException {
     try (Varve db =
         Varve.builder()

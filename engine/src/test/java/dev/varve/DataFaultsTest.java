@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -140,6 +141,7 @@ class DataFaultsTest {
 
   @ParameterizedTest
   @ValueSource(ints = {10, 20_000})
+  @Tag("full")
   void aQueueSkipsABoundedNumberOfDeadEntriesForEachStep(int backlog) {
     try (Varve db =
         rig.open(Varve.builder().durability(Durability.UNLOGGED).memtableBytes(1 << 20))) {
@@ -161,6 +163,7 @@ class DataFaultsTest {
   /** The snapshot is from before the queue, or else it sees the whole backlog. */
   @ParameterizedTest
   @CsvSource({"100, false", "100, true", "30000, false", "30000, true"})
+  @Tag("full")
   void anOldSnapshotDoesNotMakeAQueueSlowerAndSlower(int backlog, boolean trimByRange) {
     try (Varve db =
         rig.open(Varve.builder().durability(Durability.UNLOGGED).memtableBytes(1 << 20))) {

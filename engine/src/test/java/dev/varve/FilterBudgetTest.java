@@ -9,6 +9,7 @@ import dev.varve.api.FilterPolicy;
 import dev.varve.api.Stats;
 import dev.varve.api.TableInfo;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -65,6 +66,7 @@ class FilterBudgetTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
+  @Tag("full")
   void ribbonWastesAtMost2ReadsIn1000(boolean ascending) {
     assertThat(wastedReads(FilterPolicy.ribbon(10), ascending)).isLessThanOrEqualTo(2);
   }
@@ -77,6 +79,7 @@ class FilterBudgetTest {
   /** With one old key among them, ascending keys look like a small run on top of a large one. */
   @ParameterizedTest
   @ValueSource(ints = {1, 7919})
+  @Tag("full")
   void theBudgetHoldsThroughoutALoad(int stride) {
     try (Varve db = rig.open(settings.memtableBytes(256 << 10))) {
       for (int i = 0; i < KEYS; i++) {

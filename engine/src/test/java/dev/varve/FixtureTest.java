@@ -194,6 +194,7 @@ class FixtureTest {
   @ParameterizedTest
   @EnumSource
   @Tag("slow")
+  @Tag("full")
   void theUpgradeFromFormat1SurvivesACrashAtEveryStep(SimulatedDisk.FileSystem fileSystem)
       throws IOException {
     SimulatedDisk disk = diskWith("format-1", fileSystem);

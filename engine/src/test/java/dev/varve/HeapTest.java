@@ -125,6 +125,7 @@ class HeapTest {
   }
 
   @Test
+  @Tag("full")
   void rangeDeletionsWithoutEndStayWithinTheBudget() throws Exception {
     Effort.report(
         "%s",

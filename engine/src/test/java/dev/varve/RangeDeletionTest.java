@@ -150,6 +150,7 @@ class RangeDeletionTest {
 
   /** A snapshot keeps them all, in many tables and blocks, and the cache has room for few. */
   @Test
+  @Tag("full")
   void manyThatASnapshotKeepsAreReadFromTheirTables() {
     int count = 20_000;
     try (Varve db = rig.open(settings.memoryBudget(256 << 10))) {

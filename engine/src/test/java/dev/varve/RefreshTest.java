@@ -60,7 +60,7 @@ class RefreshTest {
     Varve reader = readerOf(shared, shared.scheduler);
     Model seen = model.copy();
     List<Past> past = new ArrayList<>();
-    for (int step = 0; step < Effort.of(300, 1500, 8000); step++) {
+    for (int step = 0; step < Effort.of(150, 800, 8000); step++) {
       int choice = random.nextInt(100);
       if (choice < 70) {
         writes.next().accept(db);

@@ -15,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -28,6 +29,7 @@ class ResourcesTest {
   @TempDir Path dir;
 
   @Test
+  @Tag("full")
   void heapAndDirectMemoryStayWithinTheBudgetUnderLoad() throws Exception {
     Effort.report(
         "%s", ChildJvm.run(ChildJvm.command(Usage.exactHeap(), UnderLoad.class, dir)).strip());
@@ -69,6 +71,7 @@ class ResourcesTest {
 
   @ParameterizedTest
   @EnumSource(names = {"MAPPED", "POSITIONAL"})
+  @Tag("full")
   void thousandsOfTablesWorkUnderALimitOf256Descriptors(FileAccess access) throws Exception {
     List<String> command =
         new ArrayList<>(List.of("sh", "-c", "ulimit -n 256 && exec \"$@\"", "sh"));

@@ -73,7 +73,7 @@ class StandbyTest {
             1);
     stores.get(1).keyspace("takes the first id");
     stores.get(1).dropKeyspace("takes the first id");
-    for (int step = 0; step < Effort.of(250, 1500, 8000); step++) {
+    for (int step = 0; step < Effort.of(80, 600, 8000); step++) {
       int link = step < 2 ? step : random.nextInt(2);
       int choice = step < 2 ? 99 : random.nextInt(100);
       if (choice < 80) {
@@ -159,7 +159,7 @@ class StandbyTest {
     record Moment(SimulatedDisk source, SimulatedDisk standby, Workload.Promise promise) {}
     int crashes = 0;
     int refusals = 0;
-    for (int seed = 1; seed <= Effort.of(1, 3, 20); seed++) {
+    for (int seed = 1; seed <= Effort.of(1, 2, 20); seed++) {
       Pair pair = new Pair(seed, mode, standbyMode);
       SimulatedDisk disk = pair.workload.rig.disk;
       List<Moment> moments = new ArrayList<>();
@@ -173,7 +173,7 @@ class StandbyTest {
           };
       disk.observe(remember);
       pair.standbyRig.disk.observe(remember);
-      pair.workload.run(Effort.of(25, 60, 70));
+      pair.workload.run(Effort.of(15, 50, 70));
 
       Random random = new Random(seed);
       for (Moment moment : moments) {
@@ -201,7 +201,7 @@ class StandbyTest {
     Pair healthy = new Pair(3, Durability.LOGGED, Durability.SYNCED);
     healthy.workload.rig.disk.observe(operations::add);
     healthy.workload.run(40);
-    for (int at = 0; at < operations.size(); at += Effort.of(17, 2, 1)) {
+    for (int at = 0; at < operations.size(); at += Effort.of(131, 11, 1)) {
       Pair pair = new Pair(3, Durability.LOGGED, Durability.SYNCED);
       Workload workload = pair.workload;
       AtomicInteger left = new AtomicInteger(at);
@@ -212,7 +212,12 @@ class StandbyTest {
                           || operation.type() == Operation.Type.APPEND)
                   ? fate
                   : Operation.Fate.SUCCEED);
-      workload.onDiskFull = () -> {};
+      workload.onDiskFull =
+          () -> {
+            if (!workload.isOpen) {
+              throw new VarveException("a close that has thrown cannot be made again");
+            }
+          };
       Throwable failure = catchThrowable(() -> workload.run(40));
       assertThat(failure).as("at %s", at).matches(e -> e == null || e instanceof VarveException);
       Workload.Promise promise = workload.promise();

@@ -20,6 +20,7 @@ import java.util.Random;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -174,6 +175,7 @@ class LocalDiskTest {
 
   @Test
   @EnabledOnOs(OS.LINUX)
+  @Tag("full")
   void allDisksShareAQuarterOfTheProcesssMappings() {
     long allowed = ProcessLimits.mappings() / 4;
     assumeTrue(allowed < 300_000);

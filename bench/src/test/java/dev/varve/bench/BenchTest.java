@@ -210,6 +210,7 @@ class BenchTest {
   }
 
   @Test
+  @Tag("full")
   void peersRunsEveryEngineAndGivesRatios() throws IOException {
     List<CSVRecord> rows =
         measure(

@@ -16,6 +16,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -75,6 +76,7 @@ class ArgumentsTest {
 
   @ParameterizedTest
   @MethodSource("optionLike")
+  @Tag("full")
   void theAdvisedFormsWork(String word) throws IOException {
     Result.of("put", data, "-k", word, "--", word, word).ok();
     String escaped = "\\x2d" + word.substring(1);

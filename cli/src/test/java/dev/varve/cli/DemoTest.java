@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -36,6 +37,7 @@ class DemoTest {
   }
 
   @Test
+  @Tag("full")
   void filtersCutTheBlocksReadForAbsentKeysAtLeastFiftyFold() throws IOException {
     Result demo = Result.of("demo", keys("keys", 10_000, 3), "--probe", keys("probes", 30_000, 1));
 

@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
@@ -64,6 +65,7 @@ class ExplorerPageTest extends PageTest {
   }
 
   @Test
+  @Tag("full")
   void playTakesTheStepsByItself() {
     explore("--memtable", "2KiB");
     page.type("#fill-count", "300");
@@ -228,6 +230,7 @@ class ExplorerPageTest extends PageTest {
   }
 
   @Test
+  @Tag("full")
   void aStoreOfAThousandTablesStaysUsable() throws IOException {
     Path data = temp.resolve("data");
     int tables;

@@ -20,6 +20,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -42,6 +43,7 @@ class FirefoxTest implements WebSocket.Listener {
 
   @Test
   @Timeout(240)
+  @Tag("full")
   void writeFlushLookUpCrashAndBrowse() throws Exception {
     File program = Browser.require("firefox-esr", "firefox");
     Files.writeString(profile.resolve("user.js"), "user_pref(\"network.dns.disabled\", true);\n");

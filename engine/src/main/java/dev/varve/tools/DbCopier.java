@@ -3,6 +3,7 @@ package dev.varve.tools;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.BackupInfo;
+import dev.varve.compaction.Flusher;
 import dev.varve.compaction.TableSettings;
 import dev.varve.disk.Disk;
 import dev.varve.disk.LocalDisk;
@@ -17,7 +18,6 @@ import dev.varve.version.VersionSet;
 import dev.varve.write.CommitQueue;
 import java.nio.file.Path;
 import java.util.function.Function;
-import java.util.function.Supplier;
 
 /** Makes checkpoints and backups of an open store, while its writes and compactions go on. */
 public final class DbCopier {
@@ -54,19 +54,19 @@ public final class DbCopier {
     }
     withFiles(
         state -> {
-          Supplier<StoreDirectory> copy =
-              () -> {
-                StoreCopy.checkpoint(
-                    tables.directory(),
-                    versions.identity(),
-                    state.version(),
-                    status.isReadOnly() ? state.active() : null,
-                    target,
-                    settings);
-                return target;
-              };
           // A refresh adds to the memtable of a read-only store, under the write lock.
-          return status.isReadOnly() ? commits.exclusively(switcher -> copy.get()) : copy.get();
+          StoreCopy.checkpoint(
+              tables.directory(),
+              versions.identity(),
+              state.version(),
+              writer ->
+                  status.isReadOnly()
+                      ? commits.exclusively(
+                          switcher -> Flusher.writeOnTop(writer, state.active(), state.version()))
+                      : state.version(),
+              target,
+              settings);
+          return target;
         });
   }
 

@@ -1,7 +1,6 @@
 package dev.varve.tools;
 
 import dev.varve.api.FileAccess;
-import dev.varve.compaction.Flusher;
 import dev.varve.compaction.OutputWriter;
 import dev.varve.compaction.TableSettings;
 import dev.varve.disk.Disk;
@@ -12,7 +11,6 @@ import dev.varve.manifest.StoreDirectory;
 import dev.varve.manifest.StoreIdentity;
 import dev.varve.manifest.StoredSettings;
 import dev.varve.manifest.VersionEdit;
-import dev.varve.memtable.Memtable;
 import dev.varve.sstable.cache.PartitionCache;
 import dev.varve.version.BlobFileUsage;
 import dev.varve.version.TableCache;
@@ -25,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -64,13 +63,14 @@ public final class StoreCopy implements AutoCloseable {
    * Copies the tables and blob files of a version. They never change, so a hard link is as good as
    * a copy.
    *
-   * @param unflushed what a read-only store has from its logs; a writer has flushed
+   * @param whole writes what is not in the tables, as a read-only store has it from its logs, and
+   *     returns the version with that on top
    */
   public static void checkpoint(
       StoreDirectory source,
       @Nullable StoreIdentity identity,
       Version version,
-      @Nullable Memtable unflushed,
+      Function<OutputWriter, Version> whole,
       StoreDirectory target,
       TableSettings settings) {
     try (StoreCopy copy = new StoreCopy(target, numberAfter(version), settings)) {
@@ -78,9 +78,7 @@ public final class StoreCopy implements AutoCloseable {
         linkOrCopy(source, target, StoreDirectory.tableName(table.number()));
       }
       copyBlobFiles(source, target, version);
-      copy.finish(
-          unflushed == null ? version : Flusher.writeOnTop(copy.writer, unflushed, version),
-          identity);
+      copy.finish(whole.apply(copy.writer), identity);
     }
   }
 

@@ -186,6 +186,7 @@ class FailoverTest {
   }
 
   @Test
+  @Tag("full")
   void aCleanStopNeedsNoRestoreAndAnAbortedTransactionLeavesNoTrace() throws Exception {
     send(1000);
     Child first = start("a");
