@@ -23,6 +23,8 @@ import dev.varve.api.Stats;
 import dev.varve.api.WriteBatch;
 import dev.varve.error.BrokenFeedException;
 import dev.varve.error.CorruptionException;
+import dev.varve.error.DiskFullException;
+import dev.varve.testkit.Operation;
 import dev.varve.testkit.SimulatedDisk;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -245,6 +247,35 @@ class ChangeFeedTest {
     rig.idle(5);
     assertThat(db.stats().totalBytes()).isLessThan(20_000);
     assertThat(db.stats().openSnapshots()).isZero();
+  }
+
+  @Test
+  void aFullDiskThatPassesLeavesNoHole() {
+    Varve db = rig.open(Varve.builder());
+    ChangeFeed feed = db.changeFeed("f");
+    db.changeFeed("forgotten").close();
+    Snapshot start = feed.snapshot();
+    db.put(utf8("a"), utf8("1"));
+    rig.disk.decideBy(
+        operation ->
+            operation.type() == Operation.Type.APPEND
+                ? Operation.Fate.NO_SPACE
+                : Operation.Fate.SUCCEED);
+    assertThatThrownBy(() -> db.put(utf8("b"), utf8("lost"))).isInstanceOf(DiskFullException.class);
+    start.close();
+    assertThatThrownBy(() -> db.deleteRange(KeyRange.all())).isInstanceOf(DiskFullException.class);
+    assertThat(next(feed)).containsExactly("PUT \"a\" \"1\"");
+    // The deletion is in effect, but in no log.
+    assertThatThrownBy(() -> feed.poll(NOW)).isInstanceOf(DiskFullException.class);
+
+    rig.disk.observe(operation -> {});
+    assertThat(db.dropChangeFeed("forgotten")).isTrue();
+    db.put(utf8("c"), utf8("3"));
+    assertThat(next(feed)).containsExactly("DELETE_RANGE [\"\", ...)");
+    feed.acknowledge(feed.poll(NOW));
+    assertThat(db.stats().changeFeeds())
+        .extracting(ChangeFeedStats::lagCommits)
+        .containsExactly(0L);
   }
 
   @Test

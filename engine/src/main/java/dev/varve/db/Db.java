@@ -29,7 +29,6 @@ import dev.varve.ingest.IngestionCommitter;
 import dev.varve.keyspace.KeyspaceRegistry;
 import dev.varve.keyspace.NamedKeyspace;
 import dev.varve.manifest.StoreDirectory;
-import dev.varve.memtable.RangeTombstoneTree;
 import dev.varve.read.DbSnapshot;
 import dev.varve.read.KeyspaceData;
 import dev.varve.read.KeyspaceReader;
@@ -47,7 +46,6 @@ import dev.varve.txn.Reservations;
 import dev.varve.txn.Transactions;
 import dev.varve.util.Log;
 import dev.varve.version.ObsoleteFiles;
-import dev.varve.version.ReadState;
 import dev.varve.version.TableCache;
 import dev.varve.version.TableFile;
 import dev.varve.version.VersionSet;
@@ -338,7 +336,14 @@ public final class Db implements AutoCloseable {
     return new DbIngestion(
         keyspaces,
         new IngestionCommitter(
-            commits, versions, compactions, diskFull, reservations, feeds, tables.blobs()),
+            commits,
+            versions,
+            compactions,
+            diskFull,
+            reservations,
+            feeds,
+            tables.blobs(),
+            reads.clock),
         new ExternalSorter(writer, memory.memtableBytes(), scheduler, status),
         status);
   }
@@ -370,24 +375,8 @@ public final class Db implements AutoCloseable {
 
   public void refresh() {
     status.checkOpen();
-    Refresher reader = refresher;
-    if (reader != null) {
-      ReadState before = versions.current();
-      RangeTombstoneTree deletedBefore = before.active().rangeTombstones();
-      try {
-        commits.runExclusively(
-            switcher -> {
-              status.checkOpen();
-              versions.withManifestLocked(reader::refresh);
-              Failures.warnOnly(feeds::load);
-            });
-      } finally {
-        // Dropping a keyspace deletes a range.
-        if (!versions.current().active().equals(before.active())
-            || !before.active().rangeTombstones().equals(deletedBefore)) {
-          keyspaces.forgetDropped();
-        }
-      }
+    if (refresher != null) {
+      refresher.refresh(commits, feeds, keyspaces, status);
     }
   }
 

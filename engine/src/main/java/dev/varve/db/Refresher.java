@@ -1,12 +1,19 @@
 package dev.varve.db;
 
+import dev.varve.disk.Failures;
 import dev.varve.error.VarveException;
+import dev.varve.feed.ChangeFeeds;
+import dev.varve.keyspace.KeyspaceRegistry;
 import dev.varve.manifest.Manifest;
 import dev.varve.manifest.VersionEdit;
+import dev.varve.memtable.Memtable;
+import dev.varve.memtable.RangeTombstoneTree;
+import dev.varve.task.StoreStatus;
 import dev.varve.version.TableCache;
 import dev.varve.version.TableFile;
 import dev.varve.version.Version;
 import dev.varve.version.VersionSet;
+import dev.varve.write.CommitQueue;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,9 +27,6 @@ import org.jspecify.annotations.Nullable;
  * Lets a read-only store catch up with its writer. It keeps the tables that it has open, and
  * replays only the new records of a log. After a flush it starts a fresh memtable, as the writer
  * has.
- *
- * <p>For the holder of the write lock and the manifest's, which keep a copy of the store and a
- * verification from seeing the files change.
  */
 final class Refresher {
   /** A table that the writer has replaced, when the store had reached this sequence number. */
@@ -57,7 +61,28 @@ final class Refresher {
   }
 
   /** If it throws, the store shows a moment between the old one and the present. */
-  void refresh() {
+  void refresh(
+      CommitQueue commits, ChangeFeeds feeds, KeyspaceRegistry keyspaces, StoreStatus status) {
+    Memtable before = versions.current().active();
+    RangeTombstoneTree deletedBefore = before.rangeTombstones();
+    try {
+      // The two locks keep a copy of the store and a verification from seeing the files change.
+      commits.runExclusively(
+          switcher -> {
+            status.checkOpen();
+            versions.withManifestLocked(this::catchUp);
+            Failures.warnOnly(feeds::load);
+          });
+    } finally {
+      // Dropping a keyspace deletes a range, which shows in the memtable until that is replaced.
+      if (!versions.current().active().equals(before)
+          || !before.rangeTombstones().equals(deletedBefore)) {
+        keyspaces.forgetDropped();
+      }
+    }
+  }
+
+  private void catchUp() {
     Version version = versions.current().version();
     if (manifest != null
         && files.pinLogs(manifest.files())

@@ -59,7 +59,7 @@ final class WriteAdmission implements Committer {
     // A range deletion takes as much of a memtable as five entries.
     Limits.checkFitsHeap(
         batch.length(),
-        feeds.isRecording(),
+        feeds.outbox().isRecording(),
         batch.writes() + 4L * batch.rangeDeletions(),
         batch.largestValue());
     if (batch.hasAppends()) {

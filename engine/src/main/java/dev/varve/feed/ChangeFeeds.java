@@ -6,27 +6,19 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.api.ChangeFeed;
 import dev.varve.api.ChangeFeedStats;
 import dev.varve.api.Codecs;
-import dev.varve.api.Scan;
 import dev.varve.api.Snapshot;
-import dev.varve.base.InternalCursor;
-import dev.varve.base.KeySpan;
 import dev.varve.base.Limits;
 import dev.varve.base.StoredKey;
-import dev.varve.base.Trailer;
 import dev.varve.disk.Failures;
 import dev.varve.error.BrokenFeedException;
 import dev.varve.read.DbSnapshot;
 import dev.varve.read.KeyspaceCensus;
-import dev.varve.read.KeyspaceData;
 import dev.varve.read.KeyspaceReader;
 import dev.varve.task.Mutex;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
 import dev.varve.util.Log;
 import dev.varve.util.Printable;
-import dev.varve.version.BlobFiles;
-import dev.varve.version.ReadState;
-import dev.varve.version.TableFile;
 import dev.varve.version.VersionSet;
 import dev.varve.wal.Batch;
 import dev.varve.wal.BatchWriter;
@@ -35,12 +27,8 @@ import dev.varve.write.CommitQueue;
 import dev.varve.write.LogSyncer;
 import dev.varve.write.Preconditions;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -65,7 +53,7 @@ import org.jspecify.annotations.Nullable;
 public final class ChangeFeeds {
   public static final long DEFAULT_MAX_LAG_BYTES = 1 << 30;
 
-  final Outbox outbox;
+  private final Outbox outbox;
 
   /** Reads this package's keys. Its reads are in no statistic. */
   final KeyspaceReader entries;
@@ -112,65 +100,16 @@ public final class ChangeFeeds {
    * Finds the stored feeds, before the store takes any write. A read-only store may do so again.
    */
   public void load() {
-    ReadState state = versions.current();
-    if (state.active().isEmpty()
-        && state.version().runs().stream()
-            .allMatch(run -> run.overlapping(KeySpan.FEEDS).isEmpty())) {
-      feeds.clear();
-      return;
-    }
-    List<FeedState> stored;
-    try (Scan scan = entries.scan(FeedKeys.FEEDS)) {
-      stored = scan.stream().map(FeedState::decode).toList();
-    }
-    Optional<Mark> newestCopy;
-    try (Scan scan = entries.scanReverse(FeedKeys.headersAfter(0))) {
-      newestCopy = scan.stream().findFirst().map(entry -> Outbox.Head.decode(entry.value()).mark());
-    }
-    Optional<Mark> last =
-        Stream.concat(
-                newestCopy.stream(),
-                stored.stream().filter(FeedState::isLive).map(FeedState::acknowledged))
-            .max(Comparator.comparingLong(Mark::sequence));
-    feeds.keySet().retainAll(stored.stream().map(FeedState::name).toList());
-    List<FeedState> inherited = new ArrayList<>();
-    for (FeedState feed : stored) {
-      if (feed.store().equals(versions.storeId())) {
-        feeds.put(feed.name(), feed);
-      } else {
-        inherited.add(feed);
-      }
-    }
+    StoredFeeds stored = StoredFeeds.read(entries);
+    stored.own().forEach(feed -> feeds.put(feed.name(), feed));
+    feeds.values().retainAll(stored.own());
     if (live().findAny().isPresent()) {
-      outbox.start(last.orElseThrow());
+      outbox.start(stored.last().orElseThrow());
       noteCaps();
     }
-    if (!status.isReadOnly()
-        && (!inherited.isEmpty() || (newestCopy.isPresent() && !outbox.isRecording()))) {
-      Failures.warnOnly(() -> deleteLeftovers(inherited, last));
+    if (!status.isReadOnly() && stored.hasLeftovers()) {
+      Failures.warnOnly(() -> write(stored.withoutLeftovers(Applied.read(this) != null)));
     }
-  }
-
-  /**
-   * Deletes the feeds of the store that this is a copy of, and the copies that no feed needs. If
-   * that store was recording, its last commit is this one's exact position.
-   */
-  private void deleteLeftovers(List<FeedState> inherited, Optional<Mark> last) {
-    BatchWriter batch = new BatchWriter();
-    inherited.forEach(
-        feed -> batch.add(StoredKey.NAMES_KEYSPACE, FeedKeys.feed(feed.name()), null));
-    if (feeds.isEmpty() && Applied.read(this) == null) {
-      // This store has applied nothing itself, so it is not the holder.
-      inherited.stream()
-          .filter(FeedState::isLive)
-          .findAny()
-          .ifPresent(
-              feed ->
-                  new Applied(feed.store(), last.orElseThrow().position(), feed.store())
-                      .addTo(batch));
-    }
-    addTrim(batch, live());
-    write(Batch.of(batch.toArray()));
   }
 
   /** Opens the feed, and creates it if need be. Without a cap it keeps the one that it has. */
@@ -394,11 +333,9 @@ public final class ChangeFeeds {
   private void replace(String name, @Nullable FeedState feed, Consumer<Batch> writer) {
     BatchWriter batch = new BatchWriter();
     batch.add(StoredKey.NAMES_KEYSPACE, FeedKeys.feed(name), feed == null ? null : feed.encode());
-    addTrim(
+    Outbox.addTrim(
         batch,
-        Stream.concat(
-            live().filter(other -> !other.name().equals(name)),
-            Stream.ofNullable(feed).filter(FeedState::isLive)));
+        Stream.concat(live().filter(other -> !other.name().equals(name)), Stream.ofNullable(feed)));
     writer.accept(Batch.of(batch.toArray()));
     feeds.compute(name, (same, old) -> feed);
     noteCaps();
@@ -418,16 +355,10 @@ public final class ChangeFeeds {
       // Commits may have been recorded since the last feed went.
       if (status.acceptsWork()) {
         BatchWriter batch = new BatchWriter();
-        addTrim(batch, Stream.empty());
+        Outbox.addTrim(batch, Stream.empty());
         write(Batch.of(batch.toArray()));
       }
     }
-  }
-
-  private static void addTrim(BatchWriter batch, Stream<FeedState> live) {
-    Outbox.addTrim(
-        batch,
-        live.mapToLong(feed -> feed.acknowledged().sequence()).min().orElse(Trailer.MAX_SEQUENCE));
   }
 
   private void noteCaps() {
@@ -448,23 +379,8 @@ public final class ChangeFeeds {
     commits.write(batch, Preconditions.NONE);
   }
 
-  /** For the holder of the write lock, who is about to commit the batch by itself. */
-  public Batch withCopy(Batch batch, Preconditions preconditions) {
-    return outbox.isRecording()
-        ? outbox.beginGroup(scheduler.currentTimeMillis()).record(batch, preconditions.keyspaces())
-        : batch;
-  }
-
-  /** The same for an ingestion. Returns the entries that its run needs besides, if any. */
-  public @Nullable InternalCursor copyOf(
-      List<TableFile> run, BlobFiles blobs, Collection<KeyspaceData> keyspaces) {
-    return outbox.isRecording()
-        ? outbox.beginGroup(scheduler.currentTimeMillis()).record(run, blobs, keyspaces)
-        : null;
-  }
-
-  public boolean isRecording() {
-    return outbox.isRecording();
+  public Outbox outbox() {
+    return outbox;
   }
 
   /** Makes sure that the commit with this sequence number is durable. */

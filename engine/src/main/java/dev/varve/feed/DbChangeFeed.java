@@ -42,10 +42,10 @@ final class DbChangeFeed implements ChangeFeed {
   /** The last commit that was given. */
   private volatile Mark given;
 
-  /**
-   * Whether the snapshot has been handed out. From then on, closing that ends the feed's being new.
-   */
-  private volatile boolean gaveSnapshot;
+  private boolean gaveSnapshot;
+
+  /** While the snapshot is open, the feed stays new. */
+  private volatile boolean copying;
 
   DbChangeFeed(ChangeFeeds feeds, FeedState state, DbSnapshot.@Nullable Pinned start, Mutex lock) {
     this.feeds = feeds;
@@ -80,7 +80,13 @@ final class DbChangeFeed implements ChangeFeed {
                 "only a new change feed has a snapshot, and only once, before it has acknowledged anything; to start again, drop the feed");
           }
           gaveSnapshot = true;
-          return feeds.snapshotOf(pinned, () -> feeds.markStarted(this));
+          copying = true;
+          return feeds.snapshotOf(
+              pinned,
+              () -> {
+                copying = false;
+                feeds.markStarted(this);
+              });
         });
   }
 
@@ -110,10 +116,10 @@ final class DbChangeFeed implements ChangeFeed {
 
   private @Nullable Commit next() {
     FeedState state = feeds.checkUsable(this);
-    if (state.stage() == FeedState.Stage.NEW && !gaveSnapshot) {
+    if (state.stage() == FeedState.Stage.NEW && !copying) {
       feeds.markStarted(this);
     }
-    if (feeds.outbox.last().sequence() <= given.sequence()) {
+    if (feeds.outbox().last().sequence() <= given.sequence()) {
       return null;
     }
     if (readAhead.isEmpty()) {
@@ -204,7 +210,7 @@ final class DbChangeFeed implements ChangeFeed {
           if (mark == null) {
             throw new IllegalArgumentException(
                 commit + " was not given by this opening of the feed");
-          } else if (state.stage() == FeedState.Stage.NEW) {
+          } else if (copying) {
             throw new IllegalStateException(
                 "close the feed's snapshot before you acknowledge a commit");
           }
@@ -227,7 +233,7 @@ final class DbChangeFeed implements ChangeFeed {
   public void close() {
     releaseSnapshot();
     try {
-      if (!gaveSnapshot) {
+      if (!copying) {
         feeds.markStarted(this);
       }
     } finally {

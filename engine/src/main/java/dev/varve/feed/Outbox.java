@@ -7,6 +7,7 @@ import dev.varve.base.ByteWriter;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
 import dev.varve.base.StoredKey;
+import dev.varve.base.Trailer;
 import dev.varve.read.KeyspaceData;
 import dev.varve.util.Bytes;
 import dev.varve.version.BlobFiles;
@@ -24,6 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /**
  * Keeps a copy of each commit while the store has a change feed.
@@ -161,7 +163,7 @@ public final class Outbox implements CommitRecorder {
     /**
      * The entries that copy an ingestion, for further tables of its run. It must be the next write.
      */
-    InternalCursor record(
+    public InternalCursor record(
         List<TableFile> run, BlobFiles blobs, Collection<KeyspaceData> keyspaces) {
       return new IngestionCopy(
           run,
@@ -220,8 +222,14 @@ public final class Outbox implements CommitRecorder {
     return false;
   }
 
-  /** Adds the deletion of the copies of all commits up to this sequence number. */
-  static void addTrim(BatchWriter batch, long sequence) {
+  /** Adds the deletion of the copies that none of these feeds needs. */
+  static void addTrim(BatchWriter batch, Stream<FeedState> feeds) {
+    long sequence =
+        feeds
+            .filter(FeedState::isLive)
+            .mapToLong(feed -> feed.acknowledged().sequence())
+            .min()
+            .orElse(Trailer.MAX_SEQUENCE);
     batch.addRangeDeletion(
         StoredKey.NAMES_KEYSPACE, FeedKeys.chunk(0, 0), FeedKeys.chunk(sequence + 1, 0));
     batch.addRangeDeletion(

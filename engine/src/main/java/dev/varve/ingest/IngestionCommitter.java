@@ -1,6 +1,5 @@
 package dev.varve.ingest;
 
-import dev.varve.base.InternalCursor;
 import dev.varve.compaction.CompactionScheduler;
 import dev.varve.feed.ChangeFeeds;
 import dev.varve.memtable.Memtable;
@@ -13,6 +12,7 @@ import dev.varve.version.VersionSet;
 import dev.varve.write.CommitQueue;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.LongSupplier;
 
 /**
  * Adds the tables of an ingestion to the store, as one write that skips the log. Recovery numbers
@@ -26,7 +26,8 @@ public record IngestionCommitter(
     DiskFullHandler disk,
     Reservations reservations,
     ChangeFeeds feeds,
-    BlobFiles blobs) {
+    BlobFiles blobs,
+    LongSupplier clock) {
   /**
    * Commits the sorter's tables.
    *
@@ -45,9 +46,12 @@ public record IngestionCommitter(
           switcher.flushAll();
           Memtable fresh = switcher.newMemtable();
           keyspaces.forEach(KeyspaceData::checkNotDropped);
-          InternalCursor copy = feeds.copyOf(sorter.finish(), blobs, keyspaces);
-          if (copy != null) {
-            sorter.append(copy);
+          if (feeds.outbox().isRecording()) {
+            sorter.append(
+                feeds
+                    .outbox()
+                    .beginGroup(clock.getAsLong())
+                    .record(sorter.finish(), blobs, keyspaces));
           }
           List<TableFile> tables = sorter.finish();
           // From here on the manifest may list the tables, even if the commit fails.

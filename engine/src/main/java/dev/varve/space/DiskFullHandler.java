@@ -5,6 +5,7 @@ import dev.varve.api.StallReason;
 import dev.varve.compaction.CompactionScheduler;
 import dev.varve.error.DiskFullException;
 import dev.varve.feed.ChangeFeeds;
+import dev.varve.feed.Outbox;
 import dev.varve.manifest.Leftovers;
 import dev.varve.memtable.Memtable;
 import dev.varve.task.Scheduler;
@@ -140,7 +141,7 @@ public final class DiskFullHandler {
    */
   private void awaitRoom(long ownBytes, long copyBytes, boolean onlyDeletes) {
     for (boolean tried = false; ; ) {
-      long bytes = ownBytes + (feeds.isRecording() ? copyBytes : 0);
+      long bytes = ownBytes + (feeds.outbox().isRecording() ? copyBytes : 0);
       long totalBytes = commits.bytesWritten() + bytes;
       if (space.hasChecked(totalBytes)) {
         return;
@@ -288,7 +289,14 @@ public final class DiskFullHandler {
               Memtable memtable = onlyMemtable();
               boolean holds = preconditions.hold(scheduler::currentTimeMillis);
               if (holds) {
-                insert(feeds.withCopy(batch, preconditions), memtable);
+                Outbox outbox = feeds.outbox();
+                insert(
+                    outbox.isRecording()
+                        ? outbox
+                            .beginGroup(scheduler.currentTimeMillis())
+                            .record(batch, preconditions.keyspaces())
+                        : batch,
+                    memtable);
               }
               resume(switcher);
               status.checkWritable();
