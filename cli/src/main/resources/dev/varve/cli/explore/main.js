@@ -121,6 +121,11 @@ function drawProgress(filled, toFill) {
       : `working, ${Math.round(busyMillis() / 1000)} s`;
 }
 
+// The bar goes as soon as the work ends. If it went later, it would move buttons under the pointer.
+new MutationObserver(() => {
+  if (busyMillis() === 0 && fills.length === 0) find("#work").hidden = true;
+}).observe(document.body, { attributeFilter: ["aria-busy"] });
+
 /** @param {string} view */
 async function show(view) {
   remember("view", view);
