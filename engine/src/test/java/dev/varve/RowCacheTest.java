@@ -87,6 +87,18 @@ class RowCacheTest {
   }
 
   @Test
+  void theRowsOfReplacedTablesDoNotKeepNewOnesOut() {
+    try (Varve db = rig.open(settings().memoryBudget(1 << 20).memtableBytes(64 << 10))) {
+      Rig.load(db, 40_000, 40_000);
+      readAll(db, db, 80_000);
+      db.compact();
+      db.awaitIdle();
+      readAll(db, db, 8000);
+      assertThat(readAll(db, db, 8000).rowCacheHits()).isGreaterThan(3500);
+    }
+  }
+
+  @Test
   void itFollowsTheSizeOfTheDataAndIsEmptyOnceTheStoreHasClosed(@TempDir Path dir) {
     try (SharedResources shared = SharedResources.create(64 << 20, 2);
         Varve other = settings().sharing(shared).open(dir.resolve("other"))) {

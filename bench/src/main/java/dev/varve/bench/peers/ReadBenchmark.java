@@ -25,7 +25,12 @@ public class ReadBenchmark extends Subject {
     if ((peer == Peer.VARVE || peer == Peer.ROCKS_ROWS)
         && benchmark.getBenchmark().matches(".*(present|skewed|many)")) {
       Client client = new Client();
-      IntStream.range(0, data.entries()).forEach(entry -> client.get(this, entry));
+      // The first gets make Varve merge its runs, and the rows of the old tables are then of no
+      // use.
+      for (int pass = 0; pass < 3; pass++) {
+        IntStream.range(0, data.entries()).forEach(entry -> client.get(this, entry));
+        engine.settle();
+      }
     }
   }
 

@@ -33,13 +33,20 @@ public final class RowCache {
   /** Set while a row is being added. Other threads then leave theirs out. */
   private volatile boolean busy;
 
-  /** Whether the last segment needed more than the budget had left. Racy on purpose. */
+  /**
+   * Whether the last segment needed more than the budget had left, and the open tables have had
+   * enough rows to fill it. After a compaction they have not: the cache is then full of rows that
+   * nobody can find. Racy on purpose.
+   */
   private boolean full;
 
   private long tablesSoFar;
 
   /** What the open tables could fill. */
   private long usefulBytes;
+
+  /** The rows that the open tables have added, evicted or not. */
+  private long addedBytes;
 
   RowCache(LongSupplier budgetBytes) {
     this.budgetBytes = budgetBytes;
@@ -87,7 +94,7 @@ public final class RowCache {
     // Segments double, so that a few rows take little memory.
     long wanted = Math.min(Math.min(rows.bytes(), limit / 16), RowArena.MAX_SEGMENT_BYTES);
     int segmentBytes = (int) Math.max(RowArena.MIN_SEGMENT_BYTES, Long.highestOneBit(wanted));
-    full = rows.bytes() + segmentBytes > budgetBytes.getAsLong();
+    full = rows.bytes() + segmentBytes > budgetBytes.getAsLong() && addedBytes >= rows.bytes();
     if (!rows.evictDownTo(limit - segmentBytes)) {
       arena.clear();
       return null;
@@ -100,6 +107,7 @@ public final class RowCache {
   public final class TableRows {
     private final long number;
     private final long shareBytes;
+    private long ownAddedBytes;
 
     private TableRows(long number, long shareBytes) {
       this.number = number;
@@ -129,6 +137,8 @@ public final class RowCache {
         busy = true;
         try {
           RowArena rows = withRoomFor(rowBytes);
+          ownAddedBytes += rowBytes;
+          addedBytes += rowBytes;
           if (rows != null && rows.add(number, get, trailer, value, from, length)) {
             trim();
           }
@@ -144,6 +154,7 @@ public final class RowCache {
     public void leave() {
       synchronized (RowCache.this) {
         usefulBytes -= shareBytes;
+        addedBytes -= ownAddedBytes;
         trim();
       }
     }
