@@ -323,7 +323,7 @@ class BackupTest {
     Path repository = copyOfFixture("backups-1");
     assertThat(Varve.verifyBackups(repository)).hasSize(3);
     Varve.restore(repository, dir.resolve("events"));
-    try (Varve events = Varve.open(dir.resolve("events"))) {
+    try (Varve events = Varve.builder().manualCompaction().open(dir.resolve("events"))) {
       assertThat(Rig.entries(events)).extracting(Entry::value).containsExactly(value(2), value(3));
       assertThat(events.backup(repository).copiedBytes()).isZero();
       events.backup(repository);

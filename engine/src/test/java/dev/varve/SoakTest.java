@@ -115,8 +115,11 @@ class SoakTest {
           Threads.run(
               tenants.size(),
               thread -> {
-                for (; System.nanoTime() < end; calls.increment()) {
+                // A least number of steps, or a starved JVM would still be warming up after the
+                // early samples.
+                for (int step = 0; step < 12_000 || System.nanoTime() < end; step++) {
                   tenants.get(thread).step();
+                  calls.increment();
                 }
               });
           db.flush();

@@ -16,6 +16,7 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 import org.openqa.selenium.By;
+import org.openqa.selenium.ElementClickInterceptedException;
 import org.openqa.selenium.Keys;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.StaleElementReferenceException;
@@ -124,8 +125,8 @@ final class Browser implements AutoCloseable {
           try {
             driver.findElement(By.cssSelector(selector)).click();
             return true;
-          } catch (StaleElementReferenceException e) {
-            return false; // A redraw replaced it between the two calls.
+          } catch (StaleElementReferenceException | ElementClickInterceptedException e) {
+            return false; // A redraw replaced or moved it between the two calls.
           }
         });
     settle();

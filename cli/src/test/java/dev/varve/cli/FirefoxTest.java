@@ -155,7 +155,19 @@ class FirefoxTest implements WebSocket.Listener {
     return evaluate("document.querySelector('" + selector + "').textContent").get("value").asText();
   }
 
+  /** A redraw can move the element from under the pointer, so a click that missed is made again. */
   private void click(String selector) throws Exception {
+    evaluate(
+        "window.clicked = false; addEventListener('click', (event) => { window.clicked = Boolean(event.target.closest('"
+            + selector
+            + "')); }, { capture: true, once: true })");
+    press(selector);
+    if (!evaluate("window.clicked").get("value").asBoolean()) {
+      press(selector);
+    }
+  }
+
+  private void press(String selector) throws Exception {
     Map<String, ?> element =
         Map.of(
             "type",

@@ -48,7 +48,7 @@ class VerbsTest {
 
   @Test
   void statsCountsTheLogAndShowsTheLargestKeyspaces() throws IOException {
-    try (Varve db = Varve.open(data)) {
+    try (Varve db = Varve.builder().manualCompaction().open(data)) {
       for (int i = 0; i < 30; i++) {
         db.keyspace("k" + i).put(new byte[] {1}, new byte[10]);
       }

@@ -155,6 +155,7 @@ public final class RowCache {
       synchronized (RowCache.this) {
         usefulBytes -= shareBytes;
         addedBytes -= ownAddedBytes;
+        full &= addedBytes >= bytes();
         trim();
       }
     }
