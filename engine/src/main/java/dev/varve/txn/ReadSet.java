@@ -17,6 +17,7 @@ import dev.varve.sstable.block.BlockReader;
 import dev.varve.util.Bytes;
 import dev.varve.version.TableFile;
 import dev.varve.wal.BatchReader;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -38,6 +39,10 @@ final class ReadSet {
 
   private final LongConsumer beforeGrowing;
   private long bytes;
+
+  /** Whether any span is more than one key. */
+  private boolean hasRanges;
+
   private long firstDeadline = Deadlines.NEVER;
   private byte[] firstToExpire = Bytes.empty();
 
@@ -73,6 +78,7 @@ final class ReadSet {
       spans.remove(other.getKey());
     }
     spans.put(start, end);
+    hasRanges |= !Arrays.equals(end, Keys.successor(start));
     bytes += sizeOf(start, end);
   }
 
@@ -107,12 +113,21 @@ final class ReadSet {
    * A key that was read and that the memtable has a later write of than {@code sequence}, or null.
    */
   byte @Nullable [] changedKey(Memtable memtable, long sequence) {
-    return memtable.lastSequence() <= sequence
-        ? null
-        : changedKey(
-            memtable.cursor(Direction.FORWARD, memtable.lastSequence()),
-            memtable.rangeTombstones(),
-            sequence);
+    if (memtable.lastSequence() <= sequence) {
+      return null;
+    } else if (hasRanges) {
+      return changedKey(
+          memtable.cursor(Direction.FORWARD, memtable.lastSequence()),
+          memtable.rangeTombstones(),
+          sequence);
+    }
+    // Single keys are looked up, since a cursor would make the memtable keep its keys in order.
+    for (byte[] key : spans.keySet()) {
+      if (memtable.newestSequence(key) > sequence) {
+        return key;
+      }
+    }
+    return changedKey(memtable.rangeTombstones(), sequence);
   }
 
   /** The same for a table, which this reads. */

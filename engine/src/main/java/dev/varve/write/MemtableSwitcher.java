@@ -136,6 +136,8 @@ public final class MemtableSwitcher {
   }
 
   public Memtable newMemtable() {
-    return new Memtable(memtableLimit(), prefixes);
+    Memtable fresh = new Memtable(memtableLimit(), prefixes);
+    fresh.takeOverFrom(versions.current().active());
+    return fresh;
   }
 }

@@ -152,13 +152,17 @@ final class Arena {
     return chunks[(int) (entry >>> 32)];
   }
 
-  /** Prefetches the entry by loading from its first cache lines. The result has no meaning. */
-  int touch(long entry) {
-    byte[] chunk = chunk(entry);
-    int last = chunk.length - 1;
-    return chunk[(int) entry]
-        + chunk[Math.min(last, (int) entry + 64)]
-        + chunk[Math.min(last, (int) entry + 128)];
+  /** Prefetches entries by loading from their first cache lines. The result has no meaning. */
+  long touch(long[] entries, int count) {
+    byte[][] all = chunks;
+    long sum = 0;
+    for (int i = 0; i < count; i++) {
+      byte[] chunk = all[(int) (entries[i] >>> 32)];
+      int at = (int) entries[i];
+      int last = chunk.length - 1;
+      sum += chunk[at] + chunk[Math.min(last, at + 64)] + chunk[Math.min(last, at + 128)];
+    }
+    return sum;
   }
 
   long older(long entry) {
@@ -188,6 +192,14 @@ final class Arena {
   /** Compares the entry's key with the given one. */
   int compareKey(long entry, byte[] key, int from, int length) {
     return Keys.compare(chunk(entry), keyFrom(entry), keyLength(entry), key, from, length);
+  }
+
+  int compareKeys(long a, long b) {
+    return compareKey(a, chunk(b), keyFrom(b), keyLength(b));
+  }
+
+  byte[] copyKey(long entry) {
+    return Arrays.copyOfRange(chunk(entry), keyFrom(entry), valueFrom(entry));
   }
 
   /** Compares the first {@code prefix} bytes of the entry's key with those of the given one. */

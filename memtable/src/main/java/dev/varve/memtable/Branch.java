@@ -127,10 +127,11 @@ final class Branch {
   }
 
   /** A copy in which the child at {@code index}, a full leaf, has become two. */
-  Branch withLeafSplit(Arena arena, int index) {
+  Branch withLeafSplit(HashIndex keys, int index) {
     long leafLow = index == 0 ? low : entries[index - 1];
     long leafHigh = index == entries.length ? high : entries[index];
-    return withHalves(arena, index, Leaf.split((long[]) children[index], arena, leafLow, leafHigh));
+    return withHalves(
+        keys.arena(), index, Leaf.split((long[]) children[index], keys, leafLow, leafHigh));
   }
 
   /** A copy in which two halves stand for the child at {@code index}. */

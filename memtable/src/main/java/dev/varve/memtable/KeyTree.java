@@ -1,13 +1,16 @@
 package dev.varve.memtable;
 
 import java.util.Arrays;
+import java.util.concurrent.locks.ReentrantLock;
 
 /**
- * A B+-tree from each key to its newest entry in the arena; older versions hang off that entry.
+ * A B+-tree that keeps the keys of a {@link HashIndex} in order, for scans. It lags behind, and
+ * whoever needs it to be complete {@linkplain #catchUp catches it up}.
  *
- * <p>There is one writer, and readers never wait or retry, because every change becomes visible by
- * one store: a key joins a {@link Leaf} by its order word, and a split builds new nodes on the side
- * and swaps one pointer. A reader that is still in the old nodes finds all that was there before.
+ * <p>The holder of its lock is the one writer. Readers never wait or retry, because every change
+ * becomes visible by one store: a key joins a {@link Leaf} by its order word, and a split builds
+ * new nodes on the side and swaps one pointer. A reader that is still in the old nodes finds all
+ * that was there before.
  *
  * <p>The simpler design is a skip list. It lost because it misses the cache at nearly every step,
  * where a node here is searched within a few cache lines.
@@ -16,57 +19,96 @@ final class KeyTree {
   /** A leaf, and its place in a branch. */
   private static final int BYTES_PER_LEAF = 296;
 
-  static final int MAX_GROUP = 16;
+  /** How many keys go down the tree together. */
+  private static final int GROUP = 16;
 
   /** Every branch but the root has at least 32 children. */
   static final int MAX_DEPTH = 6;
 
+  private final HashIndex index;
   private final Arena arena;
+  private final ReentrantLock lock = new ReentrantLock();
   private volatile Branch root = Branch.above(Leaf.empty());
-  private long leaves = 1;
+  private volatile int leaves = 1;
 
-  /** For the writer: the entry with the greatest key, if that was the last to be added. */
+  /** It has all the keys whose numbers are below this. */
+  private volatile int count;
+
+  /** For the writer: an entry with the greatest key, if that was the last to be added. */
   private long greatest = Arena.NONE;
 
   private long[] lastLeaf = {};
   private final Branch[] path = new Branch[MAX_DEPTH];
   private final int[] pathIndexes = new int[MAX_DEPTH];
-  private final Object[] nodes = new Object[MAX_GROUP];
+  private final int[] numbers = new int[GROUP];
+  private final long[] entries = new long[GROUP];
+  private final Object[] nodes = new Object[GROUP];
 
   // Takes the results of prefetching loads, which the JIT would remove if they were unused.
   @SuppressWarnings("UnusedVariable")
   private long touched;
 
-  KeyTree(Arena arena) {
-    this.arena = arena;
+  KeyTree(HashIndex index) {
+    this.index = index;
+    this.arena = index.arena();
   }
 
-  /** The newest entry of the key, or {@link Arena#NONE}. */
-  long get(byte[] key, int length) {
-    long[] leaf = leafFor(key, 0, length);
-    long order = Leaf.order(leaf);
-    int rank = Leaf.search(leaf, order, arena, key, 0, length);
-    return rank >= 0 ? Leaf.entry(leaf, order, rank) : Arena.NONE;
+  /** Adds every key that it lacks. */
+  void catchUp() {
+    int wanted = index.count();
+    if (count < wanted) {
+      lock.lock();
+      try {
+        addKeysUpTo(wanted);
+      } finally {
+        lock.unlock();
+      }
+    }
   }
 
-  /**
-   * Makes each entry the newest of its key, in their order.
-   *
-   * @param count at most {@link #MAX_GROUP}
-   */
-  void putAll(long[] entries, int count) {
+  /** The same, but only once it lacks a whole group, and not if that means waiting. */
+  void keepUp() {
+    int wanted = index.count();
+    if (wanted - count >= GROUP && lock.tryLock()) {
+      try {
+        addKeysUpTo(wanted);
+      } finally {
+        lock.unlock();
+      }
+    }
+  }
+
+  /** If it runs out of memory half-way, the next call adds the same keys, which does no harm. */
+  private void addKeysUpTo(int end) {
+    int first = count;
+    // Sorted keys go to the same leaf as their neighbours, which is in the cache by then.
+    int[] sorted = end - first > leaves + GROUP ? new KeySorter(index, first, end).numbers() : null;
+    for (int done = 0; done < end - first; done += GROUP) {
+      int size = Math.min(GROUP, end - first - done);
+      for (int i = 0; i < size; i++) {
+        numbers[i] = sorted == null ? first + done + i : sorted[done + i];
+      }
+      addGroup(size);
+    }
+    count = Math.max(first, end);
+  }
+
+  private void addGroup(int size) {
+    index.entries(numbers, 0, size, entries);
+    touched = arena.touch(entries, size);
     boolean located = false;
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < size; i++) {
       long entry = entries[i];
       byte[] key = arena.chunk(entry);
       int from = Arena.keyFrom(entry);
       int length = arena.keyLength(entry);
       if (greatest != Arena.NONE && arena.compareKey(greatest, key, from, length) < 0) {
-        append(entry, key, from, length);
+        append(numbers[i], key, from, length);
+        greatest = entry;
         continue;
       }
-      if (!located && count - i > 1) {
-        locate(entries, i, count);
+      if (!located && size - i > 1) {
+        locate(i, size);
         located = true;
       }
       // Only a full leaf can have been split since it was located.
@@ -74,7 +116,10 @@ final class KeyTree {
           located && !Leaf.isFull((long[]) nodes[i])
               ? (long[]) nodes[i]
               : leafFor(key, from, length);
-      put(leaf, entry, key, from, length);
+      greatest = Arena.NONE;
+      if (insert(leaf, numbers[i], key, from, length)) {
+        greatest = entry;
+      }
     }
   }
 
@@ -82,7 +127,7 @@ final class KeyTree {
    * Finds the leaves of several keys, one level at a time. One descent waits for each of its cache
    * misses in turn, but the misses of different keys can overlap.
    */
-  private void locate(long[] entries, int first, int end) {
+  private void locate(int first, int end) {
     Arrays.fill(nodes, first, end, root);
     while (nodes[first] instanceof Branch) {
       for (int i = first; i < end; i++) {
@@ -102,23 +147,23 @@ final class KeyTree {
   }
 
   /** Adds a key that comes after all others, as in an ascending load. That needs no search. */
-  private void append(long entry, byte[] key, int from, int length) {
-    while (!Leaf.append(lastLeaf, entry, key, from, length)) {
+  private void append(int number, byte[] key, int from, int length) {
+    while (!Leaf.append(lastLeaf, number, key, from, length)) {
       splitLeaf(key, from, length);
       lastLeaf = lastLeaf();
     }
-    greatest = entry;
   }
 
-  private void put(long[] leaf, long entry, byte[] key, int from, int length) {
-    for (; !Leaf.put(leaf, entry, arena, key, from, length); leaf = leafFor(key, from, length)) {
+  /** Returns whether the key is the greatest in the tree. */
+  private boolean insert(long[] leaf, int number, byte[] key, int from, int length) {
+    for (; !Leaf.add(leaf, number, index, key, from, length); leaf = leafFor(key, from, length)) {
       splitLeaf(key, from, length);
     }
-    greatest = Arena.NONE;
-    if (Leaf.endsWith(leaf, entry) && leaf == lastLeaf()) {
-      greatest = entry;
-      lastLeaf = leaf;
+    if (!Leaf.endsWith(leaf, number) || leaf != lastLeaf()) {
+      return false;
     }
+    lastLeaf = leaf;
+    return true;
   }
 
   /** Copies each branch that gains a child, from the bottom up, and publishes them by one store. */
@@ -130,7 +175,7 @@ final class KeyTree {
       node = branch.childForWriter(pathIndexes[depth]);
     }
     depth--;
-    Branch grown = path[depth].withLeafSplit(arena, pathIndexes[depth]);
+    Branch grown = path[depth].withLeafSplit(index, pathIndexes[depth]);
     while (grown.isOverfull()) {
       Branch parent = --depth < 0 ? Branch.above(grown) : path[depth];
       grown = parent.withHalves(arena, depth < 0 ? 0 : pathIndexes[depth], grown.split(arena));
@@ -140,7 +185,7 @@ final class KeyTree {
     } else {
       path[depth - 1].replaceChild(pathIndexes[depth - 1], grown);
     }
-    leaves++;
+    leaves = leaves + 1;
   }
 
   private long[] lastLeaf() {
@@ -163,11 +208,11 @@ final class KeyTree {
     return root;
   }
 
-  Arena arena() {
-    return arena;
+  HashIndex index() {
+    return index;
   }
 
   long bytes() {
-    return (leaves - 1) * BYTES_PER_LEAF;
+    return (leaves - 1L) * BYTES_PER_LEAF;
   }
 }

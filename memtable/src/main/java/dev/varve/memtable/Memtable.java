@@ -1,5 +1,7 @@
 package dev.varve.memtable;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.base.Deadlines;
 import dev.varve.base.Direction;
 import dev.varve.base.GetContext;
@@ -10,7 +12,6 @@ import dev.varve.base.PrefixExtractor;
 import dev.varve.base.PrefixRule;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.RangeTombstones;
-import dev.varve.base.StoredKey;
 import dev.varve.base.Trailer;
 import dev.varve.base.ValueSummary;
 import dev.varve.base.ValueType;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,31 +31,45 @@ import org.jspecify.annotations.Nullable;
  * that time.
  *
  * <p>One thread at a time adds, in order of sequence number, and then calls {@link #publish}. Any
- * number read meanwhile, without locks or retries. A reader is sure to find what was added before
- * it learnt its sequence number.
+ * number read meanwhile. A reader is sure to find what was added before it learnt its sequence
+ * number.
  *
- * <p>Where LevelDB has a skip list, this has three parts: an {@link Arena} that holds the entries
- * and links each to the older versions of its key, a {@link KeyTree} that finds the newest entry of
- * a key, and a Bloom filter that lets most gets skip the tree.
+ * <p>LevelDB's skip list keeps the keys in order all the time, which is most of what a put costs.
+ * Puts and gets need no order, so here they use a {@link HashIndex} over an {@link Arena} of
+ * entries, behind a Bloom filter. The order is made when it is wanted:
+ *
+ * <ul>
+ *   <li>A flush sorts all the keys at once, with a {@link KeySorter}.
+ *   <li>The first scan puts them in a {@link KeyTree}. From then on the writer keeps that nearly
+ *       complete, so a later scan has only the last few keys to add.
+ * </ul>
  */
 public final class Memtable {
   /** About 10 bits a key with 100-byte values, and 4 with none. A larger filter slows every put. */
   private static final int BYTES_PER_FILTER_LINE = 8192;
 
   private static final int FILTER_PROBES = 3;
+  private static final int MAX_STAGED = 16;
 
   private final Arena arena;
-  private final KeyTree tree;
+  private final HashIndex index;
+  private final AtomicReference<@Nullable KeyTree> tree = new AtomicReference<>();
+  private volatile boolean scanned;
   private final long[] filter;
   private final int filterLines;
   private final PrefixExtractor prefixes;
 
   private final AtomicInteger entries = new AtomicInteger();
 
-  // The entries that are in the arena and not yet in the filter and the tree.
-  private final long[] staged = new long[KeyTree.MAX_GROUP];
-  private final long[] stagedHashes = new long[KeyTree.MAX_GROUP];
+  // The entries that are in the arena and not yet in the filter and the index.
+  private final long[] staged = new long[MAX_STAGED];
+  private final long[] filterHashes = new long[MAX_STAGED];
+  private final long[] indexHashes = new long[MAX_STAGED];
   private int stagedCount;
+
+  // Takes the results of prefetching loads, which the JIT would remove if they were unused.
+  @SuppressWarnings("UnusedVariable")
+  private long touched;
 
   private long lastSequence;
   private long longestValue;
@@ -76,7 +92,7 @@ public final class Memtable {
   public Memtable(long capacityBytes, PrefixExtractor.Rules rules) {
     prefixes = new PrefixExtractor(rules);
     arena = new Arena(capacityBytes);
-    tree = new KeyTree(arena);
+    index = new HashIndex(arena);
     filterLines = (int) Math.max(1, capacityBytes / BYTES_PER_FILTER_LINE);
     filter = new long[filterLines * BloomLines.LINE_WORDS];
   }
@@ -116,7 +132,8 @@ public final class Memtable {
           filter, filterLines, FILTER_PROBES, KeyHash.ofPrefix(bytes, keyFrom, prefixLength));
     }
     staged[stagedCount] = entry;
-    stagedHashes[stagedCount++] = hash;
+    filterHashes[stagedCount] = hash;
+    indexHashes[stagedCount++] = HashIndex.hash(bytes, keyFrom, keyLength);
     longestValue = Math.max(longestValue, valueLength);
     if (Trailer.type(trailer) == ValueType.EXPIRING_PUT) {
       expiringBytes += keyLength + valueLength;
@@ -135,15 +152,22 @@ public final class Memtable {
     }
   }
 
-  /** Enters the staged entries in the Bloom filter and the tree, where readers can find them. */
+  /** Enters the staged entries in the Bloom filter and the index, where readers can find them. */
   public void addStaged() {
     int count = stagedCount;
     stagedCount = 0;
+    touched = index.touch(indexHashes, count);
     for (int i = 0; i < count; i++) {
-      BloomLines.add(filter, filterLines, FILTER_PROBES, stagedHashes[i]);
+      BloomLines.add(filter, filterLines, FILTER_PROBES, filterHashes[i]);
     }
-    tree.putAll(staged, count);
+    for (int i = 0; i < count; i++) {
+      index.put(staged[i], indexHashes[i]);
+    }
     entries.setRelease(entries.getPlain() + count);
+    KeyTree ordered = tree.get();
+    if (ordered != null) {
+      ordered.keepUp();
+    }
   }
 
   /** How many adds and appends in a row end with the operand that was added last, for its key. */
@@ -233,7 +257,7 @@ public final class Memtable {
 
   /** Offers the versions of the key that the reader may see. False if it has no version at all. */
   public boolean get(GetContext get) {
-    long newest = tree.get(get.key(), get.keyLength());
+    long newest = index.get(get.key(), get.keyLength());
     long entry = arena.visibleVersion(newest, get.sequence());
     while (entry != Arena.NONE
         && !get.offer(
@@ -246,27 +270,48 @@ public final class Memtable {
     return newest != Arena.NONE;
   }
 
-  /** Walks the one version of each key that a reader at {@code sequence} sees. */
-  public InternalCursor cursor(Direction direction, long sequence) {
-    return new MemtableCursor(arena, new KeyTreeCursor(tree, direction), sequence, false);
+  /** The sequence number of the key's newest version, published or not; 0 if it has none. */
+  public long newestSequence(byte[] key) {
+    long entry = index.get(key, key.length);
+    return entry == Arena.NONE ? 0 : Trailer.sequence(arena.trailer(entry));
   }
 
-  /** Walks every published version, forward. */
+  /** Walks the one version of each key that a reader at {@code sequence} sees. */
+  public InternalCursor cursor(Direction direction, long sequence) {
+    KeyTree ordered = tree();
+    ordered.catchUp();
+    if (!scanned) {
+      scanned = true;
+    }
+    return new MemtableCursor(arena, new KeyTreeCursor(ordered, direction), sequence, false);
+  }
+
+  private KeyTree tree() {
+    if (tree.get() == null) {
+      tree.compareAndSet(null, new KeyTree(index));
+    }
+    return requireNonNull(tree.get());
+  }
+
+  /**
+   * Keeps its keys in order from the start if the memtable before it was scanned. Otherwise a
+   * program that scans now and then would wait for a sort once in every memtable.
+   */
+  public void takeOverFrom(Memtable previous) {
+    if (previous.scanned) {
+      tree();
+    }
+  }
+
+  /** Sorts the keys, and walks every published version forward. */
   public InternalCursor allVersions() {
-    return new MemtableCursor(
-        arena, new KeyTreeCursor(tree, Direction.FORWARD), lastSequence, true);
+    long sequence = lastSequence;
+    return new MemtableCursor(arena, new SortedKeysCursor(index), sequence, true);
   }
 
   /** From the first key to the last, range tombstones aside. There must be an entry. */
   public KeySpan span() {
-    return KeySpan.including(
-        keyAt(Direction.FORWARD, Bytes.empty()), keyAt(Direction.BACKWARD, StoredKey.afterAll()));
-  }
-
-  private byte[] keyAt(Direction direction, byte[] bound) {
-    InternalCursor cursor = cursor(direction, Trailer.MAX_SEQUENCE);
-    cursor.seek(bound);
-    return cursor.copyKey();
+    return KeySpan.including(arena.copyKey(index.smallest()), arena.copyKey(index.largest()));
   }
 
   public boolean isEmpty() {
@@ -283,11 +328,14 @@ public final class Memtable {
     return lastSequence;
   }
 
-  /** The heap that this takes, index and filter included. */
+  /** The heap that this takes, with its indexes and filter, and the room to sort it. */
   public long bytes() {
+    KeyTree ordered = tree.get();
     return arena.bytes()
         + unpublishedTombstones.bytes()
-        + tree.bytes()
+        + index.bytes()
+        + (long) KeySorter.BYTES_PER_KEY * index.count()
+        + (ordered == null ? 0 : ordered.bytes())
         + (long) filter.length * Long.BYTES;
   }
 

@@ -5,12 +5,12 @@ import dev.varve.base.InternalCursor;
 /** Turns a walk over keys into a cursor over their versions at or below a sequence number. */
 final class MemtableCursor extends InternalCursor {
   private final Arena arena;
-  private final KeyTreeCursor keys;
+  private final KeyCursor keys;
   private final long sequence;
   private final boolean olderVersionsToo;
   private long entry = Arena.NONE;
 
-  MemtableCursor(Arena arena, KeyTreeCursor keys, long sequence, boolean olderVersionsToo) {
+  MemtableCursor(Arena arena, KeyCursor keys, long sequence, boolean olderVersionsToo) {
     this.arena = arena;
     this.keys = keys;
     this.sequence = sequence;

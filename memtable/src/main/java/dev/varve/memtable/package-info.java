@@ -1,4 +1,7 @@
-/** The newest entries of a store, sorted in memory: an arena of bytes under a B+-tree. No I/O. */
+/**
+ * The newest entries of a store, in memory: an arena of bytes, found by hash and sorted on demand.
+ * No I/O.
+ */
 @NullMarked
 package dev.varve.memtable;
 

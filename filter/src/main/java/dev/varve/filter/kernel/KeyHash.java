@@ -8,6 +8,8 @@ import java.util.Arrays;
 public final class KeyHash {
   private static final Hasher64 XXH3 = Hashing.xxh3_64();
 
+  private static final Hasher64 SEEDED = Hashing.xxh3_64(System.nanoTime());
+
   private KeyHash() {}
 
   /** The hash of a key. */
@@ -18,6 +20,11 @@ public final class KeyHash {
   /** The hash of the key in {@code bytes[from, from + length)}. */
   public static long of(byte[] bytes, int from, int length) {
     return XXH3.hashBytesToLong(bytes, from, length);
+  }
+
+  /** A hash for tables in memory. It differs from one JVM to the next, and is never stored. */
+  public static long seeded(byte[] bytes, int from, int length) {
+    return SEEDED.hashBytesToLong(bytes, from, length);
   }
 
   /** The hash of the number's eight bytes, lowest first. */
