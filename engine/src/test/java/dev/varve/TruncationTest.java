@@ -40,6 +40,7 @@ class TruncationTest {
               .open(Path.of(args[0]))) {
         Rig.load(db, KEYS, KEYS);
         assertThat(IntStream.range(0, 30).map(round -> errorsInReadingAll(db)).sum()).isZero();
+        assertThat(IntStream.range(0, 30).map(round -> errorsInGroups(db)).sum()).isZero();
         try (RandomAccessFile file =
             new RandomAccessFile(Path.of(args[0], db.tables().get(0).name()).toFile(), "rw")) {
           file.setLength(file.length() / 2);
@@ -47,9 +48,25 @@ class TruncationTest {
         for (int round = 0; round < 2; round++) {
           assertThat(errorsInReadingAll(db)).isBetween(KEYS * 4 / 10, KEYS * 6 / 10);
         }
+        assertThat(errorsInGroups(db)).isBetween(KEYS / 8 * 4 / 10, KEYS / 8 * 6 / 10);
         assertThatThrownBy(db::compact).hasMessageContaining("is damaged at offset");
       }
       System.out.println("survived");
+    }
+
+    /** A group's blocks are touched before they are read. */
+    private static int errorsInGroups(Varve db) {
+      int errors = 0;
+      for (int from = 0; from < KEYS; from += 8) {
+        try {
+          List<byte[]> keys =
+              IntStream.range(from, from + 8).mapToObj(i -> Rig.key(2 * i)).toList();
+          assertThat(db.getAll(keys).get(7)).isEqualTo(Rig.value(2 * (from + 7)));
+        } catch (CorruptionException e) {
+          errors++;
+        }
+      }
+      return errors;
     }
 
     private static int errorsInReadingAll(Varve db) {

@@ -24,17 +24,32 @@ public final class Keys {
 
   /** How many of the first {@code limit} bytes are equal. Beats the JDK's on short keys. */
   public static int sharedPrefix(byte[] a, int aFrom, byte[] b, int bFrom, int limit) {
-    int i = 0;
-    for (; i + Long.BYTES <= limit; i += Long.BYTES) {
-      long difference = Bytes.getLong(a, aFrom + i) ^ Bytes.getLong(b, bFrom + i);
-      if (difference != 0) {
-        return i + (Long.numberOfTrailingZeros(difference) >> 3);
+    if (limit < Long.BYTES) {
+      return Math.min(limit, mismatch(firstBytes(a, aFrom, limit), firstBytes(b, bFrom, limit)));
+    }
+    // The last eight bytes may overlap the ones before them, so there is no loop for a remainder.
+    for (int i = 0, last = limit - Long.BYTES; ; i = Math.min(i + Long.BYTES, last)) {
+      int same = mismatch(Bytes.getLong(a, aFrom + i), Bytes.getLong(b, bFrom + i));
+      if (same < Long.BYTES || i == last) {
+        return i + same;
       }
     }
-    while (i < limit && a[aFrom + i] == b[bFrom + i]) {
-      i++;
+  }
+
+  private static int mismatch(long a, long b) {
+    return Long.numberOfTrailingZeros(a ^ b) >>> 3;
+  }
+
+  /** Fewer than eight bytes as a little-endian number. What lies above them has no meaning. */
+  private static long firstBytes(byte[] bytes, int from, int count) {
+    if (from <= bytes.length - Long.BYTES) {
+      return Bytes.getLong(bytes, from);
     }
-    return i;
+    long value = 0;
+    while (count > 0) {
+      value = value << Byte.SIZE | (bytes[from + --count] & 0xFF);
+    }
+    return value;
   }
 
   public static int sharedPrefix(byte[] a, byte[] b) {
@@ -48,16 +63,9 @@ public final class Keys {
    * equal keys unless {@link #isPartial}.
    */
   public static long word(byte[] bytes, int from, int length) {
-    long word = 0;
-    if (length > WORD_BYTES) {
-      word = (Long.reverseBytes(Bytes.getLong(bytes, from)) & ~0xFFL) | Long.BYTES;
-    } else {
-      for (int i = 0; i < length; i++) {
-        word |= (bytes[from + i] & 0xFFL) << (56 - 8 * i);
-      }
-      word |= length;
-    }
-    return word ^ Long.MIN_VALUE;
+    int count = Math.min(length, WORD_BYTES);
+    long word = Long.reverseBytes(firstBytes(bytes, from, count)) & ~(-1L >>> (Byte.SIZE * count));
+    return (word | Math.min(length, Long.BYTES)) ^ Long.MIN_VALUE;
   }
 
   /** Whether the key goes on past what its word holds. */

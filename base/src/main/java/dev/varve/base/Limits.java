@@ -31,7 +31,7 @@ public final class Limits {
   public static final int STORED_VALUE_BYTES = VALUE_BYTES + (1 << 20);
 
   /** An entry's header and index in a memtable, and its hash while that is flushed. */
-  private static final int HEAP_PER_ENTRY = 72;
+  public static final int HEAP_PER_ENTRY = 80;
 
   private static final long USABLE_HEAP = Runtime.getRuntime().maxMemory() / 4 * 3;
 

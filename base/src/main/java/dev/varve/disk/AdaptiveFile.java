@@ -99,8 +99,8 @@ final class AdaptiveFile implements ReadableFile {
   }
 
   @Override
-  public void raiseLateFault() {
-    mapped.raiseLateFault();
+  public int touch(long offset) {
+    return isMapped() ? mapped.touch(offset) : 0;
   }
 
   @Override

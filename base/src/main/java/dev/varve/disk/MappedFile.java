@@ -90,8 +90,8 @@ final class MappedFile implements ReadableFile {
   }
 
   @Override
-  public void raiseLateFault() {
-    mapping.raiseLateFault();
+  public int touch(long offset) {
+    return offset >= 0 && offset < size() ? buffer.get((int) offset) : 0;
   }
 
   /** Whether the page at this offset is in the page cache. True if the system will not say. */

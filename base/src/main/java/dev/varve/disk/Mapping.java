@@ -20,8 +20,9 @@ import java.util.concurrent.FutureTask;
 final class Mapping {
   private static final boolean HAS_ARENA = Runtime.version().feature() >= 22;
 
+  private static byte[][][] provocation = new byte[1][0][0];
+
   private final MappedByteBuffer buffer;
-  private byte[][][] provocation = new byte[1][0][0];
   private final AutoCloseable unmapper;
 
   private Mapping(ByteBuffer buffer, AutoCloseable unmapper) {
@@ -117,7 +118,7 @@ final class Mapping {
    * On JDK 17 a fault in a mapping is thrown late, at the next call into the JVM. Allocating an
    * array of several dimensions forces such a call, so the {@link InternalError} surfaces here.
    */
-  void raiseLateFault() {
+  static void raiseLateFault() {
     provocation = new byte[provocation.length][0][0];
   }
 

@@ -147,7 +147,7 @@ final class PaddedLogFile implements WritableFile {
       if (difference == 0) {
         return;
       }
-      mapping.raiseLateFault();
+      Mapping.raiseLateFault();
     } catch (InternalError e) {
       // It says nothing more than the message below.
     }

@@ -120,11 +120,6 @@ public final class PinnedDisk extends ForwardingDisk implements AutoCloseable {
     }
 
     @Override
-    public void raiseLateFault() {
-      file.raiseLateFault();
-    }
-
-    @Override
     public void close() {}
   }
 

@@ -22,11 +22,21 @@ public interface ReadableFile extends AutoCloseable {
   }
 
   /**
+   * Prefetches the byte at this offset if it is mapped. The result has no meaning, and a fault
+   * comes as {@link #raiseLateFault} says.
+   */
+  default int touch(long offset) {
+    return 0;
+  }
+
+  /**
    * If a mapped file is cut short or its device fails, Java 17 lets the read return rubbish, and
    * throws {@link InternalError} at some later point. So check the bytes within a block that
    * catches that error, and call this there if they are wrong: it makes the error come now.
    */
-  default void raiseLateFault() {}
+  static void raiseLateFault() {
+    Mapping.raiseLateFault();
+  }
 
   /**
    * This file as one that leaves its mapping aside while its pages are not in memory. The result

@@ -9,6 +9,7 @@ import dev.varve.cli.simulator.SimulateCommand;
 import dev.varve.cli.verbs.BackupsCommand;
 import dev.varve.cli.verbs.InspectCommand;
 import dev.varve.cli.verbs.RestoreCommand;
+import dev.varve.cli.verbs.Verb;
 import dev.varve.cli.verbs.Verbs;
 import java.nio.file.Path;
 import java.util.stream.Stream;
@@ -32,7 +33,18 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
-    Program.runAndExit(commands(), args.length > 0 ? args : new String[] {"--help"});
+    String[] words = args.length > 0 ? args : new String[] {"--help"};
+    Program.runAndExit(commandsFor(words[0]), words);
+  }
+
+  /** Building every command takes longer than a get, so a verb that is named gets only its own. */
+  private static CommandLine commandsFor(String name) {
+    for (Verb verb : Verbs.common()) {
+      if (verb.getClass().getAnnotation(Command.class).name().equals(name)) {
+        return Program.withHelp(new CommandLine(new Main()).addSubcommand(Verbs.onDirectory(verb)));
+      }
+    }
+    return commands();
   }
 
   static CommandLine commands() {

@@ -5,9 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.util.Printable;
 import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -128,22 +127,22 @@ public final class Codecs {
     return bits < 0 ? bits ^ Long.MAX_VALUE : bits;
   }
 
+  // A string's own methods are several times as fast as a strict encoder or decoder, but replace
+  // what they cannot convert. So these two check that nothing was replaced.
+
   private static byte[] encodeText(String text) {
-    try {
-      ByteBuffer encoded = UTF_8.newEncoder().encode(CharBuffer.wrap(text));
-      byte[] bytes = new byte[encoded.remaining()];
-      encoded.get(bytes);
-      return bytes;
-    } catch (CharacterCodingException e) {
-      throw new IllegalArgumentException("the string has half a surrogate pair", e);
+    byte[] bytes = text.getBytes(UTF_8);
+    if (!new String(bytes, UTF_8).equals(text)) {
+      throw new IllegalArgumentException("the string has half a surrogate pair");
     }
+    return bytes;
   }
 
   private static String decodeText(byte[] bytes) {
-    try {
-      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-    } catch (CharacterCodingException e) {
-      throw new IllegalArgumentException(Printable.quoted(bytes) + " is not UTF-8", e);
+    String text = new String(bytes, UTF_8);
+    if (text.indexOf('\uFFFD') >= 0 && !Arrays.equals(text.getBytes(UTF_8), bytes)) {
+      throw new IllegalArgumentException(Printable.quoted(bytes) + " is not UTF-8");
     }
+    return text;
   }
 }

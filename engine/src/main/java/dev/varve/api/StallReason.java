@@ -2,7 +2,7 @@ package dev.varve.api;
 
 /** Why writers are being held back. */
 public enum StallReason {
-  /** The memtable is full, and the one before it is still being flushed. */
+  /** The memtable is full or nearly so, and the one before it is still being flushed. */
   FLUSH,
   /** Level 0 has many runs, so each write is delayed a little. */
   LEVEL0_SLOWDOWN,

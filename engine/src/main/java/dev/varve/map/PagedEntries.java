@@ -34,7 +34,7 @@ final class PagedEntries implements Iterator<Entry> {
   public boolean hasNext() {
     if (page.isEmpty() && rest != null) {
       rest = fill(rest);
-      pageEntries = Math.min(MAX_PAGE_ENTRIES, 4 * pageEntries);
+      pageEntries = Math.min(MAX_PAGE_ENTRIES, 16 * pageEntries);
     }
     return !page.isEmpty();
   }

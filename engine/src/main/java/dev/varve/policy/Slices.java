@@ -3,6 +3,7 @@ package dev.varve.policy;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Keys;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableSet;
@@ -19,9 +20,11 @@ import java.util.TreeSet;
 public final class Slices {
   private static final int SLICES_PER_STORE = 8;
 
-  /** A table's start, with the bytes of the tables that lie before it and that cross it. */
+  /**
+   * A table's start and end, with the bytes of the tables that lie before the start and cross it.
+   */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  private record Gap(byte[] key, long bytesBefore, long bytesAcross) {}
+  private record Gap(byte[] key, byte[] end, long bytesBefore, long bytesAcross) {}
 
   private final TreeStats tree;
   private final NavigableSet<byte[]> bounds = new TreeSet<>(Keys::compare);
@@ -65,7 +68,7 @@ public final class Slices {
       for (; Keys.compare(byEnd.get(next).span().end(), table.span().start()) <= 0; next++) {
         ended += byEnd.get(next).bytes();
       }
-      gaps.add(new Gap(table.span().start(), ended, started - ended));
+      gaps.add(new Gap(table.span().start(), table.span().end(), ended, started - ended));
       started += table.bytes();
     }
     return gaps;
@@ -86,11 +89,25 @@ public final class Slices {
         }
       }
       if (best < 0) {
+        bounds.add(middleOf(gaps.subList(start, gaps.size())));
         return;
       }
       bounds.add(gaps.get(best).key);
       start = best;
     }
+  }
+
+  /**
+   * For tables that leave no gap, as the first flushes of random keys do: the key half-way through
+   * them, if their keys are spread evenly. Later tables end there. A poor guess does no harm.
+   */
+  private static byte[] middleOf(List<Gap> tables) {
+    byte[] start = tables.get(0).key;
+    byte[] end = tables.stream().map(Gap::end).reduce(start, Keys::max);
+    int shared = Keys.sharedPrefix(start, end);
+    byte[] middle = Arrays.copyOf(start, shared + 1);
+    middle[shared] = (byte) (((middle[shared] & 0xFF) + (end[shared] & 0xFF) + 1) / 2);
+    return middle;
   }
 
   /** The parts into which these keys, which are in order, cut the span. */

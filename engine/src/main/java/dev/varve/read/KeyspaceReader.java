@@ -15,13 +15,12 @@ import dev.varve.base.Deadlines;
 import dev.varve.base.Direction;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Limits;
-import dev.varve.base.StoredKey;
 import dev.varve.base.Trailer;
-import dev.varve.sstable.cache.RowCache;
-import dev.varve.sstable.filter.StoredKeyHash;
+import dev.varve.sstable.Prefetcher;
 import dev.varve.util.Bytes;
 import dev.varve.version.ReadState;
 import dev.varve.version.ReadView;
+import dev.varve.version.SortedRun;
 import dev.varve.version.TableFile;
 import dev.varve.version.Version;
 import dev.varve.version.VersionSet;
@@ -155,9 +154,9 @@ public class KeyspaceReader implements StoreReader {
       ReadView view = viewOf(slot);
       long now = clock.getAsLong();
       LongSupplier oneMoment = () -> now;
-      for (int from = 0; from < wanted.size(); from += RowCache.Prefetch.MAX_KEYS) {
+      for (int from = 0; from < wanted.size(); from += Prefetcher.MAX_KEYS) {
         List<byte[]> group =
-            wanted.subList(from, Math.min(from + RowCache.Prefetch.MAX_KEYS, wanted.size()));
+            wanted.subList(from, Math.min(from + Prefetcher.MAX_KEYS, wanted.size()));
         prefetch(view.version(), group, slot.lookup);
         for (byte[] key : group) {
           boolean present = lookUp(slot.lookup, view, key, Lookup.Wanted.VALUE, oneMoment, null);
@@ -168,20 +167,17 @@ public class KeyspaceReader implements StoreReader {
     }
   }
 
-  /**
-   * Prefetches the filter lines and cached rows of the keys, so that their cache misses overlap. It
-   * does so for the oldest run only, which holds most of the data.
-   */
+  /** Makes the cache misses of these keys' lookups overlap. */
   private void prefetch(Version version, List<byte[]> keys, Lookup lookup) {
-    RowCache.Prefetch group = new RowCache.Prefetch();
-    for (int i = 0; i < keys.size() && version.runCount() > 0; i++) {
-      byte[] stored = StoredKey.of(keyspace.id, keys.get(i));
-      TableFile table = version.run(version.runCount() - 1).tableFor(stored, stored.length);
-      if (table != null) {
-        table.prefetch(StoredKeyHash.of(keyspace.id, keys.get(i)), group);
-      }
+    Prefetcher prefetcher = new Prefetcher(keyspace.id, keys);
+    for (SortedRun run : version.runs()) {
+      prefetcher.touchFilters(
+          key -> {
+            TableFile file = run.tableFor(key, key.length);
+            return file == null ? null : file.readerIfOpen();
+          });
     }
-    group.run(lookup);
+    lookup.touched = prefetcher.finish();
   }
 
   @Override

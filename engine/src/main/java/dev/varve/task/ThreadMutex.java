@@ -6,6 +6,12 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /** The JDK's lock, without its re-entrance. */
 final class ThreadMutex implements Mutex {
+  /**
+   * A few microseconds' worth. A write holds its lock for less than one, and to sleep and be woken
+   * costs both threads several.
+   */
+  private static final int SPINS = 1000;
+
   private final ReentrantLock lock;
 
   ThreadMutex(boolean fair) {
@@ -15,6 +21,9 @@ final class ThreadMutex implements Mutex {
   @Override
   public void lock() {
     checkNotHeld();
+    for (int i = 0; i < SPINS && !lock.isFair() && lock.isLocked(); i++) {
+      Thread.onSpinWait();
+    }
     lock.lock();
   }
 

@@ -30,12 +30,14 @@ import dev.varve.write.Committer;
 import dev.varve.write.MemtableInserter;
 import dev.varve.write.Preconditions;
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongSupplier;
@@ -76,6 +78,11 @@ final class TransactionState implements ReadViewSource, ReadViewSource.Observer,
 
   private ReadView.@Nullable Uncommitted uncommitted;
 
+  /** The writes since its last read. They go into the memtable only if another read follows. */
+  private final Queue<byte[]> unread = new ArrayDeque<>(4);
+
+  private long unreadBytes;
+
   TransactionState(OpenReads reads, Committer store, LongAdder conflicts) {
     this.reads = reads;
     this.store = store;
@@ -85,7 +92,11 @@ final class TransactionState implements ReadViewSource, ReadViewSource.Observer,
 
   @Override
   public ReadView viewOf(ReadState state, KeyspaceData keyspace) {
-    ReadView view = snapshot.viewOf(state, keyspace).with(uncommitted);
+    ReadView view = snapshot.viewOf(state, keyspace);
+    if (!unread.isEmpty()) {
+      indexUnread();
+    }
+    view = view.with(uncommitted);
     use(keyspace);
     return view;
   }
@@ -205,16 +216,32 @@ final class TransactionState implements ReadViewSource, ReadViewSource.Observer,
       if (batch.needsTime()) {
         Batch.stamp(batch.bytes(), snapshot.millis, lifetimes::add);
       }
+      unread.add(batch.bytes());
+      unreadBytes += batch.length() + (long) Limits.HEAP_PER_ENTRY * batch.writes();
+    } catch (OutOfMemoryError e) {
+      throw ended(e);
+    }
+  }
+
+  private void indexUnread() {
+    try {
       Memtable memtable =
           uncommitted == null ? new Memtable(MEMTABLE_BYTES) : uncommitted.memtable();
-      long last = uncommitted == null ? Trailer.FIRST_UNCOMMITTED : uncommitted.sequence();
-      memtable.publish(MemtableInserter.PLAIN.insert(batch.bytes(), last, memtable));
-      uncommitted =
-          new ReadView.Uncommitted(memtable, memtable.lastSequence(), memtable.rangeTombstones());
+      long sequence = uncommitted == null ? Trailer.FIRST_UNCOMMITTED : uncommitted.sequence();
+      while (!unread.isEmpty()) {
+        sequence = MemtableInserter.PLAIN.insert(unread.remove(), sequence, memtable);
+      }
+      memtable.publish(sequence);
+      unreadBytes = 0;
+      uncommitted = new ReadView.Uncommitted(memtable, sequence, memtable.rangeTombstones());
     } catch (OutOfMemoryError e) {
-      end("the transaction ran out of memory"); // The two copies may differ now.
-      throw e;
+      throw ended(e);
     }
+  }
+
+  private OutOfMemoryError ended(OutOfMemoryError cause) {
+    end("the transaction ran out of memory"); // The two copies may differ now.
+    return cause;
   }
 
   private void checkRoomFor(long more) {
@@ -222,6 +249,7 @@ final class TransactionState implements ReadViewSource, ReadViewSource.Observer,
     long bytes =
         readSet.bytes()
             + writes.bytes()
+            + unreadBytes
             + (uncommitted == null ? 0 : uncommitted.memtable().bytes());
     if (bytes + more > MAX_BYTES) {
       throw new IllegalArgumentException(
@@ -268,6 +296,7 @@ final class TransactionState implements ReadViewSource, ReadViewSource.Observer,
   void end(String reason) {
     snapshot.hold.close(reason);
     uncommitted = null;
+    unread.clear();
     writes = new BatchWriter();
   }
 

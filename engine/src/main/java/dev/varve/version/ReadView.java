@@ -10,7 +10,6 @@ import dev.varve.memtable.RangeTombstoneTree;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -96,7 +95,9 @@ public record ReadView(
     if (uncommitted == null) {
       return state.memtables();
     }
-    return Stream.concat(Stream.of(uncommitted.memtable), state.memtables().stream()).toList();
+    List<Memtable> all = new ArrayList<>(state.memtables());
+    all.add(0, uncommitted.memtable);
+    return all;
   }
 
   /** Walks the versions that this view sees in one of its memtables. */

@@ -8,7 +8,6 @@ import dev.varve.manifest.StoreDirectory;
 import dev.varve.manifest.VersionEdit;
 import dev.varve.sstable.Table;
 import dev.varve.sstable.TableProperties;
-import dev.varve.sstable.cache.RowCache;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -69,12 +68,8 @@ public final class TableFile {
     return table != null ? table : cache.open(this);
   }
 
-  /** A table that is not open has no rows in the cache. */
-  public void prefetch(long hash, RowCache.Prefetch group) {
-    Table table = opened.get();
-    if (table != null) {
-      table.prefetch(hash, group);
-    }
+  public @Nullable Table readerIfOpen() {
+    return opened.get();
   }
 
   /** Notes that a read has touched this much of it, beside other runs. */

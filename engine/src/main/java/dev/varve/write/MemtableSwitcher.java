@@ -48,13 +48,17 @@ public final class MemtableSwitcher {
   }
 
   /**
-   * Returns the memtable for a write of this size. It first stalls the write if compaction has
-   * fallen behind, and switches to a new memtable if the active one is full.
+   * Returns the memtable for a write of this size. It first stalls the write if flush or compaction
+   * has fallen behind, and switches to a new memtable if the active one is full.
    */
   Memtable makeRoomForWrite(long bytes) {
     controller.throttle(bytes);
-    if (versions.current().active().bytes() + bytes > memtableLimit()) {
+    long limit = memtableLimit();
+    long freeBytes = limit - versions.current().active().bytes() - bytes;
+    if (freeBytes < 0) {
       freeze(FlushReason.FULL);
+    } else if (versions.current().frozen() != null) {
+      controller.throttleForFlush(bytes, (double) freeBytes / limit);
     } else {
       freezeIfWanted();
     }

@@ -59,13 +59,30 @@ public final class WriteController {
     if (level0Runs() >= TargetSizes.LEVEL0_STOP && !isStuck()) {
       stopUntil(StallReason.LEVEL0_STOP, () -> level0Runs() < TargetSizes.LEVEL0_STOP || isStuck());
     } else if (excess > 0) {
-      owedNanos += bytes * Math.min(MAX_EXCESS * MAX_EXCESS, excess * excess);
-      if (owedNanos >= MIN_PAUSE_NANOS) {
-        stall(
-            StallReason.LEVEL0_SLOWDOWN,
-            () -> scheduler.pause(Duration.ofNanos(Math.min(owedNanos, MAX_PAUSE_NANOS))));
-        owedNanos = 0;
-      }
+      delay(
+          StallReason.LEVEL0_SLOWDOWN, bytes * Math.min(MAX_EXCESS * MAX_EXCESS, excess * excess));
+    }
+  }
+
+  /**
+   * Delays a write that comes while the previous memtable is being flushed, ever more as the last
+   * quarter of the active one fills. Otherwise a writer that is faster than the flush would run
+   * until the memtable is full, and then one write would wait for all the rest of the flush.
+   *
+   * @param freeShare of the active memtable, after this write
+   */
+  void throttleForFlush(long bytes, double freeShare) {
+    if (freeShare < 0.25) {
+      double nanosPerByte = (1 / (freeShare * freeShare) - 16) / 8;
+      delay(StallReason.FLUSH, (long) Math.min(MAX_PAUSE_NANOS, bytes * nanosPerByte));
+    }
+  }
+
+  private void delay(StallReason why, long nanos) {
+    owedNanos += nanos;
+    if (owedNanos >= MIN_PAUSE_NANOS) {
+      stall(why, () -> scheduler.pause(Duration.ofNanos(Math.min(owedNanos, MAX_PAUSE_NANOS))));
+      owedNanos = 0;
     }
   }
 

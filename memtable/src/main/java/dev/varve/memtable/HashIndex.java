@@ -32,6 +32,8 @@ final class HashIndex {
   private volatile long smallest = Arena.NONE;
   private volatile long largest = Arena.NONE;
 
+  private volatile boolean ascending = true;
+
   HashIndex(Arena arena) {
     this.arena = arena;
   }
@@ -92,8 +94,13 @@ final class HashIndex {
       largest = entry;
     } else if (arena.compareKeys(entry, largest) > 0) {
       largest = entry;
-    } else if (arena.compareKeys(entry, smallest) < 0) {
-      smallest = entry;
+    } else {
+      if (ascending) {
+        ascending = false;
+      }
+      if (arena.compareKeys(entry, smallest) < 0) {
+        smallest = entry;
+      }
     }
   }
 
@@ -147,6 +154,11 @@ final class HashIndex {
       entries[i] = (long) ELEMENT.getOpaque(all, numbers[i]);
     }
     VarHandle.acquireFence();
+  }
+
+  /** Whether the keys have come in order, so that their numbers need no sorting. */
+  boolean isAscending() {
+    return ascending;
   }
 
   long smallest() {

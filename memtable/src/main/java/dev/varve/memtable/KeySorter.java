@@ -6,7 +6,7 @@ import dev.varve.base.Keys;
  * Sorts keys of a {@link HashIndex}, by a radix sort that starts with the most significant bits
  * (the American flag sort of McIlroy, Bostic and McIlroy, 1993). It moves only each key's number
  * and {@linkplain Keys#word word}, and goes back to the arena only for keys whose words are equal.
- * That takes a tenth of the time that a tree takes to insert the keys one by one.
+ * That is several times as fast as inserting the keys into a tree.
  */
 final class KeySorter {
   /** What it takes of the heap while it sorts. */
@@ -29,7 +29,7 @@ final class KeySorter {
     for (int i = 0; i < numbers.length; i++) {
       numbers[i] = first + i;
     }
-    if (numbers.length > 1) {
+    if (!index.isAscending()) {
       int shared = index.arena().sharedPrefix(index.smallest(), index.largest());
       loadWords(0, numbers.length, shared);
       sort(0, numbers.length, shared);

@@ -35,7 +35,7 @@ public record IndexLayout(long start, long blockBytes, int partitions, BlockHand
    */
   boolean isConsistent() {
     return isEmpty()
-        ? equals(empty(start))
+        ? blockBytes == 0 && top.offset() == start && top.length() == 0
         : blockBytes > 0
             && blocksEnd() > start
             && blocksEnd() <= top.offset()

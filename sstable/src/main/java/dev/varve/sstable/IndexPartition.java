@@ -113,16 +113,36 @@ final class IndexPartition {
     long word = Keys.word(key, prefixLength, length - prefixLength);
     // Two linear scans, of the samples and then of one stride. Their cache misses overlap, where a
     // binary search would wait for each.
-    int index = 0;
-    for (int at = HEADER_BYTES + prefixLength; at < slotsAt; at += Long.BYTES) {
-      index += Bytes.getLong(bytes, at) < word ? STRIDE : 0;
-    }
+    int index = strideOf(word);
     for (int i = index, end = Math.min(count, index + STRIDE - 1); i < end; i++) {
       index += word(i) < word ? 1 : 0;
     }
     return Keys.isPartial(word) && index < count && word(index) == word
         ? breakTie(index, word, key, length)
         : index;
+  }
+
+  /** The first index of the stride in which the search for a word ends. */
+  private int strideOf(long word) {
+    int index = 0;
+    for (int at = HEADER_BYTES + prefixLength; at < slotsAt; at += Long.BYTES) {
+      index += Bytes.getLong(bytes, at) < word ? STRIDE : 0;
+    }
+    return index;
+  }
+
+  /** Prefetches the bytes from this place on: a stride, or the samples if it is 0. */
+  int touch(int at) {
+    int last = bytes.length - 1;
+    return bytes[Math.min(at, last)]
+        + bytes[Math.min(at + 64, last)]
+        + bytes[Math.min(at + 128, last)];
+  }
+
+  /** Where the stride lies in which the search for this key ends. */
+  int strideAt(byte[] key) {
+    int skip = Math.min(prefixLength, key.length);
+    return slot(strideOf(Keys.word(key, skip, key.length - skip)));
   }
 
   private int breakTie(int index, long word, byte[] key, int length) {

@@ -26,13 +26,13 @@ import org.jspecify.annotations.Nullable;
  * RowCache} has the answer. Safe for any number of threads.
  */
 public final class Table implements AutoCloseable {
-  private final ReadableFile file;
+  final ReadableFile file;
   private final TableProperties properties;
   private final FilterLayout filter;
   private final PartitionCache.Slots<long[]> filterPartitions;
-  private final TableIndex index;
+  final TableIndex index;
   private final @Nullable TableRangeTombstones rangeTombstones;
-  private final RowCache.@Nullable TableRows rows;
+  final RowCache.@Nullable TableRows rows;
   final CompressionDictionary dictionary;
   private final AtomicReference<long @Nullable []> blobSamples = new AtomicReference<>();
 
@@ -84,17 +84,8 @@ public final class Table implements AutoCloseable {
     return filter.mightContain(partition, hash);
   }
 
-  /** Adds the key with this hash to a group that will soon be looked up. */
-  public void prefetch(long hash, RowCache.Prefetch group) {
-    if (filter.kind() == FilterKind.BLOOM) {
-      long[] partition = filterPartitions.get(KeyHash.part(hash, filter.partitions()));
-      if (partition != null) {
-        group.addFilterWord(partition, filter.firstWordOf(hash));
-      }
-    }
-    if (rows != null) {
-      rows.prefetch(hash, group);
-    }
+  long @Nullable [] cachedFilterPartition(long hash) {
+    return hasFilter() ? filterPartitions.get(KeyHash.part(hash, filter.partitions())) : null;
   }
 
   /**

@@ -5,6 +5,8 @@ import dev.varve.error.CorruptionException;
 import dev.varve.sstable.block.BlockHandle;
 import dev.varve.sstable.block.BlockReader;
 import dev.varve.sstable.cache.PartitionCache;
+import java.util.function.IntToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table's two-level index: a top partition points to the other partitions, and those point to
@@ -31,6 +33,12 @@ final class TableIndex {
   IndexPartition partition(IndexPartition top, int number, boolean fillCache) {
     IndexPartition partition = cached.get(number);
     return partition != null ? partition : load(number, top.handle(number), fillCache);
+  }
+
+  /** The partition for a key, if that and the top one are both in the cache. */
+  @Nullable IndexPartition cachedPartitionOf(byte[] key) {
+    IndexPartition top = cached.get(layout.partitions());
+    return top == null ? null : cached.get(Math.min(top.ceiling(key, key.length), top.count() - 1));
   }
 
   private IndexPartition load(int number, BlockHandle handle, boolean fillCache) {
@@ -61,21 +69,23 @@ final class TableIndex {
   /** The block that the offset lies in, or else the nearest. The cache is left alone. */
   BlockHandle blockAt(long offset) {
     IndexPartition top = top(false);
+    int number = lastAtOrBefore(offset, top.count(), i -> partition(top, i, false).offset(0));
+    IndexPartition partition = partition(top, number, false);
+    return partition.handle(lastAtOrBefore(offset, partition.count(), partition::offset));
+  }
+
+  /** The last index whose offset is not past the given one, or else 0. */
+  private static int lastAtOrBefore(long offset, int count, IntToLongFunction offsets) {
     int low = 0;
-    for (int high = top.count() - 1; low < high; ) {
+    for (int high = count - 1; low < high; ) {
       int middle = (low + high + 1) >>> 1;
-      if (partition(top, middle, false).offset(0) <= offset) {
+      if (offsets.applyAsLong(middle) <= offset) {
         low = middle;
       } else {
         high = middle - 1;
       }
     }
-    IndexPartition partition = partition(top, low, false);
-    int block = 0;
-    while (block < partition.count() - 1 && partition.offset(block + 1) <= offset) {
-      block++;
-    }
-    return partition.handle(block);
+    return low;
   }
 
   void drop() {

@@ -120,7 +120,8 @@ public final class TableSampler {
 
   private long[] findBlobSamples() {
     LongStream.Builder samples = LongStream.builder();
-    double step = (double) properties.blobBytes() / BLOB_SAMPLES;
+    long blobBytes = properties.blobBytes();
+    double step = (double) blobBytes / BLOB_SAMPLES;
     IndexCursor blocks =
         new IndexCursor(
             file,
@@ -136,7 +137,7 @@ public final class TableSampler {
         InternalCursor entry = DataBlockCursor.over(blocks.read(), 0);
         for (int place = 0; entry.next(); place++) {
           if (Trailer.type(entry.trailer()) == ValueType.BLOB_REFERENCE) {
-            untilNext -= Math.min(BlobReference.of(entry).length(), properties.blobBytes());
+            untilNext -= Math.min(BlobReference.of(entry).length(), blobBytes);
             for (; untilNext < 0; untilNext += step) {
               samples.add(blocks.offset()).add(blocks.length()).add(place);
             }

@@ -127,7 +127,7 @@ public final class BlockReader {
         }
         return payload;
       } catch (MalformedException e) {
-        file.raiseLateFault();
+        ReadableFile.raiseLateFault();
         throw e;
       }
     } catch (InternalError e) {

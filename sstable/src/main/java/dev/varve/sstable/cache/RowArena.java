@@ -175,13 +175,9 @@ final class RowArena {
         + segment[Math.min(at + 2 * LINE_BYTES, last)];
   }
 
-  /**
-   * Brings the rows with these hashes into the processor's cache, and overwrites the hashes. Java
-   * has no prefetch, but loads that do not depend on each other miss side by side. So it takes all
-   * the keys through each stage in turn. The caller must store the result, or the compiler drops
-   * the loads.
-   */
-  long prefetch(long[] hashes, int count) {
+  /** As {@link RowCache#prefetch}. It takes all the keys through each stage in turn. */
+  long prefetch(long[] hashes) {
+    int count = hashes.length;
     long sum = 0;
     for (int i = 0; i < count; i++) {
       long[] shard = shards.getPlain(shardOf(hashes[i]));
@@ -193,7 +189,11 @@ final class RowArena {
     Segments now = segments;
     for (int i = 0; i < count; i++) {
       byte[] segment = now.of(hashes[i]);
-      sum += segment == null ? 0 : touch(segment, offsetOf(hashes[i]));
+      if (segment == null) {
+        hashes[i] = 0;
+      } else {
+        sum += touch(segment, offsetOf(hashes[i]));
+      }
     }
     return sum;
   }

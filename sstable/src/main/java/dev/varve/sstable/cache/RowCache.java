@@ -1,8 +1,8 @@
 package dev.varve.sstable.cache;
 
 import dev.varve.base.GetContext;
-import dev.varve.filter.kernel.BloomLines;
 import java.lang.ref.SoftReference;
+import java.util.Arrays;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +56,19 @@ public final class RowCache {
   public long bytes() {
     RowArena rows = arena.get();
     return rows == null ? 0 : rows.bytes();
+  }
+
+  /**
+   * Touches the rows with these hashes, and sets the hash of each that is not here to 0. The result
+   * has no meaning.
+   */
+  public long prefetch(long[] hashes) {
+    RowArena rows = arena.get();
+    if (rows == null) {
+      Arrays.fill(hashes, 0);
+      return 0;
+    }
+    return rows.prefetch(hashes);
   }
 
   public synchronized TableRows join(long keys, long plainBytes) {
@@ -120,9 +133,13 @@ public final class RowCache {
       return rows != null && rows.find(number, get);
     }
 
-    public void prefetch(long keyHash, Prefetch group) {
-      group.cache = RowCache.this;
-      group.hashes[group.count++] = RowArena.hash(number, keyHash);
+    public RowCache cache() {
+      return RowCache.this;
+    }
+
+    /** What {@link RowCache#prefetch} knows a key of this table by. */
+    public long hashOf(long keyHash) {
+      return RowArena.hash(number, keyHash);
     }
 
     /** May keep the key's newest version in this table, which must not be a merge operand. */
@@ -158,36 +175,6 @@ public final class RowCache {
         full &= addedBytes >= bytes();
         trim();
       }
-    }
-  }
-
-  /** Keys that will soon be looked up, whose trips to memory can overlap. It is used once. */
-  public static final class Prefetch {
-    public static final int MAX_KEYS = 32;
-
-    private final long[] hashes = new long[MAX_KEYS];
-    private final long[][] filters = new long[MAX_KEYS][];
-    private final int[] filterWords = new int[MAX_KEYS];
-    private int filterCount;
-    private int count;
-    private @Nullable RowCache cache;
-
-    public Prefetch() {}
-
-    public void addFilterWord(long[] partition, int index) {
-      filters[filterCount] = partition;
-      filterWords[filterCount++] = index;
-    }
-
-    /** Loads the filter lines and the rows of the keys that tables have added. */
-    public void run(GetContext context) {
-      long sum = 0;
-      for (int i = 0; i < filterCount; i++) {
-        // An array is not aligned, so a line of the filter can lie in two of the processor's.
-        sum += filters[i][filterWords[i]] + filters[i][filterWords[i] + BloomLines.LINE_WORDS - 1];
-      }
-      RowArena rows = cache == null ? null : cache.arena.get();
-      context.touched = rows == null ? sum : sum + rows.prefetch(hashes, count);
     }
   }
 }
