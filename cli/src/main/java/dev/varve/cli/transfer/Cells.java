@@ -32,8 +32,17 @@ final class Cells {
   static boolean isPlain(byte[] bytes, Format format) {
     String text = new String(bytes, UTF_8);
     return Arrays.equals(text.getBytes(UTF_8), bytes)
-        && text.chars().allMatch(c -> Printable.isVisible(c) || (c == '\n' && format == Format.CSV))
+        && isVisible(text, format == Format.CSV)
         && (format == Format.KEYS || (!hasFormula(text) && !MISLEADING.matcher(text).lookingAt()));
+  }
+
+  private static boolean isVisible(String text, boolean mayBreakLines) {
+    for (int i = 0; i < text.length(); i++) {
+      if (!Printable.isVisible(text.charAt(i)) && !(mayBreakLines && text.charAt(i) == '\n')) {
+        return false;
+      }
+    }
+    return true;
   }
 
   static boolean isPlainKey(byte[] key, Format format) {
@@ -41,7 +50,10 @@ final class Cells {
   }
 
   private static boolean hasFormula(String text) {
-    return FORMULA.matcher(text).find() && !NUMBER.matcher(text).matches();
+    // Trying the pattern at every character would be most of an export's time.
+    Matcher formula = FORMULA.matcher(text);
+    boolean maySplit = text.indexOf(',') >= 0 || text.indexOf(';') >= 0;
+    return (maySplit ? formula.find() : formula.lookingAt()) && !NUMBER.matcher(text).matches();
   }
 
   static String encode(byte[] bytes, ByteEncoding encoding) {
