@@ -10,8 +10,10 @@ import dev.varve.api.StoreAccess;
 import dev.varve.api.StoreReader;
 import dev.varve.api.TableInfo;
 import dev.varve.api.Verdict;
+import dev.varve.base.Direction;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
+import dev.varve.base.MergingCursor;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.StoredEntry;
 import dev.varve.base.StoredKey;
@@ -139,7 +141,9 @@ public final class Inspector {
 
   private static MemtableContents contentsOf(Memtable memtable, int limit) {
     List<StoredEntry> first = new ArrayList<>();
-    InternalCursor cursor = memtable.allVersions();
+    // Walking a memtable sorts it, which a caller that wants only the counts should not pay for.
+    InternalCursor cursor =
+        limit > 0 ? memtable.allVersions() : MergingCursor.of(List.of(), Direction.FORWARD);
     for (boolean more = cursor.seek(Bytes.empty());
         more && first.size() < limit;
         more = cursor.next()) {

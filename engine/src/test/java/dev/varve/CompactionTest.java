@@ -235,8 +235,8 @@ class CompactionTest {
       store.set(db);
       db.compact();
       store.set(null);
-      assertThat(written.get()).isGreaterThan(11);
-      assertThat(mostRuns.get()).isLessThanOrEqualTo(11);
+      assertThat(written.get()).isGreaterThan(12);
+      assertThat(mostRuns.get()).isLessThanOrEqualTo(12);
     }
   }
 

@@ -30,8 +30,8 @@ public final class Limits {
   /** The longest is a change feed's copy of a whole write, with some short ones before it. */
   public static final int STORED_VALUE_BYTES = VALUE_BYTES + (1 << 20);
 
-  /** An entry's header and index in a memtable, and its hash while that is flushed. */
-  public static final int HEAP_PER_ENTRY = 80;
+  /** An entry's header and indexes in a memtable, and its place in the sort for a flush. */
+  public static final int HEAP_PER_ENTRY = 96;
 
   private static final long USABLE_HEAP = Runtime.getRuntime().maxMemory() / 4 * 3;
 

@@ -181,11 +181,10 @@ public final class CompactionPlanner {
   }
 
   /** Where a flush of this size should end its tables. */
-  List<byte[]> cutsForFlush(long bytes) {
-    List<byte[]> cuts =
-        new ArrayList<>(
-            new Slices(describe(versions.current().version(), lastRoomBytes))
-                .cutsFor(KeySpan.ALL, bytes));
+  List<byte[]> cutsForFlush(long bytes, List<Choice> running) {
+    Slices slices = new Slices(describe(versions.current().version(), lastRoomBytes));
+    running.forEach(choice -> slices.anticipate(choice.compaction().plan()));
+    List<byte[]> cuts = new ArrayList<>(slices.cutsFor(KeySpan.ALL, bytes));
     Skipped stretch = skipped.get();
     if (stretch != null) {
       cuts.addAll(List.of(stretch.range.start(), stretch.range.end()));

@@ -297,7 +297,7 @@ public final class CompactionScheduler {
     }
   }
 
-  private List<CompactionPlanner.Choice> runningChoices() {
+  synchronized List<CompactionPlanner.Choice> runningChoices() {
     return running.stream().map(each -> each.choice).toList();
   }
 

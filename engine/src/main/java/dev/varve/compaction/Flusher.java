@@ -114,7 +114,7 @@ public final class Flusher {
         version,
         snapshots,
         PurgeTime.now(scheduler, versions).forFlush(),
-        compactions.planner().cutsForFlush(memtable.entryBytes()));
+        compactions.planner().cutsForFlush(memtable.entryBytes(), compactions.runningChoices()));
   }
 
   /**

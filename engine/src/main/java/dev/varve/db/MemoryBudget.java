@@ -6,8 +6,8 @@ import java.util.List;
 
 /**
  * The heap for the memtables and the cache of one store or of several. The stores that write get
- * equal shares of a quarter of it for their active memtables. Frozen memtables and the buffers of
- * flush and compaction take about 1.5 times that again, and one cache gets the rest.
+ * equal shares of a quarter of it for their active memtables. Frozen memtables, sorting them, and
+ * the buffers of flush and compaction take about 1.5 times that again, and one cache gets the rest.
  */
 public final class MemoryBudget {
   public static final int MEMTABLES_PER_BUDGET = 4;

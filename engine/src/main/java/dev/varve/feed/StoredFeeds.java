@@ -3,7 +3,6 @@ package dev.varve.feed;
 import dev.varve.api.Scan;
 import dev.varve.base.KeySpan;
 import dev.varve.base.StoredKey;
-import dev.varve.memtable.Memtable;
 import dev.varve.read.KeyspaceReader;
 import dev.varve.version.ReadState;
 import dev.varve.version.VersionSet;
@@ -26,7 +25,7 @@ record StoredFeeds(List<FeedState> own, List<FeedState> inherited, Optional<Mark
   static StoredFeeds read(KeyspaceReader entries) {
     VersionSet versions = entries.reads.versions;
     ReadState state = versions.current();
-    if (state.memtables().stream().allMatch(Memtable::isEmpty)
+    if (state.memtables().stream().noneMatch(memtable -> memtable.overlaps(KeySpan.FEEDS))
         && state.version().runs().stream()
             .allMatch(run -> run.overlapping(KeySpan.FEEDS).isEmpty())) {
       return new StoredFeeds(List.of(), List.of(), Optional.empty());

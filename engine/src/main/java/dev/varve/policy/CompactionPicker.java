@@ -86,7 +86,8 @@ public final class CompactionPicker {
         for (TableStats table : tables) {
           if (!table.dead().isEmpty()) {
             Candidate alone = new Candidate(tree, run, List.of(table));
-            consider(alone, Worth.of(alone, depth), slice, merge, split);
+            consider(
+                alone, Worth.of(alone, depth, slices.shareOf(alone.span)), slice, merge, split);
           }
         }
       }
@@ -102,7 +103,12 @@ public final class CompactionPicker {
     for (boolean more = candidate.sink(); more && candidate.runs() < MAX_INPUT_RUNS; ) {
       candidate.grow();
       more = candidate.sink();
-      consider(candidate, Worth.of(candidate, depth), slice, merge, split);
+      consider(
+          candidate,
+          Worth.of(candidate, depth, slices.shareOf(candidate.span)),
+          slice,
+          merge,
+          split);
     }
   }
 
@@ -121,7 +127,7 @@ public final class CompactionPicker {
               worth.kind(),
               needed,
               (long) worth.gain(),
-              slices.cutsFor(candidate.span, needed)));
+              slices.cutsForMerge(candidate.span, needed)));
     } else {
       lackedRoom |= needed > tree.roomBytes();
       if (worth.score() >= split.score) {

@@ -20,20 +20,19 @@ import java.util.TreeSet;
 public final class Slices {
   private static final int SLICES_PER_STORE = 8;
 
-  /**
-   * A table's start and end, with the bytes of the tables that lie before the start and cross it.
-   */
+  /** A table's start, with the bytes of the tables that lie before it and that cross it. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  private record Gap(byte[] key, byte[] end, long bytesBefore, long bytesAcross) {}
+  private record Gap(byte[] key, long bytesBefore, long bytesAcross) {}
 
   private final TreeStats tree;
+  private final long mostBytes;
   private final NavigableSet<byte[]> bounds = new TreeSet<>(Keys::compare);
 
   public Slices(TreeStats tree) {
     this.tree = tree;
     long storeBytes = tree.bytes();
     long usual = Math.max(2 * tree.memtableBytes(), storeBytes / SLICES_PER_STORE);
-    long mostBytes = Math.max(tree.memtableBytes() / 2, Math.min(usual, tree.roomBytes() / 2));
+    mostBytes = Math.max(tree.memtableBytes() / 2, Math.min(usual, tree.roomBytes() / 2));
     bounds.addAll(tree.keyspaceBounds());
     if (storeBytes > mostBytes) {
       List<Gap> gaps = gaps();
@@ -43,10 +42,7 @@ public final class Slices {
         while (to < gaps.size() && Keys.compare(gaps.get(to).key, keyspaces.end()) < 0) {
           to++;
         }
-        divide(
-            gaps.subList(from, to),
-            to < gaps.size() ? gaps.get(to).bytesBefore : storeBytes,
-            mostBytes);
+        divide(gaps.subList(from, to), to < gaps.size() ? gaps.get(to).bytesBefore : storeBytes);
         from = to;
       }
     }
@@ -68,14 +64,14 @@ public final class Slices {
       for (; Keys.compare(byEnd.get(next).span().end(), table.span().start()) <= 0; next++) {
         ended += byEnd.get(next).bytes();
       }
-      gaps.add(new Gap(table.span().start(), table.span().end(), ended, started - ended));
+      gaps.add(new Gap(table.span().start(), ended, started - ended));
       started += table.bytes();
     }
     return gaps;
   }
 
   /** Each slice ends at the best gap that leaves it at least half full. */
-  private void divide(List<Gap> gaps, long bytesAtEnd, long mostBytes) {
+  private void divide(List<Gap> gaps, long bytesAtEnd) {
     for (int start = 0;
         start < gaps.size() && bytesAtEnd - gaps.get(start).bytesBefore > mostBytes; ) {
       int best = -1;
@@ -89,25 +85,11 @@ public final class Slices {
         }
       }
       if (best < 0) {
-        bounds.add(middleOf(gaps.subList(start, gaps.size())));
         return;
       }
       bounds.add(gaps.get(best).key);
       start = best;
     }
-  }
-
-  /**
-   * For tables that leave no gap, as the first flushes of random keys do: the key half-way through
-   * them, if their keys are spread evenly. Later tables end there. A poor guess does no harm.
-   */
-  private static byte[] middleOf(List<Gap> tables) {
-    byte[] start = tables.get(0).key;
-    byte[] end = tables.stream().map(Gap::end).reduce(start, Keys::max);
-    int shared = Keys.sharedPrefix(start, end);
-    byte[] middle = Arrays.copyOf(start, shared + 1);
-    middle[shared] = (byte) (((middle[shared] & 0xFF) + (end[shared] & 0xFF) + 1) / 2);
-    return middle;
   }
 
   /** The parts into which these keys, which are in order, cut the span. */
@@ -139,5 +121,36 @@ public final class Slices {
   public List<byte[]> cutsFor(KeySpan span, long bytes) {
     List<byte[]> all = boundsIn(span);
     return bytes >= (all.size() + 1) * tree.memtableBytes() / 64 ? all : tree.keyspaceBounds();
+  }
+
+  /**
+   * The same for a merge of several runs. Tables that all cover the same keys, as the first flushes
+   * of random keys do, leave no gap for a bound. A large merge of those is cut in the middle, so
+   * that two threads can share it.
+   */
+  List<byte[]> cutsForMerge(KeySpan span, long bytes) {
+    return bytes > mostBytes && boundsIn(span).isEmpty()
+        ? List.of(middleOf(span))
+        : cutsFor(span, bytes);
+  }
+
+  /** Half-way through the span if its keys are spread evenly. A poor guess does no harm. */
+  private static byte[] middleOf(KeySpan span) {
+    int shared = Keys.sharedPrefix(span.start(), span.end());
+    byte[] middle = Arrays.copyOf(span.start(), Math.max(span.start().length, shared + 1));
+    middle[shared] = (byte) (((middle[shared] & 0xFF) + (span.end()[shared] & 0xFF) + 1) / 2);
+    return middle;
+  }
+
+  /** Takes the cuts of a running merge for bounds, if there are none in its span yet. */
+  public void anticipate(Plan running) {
+    if (boundsIn(running.span()).isEmpty()) {
+      bounds.addAll(running.cuts());
+    }
+  }
+
+  /** The share of all slices that the span reaches into. */
+  double shareOf(KeySpan span) {
+    return (boundsIn(span).size() + 1.0) / (bounds.size() + 1);
   }
 }

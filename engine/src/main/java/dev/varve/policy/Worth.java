@@ -39,18 +39,19 @@ public record Worth(
    * so that no amount of reading makes a store rewrite itself for nothing.
    *
    * @param depth how many runs lie over its keys
+   * @param share about how much of the store its keys are
    */
-  static Worth of(Candidate candidate, int depth) {
-    Worth plain = of(candidate, depth, 0);
+  static Worth of(Candidate candidate, int depth, double share) {
+    Worth plain = of(candidate, depth, share, 0);
     long hidden =
         candidate.allDeadBytes(TableStats.Cause.SHADOWED)
             + candidate.allDeadBytes(TableStats.Cause.RANGE_DELETED);
     int newerRuns = hidden > 0 ? candidate.runsInSpan(0, candidate.first) : 0;
-    Worth withLookups = newerRuns > 0 ? of(candidate, depth, newerRuns) : plain;
+    Worth withLookups = newerRuns > 0 ? of(candidate, depth, share, newerRuns) : plain;
     return withLookups.score > plain.score ? withLookups : plain;
   }
 
-  private static Worth of(Candidate candidate, int depth, int runsToLookIn) {
+  private static Worth of(Candidate candidate, int depth, double share, int runsToLookIn) {
     TreeStats tree = candidate.tree;
     long freed = 0;
     long freedInBlobs = 0;
@@ -79,7 +80,7 @@ public record Worth(
     double byFreeing = allFreed * priceOfFreeing(tree, isTrimmed);
     double byReads = (double) candidate.wastedReadBytes();
     // A pause is a good moment to get rid of small runs, before any read has had to pay for them.
-    double byPause = tree.isIdle() ? (candidate.runs() - 1) * tree.memtableBytes() / 4.0 : 0;
+    double byPause = tree.isIdle() ? (candidate.runs() - 1) * share * tree.memtableBytes() / 4 : 0;
     double gain =
         Math.min(
             bySorting + byFreeing + byReads + byPause,

@@ -174,7 +174,7 @@ final class ScanSources {
 
     MemtableSource(Memtable memtable, Direction direction) {
       this.memtable = memtable;
-      if (memtable.entries() > 0
+      if (memtable.overlaps(span)
           && !(canAsk(memtable.prefixRule(keyspace)) && skips(memtable.mightContain(prefixHash)))) {
         cursor = view.cursorOf(memtable, direction);
       }

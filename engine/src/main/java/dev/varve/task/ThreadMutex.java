@@ -6,11 +6,8 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /** The JDK's lock, without its re-entrance. */
 final class ThreadMutex implements Mutex {
-  /**
-   * A few microseconds' worth. A write holds its lock for less than one, and to sleep and be woken
-   * costs both threads several.
-   */
-  private static final int SPINS = 1000;
+  /** A write holds its lock for less, and to sleep and be woken costs both threads more. */
+  private static final long SPIN_NANOS = 2000;
 
   private final ReentrantLock lock;
 
@@ -21,8 +18,11 @@ final class ThreadMutex implements Mutex {
   @Override
   public void lock() {
     checkNotHeld();
-    for (int i = 0; i < SPINS && !lock.isFair() && lock.isLocked(); i++) {
-      Thread.onSpinWait();
+    if (lock.isLocked() && !lock.isFair()) {
+      long start = System.nanoTime();
+      while (lock.isLocked() && System.nanoTime() - start < SPIN_NANOS) {
+        Thread.onSpinWait();
+      }
     }
     lock.lock();
   }

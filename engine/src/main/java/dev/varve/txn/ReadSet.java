@@ -115,7 +115,7 @@ final class ReadSet {
   byte @Nullable [] changedKey(Memtable memtable, long sequence) {
     if (memtable.lastSequence() <= sequence) {
       return null;
-    } else if (hasRanges) {
+    } else if (needsCursorOf(memtable)) {
       return changedKey(
           memtable.cursor(Direction.FORWARD, memtable.lastSequence()),
           memtable.rangeTombstones(),
@@ -130,7 +130,15 @@ final class ReadSet {
     return changedKey(memtable.rangeTombstones(), sequence);
   }
 
-  /** The same for a table, which this reads. */
+  /**
+   * Whether {@link #changedKey} walks this memtable in order, which may have to be sorted first.
+   */
+  boolean needsCursorOf(Memtable memtable) {
+    return hasRanges
+        && memtable.overlaps(new KeySpan(spans.firstKey(), spans.lastEntry().getValue()));
+  }
+
+  /** As {@link #changedKey(Memtable, long)}, for a table, which this reads. */
   byte @Nullable [] changedKey(TableFile table, long sequence) {
     KeySpan first = firstFrom(table.span().start());
     if (table.properties().maxSequence() <= sequence

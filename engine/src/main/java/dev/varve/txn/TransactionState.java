@@ -3,6 +3,7 @@ package dev.varve.txn;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.base.Deadlines;
+import dev.varve.base.Direction;
 import dev.varve.base.KeySpan;
 import dev.varve.base.Limits;
 import dev.varve.base.MergeOperand;
@@ -274,6 +275,7 @@ final class TransactionState implements ReadViewSource, ReadViewSource.Observer,
         }
         Validation validation = new Validation(!asOfStart);
         if (validation.holdsInTables()) {
+          sortMemtables();
           store.write(Batch.of(batch), new Preconditions(List.copyOf(keyspaces), validation));
         }
         if (validation.changedKey != null) {
@@ -283,6 +285,15 @@ final class TransactionState implements ReadViewSource, ReadViewSource.Observer,
       }
     } finally {
       end("the transaction has ended");
+    }
+  }
+
+  /** Opening a cursor sorts a memtable. That is better done now than under the write lock. */
+  private void sortMemtables() {
+    for (Memtable memtable : reads.versions.current().memtables()) {
+      if (memtable.lastSequence() > snapshot.sequence && readSet.needsCursorOf(memtable)) {
+        memtable.cursor(Direction.FORWARD, snapshot.sequence);
+      }
     }
   }
 

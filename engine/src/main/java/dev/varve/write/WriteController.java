@@ -67,7 +67,8 @@ public final class WriteController {
   /**
    * Delays a write that comes while the previous memtable is being flushed, ever more as the last
    * quarter of the active one fills. Otherwise a writer that is faster than the flush would run
-   * until the memtable is full, and then one write would wait for all the rest of the flush.
+   * until the memtable is full, and then one write would wait for all the rest of the flush. The
+   * delay is nothing with a quarter free, 10 ns a byte with a tenth, and 1,250 with a hundredth.
    *
    * @param freeShare of the active memtable, after this write
    */
@@ -142,7 +143,7 @@ public final class WriteController {
         pastStallNanos + (stalledThreads > 0 ? scheduler.nanoTime() - stalledSince : 0));
   }
 
-  /** A slowdown counts between its pauses too. */
+  /** The slowdown for level 0 counts between its pauses too. */
   public synchronized Optional<StallReason> stallReason() {
     return Optional.ofNullable(
         stalledThreads > 0

@@ -48,11 +48,15 @@ final class HashIndex {
     return (int) (((hash >>> Integer.SIZE) * table.length) >>> Integer.SIZE);
   }
 
+  private static int after(int i, long[] table) {
+    return i + 1 < table.length ? i + 1 : 0;
+  }
+
   /** The newest entry of the key, or {@link Arena#NONE}. */
   long get(byte[] key, int length) {
     long hash = hash(key, 0, length);
     long[] table = slots;
-    for (int i = home(hash, table); ; i = (i + 1) & (table.length - 1)) {
+    for (int i = home(hash, table); ; i = after(i, table)) {
       long slot = (long) ELEMENT.getAcquire(table, i);
       if (slot == 0) {
         return Arena.NONE;
@@ -74,7 +78,7 @@ final class HashIndex {
     long[] table = slots;
     long[] entries = newest;
     int i = home(hash, table);
-    for (; table[i] != 0; i = (i + 1) & (table.length - 1)) {
+    for (; table[i] != 0; i = after(i, table)) {
       int other = (int) table[i] - 1;
       if ((table[i] & HASH_MASK) == hash && arena.compareKeys(entries[other], entry) == 0) {
         arena.setOlder(entry, entries[other]);
@@ -109,12 +113,12 @@ final class HashIndex {
    */
   private void grow() {
     long[] old = slots;
-    long[] larger = new long[2 * old.length];
+    long[] larger = new long[old.length + old.length / 2];
     for (long slot : old) {
       if (slot != 0) {
         int i = home(slot, larger);
         while (larger[i] != 0) {
-          i = (i + 1) & (larger.length - 1);
+          i = after(i, larger);
         }
         larger[i] = slot;
       }
@@ -173,7 +177,9 @@ final class HashIndex {
     return arena;
   }
 
+  /** A full index counts at its next size, so that a full memtable is frozen before that growth. */
   long bytes() {
-    return (long) Long.BYTES * (slots.length + newest.length);
+    long bytes = (long) Long.BYTES * (slots.length + newest.length);
+    return count.getPlain() < newest.length ? bytes : bytes + bytes / 2;
   }
 }

@@ -9,9 +9,6 @@ import dev.varve.base.Keys;
  * That is several times as fast as inserting the keys into a tree.
  */
 final class KeySorter {
-  /** What it takes of the heap while it sorts. */
-  static final int BYTES_PER_KEY = Integer.BYTES + Long.BYTES;
-
   private static final int RADIX_BITS = 8;
 
   /** So few are sorted faster by insertion. */

@@ -7,10 +7,10 @@ import java.util.concurrent.locks.ReentrantLock;
  * A B+-tree that keeps the keys of a {@link HashIndex} in order, for scans. It lags behind, and
  * whoever needs it to be complete {@linkplain #catchUp catches it up}.
  *
- * <p>The holder of its lock is the one writer. Readers never wait or retry, because every change
- * becomes visible by one store: a key joins a {@link Leaf} by its order word, and a split builds
- * new nodes on the side and swaps one pointer. A reader that is still in the old nodes finds all
- * that was there before.
+ * <p>The holder of its lock is the one writer. A walk through the tree never waits or retries,
+ * because every change becomes visible by one store: a key joins a {@link Leaf} by its order word,
+ * and a split builds new nodes on the side and swaps one pointer. A reader that is still in the old
+ * nodes finds all that was there before.
  *
  * <p>The simpler design is a skip list. It lost because it misses the cache at nearly every step,
  * where a node here is searched within a few cache lines.
@@ -66,10 +66,14 @@ final class KeyTree {
     }
   }
 
-  /** The same, but only once it lacks a whole group, and not if that means waiting. */
+  /**
+   * The same for the memtable's writer, which must not be held up. It waits for a whole group of
+   * keys, and leaves the work to scans if the lock is taken or much is missing.
+   */
   void keepUp() {
     int wanted = index.count();
-    if (wanted - count >= GROUP && lock.tryLock()) {
+    int missing = wanted - count;
+    if (missing >= GROUP && missing <= GROUP * GROUP && lock.tryLock()) {
       try {
         addKeysUpTo(wanted);
       } finally {

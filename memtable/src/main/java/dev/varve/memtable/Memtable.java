@@ -314,6 +314,15 @@ public final class Memtable {
     return KeySpan.including(arena.copyKey(index.smallest()), arena.copyKey(index.largest()));
   }
 
+  /**
+   * False if no entry lies in the span. This spares a scan the sorting of keys it will not read.
+   */
+  public boolean overlaps(KeySpan span) {
+    return entries() > 0
+        && arena.compareKey(index.smallest(), span.end(), 0, span.end().length) < 0
+        && arena.compareKey(index.largest(), span.start(), 0, span.start().length) >= 0;
+  }
+
   public boolean isEmpty() {
     return entries() == 0 && rangeTombstones.isEmpty();
   }
@@ -328,13 +337,12 @@ public final class Memtable {
     return lastSequence;
   }
 
-  /** The heap that this takes, with its indexes and filter, and the room to sort it. */
+  /** The heap that this takes, indexes and filter included. */
   public long bytes() {
     KeyTree ordered = tree.get();
     return arena.bytes()
         + unpublishedTombstones.bytes()
         + index.bytes()
-        + (long) KeySorter.BYTES_PER_KEY * index.count()
         + (ordered == null ? 0 : ordered.bytes())
         + (long) filter.length * Long.BYTES;
   }
