@@ -2,11 +2,15 @@ package dev.varve;
 
 import static dev.varve.Rig.key;
 import static dev.varve.Rig.value;
+import static dev.varve.testkit.Samples.utf8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import dev.varve.api.Explanation;
 import dev.varve.api.FilterPolicy;
+import dev.varve.api.KeyRange;
 import dev.varve.api.LevelStats;
 import dev.varve.api.Stats;
 import dev.varve.api.Step;
@@ -158,6 +162,80 @@ class LookupTest {
       getAll(mixed, 1);
       assertThat(mixed.stats().tableMisses()).isEqualTo(KEYS - 1);
       getAll(mixed, 0);
+    }
+  }
+
+  @Test
+  void explainNamesWhereARangeTombstoneIs() {
+    try (Varve store = new Rig().open(Varve.builder().manualCompaction())) {
+      List.of("a/1", "a/2", "b").forEach(key -> store.put(utf8(key), utf8("v")));
+      store.flush();
+      store.deleteRange(KeyRange.prefix(utf8("a/")));
+      assertThat(store.explain(utf8("a/1")).toString())
+          .contains("; the range tombstone is in the memtable");
+      store.flush();
+
+      Explanation get = store.explain(utf8("a/1"));
+      assertThat(get.steps())
+          .extracting(Step::verdict, Step::hasRangeTombstone)
+          .containsExactly(
+              tuple(Verdict.FILTERED, false),
+              tuple(Verdict.NOT_FOUND, true),
+              tuple(Verdict.RANGE_DELETED, false));
+      assertThat(get.toString())
+          .contains("; the range tombstone is in L0 " + store.tables().get(0).name());
+      assertThat(store.explain(utf8("b")).steps()).noneMatch(Step::hasRangeTombstone);
+
+      assertThat(store.explain(KeyRange.prefix(utf8("a/"))).steps())
+          .extracting(Step::verdict, Step::hasRangeTombstone)
+          .containsExactly(
+              tuple(Verdict.NOT_FOUND, false),
+              tuple(Verdict.NOT_FOUND, true),
+              tuple(Verdict.NONE_LIVE, false));
+    }
+  }
+
+  @Test
+  void aScanSaysFoundOnlyOfTheSourcesOfItsEntries() {
+    try (Varve store = new Rig().open(Varve.builder().manualCompaction())) {
+      for (Runnable write :
+          List.<Runnable>of(
+              () -> store.put(utf8("a"), utf8("overwritten")),
+              () -> store.put(utf8("b"), utf8("deleted")),
+              () -> store.put(utf8("a"), utf8("new")),
+              () -> store.delete(utf8("b")))) {
+        write.run();
+        store.flush();
+      }
+      store.append(utf8("a"), utf8("er"));
+      assertThat(store.explain(KeyRange.prefix(utf8("b"))).steps())
+          .extracting(Step::verdict)
+          .doesNotContain(Verdict.FOUND);
+      store.put(utf8("a"), utf8("newest"));
+      assertThat(store.explain(KeyRange.all()).steps())
+          .extracting(Step::verdict)
+          .containsExactly(
+              Verdict.FOUND,
+              Verdict.NONE_LIVE,
+              Verdict.NONE_LIVE,
+              Verdict.NONE_LIVE,
+              Verdict.NONE_LIVE);
+    }
+  }
+
+  @Test
+  void aScanWithoutFiltersAsksNoneForAKeyWithOperands() {
+    try (Varve store = new Rig().open(Varve.builder().manualCompaction())) {
+      List.of("a", "z").forEach(key -> store.put(utf8(key), utf8("v")));
+      store.flush();
+      store.append(utf8("list"), utf8("item"));
+      // The scan reads the table's one block, and so does a lookup under the append that asks no
+      // filter.
+      for (StoreReader reader : List.of(store, store.withoutFilters())) {
+        Stats before = store.stats();
+        assertThat(Rig.entries(reader.scan(KeyRange.all()))).hasSize(3);
+        assertThat(store.stats().minus(before).blocksRead()).isEqualTo(reader == store ? 1 : 2);
+      }
     }
   }
 }

@@ -141,7 +141,7 @@ class ModelTest {
         policy = random.nextInt(4) > 0 ? policy.withPrefixes(any(rules)) : policy;
         policy = policy.withPrefixes("space " + random.nextInt(3), any(rules));
       }
-      return policy;
+      return random.nextInt(3) > 0 ? policy.withRanges(random.nextInt(4, 20)) : policy;
     }
 
     private Varve open() {

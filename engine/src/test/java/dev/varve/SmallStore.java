@@ -33,7 +33,10 @@ final class SmallStore {
   SmallStore(boolean crashed) {
     Random random = new Random(1);
     Varve db =
-        rig.open(settings().filter(FilterPolicy.ribbon(10).withPrefixes(Prefixes.ofLength(10))));
+        rig.open(
+            settings()
+                .filter(
+                    FilterPolicy.ribbon(10).withPrefixes(Prefixes.ofLength(10)).withRanges(10)));
     for (int i = 1; i <= 110; i++) {
       model
           .randomWrite(

@@ -32,6 +32,7 @@ class StoredSettingsTest {
 
   private static FilterPolicy withRules(FilterPolicy policy) {
     return policy
+        .withRanges(10)
         .withPrefixes(Prefixes.ofLength(9))
         .withPrefixes("événements", Prefixes.upTo((byte) '0'));
   }
@@ -95,7 +96,7 @@ class StoredSettingsTest {
     Varve.salvage(store, dir.resolve("copy"));
     assertWrites(
         dir.resolve("copy"),
-        FilterPolicy.ribbon(10).withPrefixes(Prefixes.ofLength(9)),
+        FilterPolicy.ribbon(10).withRanges(10).withPrefixes(Prefixes.ofLength(9)),
         Compression.ZSTD);
   }
 

@@ -77,7 +77,7 @@ final class Workload {
     return Varve.builder()
         .durability(mode)
         .memtableBytes(700)
-        .filter(FilterPolicy.bloom(10).withPrefixes(Prefixes.ofLength(10)));
+        .filter(FilterPolicy.bloom(10).withPrefixes(Prefixes.ofLength(10)).withRanges(10));
   }
 
   boolean failedInIngestion() {

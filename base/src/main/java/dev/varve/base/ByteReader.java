@@ -66,6 +66,15 @@ public final class ByteReader {
     return Bytes.getLong(bytes, skip(Long.BYTES));
   }
 
+  public long[] getLongs(int count) {
+    int at = skip(count * Long.BYTES);
+    long[] values = new long[count];
+    for (int i = 0; i < count; i++) {
+      values[i] = Bytes.getLong(bytes, at + i * Long.BYTES);
+    }
+    return values;
+  }
+
   public UUID getUuid() {
     return new UUID(getLong(), getLong());
   }

@@ -79,6 +79,13 @@ public final class ByteWriter {
     Bytes.putLong(bytes, at, value);
   }
 
+  public void putLongs(long[] values) {
+    int at = extend(values.length * Long.BYTES);
+    for (int i = 0; i < values.length; i++) {
+      Bytes.putLong(bytes, at + i * Long.BYTES, values[i]);
+    }
+  }
+
   public void putUuid(UUID value) {
     putLong(value.getMostSignificantBits());
     putLong(value.getLeastSignificantBits());

@@ -39,6 +39,18 @@ public interface RangeTombstones {
         .filter(found -> !found.isGap());
   }
 
+  /** Whether a tombstone that a reader at {@code readSequence} sees covers any of the span. */
+  default boolean reachInto(KeySpan span, long readSequence) {
+    for (byte[] key = span.start(); Keys.compare(key, span.end()) < 0; ) {
+      RangeTombstone found = covering(key, key.length, readSequence);
+      if (!found.isGap()) {
+        return true;
+      }
+      key = found.end();
+    }
+    return false;
+  }
+
   /**
    * Several sources as one, for one thread at a time. They must be in order from newest to oldest.
    */

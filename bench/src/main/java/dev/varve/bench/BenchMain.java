@@ -2,6 +2,7 @@ package dev.varve.bench;
 
 import dev.varve.bench.filters.FiltersCommand;
 import dev.varve.bench.library.LibraryCommand;
+import dev.varve.bench.library.RangesCommand;
 import dev.varve.bench.peers.PeersCommand;
 import dev.varve.bench.ycsb.YcsbCommand;
 import dev.varve.cli.io.Program;
@@ -18,6 +19,7 @@ import picocli.CommandLine.ScopeType;
       FiltersCommand.class,
       PeersCommand.class,
       LibraryCommand.class,
+      RangesCommand.class,
       YcsbCommand.class
     })
 public final class BenchMain {

@@ -107,7 +107,7 @@ class BenchTest {
     Path first = results();
     assertThat(Files.readString(first.resolve("filters.html")))
         .containsSubsequence(
-            "<svg", "times fewer", "<table>", "Commit: ", "Hardware: ", "&lt;b&gt;keys")
+            "<svg", " ± ", "times fewer", "<table>", "Commit: ", "Hardware: ", "&lt;b&gt;keys")
         .doesNotContain("<b>", "src=", "href=");
     assertThat(Files.readAllLines(first.resolve("samples.csv"))).hasSize(1 + 2 * 3);
     assertThat(first.resolve("wasted-reads-4-runs.svg"))
@@ -142,6 +142,47 @@ class BenchTest {
           .isLessThan(0.05 * number(rows.get(off), "lookups"));
       assertThat(number(rows.get(off + 1), "of checks"))
           .isGreaterThan(2 * number(rows.get(off), "lookups"));
+    }
+  }
+
+  @Test
+  void aRunThatOnlyCountsShowsWhatARangeFilterSaves() throws IOException {
+    List<CSVRecord> rows =
+        measure("filters", "--entries 20000 --bits 10 --runs 3 --scans --count-only");
+    assertThat(rows).extracting(row -> row.get("filter")).containsExactly("off", "range 10");
+    assertThat(rows).extracting(row -> row.get("ns")).containsOnly("");
+    assertThat(number(rows.get(0), "blocks read"))
+        .isGreaterThan(2.9 * number(rows.get(0), "lookups"));
+    assertThat(number(rows.get(1), "blocks read")).isZero();
+    assertThat(results().resolve("times.svg")).doesNotExist();
+    assertThat(results().resolve("blocks.svg"))
+        .content()
+        .contains("0 ± ")
+        .doesNotContain("meaningless");
+    assertThat(results().resolve("blocks-figure.svg"))
+        .content()
+        .contains("range 10")
+        .doesNotContain("commit", "font-size=\"15\"");
+  }
+
+  @Test
+  void uniformBitsWasteMoreReadsOnASettledTree() throws IOException {
+    String options =
+        "--entries 170000 --bits 6 --kinds bloom --runs settled --absent 100 --count-only";
+    double shared = number(measure("filters", options).get(1), "false positives");
+    assertThat(number(measure("filters", options + " --uniform").get(1), "false positives"))
+        .isGreaterThan(1.1 * shared);
+  }
+
+  @Test
+  void rangesGivesTheLossesToo() throws IOException {
+    List<CSVRecord> rows = measure("ranges", "--entries 20000 --bits 10");
+    assertThat(rows).hasSize(12);
+    for (CSVRecord row : rows.subList(6, 12)) {
+      assertThat(number(row, "rate %"))
+          .isBetween(
+              row.get("ranges").startsWith("un") ? 0.2 : 99,
+              row.get("ranges").startsWith("un") ? 1.0 : 100);
     }
   }
 

@@ -123,7 +123,7 @@ class ShellTest {
   void theBitsThatAreShownDecideAsTheFilterDid(boolean ribbon) {
     try (ScratchStore scratch = new ScratchStore(256 << 10)) {
       new KeyGenerator().fill(scratch, "other", KeyGenerator.Mode.NEW, 9000, new AtomicLong());
-      scratch.refilter(ribbon ? 9 : 12, ribbon, false);
+      scratch.refilter(ribbon ? 9 : 12, ribbon, false, false);
       Set<Verdict> seen = EnumSet.noneOf(Verdict.class);
       Set<Integer> partitions = new HashSet<>();
       for (int i = 8000; i < 11_000; i++) {

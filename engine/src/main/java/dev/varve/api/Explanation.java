@@ -38,7 +38,7 @@ public record Explanation(byte[] key, byte @Nullable [] value, List<Step> steps)
       String line =
           "  %-18s %-22s %-13s %s"
               .formatted(place(step), step.verdict().description(), read, filter(step));
-      lines.add(line.stripTrailing() + source(step));
+      lines.add(line.stripTrailing() + source(step) + tombstone(step, steps));
     }
     lines.add("= " + answer + ", " + blocks(steps.stream().mapToLong(Step::blocksRead).sum()));
     return lines.toString();
@@ -58,11 +58,28 @@ public record Explanation(byte[] key, byte @Nullable [] value, List<Step> steps)
         : "";
   }
 
+  private static String tombstone(Step step, List<Step> steps) {
+    if (step.verdict() != Verdict.RANGE_DELETED) {
+      return step.hasRangeTombstone() ? "; has a range tombstone" : "";
+    }
+    Step holder = steps.stream().filter(Step::hasRangeTombstone).findFirst().orElse(step);
+    return "; the range tombstone is in "
+        + (holder instanceof Step.InTable ? "" : "the ")
+        + place(holder);
+  }
+
   private static String filter(Step step) {
     if (!(step instanceof Step.InTable in)) {
       return "";
     }
     TableInfo table = in.table();
+    if (in.askedRangeFilter()) {
+      return String.format(
+          Locale.ROOT,
+          "range filter %.1f bits/key, predicted rate %s",
+          table.rangeFilterBitsPerKey(),
+          Printable.percent(table.rangeFilterRate()));
+    }
     return table.filterType() == FilterPolicy.Type.NONE
         ? "no filter"
         : String.format(

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.base.Limits;
+import dev.varve.filter.kernel.RangePartition;
 import dev.varve.util.Printable;
 import java.util.Collections;
 import java.util.Locale;
@@ -34,20 +35,23 @@ public final class FilterPolicy {
   }
 
   private static final int MAX_BITS_PER_KEY = 64;
-  private static final FilterPolicy NONE = new FilterPolicy(Type.NONE, 0, false, null, Map.of());
+  private static final FilterPolicy NONE = new FilterPolicy(Type.NONE, 0, false, null, Map.of(), 0);
 
   private final Type type;
   private final double bitsPerKey;
   private final boolean uniform;
   private final @Nullable Prefixes prefixes;
   private final Map<String, Prefixes> keyspacePrefixes;
+  private final double rangeBitsPerKey;
 
   private FilterPolicy(
       Type type,
       double bitsPerKey,
       boolean uniform,
       @Nullable Prefixes prefixes,
-      Map<String, Prefixes> keyspacePrefixes) {
+      Map<String, Prefixes> keyspacePrefixes,
+      double rangeBitsPerKey) {
+    this.rangeBitsPerKey = rangeBitsPerKey;
     this.prefixes = prefixes;
     this.keyspacePrefixes = keyspacePrefixes;
     this.uniform = uniform;
@@ -84,14 +88,14 @@ public final class FilterPolicy {
       throw new IllegalArgumentException(
           "bitsPerKey must be from 1 to " + MAX_BITS_PER_KEY + ", not " + bitsPerKey);
     }
-    return new FilterPolicy(type, bitsPerKey, false, null, Map.of());
+    return new FilterPolicy(type, bitsPerKey, false, null, Map.of(), 0);
   }
 
   /** This policy with the same bits per key in every table, for comparison. */
   public FilterPolicy uniform() {
     return type == Type.NONE
         ? this
-        : new FilterPolicy(type, bitsPerKey, true, prefixes, keyspacePrefixes);
+        : new FilterPolicy(type, bitsPerKey, true, prefixes, keyspacePrefixes, rangeBitsPerKey);
   }
 
   /**
@@ -108,7 +112,7 @@ public final class FilterPolicy {
   public FilterPolicy withPrefixes(Prefixes rule) {
     checkHasFilter();
     return new FilterPolicy(
-        type, bitsPerKey, uniform, requireNonNull(rule, "rule"), keyspacePrefixes);
+        type, bitsPerKey, uniform, requireNonNull(rule, "rule"), keyspacePrefixes, rangeBitsPerKey);
   }
 
   /**
@@ -120,7 +124,35 @@ public final class FilterPolicy {
     Limits.checkName("keyspace", Codecs.STRING.encode(requireNonNull(keyspace, "keyspace")));
     Map<String, Prefixes> more = new TreeMap<>(keyspacePrefixes);
     more.put(keyspace, requireNonNull(rule, "rule"));
-    return new FilterPolicy(type, bitsPerKey, uniform, prefixes, Collections.unmodifiableMap(more));
+    return new FilterPolicy(
+        type, bitsPerKey, uniform, prefixes, Collections.unmodifiableMap(more), rangeBitsPerKey);
+  }
+
+  /**
+   * This policy with a range filter in each table too. A scan, cursor or transaction with a short
+   * range then skips most of the tables that have no key in it. It needs no rule, and changes no
+   * answer.
+   *
+   * <p>At 10 bits per key, about 0.5% of short empty scans get through a table's filter if its keys
+   * are spread evenly, as ids and hashes are, and more if they come in clusters. A table leaves the
+   * filter out if most would. These bits come on top of the policy's own, and are the same in every
+   * table.
+   *
+   * @throws IllegalArgumentException unless {@code bitsPerKey} is from 4 to 32
+   */
+  public FilterPolicy withRanges(double bitsPerKey) {
+    return new FilterPolicy(
+        type,
+        this.bitsPerKey,
+        uniform,
+        prefixes,
+        keyspacePrefixes,
+        RangePartition.checkBitsPerKey(bitsPerKey));
+  }
+
+  /** The bits of the range filter for each key; 0 if there is none. */
+  public double rangeBitsPerKey() {
+    return rangeBitsPerKey;
   }
 
   private void checkHasFilter() {
@@ -161,13 +193,14 @@ public final class FilterPolicy {
         && type == that.type
         && bitsPerKey == that.bitsPerKey
         && uniform == that.uniform
+        && rangeBitsPerKey == that.rangeBitsPerKey
         && Objects.equals(prefixes, that.prefixes)
         && keyspacePrefixes.equals(that.keyspacePrefixes);
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(type, bitsPerKey, uniform, prefixes, keyspacePrefixes);
+    return Objects.hash(type, bitsPerKey, uniform, prefixes, keyspacePrefixes, rangeBitsPerKey);
   }
 
   @Override
@@ -177,6 +210,7 @@ public final class FilterPolicy {
         + (type == Type.NONE ? "" : bitsPerKey)
         + ")"
         + (uniform ? ".uniform()" : "")
+        + (rangeBitsPerKey > 0 ? ".withRanges(" + rangeBitsPerKey + ")" : "")
         + (prefixes == null ? "" : ".withPrefixes(" + prefixes + ")")
         + keyspacePrefixes.entrySet().stream()
             .map(

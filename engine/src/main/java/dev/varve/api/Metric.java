@@ -52,6 +52,10 @@ public record Metric(
               "Tables and memtables that a scan skipped by their filter",
               Stats::prefixSkips),
           counter(
+              "range.filter.skips",
+              "Tables that a scan skipped by their range filter",
+              Stats::rangeFilterSkips),
+          counter(
               "false.positives",
               "Tables that a get read in vain after their filter said maybe",
               Stats::falsePositives),

@@ -9,7 +9,7 @@ import java.util.List;
  * @param entries how many entries the scan returned
  * @param steps one for each memtable and each sorted run, newest first. A run's step names the
  *     first of its tables that the range reaches, and counts the blocks of all. Its verdict is
- *     {@link Verdict#FOUND} if it has any version in the range, live or not
+ *     {@link Verdict#FOUND} if one of the returned entries came from it
  */
 public record ScanExplanation(KeyRange range, long entries, List<Step> steps) {
   /** The data blocks that the scan read. */

@@ -56,6 +56,9 @@ public interface Stats {
   /** Tables and memtables that finished scans skipped, because their filter lacked the prefix. */
   long prefixSkips();
 
+  /** Tables that finished scans skipped, because their range filter ruled the range out. */
+  long rangeFilterSkips();
+
   /** Partitions of filters and indexes that readers had to load from a table. */
   long partsLoaded();
 
@@ -107,8 +110,11 @@ public interface Stats {
   /** The size of level 0, and of each deeper level that has tables. */
   List<LevelStats> levels();
 
-  /** The size of all tables' filters. */
+  /** The size of all tables' filters, range filters aside. */
   long filterBytes();
+
+  /** The size of all tables' range filters. */
+  long rangeFilterBytes();
 
   /** The size of all tables' indexes. */
   long indexBytes();

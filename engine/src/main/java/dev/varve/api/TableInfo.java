@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param filterBitsPerKey the filter bits really stored for each key, where a prefix counts as a
  *     key
  * @param predictedRate the share of absent keys that its filter should let through; 1 with none
+ * @param rangeFilterBitsPerKey the bits of its range filter for each key; 0 with none
+ * @param rangeFilterRate about what share of short empty scans that lets through; 1 with none
  */
 @SuppressWarnings("ArrayRecordComponent") // Compared by content, below.
 public record TableInfo(
@@ -35,7 +37,9 @@ public record TableInfo(
     byte[] largestKey,
     FilterPolicy.Type filterType,
     double filterBitsPerKey,
-    double predictedRate) {
+    double predictedRate,
+    double rangeFilterBitsPerKey,
+    double rangeFilterRate) {
 
   /** A table never changes and its name is never used again, so the name stands for the rest. */
   @Override

@@ -21,14 +21,22 @@ public enum Verdict {
 
   /** Adds or appends are there, but not the value that they apply to. The lookup goes on. */
   OPERANDS("adds or appends"),
+  /**
+   * For a scan: versions in its range are there, but it returned none of them. They are tombstones,
+   * or were overwritten or deleted, or have expired, or are too new.
+   */
+  NONE_LIVE("no live entry"),
   /** The key's value is there. The lookup ends. */
   FOUND("found"),
 
   /** A tombstone is there. The lookup ends, and the key is absent. */
   DELETED("deleted"),
 
-  /** A value is there, under a newer range deletion. The lookup ends, and the key is absent. */
-  RANGE_DELETED("in a deleted range"),
+  /**
+   * A value is there, under a newer range tombstone, which the first step that {@linkplain
+   * Step#hasRangeTombstone() has one} holds. The lookup ends, and the key is absent.
+   */
+  RANGE_DELETED("found, but deleted"),
 
   /** A value is there, past its deadline. The lookup ends, and the key is absent. */
   EXPIRED("expired");

@@ -41,6 +41,7 @@ public record TableSettings(
         FilterKind.valueOf(filters.type().name()),
         filterBitsPerKey,
         prefixes.orNone(),
+        filters.rangeBitsPerKey(),
         compression,
         sizes.dictionarySampleBytes());
   }

@@ -35,6 +35,7 @@ public record StoredSettings(FilterPolicy filter, Compression compression) {
   private static final int BITS_PER_KEY = 6;
   private static final int UNIFORM = 8;
   private static final int PREFIX_RULE = 10;
+  private static final int RANGE_BITS_PER_KEY = 12;
 
   /** Stands for the whole store in a prefix rule. No keyspace can have this name. */
   private static final String WHOLE_STORE = "";
@@ -59,6 +60,8 @@ public record StoredSettings(FilterPolicy filter, Compression compression) {
       return DEFAULT;
     }
     FilterPolicy policy = policyOf(table.filter().kind(), DEFAULT.filter.bitsPerKey());
+    policy =
+        table.rangeFilter().isPresent() ? policy.withRanges(DEFAULT.filter.bitsPerKey()) : policy;
     // The default keyspace has no name, so its rule can only have been that of the whole store.
     Map<Integer, PrefixRule> rules = new HashMap<>(table.prefixes().rules());
     PrefixRule general = rules.get(StoredKey.DEFAULT_KEYSPACE);
@@ -101,6 +104,8 @@ public record StoredSettings(FilterPolicy filter, Compression compression) {
     TaggedFields.put(
         out, BITS_PER_KEY, field -> field.putLong(Double.doubleToLongBits(filter.bitsPerKey())));
     TaggedFields.putUnless(0, out, UNIFORM, filter.isUniform() ? 1 : 0);
+    TaggedFields.putUnless(
+        0, out, RANGE_BITS_PER_KEY, Double.doubleToLongBits(filter.rangeBitsPerKey()));
     filter.prefixes().ifPresent(rule -> encodeRule(out, WHOLE_STORE, rule));
     filter.keyspacePrefixes().forEach((name, rule) -> encodeRule(out, name, rule));
   }
@@ -125,6 +130,8 @@ public record StoredSettings(FilterPolicy filter, Compression compression) {
               FilterKind.of(fields.one(FILTER_KIND, f -> f.getVarint(255))),
               Double.longBitsToDouble(fields.one(BITS_PER_KEY, ByteReader::getLong)));
       policy = fields.numberOr(0, UNIFORM) == 0 ? policy : policy.uniform();
+      long rangeBits = fields.numberOr(0, RANGE_BITS_PER_KEY);
+      policy = rangeBits == 0 ? policy : policy.withRanges(Double.longBitsToDouble(rangeBits));
       for (Map.Entry<String, PrefixRule> rule :
           fields.all(
               PREFIX_RULE,

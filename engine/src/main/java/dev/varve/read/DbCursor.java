@@ -237,6 +237,7 @@ final class DbCursor implements Cursor {
     long entries = 0;
     for (boolean more = seekFirst(); more; more = next()) {
       entries++;
+      iterator(Direction.FORWARD).sources.noteReturned();
     }
     return new ScanExplanation(
         range, entries, step(() -> iterator(Direction.FORWARD).sources.steps()));
@@ -283,6 +284,7 @@ final class DbCursor implements Cursor {
       reads.deadEntriesSkipped.add(finished.deadEntries());
       finished.sources.chargeTables();
       reads.prefixSkips.add(finished.sources.prefixSkips());
+      reads.rangeFilterSkips.add(finished.sources.rangeFilterSkips());
     }
   }
 }

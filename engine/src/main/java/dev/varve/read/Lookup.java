@@ -8,6 +8,7 @@ import dev.varve.base.BlobReference;
 import dev.varve.base.Deadlines;
 import dev.varve.base.GetContext;
 import dev.varve.base.MergeOperand;
+import dev.varve.base.RangeTombstones;
 import dev.varve.base.StoredEntry;
 import dev.varve.base.StoredKey;
 import dev.varve.base.Trailer;
@@ -328,8 +329,12 @@ public final class Lookup extends GetContext {
   private void recordMemtable(Memtable memtable, Verdict verdict, @Nullable List<Step> steps) {
     memtableHits += verdict.endsLookup() ? 1 : 0;
     if (steps != null) {
+      ReadView seen = requireNonNull(view);
       steps.add(
-          new Step.InMemtable(memtable.equals(requireNonNull(view).state().frozen()), verdict));
+          new Step.InMemtable(
+              memtable.equals(seen.state().frozen()),
+              verdict,
+              coversKey(seen.rangeTombstonesOf(memtable))));
       blocks.mark();
     }
   }
@@ -348,15 +353,26 @@ public final class Lookup extends GetContext {
       version.run(run).nearestTable(key(), keyLength()).chargeRead(CHARGE_ONE_IN * touched);
     }
     if (steps != null) {
+      boolean covered = coversKey(version.run(run).rangeTombstones());
       steps.add(
           new Step.InTable(
               version.run(run).nearestTable(key(), keyLength()).describe(version.levelOf(run), run),
-              verdict,
+              // A table of nothing but range tombstones is passed over, though its range has the
+              // key.
+              verdict == Verdict.OUT_OF_RANGE && version.run(run).search(key(), keyLength()) >= 0
+                  ? Verdict.NOT_FOUND
+                  : verdict,
               blocks.blocksSinceMark(),
               blocks.hitRowCacheSinceMark(),
-              blob == null ? null : StoreDirectory.blobName(blob.file())));
+              blob == null ? null : StoreDirectory.blobName(blob.file()),
+              false,
+              covered));
       blocks.mark();
     }
+  }
+
+  private boolean coversKey(RangeTombstones tombstones) {
+    return !tombstones.covering(key(), keyLength(), requireNonNull(view).sequence()).isGap();
   }
 
   public long lookups() {

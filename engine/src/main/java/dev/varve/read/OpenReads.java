@@ -49,6 +49,7 @@ public final class OpenReads {
 
   public final LongAdder scanBlocksRead = new LongAdder();
   public final LongAdder prefixSkips = new LongAdder();
+  public final LongAdder rangeFilterSkips = new LongAdder();
   public final LongAdder deadEntriesSkipped = new LongAdder();
   public final AtomicLong abandonedScans = new AtomicLong();
   public final AtomicLong abandonedSnapshots = new AtomicLong();

@@ -8,32 +8,32 @@ import dev.varve.base.Direction;
 import dev.varve.base.ForwardingCursor;
 import dev.varve.base.InternalCursor;
 import dev.varve.base.KeySpan;
+import dev.varve.base.Keys;
 import dev.varve.base.MergingCursor;
 import dev.varve.base.PrefixRule;
 import dev.varve.base.RangeTombstone;
 import dev.varve.base.StoredKey;
+import dev.varve.base.Trailer;
 import dev.varve.filter.kernel.KeyHash;
 import dev.varve.memtable.Memtable;
 import dev.varve.sstable.ReadPattern;
+import dev.varve.sstable.TableProperties;
 import dev.varve.sstable.block.BlockReader;
 import dev.varve.version.ReadView;
 import dev.varve.version.RunCursor;
 import dev.varve.version.SortedRun;
 import dev.varve.version.TableFile;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The cursors that one scan merges: one for each memtable and sorted run that may have keys in the
  * range of the scan.
  *
- * <p>If the range lies within one prefix, a memtable or table whose filter lacks that prefix is
- * skipped. Each filter is queried with the prefix rule that it was built with. Range tombstones are
- * read apart from the entries, so those of a skipped table still count.
+ * <p>A table whose range filter rules the range out is skipped. So is a memtable or table whose
+ * filter lacks the one prefix that the range lies within, by the rule that the filter was built
+ * with. Range tombstones are read apart from the entries, so those of a skipped table still count.
  */
 final class ScanSources {
   private final ReadView view;
@@ -43,6 +43,7 @@ final class ScanSources {
   private final List<Source> sources = new ArrayList<>();
   private final InternalCursor merged;
   private long prefixSkips;
+  private long rangeFilterSkips;
   private int runsRead;
 
   /** Whether compaction is told of the blocks that it reads. With one run, none is read in vain. */
@@ -115,12 +116,29 @@ final class ScanSources {
     return prefixSkips;
   }
 
+  long rangeFilterSkips() {
+    return rangeFilterSkips;
+  }
+
   long blocksRead() {
     long blocks = 0;
     for (Source source : sources) {
       blocks += source.cursor instanceof RunCursor run ? run.blocksRead() : 0;
     }
     return blocks;
+  }
+
+  /** Credits the sources of the entry that a traced forward walk has just returned. */
+  void noteReturned() {
+    boolean isOperand = Trailer.type(merged.trailer()).isOperand();
+    for (Source source : sources) {
+      InternalCursor own = source.cursor;
+      if (own != null
+          && own.compareKey(merged.key(), merged.keyLength()) == 0
+          && (isOperand || own.trailer() == merged.trailer())) {
+        source.verdict = Verdict.FOUND;
+      }
+    }
   }
 
   /** What came of each source, after a forward walk of the whole range. */
@@ -132,22 +150,18 @@ final class ScanSources {
     /** Null if there is nothing to read. */
     @Nullable InternalCursor cursor;
 
-    /** The verdict to report if the source yields no entry in the range. */
     Verdict verdict = Verdict.NOT_FOUND;
 
     abstract Step step();
 
-    /** Takes a filter's answer, and returns whether to skip. */
-    final boolean skips(boolean mightContain) {
+    /** Takes a filter's answer for the prefix, and returns whether to skip. */
+    final boolean lacksPrefix(boolean mightContain) {
       // Finding nothing is a false positive only if the scan covers the whole prefix.
-      boolean wholePrefix =
-          Arrays.equals(span.start(), requireNonNull(prefix).start())
-              && Arrays.equals(span.end(), prefix.end());
       if (!mightContain) {
         prefixSkips++;
-        verdict = verdict == Verdict.NOT_FOUND ? Verdict.FILTERED : verdict;
-      } else if (verdict != Verdict.FOUND) {
-        verdict = wholePrefix ? Verdict.FALSE_POSITIVE : Verdict.NOT_FOUND;
+        verdict = Verdict.FILTERED;
+      } else if (span.contains(requireNonNull(prefix))) {
+        verdict = Verdict.FALSE_POSITIVE;
       }
       return !mightContain;
     }
@@ -157,7 +171,9 @@ final class ScanSources {
       return new ForwardingCursor(entries) {
         @Override
         protected boolean accept() {
-          verdict = compareKey(span.end(), span.end().length) < 0 ? Verdict.FOUND : verdict;
+          if (verdict != Verdict.FOUND && compareKey(span.end(), span.end().length) < 0) {
+            verdict = Verdict.NONE_LIVE;
+          }
           return true;
         }
 
@@ -175,14 +191,18 @@ final class ScanSources {
     MemtableSource(Memtable memtable, Direction direction) {
       this.memtable = memtable;
       if (memtable.overlaps(span)
-          && !(canAsk(memtable.prefixRule(keyspace)) && skips(memtable.mightContain(prefixHash)))) {
+          && !(canAsk(memtable.prefixRule(keyspace))
+              && lacksPrefix(memtable.mightContain(prefixHash)))) {
         cursor = view.cursorOf(memtable, direction);
       }
     }
 
     @Override
     Step step() {
-      return new Step.InMemtable(memtable.equals(view.state().frozen()), verdict);
+      return new Step.InMemtable(
+          memtable.equals(view.state().frozen()),
+          verdict,
+          view.rangeTombstonesOf(memtable).reachInto(span, view.sequenceIn(memtable)));
     }
   }
 
@@ -191,15 +211,15 @@ final class ScanSources {
     private @Nullable TableFile entered;
     private long blocksCharged;
 
-    /** A cursor can come to a table many times, and asks its filter once. */
-    private @Nullable Map<TableFile, Boolean> filtered;
+    private boolean askedRangeFilter;
 
     RunSource(int index, Direction direction) {
       this.index = index;
       List<TableFile> tables = view.version().run(index).overlapping(span);
       if (tables.isEmpty()) {
         verdict = Verdict.OUT_OF_RANGE;
-      } else {
+      } else if (tables.size() > 1 || !isRuledOut(tables.get(0))) {
+        // A range that reaches from one table into the next has keys, so no filter is asked.
         runsRead++;
         cursor =
             new RunCursor(
@@ -224,7 +244,7 @@ final class ScanSources {
     private boolean skipsOrEnters(TableFile table) {
       charge();
       entered = table;
-      return showsNothing(table) || lacksPrefix(table);
+      return showsNothing(table);
     }
 
     void charge() {
@@ -234,13 +254,24 @@ final class ScanSources {
       }
     }
 
-    private boolean lacksPrefix(TableFile table) {
-      if (!canAsk(table.properties().prefixes().rules().get(keyspace))) {
-        return false;
+    private boolean isRuledOut(TableFile table) {
+      TableProperties properties = table.properties();
+      if (canAsk(properties.prefixes().rules().get(keyspace))
+          && lacksPrefix(table.reader().mightContain(prefixHash, new BlockReader()))) {
+        return true;
       }
-      filtered = filtered != null ? filtered : new HashMap<>(2);
-      return filtered.computeIfAbsent(
-          table, unused -> skips(table.reader().mightContain(prefixHash, new BlockReader())));
+      // A range that reaches an end of the table has the key there.
+      askedRangeFilter =
+          useFilters
+              && properties.rangeFilter().isPresent()
+              && Keys.compare(span.end(), table.span().end()) < 0
+              && Keys.compare(span.start(), table.span().start()) > 0;
+      if (askedRangeFilter) {
+        boolean mightContain = table.reader().mightContain(span);
+        rangeFilterSkips += mightContain ? 0 : 1;
+        verdict = mightContain ? Verdict.FALSE_POSITIVE : Verdict.FILTERED;
+      }
+      return verdict == Verdict.FILTERED;
     }
 
     @Override
@@ -253,7 +284,9 @@ final class ScanSources {
           verdict,
           (int) Math.min(blocks, Integer.MAX_VALUE),
           false,
-          null);
+          null,
+          askedRangeFilter,
+          run.rangeTombstones().reachInto(span, view.sequence()));
     }
   }
 }

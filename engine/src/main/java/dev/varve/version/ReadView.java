@@ -112,6 +112,16 @@ public record ReadView(
         : sequence;
   }
 
+  /** The range tombstones that it sees in one of its memtables. */
+  public RangeTombstoneTree rangeTombstonesOf(Memtable memtable) {
+    if (uncommitted != null && memtable.equals(uncommitted.memtable)) {
+      return uncommitted.tombstones;
+    }
+    return frozenTombstones != null && memtable.equals(state.frozen())
+        ? frozenTombstones
+        : activeTombstones;
+  }
+
   public Version version() {
     return state.version();
   }

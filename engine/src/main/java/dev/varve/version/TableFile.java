@@ -154,6 +154,8 @@ public final class TableFile {
         StoredKey.userKey(properties.largest()),
         FilterPolicy.Type.valueOf(properties.filter().kind().name()),
         properties.filterBitsPerKey(),
-        properties.filter().predictedRate());
+        properties.filter().predictedRate(),
+        properties.rangeFilterBitsPerKey(),
+        properties.rangeFilter().isPresent() ? properties.rangeFilter().predictedRate() : 1);
   }
 }

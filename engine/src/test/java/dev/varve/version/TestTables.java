@@ -33,7 +33,7 @@ public final class TestTables {
           new TableWriter(
               file,
               new TableOptions(
-                  FilterKind.BLOOM, 10, PrefixExtractor.Rules.NONE, CompressionType.LZ4, 0));
+                  FilterKind.BLOOM, 10, PrefixExtractor.Rules.NONE, 0, CompressionType.LZ4, 0));
       InternalCursor entries = new ListCursor(versions, Direction.FORWARD);
       for (boolean more = entries.seek(new byte[0]); more; more = entries.next()) {
         writer.add(entries);

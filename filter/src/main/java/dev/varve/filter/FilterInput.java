@@ -18,7 +18,7 @@ final class FilterInput {
     this.in = new CheckedInputStream(in, new CRC32C());
   }
 
-  static <T extends Filter> T read(InputStream stream, Class<T> expected) throws IOException {
+  static <T> T read(InputStream stream, Class<T> expected) throws IOException {
     FilterInput in = new FilterInput(stream);
     ByteBuffer magic = ByteBuffer.wrap(in.in.readNBytes(Long.BYTES)).order(ByteOrder.LITTLE_ENDIAN);
     if (magic.remaining() < Long.BYTES || magic.getLong() != FilterOutput.MAGIC) {
@@ -34,16 +34,18 @@ final class FilterInput {
               + ", and this library reads up to version "
               + FilterOutput.VERSION);
     }
-    FilterType type = typeOf(header.getInt());
-    if (!expected.isAssignableFrom(classOf(type))) {
+    int code = header.getInt();
+    FilterType type = code == RangeFilter.STORED_CODE ? null : typeOf(code);
+    Class<?> found = type == null ? RangeFilter.class : classOf(type);
+    if (!expected.isAssignableFrom(found)) {
       throw new FilterFormatException(
-          "the filter is a "
-              + classOf(type).getSimpleName()
-              + ", not a "
-              + expected.getSimpleName());
+          "the filter is a " + found.getSimpleName() + ", not a " + expected.getSimpleName());
     }
     try {
-      Filter filter = in.body(type, header.getLong(), header.getLong(), header.getLong());
+      Object filter =
+          type == null
+              ? RangeFilter.read(in, header.getLong(), header.getLong())
+              : in.body(type, header.getLong(), header.getLong(), header.getLong());
       in.checksum();
       return expected.cast(filter);
     } catch (IllegalArgumentException e) {
@@ -113,10 +115,14 @@ final class FilterInput {
   }
 
   private ByteBuffer next(int length) throws IOException {
+    return ByteBuffer.wrap(bytes(length)).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  byte[] bytes(int length) throws IOException {
     byte[] bytes = in.readNBytes(length);
     if (bytes.length < length) {
       throw new FilterFormatException("the filter is cut short");
     }
-    return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    return bytes;
   }
 }

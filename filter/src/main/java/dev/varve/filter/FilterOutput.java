@@ -43,12 +43,19 @@ final class FilterOutput {
 
   static FilterOutput begin(OutputStream out, FilterType type, long first, long second, long third)
       throws IOException {
+    return begin(
+        out, type == FilterType.RIBBON ? VERSION : 1, type.storedCode, first, second, third);
+  }
+
+  static FilterOutput begin(
+      OutputStream out, int version, int type, long first, long second, long third)
+      throws IOException {
     FilterOutput output = new FilterOutput(out);
     output
         .buffer
         .putLong(MAGIC)
-        .putInt(type == FilterType.RIBBON ? VERSION : 1)
-        .putInt(type.storedCode)
+        .putInt(version)
+        .putInt(type)
         .putLong(first)
         .putLong(second)
         .putLong(third);
@@ -69,6 +76,11 @@ final class FilterOutput {
       }
     }
     drain();
+    return this;
+  }
+
+  FilterOutput bytes(byte[] bytes) throws IOException {
+    out.write(bytes);
     return this;
   }
 

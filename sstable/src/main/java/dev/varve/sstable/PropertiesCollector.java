@@ -16,6 +16,7 @@ import dev.varve.sstable.blob.BlobFileInfo;
 import dev.varve.sstable.block.CompressionType;
 import dev.varve.sstable.filter.FilterLayout;
 import dev.varve.sstable.filter.FilterPrefixes;
+import dev.varve.sstable.filter.RangeFilterLayout;
 import dev.varve.util.Bytes;
 import java.util.ArrayList;
 import java.util.List;
@@ -147,6 +148,7 @@ final class PropertiesCollector {
       IndexLayout data,
       FilterLayout filter,
       FilterPrefixes prefixes,
+      RangeFilterLayout rangeFilter,
       IndexLayout ranges,
       CompressionType compression,
       int dictionaryBytes,
@@ -173,6 +175,7 @@ final class PropertiesCollector {
         data,
         filter,
         prefixes,
+        rangeFilter,
         ranges,
         compression,
         dictionaryBytes,

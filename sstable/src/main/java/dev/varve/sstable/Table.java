@@ -31,6 +31,7 @@ public final class Table implements AutoCloseable {
   private final FilterLayout filter;
   private final PartitionCache.Slots<long[]> filterPartitions;
   final TableIndex index;
+  final @Nullable TableRangeFilter rangeFilter;
   private final @Nullable TableRangeTombstones rangeTombstones;
   final RowCache.@Nullable TableRows rows;
   final CompressionDictionary dictionary;
@@ -54,6 +55,10 @@ public final class Table implements AutoCloseable {
     this.filterPartitions =
         cache.new Slots<>(filter.partitions(), words -> 16L + 8L * words.length);
     this.index = new TableIndex(file, properties.dataIndex(), cache);
+    this.rangeFilter =
+        properties.rangeFilter().isPresent()
+            ? new TableRangeFilter(file, properties.rangeFilter(), cache)
+            : null;
     this.rangeTombstones =
         properties.rangeTombstoneIndex().isEmpty()
             ? null
@@ -82,6 +87,11 @@ public final class Table implements AutoCloseable {
       partition = filterPartitions.offer(number, readFilterPartition(number, reader));
     }
     return filter.mightContain(partition, hash);
+  }
+
+  /** False if no key lies in the span, which must not be empty. With no range filter, any may. */
+  public boolean mightContain(KeySpan span) {
+    return rangeFilter == null || rangeFilter.mightContain(span);
   }
 
   long @Nullable [] cachedFilterPartition(long hash) {
@@ -162,7 +172,10 @@ public final class Table implements AutoCloseable {
     return new TableSampler(file, index, dictionary, properties, blobSamples);
   }
 
-  /** What {@link #mightContain} looks at for this hash. The table must have a filter. */
+  /**
+   * What {@link #mightContain(long, BlockReader)} looks at for this hash. The table must have a
+   * filter.
+   */
   public FilterProbe probeFilter(long hash) {
     int number = KeyHash.part(hash, filter.partitions());
     return filter.probe(number, readFilterPartition(number, new BlockReader()), hash);
@@ -181,6 +194,9 @@ public final class Table implements AutoCloseable {
       dictionary.drop();
       if (rows != null) {
         rows.leave();
+      }
+      if (rangeFilter != null) {
+        rangeFilter.drop();
       }
       if (rangeTombstones != null) {
         rangeTombstones.drop();

@@ -6,11 +6,13 @@ import dev.varve.base.InternalCursor;
 import dev.varve.base.StoredEntry;
 import dev.varve.disk.ReadableFile;
 import dev.varve.error.CorruptionException;
+import dev.varve.filter.kernel.RangePartition;
 import dev.varve.sstable.block.BlockFormat;
 import dev.varve.sstable.block.BlockHandle;
 import dev.varve.sstable.block.BlockReader;
 import dev.varve.sstable.block.CompressionType;
 import dev.varve.sstable.filter.FilterLayout;
+import dev.varve.sstable.filter.RangeFilterLayout;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -51,6 +53,7 @@ public final class TableDump {
     dump.blocks(properties);
     dump.index(properties.dataIndex());
     dump.filter(properties.filter());
+    dump.rangeFilter(properties.rangeFilter());
     dump.rangeTombstones(properties.rangeTombstoneIndex());
     dictionaries.stream().skip(1).forEach(dump::dictionary);
     dump.upTo(file.size() - TableProperties.FOOTER_BYTES, new TableSection.Properties(properties));
@@ -140,6 +143,24 @@ public final class TableDump {
           "filter partition",
           in ->
               new TableSection.FilterPartition(filter, BitSet.valueOf(filter.decodePartition(in))));
+    }
+  }
+
+  private void rangeFilter(RangeFilterLayout layout) {
+    if (layout.isPresent()) {
+      for (TableSection.Pointer pointer : pointersIn(layout.index())) {
+        section(
+            pointer.block(),
+            "range filter partition",
+            in ->
+                new TableSection.RangeFilterPartition(
+                    RangePartition.isOrdered(TableRangeFilter.decode(in))));
+      }
+      skipTo(layout.index().offset(), "range filter partitions");
+      section(
+          layout.index(),
+          "range filter index",
+          in -> new TableSection.RangeFilterIndex(pointers(in)));
     }
   }
 

@@ -20,6 +20,7 @@ import dev.varve.sstable.block.CompressionType;
 import dev.varve.sstable.filter.FilterKind;
 import dev.varve.sstable.filter.FilterLayout;
 import dev.varve.sstable.filter.FilterPrefixes;
+import dev.varve.sstable.filter.RangeFilterLayout;
 import dev.varve.util.Bytes;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -72,6 +73,7 @@ public record TableProperties(
     IndexLayout dataIndex,
     FilterLayout filter,
     FilterPrefixes prefixes,
+    RangeFilterLayout rangeFilter,
     IndexLayout rangeTombstoneIndex,
     CompressionType compression,
     int dictionaryBytes,
@@ -104,9 +106,11 @@ public record TableProperties(
   private static final int BLOB_FILE = 36;
   private static final int LONGEST_VALUE = 38;
   private static final int LAST_DEADLINE = 40;
+  private static final int RANGE_FILTER = 42;
   private static final int KEYSPACE = 1;
   private static final int PLAIN_BYTES = 3;
   private static final int PREFIXES = 5;
+  private static final int RANGE_FILTER_RATE = 7;
 
   /**
    * One keyspace's share of a table. A key that a range tombstone of the same table deletes is in
@@ -247,6 +251,10 @@ public record TableProperties(
     return 8.0 * filter.bytes() / Math.max(1, filterKeys());
   }
 
+  public double rangeFilterBitsPerKey() {
+    return 8.0 * rangeFilter.bytes() / Math.max(1, keys);
+  }
+
   /** Whether a tombstone or a range tombstone of this table deletes every key in it. */
   public boolean hasOnlyDeletedKeys() {
     for (int i = 0; i < keyspaces.size(); i++) {
@@ -278,6 +286,7 @@ public record TableProperties(
         dataIndex,
         filter,
         prefixes,
+        rangeFilter,
         rangeTombstoneIndex,
         compression,
         dictionaryBytes,
@@ -353,6 +362,11 @@ public record TableProperties(
     if (!prefixes.rules().isEmpty()) {
       TaggedFields.put(out, PREFIXES, prefixes::encode);
     }
+    if (rangeFilter.isPresent()) {
+      TaggedFields.put(out, RANGE_FILTER, rangeFilter::encode);
+    }
+    TaggedFields.putUnless(
+        0, out, RANGE_FILTER_RATE, Double.doubleToLongBits(rangeFilter.predictedRate()));
     TaggedFields.put(out, RANGES, rangeTombstoneIndex::encode);
     TaggedFields.putUnless(CompressionType.LZ4.code(), out, COMPRESSION, compression.code());
     TaggedFields.putUnless(0, out, DICTIONARY, dictionaryBytes);
@@ -368,6 +382,8 @@ public record TableProperties(
         fields.one(LARGEST_VALUE, field -> field.getVarint(Limits.STORED_VALUE_BYTES));
     long oldestOperandMillis = fields.numberOr(Deadlines.NEVER, OLDEST_OPERAND);
     long plainBytes = fields.numberOr(0, PLAIN_BYTES);
+    FilterLayout filter = fields.one(FILTER, FilterLayout::decode);
+    double rangeRate = Double.longBitsToDouble(fields.numberOr(0, RANGE_FILTER_RATE));
     TableProperties properties =
         new TableProperties(
             fields.one(ID, ByteReader::getLong),
@@ -387,10 +403,13 @@ public record TableProperties(
             fields.numberOr(0, GLOBAL_SEQUENCE),
             List.copyOf(fields.all(KEYSPACE, KeyspaceStats::decode)),
             fields.one(DATA, IndexLayout::decode),
-            fields.one(FILTER, FilterLayout::decode),
+            filter,
             fields.all(PREFIXES, FilterPrefixes::decode).stream()
                 .findFirst()
                 .orElse(FilterPrefixes.NONE),
+            fields.all(RANGE_FILTER, field -> RangeFilterLayout.decode(field, rangeRate)).stream()
+                .findFirst()
+                .orElse(RangeFilterLayout.none(filter.end(), rangeRate)),
             fields.one(RANGES, IndexLayout::decode),
             CompressionType.of((int) fields.numberOr(CompressionType.LZ4.code(), COMPRESSION)),
             (int) Math.min(Integer.MAX_VALUE, fields.numberOr(0, DICTIONARY)),
@@ -444,6 +463,7 @@ public record TableProperties(
         dataIndex,
         filter,
         FilterPrefixes.NONE,
+        RangeFilterLayout.none(filter.end(), 0),
         IndexLayout.empty(filter.end()),
         CompressionType.LZ4,
         0,
@@ -472,7 +492,9 @@ public record TableProperties(
             && dataIndex.isConsistent()
             && rangeTombstoneIndex.isConsistent()
             && dataIndex.top().end() == filter.offset()
-            && filter.end() == rangeTombstoneIndex.start(),
+            && rangeFilter.isConsistent()
+            && filter.end() == rangeFilter.start()
+            && rangeFilter.end() == rangeTombstoneIndex.start(),
         "the properties contradict each other");
   }
 }

@@ -33,6 +33,12 @@ public sealed interface TableSection {
   /** A partition of the filter. */
   record FilterPartition(FilterLayout layout, BitSet bits) implements TableSection {}
 
+  /** A partition of the range filter: cells in order of key, or else a filter of all prefixes. */
+  record RangeFilterPartition(boolean ordered) implements TableSection {}
+
+  /** The index of the range filter. Each partition is listed under its last key. */
+  record RangeFilterIndex(List<Pointer> pointers) implements TableSection {}
+
   /** The properties. */
   record Properties(TableProperties table) implements TableSection {}
 

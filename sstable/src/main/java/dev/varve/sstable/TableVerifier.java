@@ -41,7 +41,10 @@ public final class TableVerifier {
         new Table(
             file,
             properties,
-            new PartitionCache(Math.max(CACHE_BYTES, 2 * properties.filter().bytes())));
+            new PartitionCache(
+                Math.max(
+                    CACHE_BYTES,
+                    2 * (properties.filter().bytes() + properties.rangeFilter().bytes()))));
     BlockReader partitions = new BlockReader();
     for (int partition = 0; partition < properties.filter().partitions(); partition++) {
       table.readFilterPartition(partition, partitions);
@@ -49,6 +52,9 @@ public final class TableVerifier {
     properties
         .dictionaryCopies()
         .forEach(copy -> partitions.decode(file, copy, CompressionDictionary::decode));
+    if (table.rangeFilter != null) {
+      table.rangeFilter.readAll();
+    }
     checkRangeTombstones(file, table, checkpoint);
     if (properties.entries() > 0) {
       checkEntries(file, table, checkpoint, blobs);
@@ -108,6 +114,8 @@ public final class TableVerifier {
               !table.hasFilter()
                   || table.mightContain(StoredKeyHash.of(key, key.length), partitions),
               "the filter denies a key");
+          MalformedException.check(
+              table.mightContain(KeySpan.including(key, key)), "the range filter denies a key");
           int prefixLength = prefixes.extract(key, 0, key.length);
           MalformedException.check(
               prefixLength < 0

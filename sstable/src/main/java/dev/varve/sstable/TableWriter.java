@@ -12,11 +12,13 @@ import dev.varve.sstable.block.BlockWriter;
 import dev.varve.sstable.block.CompressionType;
 import dev.varve.sstable.filter.FilterLayout;
 import dev.varve.sstable.filter.FilterWriter;
+import dev.varve.sstable.filter.RangeFilterLayout;
 import dev.varve.util.Bytes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes one table. Entries come in the order of a forward cursor. Range tombstones come in order
@@ -29,6 +31,7 @@ public final class TableWriter {
 
   private final BlockWriter out;
   private final FilterWriter filter;
+  private final @Nullable RangeFilterWriter rangeFilter;
   private final DataBlockWriter data;
   private final CompressionType compression;
   private final int blockBytes;
@@ -52,6 +55,8 @@ public final class TableWriter {
   public TableWriter(WritableFile file, TableOptions options) {
     out = new BlockWriter(file);
     filter = new FilterWriter(options.filter(), options.filterBitsPerKey(), options.prefixes());
+    rangeFilter =
+        options.rangeBitsPerKey() > 0 ? new RangeFilterWriter(options.rangeBitsPerKey()) : null;
     compression = options.compression();
     blockBytes = compression.blockBytes();
     data = new DataBlockWriter(out, compression, options.sampleBytes());
@@ -78,6 +83,9 @@ public final class TableWriter {
     }
     if (newKey) {
       filter.add(entry.key(), entry.keyLength(), shared);
+      if (rangeFilter != null) {
+        rangeFilter.add(entry.key(), entry.keyLength(), shared);
+      }
       collector.addKey(entry, rangeDeleted, shared, data.bytes() + block.length());
     }
     collector.addVersion(entry, newKey);
@@ -131,9 +139,11 @@ public final class TableWriter {
     return FormatStamp.BYTES + data.bytes() + block.length() + newBlobBytes + rangeBytes;
   }
 
-  /** The heap that waits for the end of the table: the keys' hashes, and the range tombstones. */
+  /** The heap that waits for the end of the table: the filters' parts, and the range tombstones. */
   public long bufferedBytes() {
-    return Long.BYTES * (collector.keys() + filter.prefixCount()) + 2 * rangeBytes;
+    return Long.BYTES * (collector.keys() + filter.prefixCount())
+        + (rangeFilter == null ? 0 : rangeFilter.builtBytes())
+        + 2 * rangeBytes;
   }
 
   /**
@@ -149,6 +159,8 @@ public final class TableWriter {
     }
     IndexLayout dataIndex = data.finish();
     FilterLayout filterLayout = filter.finish(out, collector.keys() + filter.prefixCount());
+    RangeFilterLayout rangeFilterLayout =
+        rangeFilter == null ? RangeFilterLayout.none(out.position(), 0) : rangeFilter.finish(out);
     IndexWriter rangeIndex = new IndexWriter();
     rangeBlocks.forEach(each -> rangeIndex.add(each.end, out.plain(each.encoded)));
     IndexLayout ranges = rangeIndex.finish(out);
@@ -159,6 +171,7 @@ public final class TableWriter {
             dataIndex,
             filterLayout,
             filter.prefixes(),
+            rangeFilterLayout,
             ranges,
             compression,
             data.writeDictionary(),

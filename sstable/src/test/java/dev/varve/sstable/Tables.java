@@ -30,7 +30,7 @@ final class Tables {
           new TableWriter(
               file,
               new TableOptions(
-                  FilterKind.BLOOM, 10, PrefixExtractor.Rules.NONE, compression, 64 << 10));
+                  FilterKind.BLOOM, 10, PrefixExtractor.Rules.NONE, 10, compression, 64 << 10));
       InternalCursor entries = new ListCursor(versions, Direction.FORWARD);
       for (boolean more = entries.seek(new byte[0]); more; more = entries.next()) {
         writer.add(entries);

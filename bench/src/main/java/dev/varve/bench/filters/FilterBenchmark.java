@@ -36,6 +36,9 @@ public class FilterBenchmark {
   @Param("0")
   public int prefixBytes;
 
+  @Param("false")
+  public boolean scans;
+
   /** The gets after each eviction; 0 for warm reads. */
   @Param("0")
   public int coldGets;
@@ -66,7 +69,7 @@ public class FilterBenchmark {
 
   private void open() {
     subject =
-        new Subject.Access(Path.of(directory), rocksDb, filters, prefixBytes)
+        new Subject.Access(Path.of(directory), rocksDb, filters, prefixBytes, scans)
             .open(coldGets > 0, false);
   }
 

@@ -1,11 +1,13 @@
 package dev.varve.bench.filters;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.varve.Varve;
 import dev.varve.base.Limits;
 import dev.varve.bench.data.Dataset;
 import dev.varve.bench.data.KeyShape;
+import dev.varve.bench.data.Mix;
 import dev.varve.bench.harness.Harness;
 import dev.varve.bench.harness.Pace;
 import dev.varve.bench.harness.Stores;
@@ -14,12 +16,16 @@ import dev.varve.cli.io.KeyLines;
 import dev.varve.cli.io.ScratchDirectory;
 import dev.varve.cli.io.Screen;
 import dev.varve.cli.io.UserError;
+import dev.varve.filter.kernel.KeyHash;
+import dev.varve.filter.kernel.RangePartition;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +39,7 @@ import picocli.CommandLine.Spec;
 @Command(
     name = "filters",
     description =
-        "Measure point reads with and without filters, for every combination of the lists given.",
+        "Measure gets or empty scans with and without filters, for every combination of the lists given.",
     sortOptions = false,
     footer = {
       "%nExamples:",
@@ -42,6 +48,8 @@ import picocli.CommandLine.Spec;
       "  varve bench filters --keys words.txt --probes queries.txt --value-bytes 500",
       "  varve bench filters --kinds ribbon,rocksdb_ribbon --runs 1,settled --forks 3",
       "  varve bench filters --prefix-bytes 14 --runs 10",
+      "  varve bench filters --scans --kinds range --runs 10",
+      "  varve bench filters --count-only --uniform --runs settled",
       "  varve bench filters --store data"
     })
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
@@ -61,10 +69,9 @@ public final class FiltersCommand implements Runnable {
       names = "--kinds",
       split = ",",
       paramLabel = "KIND",
-      defaultValue = "bloom,ribbon",
       description =
-          "Of bloom, ribbon, rocksdb_bloom and rocksdb_ribbon. Default: ${DEFAULT-VALUE}.")
-  private List<Setting.Kind> kinds;
+          "Of bloom, ribbon, range, rocksdb_bloom and rocksdb_ribbon. Default: bloom,ribbon, or range with --scans.")
+  private @Nullable List<Setting.Kind> kinds;
 
   @Option(
       names = "--runs",
@@ -88,6 +95,20 @@ public final class FiltersCommand implements Runnable {
       description =
           "Scan absent prefixes of this length instead of getting keys. Try 14 on generated keys.")
   private int prefixBytes;
+
+  @Option(
+      names = "--scans",
+      description =
+          "Make each lookup an empty scan. A tenth of the keys are not loaded, and are its prefixes, unless --probes has those.")
+  private boolean wholeKeyScans;
+
+  @Option(names = "--uniform", description = "Give every table of Varve the same bits per key.")
+  private boolean uniform;
+
+  @Option(
+      names = "--count-only",
+      description = "Count blocks and false positives, and time nothing.")
+  private boolean countOnly;
 
   @Option(
       names = "--seed",
@@ -155,17 +176,34 @@ public final class FiltersCommand implements Runnable {
     UserError.check(
         !given("--prefix-bytes") || (prefixBytes >= 1 && prefixBytes <= Limits.KEY_BYTES),
         "--prefix-bytes must be from 1 to 65536");
+    UserError.check(!scans() || absent == null, "every scan is empty, so --absent does not apply");
     UserError.check(
-        prefixBytes == 0 || absent == null,
-        "every prefix of --prefix-bytes is absent, so --absent does not apply");
+        !wholeKeyScans || prefixBytes == 0, "give only one of --scans and --prefix-bytes");
+    UserError.check(
+        !wholeKeyScans || store == null || probesFile != null,
+        "--scans of a --store needs --probes");
+    UserError.check(!countOnly || !cold, "--count-only times nothing, so --cold does not apply");
+    if (kinds().contains(Setting.Kind.RANGE)) {
+      UserError.check(
+          scans(), "only scans ask a range filter, so it needs --scans or --prefix-bytes");
+      bits.forEach(RangePartition::checkBitsPerKey);
+    }
     UserError.check(
         bits.stream().allMatch(count -> count >= 1 && count <= 64), "--bits must be from 1 to 64");
     try (ScratchDirectory scratch = pace.begin()) {
       if (store == null) {
-        sweep(
-            Source.of(keysFile != null ? read(keysFile) : generate(), valueBytes),
-            scratch.path(),
-            null);
+        List<byte[]> keys = keysFile != null ? read(keysFile) : generate();
+        List<byte[]> probes = probesFile == null ? null : read(probesFile);
+        if (wholeKeyScans && probes == null) {
+          Map<Boolean, List<byte[]>> leftOut =
+              keys.stream()
+                  .collect(
+                      Collectors.partitioningBy(
+                          key -> Math.floorMod(Mix.of(KeyHash.of(key) - seed), 10) == 0));
+          keys = requireNonNull(leftOut.get(false));
+          probes = leftOut.get(true);
+        }
+        sweep(Source.of(keys, valueBytes), probes, scratch.path(), null);
         return;
       }
       Path copy = scratch.path().resolve("copy");
@@ -176,22 +214,34 @@ public final class FiltersCommand implements Runnable {
       Path asStored = scratch.path().resolve("as-stored");
       Stores.copy(copy, asStored);
       try (Varve db = Varve.builder().readOnly().open(copy)) {
-        sweep(Source.of(db), scratch.path(), asStored);
+        sweep(
+            Source.of(db), probesFile == null ? null : read(probesFile), scratch.path(), asStored);
       }
     }
   }
 
-  private void sweep(Source source, Path scratch, @Nullable Path asStored) {
-    ProbePool pool =
-        ProbePool.of(source, probesFile == null ? null : read(probesFile), prefixBytes, seed);
+  private boolean scans() {
+    return wholeKeyScans || prefixBytes > 0;
+  }
+
+  private List<Setting.Kind> kinds() {
+    return kinds != null
+        ? kinds
+        : wholeKeyScans
+            ? List.of(Setting.Kind.RANGE)
+            : List.of(Setting.Kind.BLOOM, Setting.Kind.RIBBON);
+  }
+
+  private void sweep(
+      Source source, @Nullable List<byte[]> probes, Path scratch, @Nullable Path asStored) {
+    ProbePool pool = ProbePool.of(source, probes, prefixBytes, scans(), seed);
     List<Double> percents =
         absent != null
             ? absent
-            : probesFile != null || prefixBytes > 0
-                ? List.of(pool.absentPercent())
-                : List.of(50.0, 100.0);
+            : probesFile != null || scans() ? List.of(pool.absentPercent()) : List.of(50.0, 100.0);
     Harness harness = new Harness(pace, scratch, spec.commandLine().getErr());
-    Sweep sweep = new Sweep(harness, scratch, pool, percents, prefixBytes, cold, seed);
+    Sweep sweep =
+        new Sweep(harness, scratch, pool, percents, prefixBytes, scans(), cold, !countOnly, seed);
     String data =
         String.format(
             Locale.ROOT,
@@ -223,11 +273,12 @@ public final class FiltersCommand implements Runnable {
         .map(count -> count.equals("settled") ? Setting.SETTLED : Integer.parseInt(count))
         .flatMap(
             count ->
-                kinds.stream()
+                kinds().stream()
                     .sorted()
                     .flatMap(
                         kind ->
-                            bits.stream().map(each -> new Setting(kind, each, count, prefixBytes))))
+                            bits.stream()
+                                .map(each -> new Setting(kind, each, count, prefixBytes, uniform))))
         .distinct()
         .toList();
   }

@@ -21,9 +21,10 @@ record ProbePool(List<Probe> present, List<Probe> absent, long entries) {
    * From the user's probes, or else from a sample of the keys and a neighbour of each.
    *
    * @param prefixBytes if it is not 0, the probes are the absent prefixes of this length
+   * @param scans whether they are prefixes, of that length or else whole
    */
   static ProbePool of(
-      Source source, @Nullable List<byte[]> userProbes, int prefixBytes, long seed) {
+      Source source, @Nullable List<byte[]> userProbes, int prefixBytes, boolean scans, long seed) {
     Random random = new Random(seed);
     List<Source.Key> sample = new ArrayList<>();
     AtomicLong entries = new AtomicLong();
@@ -66,14 +67,18 @@ record ProbePool(List<Probe> present, List<Probe> absent, long entries) {
     if (prefixBytes > 0) {
       keys =
           keys.filter(key -> key.bytes().length >= prefixBytes)
-              .map(key -> new Source.Key(key.keyspace(), Arrays.copyOf(key.bytes(), prefixBytes)))
-              .filter(prefix -> !source.hasPrefix(prefix));
+              .map(key -> new Source.Key(key.keyspace(), Arrays.copyOf(key.bytes(), prefixBytes)));
+    }
+    if (scans) {
+      keys = keys.filter(prefix -> !source.hasPrefix(prefix));
     }
     List<Probe> probes =
         keys.map(key -> Probe.of(key.keyspace(), key.bytes(), source.get(key)))
             .collect(Collectors.toCollection(ArrayList::new));
     UserError.check(
-        !probes.isEmpty(), "no key or probe gives an absent prefix of " + prefixBytes + " bytes");
+        !probes.isEmpty(),
+        "no key or probe gives an absent prefix"
+            + (prefixBytes > 0 ? " of " + prefixBytes + " bytes" : ""));
     Collections.shuffle(probes, random);
     return new ProbePool(
         probes.stream().filter(Probe::isPresent).toList(),

@@ -3,6 +3,7 @@ package dev.varve.bench.filters;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.api.KeyRange;
 import dev.varve.filter.FilterType;
 import dev.varve.filter.Sizing;
 import java.nio.file.Path;
@@ -49,7 +50,7 @@ final class RocksSubject implements Subject {
    * Any filter policy makes it use the filters that its tables have, and none makes it ignore them.
    */
   RocksSubject(Access access, boolean counting) {
-    scans = access.prefixBytes() > 0;
+    scans = access.scans();
     String path = access.directory().toString();
     DBOptions options = counting ? new DBOptions().setStatistics(statistics) : new DBOptions();
     ColumnFamilyOptions family =
@@ -163,7 +164,10 @@ final class RocksSubject implements Subject {
     }
     try (RocksIterator entries = db.newIterator(family, readOptions)) {
       entries.seek(probe.key());
-      probe.check(entries.isValid() ? entries.value() : null);
+      probe.check(
+          entries.isValid() && KeyRange.prefix(probe.key()).contains(entries.key())
+              ? entries.value()
+              : null);
     }
   }
 

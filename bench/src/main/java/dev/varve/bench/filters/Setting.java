@@ -2,6 +2,8 @@ package dev.varve.bench.filters;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.api.FilterPolicy;
+import dev.varve.api.Prefixes;
 import dev.varve.bench.data.Mix;
 import dev.varve.bench.report.Cell;
 import dev.varve.filter.kernel.KeyHash;
@@ -17,8 +19,9 @@ import java.util.function.BiConsumer;
  *
  * @param runs the number of overlapping sorted runs of equal size, or {@link #SETTLED}
  * @param prefixBytes the length of the prefixes in its filters; 0 for none
+ * @param uniform whether every table of Varve gets the same bits per key
  */
-record Setting(Kind kind, double bitsPerKey, int runs, int prefixBytes) {
+record Setting(Kind kind, double bitsPerKey, int runs, int prefixBytes, boolean uniform) {
   /** As the number of runs: whatever compaction makes of puts in random order. */
   static final int SETTLED = 0;
 
@@ -28,6 +31,7 @@ record Setting(Kind kind, double bitsPerKey, int runs, int prefixBytes) {
   enum Kind {
     BLOOM,
     RIBBON,
+    RANGE,
     ROCKSDB_BLOOM,
     ROCKSDB_RIBBON;
 
@@ -42,6 +46,16 @@ record Setting(Kind kind, double bitsPerKey, int runs, int prefixBytes) {
 
   String label() {
     return kind.label() + " " + Cell.number(bitsPerKey).shown();
+  }
+
+  FilterPolicy policy() {
+    if (kind == Kind.RANGE) {
+      return FilterPolicy.bloom(10).withRanges(bitsPerKey);
+    }
+    FilterPolicy shared =
+        kind == Kind.BLOOM ? FilterPolicy.bloom(bitsPerKey) : FilterPolicy.ribbon(bitsPerKey);
+    FilterPolicy policy = uniform ? shared.uniform() : shared;
+    return prefixBytes > 0 ? policy.withPrefixes(Prefixes.ofLength(prefixBytes)) : policy;
   }
 
   String tree() {

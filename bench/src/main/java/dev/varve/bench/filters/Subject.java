@@ -18,9 +18,10 @@ interface Subject extends AutoCloseable {
   /**
    * How a closed store is read.
    *
-   * @param prefixBytes if it is not 0, each probe is a scan of a prefix of this length
+   * @param prefixBytes if it is not 0, the length of the prefixes that its filters have
+   * @param scans whether each probe is the prefix of a scan
    */
-  record Access(Path directory, boolean rocksDb, boolean filters, int prefixBytes) {
+  record Access(Path directory, boolean rocksDb, boolean filters, int prefixBytes, boolean scans) {
     Subject open(boolean cold, boolean counting) {
       return rocksDb ? new RocksSubject(this, counting) : new VarveSubject(this, cold);
     }

@@ -37,19 +37,15 @@ final class Sweep {
   private final Path scratch;
   private final long seed;
   private final int prefixBytes;
+  private final boolean scans;
+  private final boolean timed;
   private final int coldGets;
   private final List<ProbeList> mixes;
   private final Grid grid =
-      new Grid(
+      Grid.inTwoParts(
+          List.of("filter", "tree", "absent %"),
+          List.of("runs", "bits/key", "filter KiB", "ns", "p99 ns"),
           List.of(
-              "filter",
-              "tree",
-              "runs",
-              "absent %",
-              "bits/key",
-              "filter KiB",
-              "ns",
-              "p99 ns",
               "lookups",
               "found",
               "blocks read",
@@ -71,12 +67,16 @@ final class Sweep {
       ProbePool pool,
       List<Double> absentPercents,
       int prefixBytes,
+      boolean scans,
       boolean cold,
+      boolean timed,
       long seed) {
     this.harness = harness;
     this.scratch = scratch;
     this.seed = seed;
     this.prefixBytes = prefixBytes;
+    this.scans = scans;
+    this.timed = timed;
     // Few enough that most cold gets go to a page that none before has touched.
     this.coldGets = cold ? (int) Math.max(100, Math.min(5000, pool.entries() / 1000)) : 0;
     absentPercents.forEach(pool::checkCanMix);
@@ -142,20 +142,20 @@ final class Sweep {
     for (ProbeList mix : mixes) {
       if (alsoWithoutFilters) {
         row(
-            new Subject.Access(store, rocksDb, false, prefixBytes),
+            new Subject.Access(store, rocksDb, false, prefixBytes, scans),
             mix,
             tree,
             series,
             rocksDb ? "rocksdb off" : "off");
       }
-      row(new Subject.Access(store, rocksDb, true, prefixBytes), mix, tree, series, label);
+      row(new Subject.Access(store, rocksDb, true, prefixBytes, scans), mix, tree, series, label);
     }
   }
 
   private void row(Subject.Access access, ProbeList mix, String tree, String series, String label)
       throws IOException {
     String group = tree + ", " + Cell.number(mix.absentPercent).shown() + "% absent";
-    Measurement time = time(group + ", " + label, access, mix);
+    Measurement time = timed ? time(group + ", " + label, access, mix) : Measurement.of(Double.NaN);
     Subject.Counts counts;
     Subject.Shape shape;
     try (Subject subject = access.open(false, true)) {
@@ -176,12 +176,12 @@ final class Sweep {
         List.of(
             Cell.text(label),
             Cell.text(tree),
-            Cell.number(shape.sortedRuns()),
             Cell.number(mix.absentPercent),
+            Cell.number(shape.sortedRuns()),
             Cell.number(shape.bitsPerKey()),
             Cell.number(shape.filterBytes() / 1024.0),
             Cell.of(time),
-            Cell.number(time.note("p99")),
+            Cell.number(timed ? time.note("p99") : Double.NaN),
             Cell.number(mix.probes),
             Cell.number((double) mix.present),
             Cell.number((double) counts.blocksRead()),
@@ -192,11 +192,17 @@ final class Sweep {
             Cell.number(100 * rate.high()),
             Cell.number(100 * counts.predictedRate()),
             Cell.of(wastedReads)));
-    times.add(group, label, time, !access.filters());
+    if (timed) {
+      times.add(group, label, time, !access.filters());
+    }
     blocks.add(
         group,
         label,
-        new Measurement(1000.0 * counts.blocksRead() / mix.probes, wastedReads.error(), Map.of()),
+        new Measurement(
+            1000.0 * counts.blocksRead() / mix.probes,
+            rate.trials() > 0 ? wastedReads.error() : 0,
+            Map.of(),
+            true),
         !access.filters());
     if (rate.trials() > 0 && shape.bitsPerKey() > 0 && mix.equals(mixes.get(mixes.size() - 1))) {
       LineChart chart =
@@ -206,15 +212,18 @@ final class Sweep {
                   new LineChart(
                       "wasted-reads-" + tree.replace(' ', '-'),
                       "Wasted reads for 1,000 lookups: " + group,
-                      "bits per key, as stored"));
+                      "bits per key, as stored",
+                      "wasted reads for 1,000 lookups"));
       chart.add(
           series,
           shape.bitsPerKey(),
           checksPer1000 * rate.share(),
           checksPer1000 * rate.low(),
           checksPer1000 * rate.high());
-      chart.addCurve(
-          "Bloom in theory, equal bits", bits -> checksPer1000 * Math.pow(BLOOM_FACTOR, bits));
+      if (!scans || prefixBytes > 0) {
+        chart.addCurve(
+            "Bloom in theory, equal bits", bits -> checksPer1000 * Math.pow(BLOOM_FACTOR, bits));
+      }
       chart.addCurve("the bound, equal bits", bits -> checksPer1000 * Math.pow(0.5, bits));
     }
   }
@@ -235,23 +244,28 @@ final class Sweep {
                 .param("rocksDb", Boolean.toString(access.rocksDb()))
                 .param("filters", Boolean.toString(access.filters()))
                 .param("prefixBytes", Integer.toString(prefixBytes))
+                .param("scans", Boolean.toString(scans))
                 .param("coldGets", Integer.toString(coldGets)))
         .times(1.0 / Math.max(1, coldGets));
   }
 
   Report report(String data) {
     return new Report(
-        (prefixBytes > 0 ? "Empty prefix scans" : "Point reads") + " with and without filters",
+        (scans ? "Empty prefix scans" : "Point reads") + " with and without filters",
         List.of(
             data + " Seed " + seed + ".",
             prefixBytes > 0
                 ? "Each lookup is a scan of an absent prefix of " + prefixBytes + " bytes."
-                : "Each lookup is a get.",
-            coldGets > 0
-                ? "Cold: before each "
-                    + coldGets
-                    + " lookups the store was closed, evicted from the page cache and checked to be; reads are positional. A sample is the time of them all."
-                : "Warm: all data is in the page cache. p99 is from lookups timed one by one, and includes reading the clock.",
+                : scans
+                    ? "Each lookup is an empty scan, with a key that was not loaded as its prefix."
+                    : "Each lookup is a get.",
+            !timed
+                ? "Nothing was timed."
+                : coldGets > 0
+                    ? "Cold: before each "
+                        + coldGets
+                        + " lookups the store was closed, evicted from the page cache and checked to be; reads are positional. A sample is the time of them all."
+                    : "Warm: all data is in the page cache. p99 is from lookups timed one by one, and includes reading the clock.",
             "Counts are exact, from one pass over the probes apart from the timing. Every answer was checked.",
             "A check asks a table's filter about something that the table lacks. The rate is false positives over checks, from and to are its 95% Wilson interval, and a repeated probe does not narrow that. Each false positive is a wasted read.",
             "The curves are for the same bits per key in every run: 2^-bits for each check is the bound, and 0.6185^bits a Bloom filter's best. Sharing the bits out between unequal runs can beat them.",

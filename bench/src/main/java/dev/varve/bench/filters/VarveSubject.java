@@ -5,14 +5,13 @@ import dev.varve.Varve;
 import dev.varve.VarveBuilder;
 import dev.varve.api.Durability;
 import dev.varve.api.FileAccess;
-import dev.varve.api.FilterPolicy;
 import dev.varve.api.KeyRange;
-import dev.varve.api.Prefixes;
 import dev.varve.api.Scan;
 import dev.varve.api.Stats;
 import dev.varve.api.Step;
 import dev.varve.api.StoreAccess;
 import dev.varve.api.StoreReader;
+import dev.varve.api.TableInfo;
 import dev.varve.api.Verdict;
 import dev.varve.disk.LocalDisk;
 import dev.varve.task.SteppedScheduler;
@@ -43,7 +42,7 @@ final class VarveSubject implements Subject {
         keyspacesOf(db).stream()
             .map(keyspace -> access.filters() ? keyspace : keyspace.withoutFilters())
             .toList();
-    scans = access.prefixBytes() > 0;
+    scans = access.scans();
   }
 
   /** The store's own keys first, and then by name. */
@@ -54,18 +53,11 @@ final class VarveSubject implements Subject {
 
   /** Background work runs between the puts and to its end, so one seed always gives one tree. */
   static void build(Path directory, Setting setting, Source source, long seed) {
-    FilterPolicy policy =
-        setting.kind() == Setting.Kind.BLOOM
-            ? FilterPolicy.bloom(setting.bitsPerKey())
-            : FilterPolicy.ribbon(setting.bitsPerKey());
     VarveBuilder settings =
         Varve.builder()
             .durability(Durability.UNLOGGED)
             .memtableBytes(setting.memtableBytes())
-            .filter(
-                setting.prefixBytes() > 0
-                    ? policy.withPrefixes(Prefixes.ofLength(setting.prefixBytes()))
-                    : policy);
+            .filter(setting.policy());
     SteppedScheduler scheduler = new SteppedScheduler();
     try (Varve db =
         Inspector.open(
@@ -116,7 +108,11 @@ final class VarveSubject implements Subject {
             .filter(
                 step ->
                     step.verdict() == Verdict.FILTERED || step.verdict() == Verdict.FALSE_POSITIVE)
-            .mapToDouble(step -> step.table().predictedRate())
+            .mapToDouble(
+                step ->
+                    step.askedRangeFilter()
+                        ? step.table().rangeFilterRate()
+                        : step.table().predictedRate())
             .average()
             .orElse(Double.NaN);
     if (!scans) {
@@ -149,6 +145,11 @@ final class VarveSubject implements Subject {
   @Override
   public Shape shape() {
     Stats stats = db.stats();
+    if (scans && stats.rangeFilterBytes() > 0) {
+      long keys = db.tables().stream().mapToLong(TableInfo::keys).sum();
+      return new Shape(
+          stats.sortedRuns(), stats.rangeFilterBytes(), 8.0 * stats.rangeFilterBytes() / keys);
+    }
     long keys =
         new Inspector(db)
             .tables().stream().mapToLong(table -> table.properties().filterKeys()).sum();

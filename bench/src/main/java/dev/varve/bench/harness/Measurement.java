@@ -10,9 +10,14 @@ import org.openjdk.jmh.util.ListStatistics;
  *
  * @param error half the width of its confidence interval; NaN if there are too few samples
  * @param notes the other figures that the fork left behind
+ * @param isCount whether it was counted exactly. Its error then says how other probes might differ
  */
-public record Measurement(double score, double error, Map<String, Double> notes) {
+public record Measurement(double score, double error, Map<String, Double> notes, boolean isCount) {
   static final double CONFIDENCE = 0.95;
+
+  public Measurement(double score, double error, Map<String, Double> notes) {
+    this(score, error, notes, false);
+  }
 
   public static Measurement of(double score) {
     return new Measurement(score, Double.NaN, Map.of());
@@ -28,11 +33,14 @@ public record Measurement(double score, double error, Map<String, Double> notes)
   public Measurement over(Measurement other) {
     double ratio = score / other.score;
     return new Measurement(
-        ratio, ratio * Math.hypot(error / score, other.error / other.score), Map.of());
+        ratio,
+        ratio * Math.hypot(error / score, other.error / other.score),
+        Map.of(),
+        isCount && other.isCount);
   }
 
   public Measurement times(double factor) {
-    return new Measurement(score * factor, error * factor, notes);
+    return new Measurement(score * factor, error * factor, notes, isCount);
   }
 
   public double note(String name) {

@@ -27,7 +27,7 @@ public record Proportion(long count, long trials, double independence) {
 
   /** With half the width of the interval as its error. */
   public Measurement asMeasurement() {
-    return new Measurement(share(), (high() - low()) / 2, Map.of());
+    return new Measurement(share(), (high() - low()) / 2, Map.of(), true);
   }
 
   private double bound(double z) {

@@ -115,8 +115,8 @@ public final class LibraryCommand implements Runnable {
               Cell.of(row.absent),
               Cell.of(row.present),
               Cell.of(many),
-              Cell.number(baseline.absent.score() / row.absent.score()),
-              Cell.number(baseline.present.score() / row.present.score()),
+              Cell.of(baseline.absent.over(row.absent)),
+              Cell.of(baseline.present.over(row.present)),
               Cell.number((double) built.bits() / keys),
               Cell.of(percent),
               Cell.number(predicted)));

@@ -8,6 +8,7 @@ public enum Peer {
   VARVE("Varve", "its defaults."),
   VARVE_UNCACHED("Varve, no row cache", "withoutRowCache(), as when the rows do not fit."),
   VARVE_UNFILTERED("Varve, no filters", "the same, and withoutFilters()."),
+  VARVE_RANGES("Varve, range filters", "its defaults, and withRanges(10)."),
   ROCKS_POINT(
       "RocksDB point",
       "optimizeForPointLookup, LZ4, a HyperClockCache of 2 GiB, and a restart interval of 4."),
@@ -45,7 +46,7 @@ public enum Peer {
 
   /** The peer whose files this one reads: some differ only in how they read. */
   Peer writer() {
-    return isVarve() ? VARVE : this == ROCKS_ROWS ? ROCKS_POINT : this;
+    return isVarve() && this != VARVE_RANGES ? VARVE : this == ROCKS_ROWS ? ROCKS_POINT : this;
   }
 
   Engine open(Path directory, Dataset data, Feature feature) {

@@ -86,7 +86,7 @@ public final class PeersCommand implements Callable<Integer> {
       split = ",",
       paramLabel = "PEER",
       description =
-          "Whom to run beside Varve: varve_uncached, varve_unfiltered, rocks_point, rocks_rows, rocks_mmap, rocks_write, lmdb, mvstore. Default: all.")
+          "Whom to run beside Varve: varve_uncached, varve_unfiltered, varve_ranges, rocks_point, rocks_rows, rocks_mmap, rocks_write, lmdb, mvstore. Default: all.")
   private @Nullable Set<Peer> peers;
 
   @Option(

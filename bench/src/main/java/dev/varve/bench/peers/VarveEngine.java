@@ -9,6 +9,7 @@ import dev.varve.api.Compression;
 import dev.varve.api.Cursor;
 import dev.varve.api.Durability;
 import dev.varve.api.Entry;
+import dev.varve.api.FilterPolicy;
 import dev.varve.api.Ingestion;
 import dev.varve.api.KeyRange;
 import dev.varve.api.Scan;
@@ -33,7 +34,12 @@ final class VarveEngine implements Engine.Lsm {
         Varve.builder()
             .durability(feature == Feature.SYNCED ? Durability.SYNCED : Durability.LOGGED)
             .compression(feature == Feature.ZSTD ? Compression.ZSTD : Compression.LZ4);
-    db = (peer == Peer.VARVE ? settings : settings.withoutRowCache()).open(directory);
+    if (peer == Peer.VARVE_RANGES) {
+      settings.filter(FilterPolicy.bloom(10).withRanges(10));
+    }
+    db =
+        (peer == Peer.VARVE || peer == Peer.VARVE_RANGES ? settings : settings.withoutRowCache())
+            .open(directory);
     reader = peer == Peer.VARVE_UNFILTERED ? db.withoutFilters() : db;
   }
 

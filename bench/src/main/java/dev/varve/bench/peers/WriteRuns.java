@@ -22,7 +22,7 @@ record WriteRuns(PeersRun run, Dataset data) {
             row,
             kept ? LOADED : OTHER,
             kept
-                ? run.among(PeersRun.WRITERS, Peer.LMDB, Peer.MVSTORE)
+                ? run.among(PeersRun.WRITERS, Peer.VARVE_RANGES, Peer.LMDB, Peer.MVSTORE)
                 : run.among(PeersRun.WRITERS),
             () ->
                 run.harness()

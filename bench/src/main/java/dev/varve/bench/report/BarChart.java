@@ -4,16 +4,18 @@ import dev.varve.bench.harness.Measurement;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
-/** Horizontal bars from zero, in groups. Each is compared with the grey baseline above it. */
+/** Horizontal bars from zero, in groups. Each is compared with the pale baseline above it. */
 public final class BarChart extends Chart {
   private static final int LABEL_WIDTH = 280;
-  private static final int BAR_WIDTH = 330;
+  private static final int BAR_WIDTH = 280;
   private static final int ROW_HEIGHT = 22;
 
   private record Bar(String label, Measurement figure, boolean isBaseline) {}
 
+  private final String unit;
   private final String better;
   private final String worse;
   private final Map<String, List<Bar>> groups = new LinkedHashMap<>();
@@ -21,6 +23,7 @@ public final class BarChart extends Chart {
   /** The two phrases follow "3 times", for a bar that is shorter or longer than its baseline. */
   public BarChart(String name, String title, String better, String worse) {
     super(name, title);
+    this.unit = title.substring(0, 1).toLowerCase(Locale.ROOT) + title.substring(1);
     this.better = better;
     this.worse = worse;
   }
@@ -67,7 +70,8 @@ public final class BarChart extends Chart {
       }
       y += ROW_HEIGHT + 6;
     }
-    return y;
+    svg.append(text(LABEL_WIDTH, y + 8, "start", "#555", unit));
+    return y + 14;
   }
 
   private static boolean isDrawn(Measurement figure) {
@@ -86,18 +90,18 @@ public final class BarChart extends Chart {
       return;
     }
     svg.append(
-        "<rect x=\"%s\" y=\"%s\" width=\"%s\" height=\"17\" fill=\"%s\"/>\n"
+        "<rect x=\"%s\" y=\"%s\" width=\"%s\" height=\"17\" fill=\"%s\" stroke=\"#555\"/>\n"
             .formatted(
                 LABEL_WIDTH,
                 y,
                 Math.round(scale * figure.score()),
-                bar.isBaseline ? "#b0b7bd" : "#5b9bc0"));
+                bar.isBaseline ? "#f2f2f2" : "#5b9bc0"));
     double right = LABEL_WIDTH + scale * high(figure);
     if (figure.error() > 0) {
       double left = right - 2 * scale * figure.error();
       svg.append(
           line(
-              "#000", false, left, y + 4, left, y + 13, left, y + 8.5, right, y + 8.5, right, y + 4,
+              "#000", SOLID, left, y + 4, left, y + 13, left, y + 8.5, right, y + 8.5, right, y + 4,
               right, y + 13));
     }
     svg.append(text(right + 6, y + 13, "start", "#000", Cell.of(figure).shown() + comparison));
@@ -109,7 +113,7 @@ public final class BarChart extends Chart {
       return "";
     }
     return ": "
-        + Cell.number(Math.max(ratio, 1 / ratio)).shown()
+        + Cell.of(ratio >= 1 ? baseline.over(figure) : figure.over(baseline)).shown()
         + " times "
         + (ratio >= 1 ? better : worse);
   }

@@ -5,21 +5,21 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** One cell of a {@link Grid}: a label, or a number with its error. NaN stands for "none". */
-public record Cell(@Nullable String label, double value, double error) {
+public record Cell(@Nullable String label, double value, double error, boolean isCount) {
   public static Cell text(String label) {
-    return new Cell(label, Double.NaN, Double.NaN);
+    return new Cell(label, Double.NaN, Double.NaN, false);
   }
 
   public static Cell number(double value) {
-    return new Cell(null, value, Double.NaN);
+    return new Cell(null, value, Double.NaN, false);
   }
 
   public static Cell of(Measurement measurement) {
-    return new Cell(null, measurement.score(), measurement.error());
+    return new Cell(null, measurement.score(), measurement.error(), measurement.isCount());
   }
 
   boolean isMeaningless() {
-    return error > value;
+    return error > value && !isCount;
   }
 
   public String shown() {
@@ -28,8 +28,9 @@ public record Cell(@Nullable String label, double value, double error) {
     } else if (Double.isNaN(value)) {
       return "-";
     }
-    return format(value, value)
-        + (Double.isNaN(error) ? "" : " ± " + format(error, value))
+    double scale = isCount && error > value ? error : value;
+    return format(value, scale)
+        + (Double.isNaN(error) ? "" : " ± " + format(error, scale))
         + (isMeaningless() ? " (meaningless)" : "");
   }
 

@@ -7,14 +7,16 @@ import java.util.stream.Collectors;
 /** A picture of results, as SVG that needs nothing else. */
 public abstract sealed class Chart permits BarChart, LineChart {
   static final int WIDTH = 900;
-  static final String GREY = "#8b949c";
+  static final String SOLID = "";
   private static final int TOP = 40;
 
   final String fileName;
+  final String figureName;
   private final String title;
 
   Chart(String name, String title) {
     this.fileName = name + ".svg";
+    this.figureName = name + "-figure.svg";
     this.title = title;
   }
 
@@ -29,14 +31,28 @@ public abstract sealed class Chart permits BarChart, LineChart {
   }
 
   /** A line through points that are given as x, y, x, y and so on. */
-  static String line(String color, boolean dashed, double... points) {
+  static String line(String color, String dashes, double... points) {
     return "<polyline points=\"%s\" fill=\"none\" stroke=\"%s\"%s/>\n"
         .formatted(
             Arrays.stream(points)
                 .mapToObj(number -> String.valueOf(Math.round(number * 10) / 10.0))
                 .collect(Collectors.joining(" ")),
             color,
-            dashed ? " stroke-dasharray=\"5 4\"" : "");
+            dashes.isEmpty() ? "" : " stroke-dasharray=\"" + dashes + "\"");
+  }
+
+  /** With no title and no foot, for a paper that gives it a caption. */
+  final String toFigure() {
+    StringBuilder body = new StringBuilder();
+    int height = 12 + draw(body);
+    return """
+        <svg xmlns="http://www.w3.org/2000/svg" width="%1$s" height="%2$s" viewBox="0 0 %1$s %2$s" \
+        font-family="sans-serif" font-size="13" role="img" aria-label="%3$s">
+        <g transform="translate(0 12)">
+        %4$s</g>
+        </svg>
+        """
+        .formatted(WIDTH, height, Markup.escape(title), body);
   }
 
   /** It names its origin at the foot, since it will be used without its report. */

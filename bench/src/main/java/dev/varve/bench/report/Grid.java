@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
@@ -17,8 +18,39 @@ public final class Grid {
   private final List<String> columns;
   private final List<List<Cell>> rows = new ArrayList<>();
 
+  /** The columns of each of the tables in which people are shown it. CSV has them all in one. */
+  private final List<List<String>> parts;
+
   public Grid(List<String> columns) {
+    this(columns, List.of(columns));
+  }
+
+  private Grid(List<String> columns, List<List<String>> parts) {
     this.columns = columns;
+    this.parts = parts;
+  }
+
+  /** For a table that is too wide for a screen. Its two parts both start with the key columns. */
+  public static Grid inTwoParts(List<String> keys, List<String> first, List<String> second) {
+    List<String> upper = Stream.concat(keys.stream(), first.stream()).toList();
+    return new Grid(
+        Stream.concat(upper.stream(), second.stream()).toList(),
+        List.of(upper, Stream.concat(keys.stream(), second.stream()).toList()));
+  }
+
+  private Stream<Grid> parts() {
+    return parts.size() == 1
+        ? Stream.of(this)
+        : parts.stream()
+            .map(
+                names -> {
+                  Grid part = new Grid(names);
+                  rows.forEach(
+                      row ->
+                          part.add(
+                              names.stream().map(name -> row.get(columns.indexOf(name))).toList()));
+                  return part;
+                });
   }
 
   public void add(List<Cell> row) {
@@ -40,6 +72,10 @@ public final class Grid {
   }
 
   String toText() {
+    return parts().map(Grid::partToText).collect(Collectors.joining("\n"));
+  }
+
+  private String partToText() {
     List<List<String>> lines = shown();
     StringBuilder text = new StringBuilder();
     for (List<String> line : lines) {
@@ -56,6 +92,10 @@ public final class Grid {
   }
 
   String toHtml() {
+    return parts().map(Grid::partToHtml).collect(Collectors.joining("\n"));
+  }
+
+  private String partToHtml() {
     StringBuilder html = new StringBuilder("<table>\n");
     String tag = "th";
     for (List<String> line : shown()) {

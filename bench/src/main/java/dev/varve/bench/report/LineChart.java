@@ -19,14 +19,25 @@ public final class LineChart extends Chart {
   private static final int LEFT = 70;
   private static final int PLOT_WIDTH = 560;
   private static final int PLOT_HEIGHT = 340;
+  private static final int LEGEND_LEFT = LEFT + PLOT_WIDTH + 16;
 
   /** Okabe and Ito's, which the colour-blind can tell apart. */
   private static final List<String> COLORS =
       List.of("#0072b2", "#009e73", "#d55e00", "#cc79a7", "#e69f00");
 
+  /** A circle, a square, a triangle, a diamond, and a triangle on its tip. */
+  private static final List<String> SHAPES =
+      List.of(
+          "M-4 0a4 4 0 0 0 8 0a4 4 0 0 0-8 0",
+          "M-4-4h8v8h-8z",
+          "M0-5l5 9h-10z",
+          "M0-6l5 6l-5 6l-5-6z",
+          "M0 5l5-9h-10z");
+
   private record Point(double x, double y, double low, double high) {}
 
   private final String xLabel;
+  private final String yLabel;
   private final Map<String, List<Point>> series = new LinkedHashMap<>();
   private final Map<String, DoubleUnaryOperator> curves = new LinkedHashMap<>();
 
@@ -36,8 +47,9 @@ public final class LineChart extends Chart {
   private double yFrom;
   private double yTo;
 
-  public LineChart(String name, String title, String xLabel) {
+  public LineChart(String name, String title, String xLabel, String yLabel) {
     super(name, title);
+    this.yLabel = yLabel;
     this.xLabel = xLabel;
   }
 
@@ -70,21 +82,18 @@ public final class LineChart extends Chart {
       svg.append(
           line(
               color,
-              false,
+              SOLID,
               counted.stream()
                   .flatMapToDouble(point -> DoubleStream.of(x(point.x), y(point.y)))
                   .toArray()));
-      counted.forEach(
-          point ->
-              svg.append(
-                  "<circle cx=\"%s\" cy=\"%s\" r=\"3\" fill=\"%s\"/>\n"
-                      .formatted(Math.round(x(point.x)), Math.round(y(point.y)), color)));
+      int shape = row;
+      counted.forEach(point -> svg.append(marker(shape, x(point.x), y(point.y), color)));
       for (Point point : each.getValue()) {
         double at = x(point.x);
         svg.append(
             line(
                 color,
-                false,
+                SOLID,
                 at - 4,
                 y(point.low),
                 at + 4,
@@ -98,19 +107,20 @@ public final class LineChart extends Chart {
                 at + 4,
                 y(point.high)));
       }
-      svg.append(legend(row++, each.getKey(), color, false));
+      svg.append(marker(row, LEGEND_LEFT + 12, legendY(row), color));
+      svg.append(legend(row++, each.getKey(), color, SOLID));
     }
     for (Map.Entry<String, DoubleUnaryOperator> curve : curves.entrySet()) {
-      String color = row == series.size() ? GREY : "#000";
+      String dashes = row == series.size() ? "7 4" : "2 3";
       svg.append(
           line(
-              color,
-              true,
+              "#000",
+              dashes,
               IntStream.rangeClosed(0, 20)
                   .mapToDouble(i -> xFrom + (xTo - xFrom) * i / 20)
                   .flatMap(at -> DoubleStream.of(x(at), y(curve.getValue().applyAsDouble(at))))
                   .toArray()));
-      svg.append(legend(row++, curve.getKey(), color, true));
+      svg.append(legend(row++, curve.getKey(), "#000", dashes));
     }
     return PLOT_HEIGHT + 50;
   }
@@ -132,7 +142,7 @@ public final class LineChart extends Chart {
     yTo = Math.max(yFrom + 1, Math.ceil(ys.getMax()));
     for (int power = (int) yFrom; power <= yTo; power++) {
       double at = y(Math.pow(10, power));
-      svg.append(line("#ddd", false, LEFT, at, LEFT + PLOT_WIDTH, at));
+      svg.append(line("#ddd", SOLID, LEFT, at, LEFT + PLOT_WIDTH, at));
       svg.append(
           text(
               LEFT - 8,
@@ -145,13 +155,30 @@ public final class LineChart extends Chart {
       svg.append(text(x(tick), PLOT_HEIGHT + 18, "middle", "#000", String.valueOf(tick)));
     }
     svg.append(text(LEFT + PLOT_WIDTH / 2.0, PLOT_HEIGHT + 38, "middle", "#000", xLabel));
+    svg.append("<g transform=\"rotate(-90)\">")
+        .append(text(-PLOT_HEIGHT / 2.0, 14, "middle", "#000", yLabel))
+        .append("</g>\n");
   }
 
-  private static String legend(int row, String name, String color, boolean dashed) {
-    int left = LEFT + PLOT_WIDTH + 16;
-    int y = 10 + 22 * row;
-    return line(color, dashed, left, y, left + 24, y)
-        + text(left + 30, y + 4, "start", "#000", name);
+  /** Each series has a shape of its own, so that a print in grey still tells them apart. */
+  private static String marker(int series, double x, double y, String color) {
+    return "<path transform=\"translate(%s %s)\" d=\"%s\" fill=\"%s\" stroke=\"%s\"/>\n"
+        .formatted(
+            Math.round(x),
+            Math.round(y),
+            SHAPES.get(series % SHAPES.size()),
+            series % 2 == 0 ? color : "#fff",
+            color);
+  }
+
+  private static int legendY(int row) {
+    return 10 + 22 * row;
+  }
+
+  private static String legend(int row, String name, String color, String dashes) {
+    int y = legendY(row);
+    return line(color, dashes, LEGEND_LEFT, y, LEGEND_LEFT + 24, y)
+        + text(LEGEND_LEFT + 30, y + 4, "start", "#000", name);
   }
 
   private double x(double value) {

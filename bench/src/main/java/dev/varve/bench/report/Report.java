@@ -24,7 +24,7 @@ public record Report(String title, List<String> method, Grid grid, List<? extend
         <style>
         body { font: 15px/1.5 sans-serif; margin: 2em auto; padding: 0 1em; max-width: 78em; color: #222 }
         table { border-collapse: collapse; font-variant-numeric: tabular-nums; margin: 1.5em 0 }
-        th, td { padding: .2em .7em; text-align: right; border-bottom: 1px solid #ddd }
+        th, td { padding: .2em .5em; text-align: right; border-bottom: 1px solid #ddd }
         td { white-space: nowrap }
         .text { text-align: left }
         svg { max-width: 100%%; height: auto; display: block; margin: 1.5em 0 }

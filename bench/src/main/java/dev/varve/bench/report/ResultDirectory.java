@@ -85,7 +85,7 @@ public final class ResultDirectory {
     List<String> facts = new ArrayList<>(Stream.ofNullable(ending).toList());
     facts.addAll(report.get().method());
     facts.add(
-        "± is half of the 95%% confidence interval, over %s. A figure is meaningless if that exceeds it."
+        "± is half of the 95%% confidence interval, over %s. A time is meaningless if that exceeds it."
             .formatted(
                 harness.forks() >= 3
                     ? "the means of " + harness.forks() + " JVMs"
@@ -118,6 +118,7 @@ public final class ResultDirectory {
       write("samples.csv", samples.toCsv(origin));
       for (Chart chart : now.drawn()) {
         write(chart.fileName, chart.toSvg(origin));
+        write(chart.figureName, chart.toFigure());
       }
     } catch (IOException e) {
       throw new UserError("cannot write the results in " + parent + ": " + e.getMessage());

@@ -109,6 +109,11 @@ public record TracedLookup(Explanation lookup, List<TracedStep> steps) {
           .put("filter", table.filterType().name().toLowerCase(Locale.ROOT))
           .put("bitsPerKey", table.filterBitsPerKey())
           .put("predictedRate", table.predictedRate());
+      if (in.askedRangeFilter()) {
+        json.put("filter", "range")
+            .put("bitsPerKey", table.rangeFilterBitsPerKey())
+            .put("predictedRate", table.rangeFilterRate());
+      }
       if (in.blobFile() != null) {
         json.put("blobFile", in.blobFile());
       }
@@ -118,7 +123,8 @@ public record TracedLookup(Explanation lookup, List<TracedStep> steps) {
     }
     json.put("verdict", traced.step.verdict().name())
         .put("description", traced.step.verdict().description())
-        .put("blocksRead", traced.step.blocksRead());
+        .put("blocksRead", traced.step.blocksRead())
+        .put("rangeTombstone", traced.step.hasRangeTombstone());
     FilterProbe probe = traced.probe.orElse(null);
     if (probe instanceof FilterProbe.Bloom bloom) {
       json.putObject("probe")

@@ -144,7 +144,8 @@ final class Explorer {
           scratch.refilter(
               request.path("bitsPerKey").asDouble(Double.NaN),
               request.path("ribbon").asBoolean(),
-              request.path("prefixes").asBoolean());
+              request.path("prefixes").asBoolean(),
+              request.path("ranges").asBoolean());
       case "crash" ->
           extra.set(
               "replay",

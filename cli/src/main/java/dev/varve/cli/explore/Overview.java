@@ -129,6 +129,7 @@ final class Overview {
             .put("ribbon", scratch.filter().type() == FilterPolicy.Type.RIBBON)
             .put("uniform", scratch.filter().isUniform())
             .put("prefixes", scratch.filter().prefixes().isPresent())
+            .put("ranges", scratch.filter().rangeBitsPerKey() > 0)
             .put(
                 "snapshot",
                 scratch.snapshot().map(ScratchStore.HeldSnapshot::sequence).orElse(null))

@@ -180,6 +180,9 @@ final class TableDetail implements TableDump.Visitor {
   private String shareOf(TableSection piece, Section section) {
     if (piece instanceof TableSection.Block) {
       return "data blocks";
+    } else if (piece instanceof TableSection.RangeFilterPartition
+        || piece instanceof TableSection.RangeFilterIndex) {
+      return "filter for ranges";
     } else if (piece instanceof TableSection.Index) {
       return layout.isAfterRangeTombstones() ? TableLayout.RANGE_TOMBSTONES : "index";
     } else if (piece instanceof TableSection.FilterPartition) {

@@ -60,6 +60,30 @@ public final class TableLayout {
                       .toList());
     } else if (section instanceof TableSection.FilterPartition partition) {
       return Section.of(offset, length, "filter partition", note(partition));
+    } else if (section instanceof TableSection.RangeFilterPartition partition) {
+      return Section.of(
+          offset,
+          length,
+          "range filter",
+          partition.ordered()
+              ? "the cells that have a key, in order"
+              : "a Bloom filter of every prefix");
+    } else if (section instanceof TableSection.RangeFilterIndex index) {
+      return Section.of(
+              offset,
+              length,
+              "range index",
+              "points to "
+                  + Screen.count(index.pointers().size(), "partition")
+                  + " of the range filter")
+          .with(
+              () ->
+                  index.pointers().stream()
+                      .map(
+                          to ->
+                              "keys up to %s: the partition at %s"
+                                  .formatted(labels.key(to.boundary()), to.block().offset()))
+                      .toList());
     } else if (section instanceof TableSection.RangeTombstoneList ranges) {
       return Section.of(offset, length, RANGE_TOMBSTONES, note(ranges))
           .with(() -> ranges.tombstones().stream().map(labels::version).toList());
@@ -127,8 +151,20 @@ public final class TableLayout {
         : "Ribbon, " + set;
   }
 
+  private static String rangeFilter(TableProperties table) {
+    String rate = Printable.percent(table.rangeFilter().predictedRate());
+    if (table.rangeFilter().wasLeftOut()) {
+      return "; range filter left out, since about " + rate + " of empty scans would get through";
+    }
+    return table.rangeFilter().isPresent()
+        ? Screen.format(
+            "; range filter of %.1f bits per key, predicted rate %s",
+            table.rangeFilterBitsPerKey(), rate)
+        : "";
+  }
+
   private String note(TableProperties table) {
-    return "%s, %s, %s, %s to %s; %s%s%s"
+    return "%s, %s, %s, %s to %s; %s%s%s%s"
         .formatted(
             Screen.count(table.entries(), "entry"),
             Screen.count(table.keys(), "key"),
@@ -151,6 +187,7 @@ public final class TableLayout {
                         .distinct()
                         .sorted()
                         .collect(Collectors.joining(" and ")),
+            rangeFilter(table),
             table.blobs().isEmpty()
                 ? ""
                 : "; "

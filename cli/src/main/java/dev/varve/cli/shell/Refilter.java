@@ -27,9 +27,12 @@ final class Refilter implements Verb {
       description = "Also add each key's start up to its first hyphen, as in otter-.")
   private boolean prefixes;
 
+  @Option(names = "--ranges", description = "Also give each table a range filter, for short scans.")
+  private boolean ranges;
+
   @Override
   public int run(Target target, Screen screen) {
-    Shell.scratch(target).refilter(bitsPerKey, ribbon, prefixes);
+    Shell.scratch(target).refilter(bitsPerKey, ribbon, prefixes, ranges);
     screen.report("", Json.object().put("bitsPerKey", bitsPerKey));
     return Program.OK;
   }

@@ -205,10 +205,11 @@ public final class History {
         bitsPerKey == 0
             ? "rewrote every table with no filter"
             : Screen.format(
-                "rewrote every filter%s for %.1f bits per key%s",
+                "rewrote every filter%s for %.1f bits per key%s%s",
                 filter.type() == FilterPolicy.Type.RIBBON ? " as a Ribbon filter" : "",
                 bitsPerKey,
-                filter.prefixes().map(rule -> ", with the prefixes " + rule).orElse("")),
+                filter.prefixes().map(rule -> ", with the prefixes " + rule).orElse(""),
+                filter.rangeBitsPerKey() > 0 ? ", and added a range filter" : ""),
         List.of());
   }
 

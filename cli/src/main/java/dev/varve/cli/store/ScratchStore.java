@@ -129,8 +129,9 @@ public final class ScratchStore implements Target {
    * Gives every table, and those to come, a filter of this many bits for each key; 0 for none.
    *
    * @param prefixes whether the filters also get each key's start, up to its first hyphen
+   * @param ranges whether the tables also get a range filter, of as many bits as far as it can have
    */
-  public void refilter(double bitsPerKey, boolean ribbon, boolean prefixes) {
+  public void refilter(double bitsPerKey, boolean ribbon, boolean prefixes, boolean ranges) {
     UserError.check(
         snapshot == null && transaction == null,
         "rebuilding reopens the store; release the snapshot and end the transaction first");
@@ -142,6 +143,10 @@ public final class ScratchStore implements Target {
             ? FilterPolicy.none()
             : (ribbon ? FilterPolicy.ribbon(bitsPerKey) : FilterPolicy.bloom(bitsPerKey)).uniform();
     filter = prefixes && bitsPerKey > 0 ? filter.withPrefixes(Prefixes.upTo((byte) '-')) : filter;
+    filter =
+        ranges && bitsPerKey > 0
+            ? filter.withRanges(Math.max(4, Math.min(32, bitsPerKey)))
+            : filter;
     open().inspector().copyWithFilters(directoryOf(generation + 1), filter);
     release();
     moveOn();

@@ -60,10 +60,13 @@ final class StatsVerb implements Verb {
     text.add(
         row(
             "tables",
-            "%s, of which filters %s and indexes %s"
+            "%s, of which filters %s%s and indexes %s"
                 .formatted(
                     Printable.size(stats.tableBytes()),
                     Printable.size(stats.filterBytes()),
+                    stats.rangeFilterBytes() == 0
+                        ? ""
+                        : ", range filters " + Printable.size(stats.rangeFilterBytes()),
                     Printable.size(stats.indexBytes()))));
     if (stats.blobFiles() > 0) {
       text.add(
@@ -112,6 +115,7 @@ final class StatsVerb implements Verb {
             .put("logBytes", stats.logBytes())
             .put("tableBytes", stats.tableBytes())
             .put("filterBytes", stats.filterBytes())
+            .put("rangeFilterBytes", stats.rangeFilterBytes())
             .put("indexBytes", stats.indexBytes())
             .put("blobFiles", stats.blobFiles())
             .put("blobBytes", stats.blobBytes())

@@ -126,8 +126,8 @@ function row(question, step, onChoose) {
       "place",
       step.level === undefined ? step.place : `L${step.level} ${step.place.replace(/^0+/, "")}`,
     ),
-    make("span", "tested", ...(step.ribbon ? ["Ribbon"] : cells)),
-    make("span", "verdict", step.description),
+    make("span", "tested", ...(step.ribbon ? ["Ribbon"] : step.filter === "range" ? ["range filter"] : cells)),
+    make("span", "verdict", step.description + (step.rangeTombstone ? "; has a range tombstone" : "")),
   );
   line.dataset.verdict = step.verdict;
   line.addEventListener("click", onChoose);

@@ -63,11 +63,13 @@ function drawControls(state) {
     scratch &&
     (scratch.bitsPerKey !== before?.bitsPerKey ||
       scratch.ribbon !== before.ribbon ||
-      scratch.prefixes !== before.prefixes)
+      scratch.prefixes !== before.prefixes ||
+ scratch.ranges !== before.ranges)
   ) {
     input("#bits-per-key").value = String(scratch.bitsPerKey);
     input("#ribbon").checked = scratch.ribbon;
     input("#prefixes").checked = scratch.prefixes;
+    input("#ranges").checked = scratch.ranges;
   }
 }
 
@@ -201,6 +203,7 @@ on("#refilter-form", "submit", async (typed) => {
       bitsPerKey: Number(typed["bits-per-key"]),
       ribbon: Boolean(typed.ribbon),
       prefixes: Boolean(typed.prefixes),
+      ranges: Boolean(typed.ranges),
     }),
   );
   await measure();

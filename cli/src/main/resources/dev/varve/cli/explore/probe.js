@@ -75,7 +75,17 @@ function inWords(question, step) {
           "A memtable has a small Bloom filter of its own. It saves a search in memory, never a read of the disk, so Compare does not count it.",
         ]
       : [];
+  if (step.filter === "range" && ["FILTERED", "FALSE_POSITIVE"].includes(step.verdict)) {
+    return [
+      step.verdict === "FILTERED"
+        ? "The range filter says that no key of this table starts so, and the table is skipped."
+        : 'The range filter said "maybe", and the search found nothing.',
+      `It has ${step.bitsPerKey?.toFixed(1)} bits per key.`,
+    ];
+  }
   switch (step.verdict) {
+    case "RANGE_DELETED":
+      return ["A value is here, under a newer range tombstone. The first step that has one holds it."];
     case "OUT_OF_RANGE":
       return [`The ${what} lies outside the keys of this run's tables, so no filter is asked.`];
     case "FILTERED":
@@ -87,9 +97,9 @@ function inWords(question, step) {
       return [`The filter said "maybe" to this ${what}, and the search found nothing.`, ...aside];
     case "NOT_FOUND":
       return [
-        "It was searched, and has nothing.",
+        step.blocksRead > 0 || isMemtable ? "It was searched, and has nothing." : "It has no entry to read.",
         question.action === "scan" && question.filters
-          ? "A scan can ask only a filter that holds prefixes, and only about a whole one."
+          ? "A scan can ask only a range filter, or a filter that holds prefixes about a whole one."
           : "No filter was asked.",
       ];
     default:

@@ -48,6 +48,7 @@ interface Scratch {
   ribbon: boolean;
   uniform: boolean;
   prefixes: boolean;
+  ranges: boolean;
   snapshot: number | null;
 }
 
@@ -101,6 +102,7 @@ interface Stop {
   filter?: string;
   bitsPerKey?: number;
   predictedRate?: number;
+  rangeTombstone: boolean;
   verdict: string;
   description: string;
   blocksRead: number;

@@ -7,8 +7,6 @@ import dev.varve.filter.kernel.BloomLines;
 import dev.varve.filter.kernel.RibbonRows;
 import dev.varve.sstable.block.BlockFormat;
 import dev.varve.sstable.block.BlockHandle;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.function.IntFunction;
@@ -82,12 +80,7 @@ public record FilterLayout(
   }
 
   public long[] decodePartition(ByteReader in) {
-    long[] words = new long[partitionWords];
-    int length = partitionWords * Long.BYTES;
-    ByteBuffer.wrap(in.array(), in.skip(length), length)
-        .order(ByteOrder.LITTLE_ENDIAN)
-        .asLongBuffer()
-        .get(words);
+    long[] words = in.getLongs(partitionWords);
     MalformedException.check(
         kind != FilterKind.RIBBON || RibbonRows.isWellFormed(words), "a filter has a wrong size");
     return words;

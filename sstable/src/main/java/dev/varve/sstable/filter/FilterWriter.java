@@ -111,9 +111,7 @@ public final class FilterWriter {
     ByteWriter encoded = new ByteWriter(partitions[0].length * Long.BYTES);
     for (long[] partition : partitions) {
       encoded.truncate(0);
-      for (long word : partition) {
-        encoded.putLong(word);
-      }
+      encoded.putLongs(partition);
       out.plain(encoded);
     }
     return new FilterLayout(kind, offset, partitions.length, partitions[0].length, probes, rate);
