@@ -23,15 +23,13 @@ final class HashedPrefixes {
   private static final long MULTIPLIER = 0x9E3779B97F4A7C15L;
 
   private final RangePartition.Builder keys;
-  private final int prefix;
   private final int length;
   private final int probes;
   private final double rate;
 
   /** Takes about {@code bits}, but no fewer than {@code leastBits}. It hashes nothing yet. */
-  HashedPrefixes(RangePartition.Builder keys, int prefix, long bits, long leastBits) {
+  HashedPrefixes(RangePartition.Builder keys, long bits, long leastBits) {
     this.keys = keys;
-    this.prefix = prefix;
     length = BITS + (int) Math.max(bits / Long.SIZE - BITS, leastBits / Long.SIZE + 1);
     // How many keys have so many prefixes that no other key has.
     int[] byOwnPrefixes = new int[256];
@@ -61,12 +59,13 @@ final class HashedPrefixes {
     long[] words = new long[length];
     words[PROBES] = probes;
     byte[] bytes = keys.bytes();
+    // The hashes of the current key's prefixes, by length. Those that it shares are there already.
+    long[] hashes = new long[RangePartition.MAX_KEY_BYTES + 1];
     for (int i = 0; i < keys.count(); i++) {
-      long hash = 0;
-      for (int at = prefix; at < keys.length(i); at++) {
-        hash = extend(hash, bytes[keys.start(i) + at] & 0xFF);
-        long product = hash;
-        for (int probe = 0; probe < probes && at >= keys.shared(i); probe++) {
+      for (int at = keys.shared(i); at < keys.length(i); at++) {
+        long product = extend(hashes[at], bytes[keys.start(i) + at] & 0xFF);
+        hashes[at + 1] = product;
+        for (int probe = 0; probe < probes; probe++) {
           product *= MULTIPLIER;
           int bit = bitOf(product, words);
           words[BITS + (bit >>> 6)] |= 1L << bit;

@@ -55,13 +55,26 @@ final class OrderedCells {
     isExact = shape.universe() >= span(head);
     cells = new long[count];
     double scale = scale(head, shape.universe());
+    // Each key's code goes on from that of the bytes which it shares with the key before it.
+    long[] soFar = new long[depth + 1];
     for (int i = 0; i < count; i++) {
-      cells[i] = (long) ((codeOf(keys, i, prefix) - head[FIRST_CODE]) * scale);
+      int known = Math.min(depth, keys.shared(i) - prefix);
+      long code =
+          code(
+              head,
+              keys.bytes(),
+              keys.start(i) + prefix,
+              keys.length(i) - prefix,
+              false,
+              known,
+              soFar);
+      cells[i] = (long) ((code - head[FIRST_CODE]) * scale);
     }
   }
 
   private long codeOf(RangePartition.Builder keys, int key, int prefix) {
-    return code(head, keys.bytes(), keys.start(key) + prefix, keys.length(key) - prefix, false);
+    return code(
+        head, keys.bytes(), keys.start(key) + prefix, keys.length(key) - prefix, false, 0, null);
   }
 
   private static long span(long[] words) {
@@ -79,17 +92,28 @@ final class OrderedCells {
    * an edge between two, which keeps it out of the keys' cells.
    *
    * @param justBelow whether to place it as the end of a range, below the key itself
+   * @param soFar keeps the code after each position, and has it up to {@code known}; may be null
    */
-  private static long code(long[] words, byte[] key, int from, int length, boolean justBelow) {
+  private static long code(
+      long[] words,
+      byte[] key,
+      int from,
+      int length,
+      boolean justBelow,
+      int known,
+      long @Nullable [] soFar) {
     int depth = (int) words[DEPTH];
-    long code = 0;
-    int at = 0;
+    long code = soFar == null ? 0 : soFar[known];
+    int at = known;
     boolean inside = true;
     for (; at < Math.min(depth, length) && inside; at++) {
       long alphabet = words[ALPHABETS + at];
       int rank = Alphabet.rank(alphabet, key[from + at] & 0xFF);
       inside = rank >= 0;
       code = code * Alphabet.size(alphabet) + (inside ? rank : ~rank);
+      if (soFar != null) {
+        soFar[at + 1] = code;
+      }
     }
     if (inside && at == length) {
       inside = !justBelow && (at == depth || Alphabet.hasEnd(words[ALPHABETS + at]));
@@ -126,8 +150,10 @@ final class OrderedCells {
   /** A null end lies past all keys that have the prefix. */
   static boolean mightContain(long[] words, int prefix, byte[] start, byte @Nullable [] end) {
     long low =
-        Math.max(words[FIRST_CODE], code(words, start, prefix, start.length - prefix, false));
-    long high = end == null ? Long.MAX_VALUE : code(words, end, prefix, end.length - prefix, true);
+        Math.max(
+            words[FIRST_CODE], code(words, start, prefix, start.length - prefix, false, 0, null));
+    long high =
+        end == null ? Long.MAX_VALUE : code(words, end, prefix, end.length - prefix, true, 0, null);
     high = Math.min(words[LAST_CODE], high);
     if (low > high) {
       return false;
@@ -168,7 +194,9 @@ final class OrderedCells {
       boolean[] seen = new boolean[256];
       boolean hasEnd = false;
       for (int i = 0; i < keys.count(); i++) {
-        if (position < keys.length(i)) {
+        if (keys.shared(i) > position) {
+          continue; // It has the same byte as the key before it.
+        } else if (position < keys.length(i)) {
           seen[keys.bytes()[keys.start(i) + position] & 0xFF] = true;
         } else {
           hasEnd = true;

@@ -159,7 +159,7 @@ public final class RangePartition {
       // of them, and prefixes do much better.
       HashedPrefixes hashed =
           rate > 4 * ordered.rateOfEvenKeys()
-              ? new HashedPrefixes(this, prefix, bits - OUTSIDE_BITS, bits - count)
+              ? new HashedPrefixes(this, bits - OUTSIDE_BITS, bits - count)
               : null;
       long[] words;
       if (hashed != null && 2 * hashed.rate() < rate) {
