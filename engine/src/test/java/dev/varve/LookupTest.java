@@ -12,6 +12,7 @@ import dev.varve.api.Explanation;
 import dev.varve.api.FilterPolicy;
 import dev.varve.api.KeyRange;
 import dev.varve.api.LevelStats;
+import dev.varve.api.ScanExplanation;
 import dev.varve.api.Stats;
 import dev.varve.api.Step;
 import dev.varve.api.StoreReader;
@@ -220,6 +221,24 @@ class LookupTest {
               Verdict.NONE_LIVE,
               Verdict.NONE_LIVE,
               Verdict.NONE_LIVE);
+    }
+  }
+
+  @Test
+  void aScanCreditsNoSourceUnderTheTombstoneThatAnOperandLiesOn() {
+    try (Varve store = new Rig().open(Varve.builder().manualCompaction())) {
+      store.put(utf8("a"), utf8("deleted"));
+      store.flush();
+      store.delete(utf8("a"));
+      store.flush();
+      store.append(utf8("a"), utf8("first"));
+      store.flush();
+      store.append(utf8("a"), utf8("second"));
+      ScanExplanation scan = store.explain(KeyRange.all());
+      assertThat(scan.steps())
+          .extracting(Step::verdict)
+          .containsExactly(Verdict.FOUND, Verdict.FOUND, Verdict.NONE_LIVE, Verdict.NONE_LIVE);
+      assertThat(scan.toString()).as("it asked no filter").doesNotContain("bloom");
     }
   }
 

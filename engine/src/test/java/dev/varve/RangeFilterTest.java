@@ -122,6 +122,21 @@ class RangeFilterTest {
   }
 
   @Test
+  void aFilterThatRightlySaysMaybeOfDeletedKeysHasNoFalsePositive() {
+    try (Varve db = rig.open(settings(RANGES))) {
+      IntStream.range(0, 500).forEach(i -> db.put(utf8(id(i)), Rig.value(i)));
+      try (var snapshot = db.snapshot()) {
+        IntStream.range(0, 500).forEach(i -> db.delete(utf8(id(i))));
+        db.compact();
+        assertThat(snapshot.get(utf8(id(7)))).isNotNull();
+        assertThat(db.explain(around(id(7))).steps())
+            .extracting(Step::verdict)
+            .containsExactly(Verdict.NOT_FOUND, Verdict.NONE_LIVE);
+      }
+    }
+  }
+
+  @Test
   void itIsOffByDefaultAndOnceSetIsRememberedAndWithinTheBudget() {
     try (Varve db = rig.open(Varve.builder().durability(Durability.UNLOGGED).manualCompaction())) {
       loadTenRuns(db);

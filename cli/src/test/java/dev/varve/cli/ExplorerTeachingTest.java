@@ -63,6 +63,24 @@ class ExplorerTeachingTest extends PageTest {
   }
 
   @Test
+  void aScanShowsTheRangeFiltersThatItAskedAndWhereATombstoneIs() throws IOException {
+    exploreAfter("fill 600\nflush\ndelete otter- --prefix\nflush\n");
+    page.type("#read-key", "lynx-55x");
+    page.click("#scan");
+    assertThat(page.text("#answer")).doesNotEndWith(" 0 blocks read");
+    page.click("#ranges");
+    page.click("#refilter");
+    assertThat(page.texts("#path .tested")).filteredOn("range filter"::equals).hasSize(5);
+    assertThat(page.text("#answer")).endsWith("starts 0 keys, 0 blocks read");
+    assertThat(page.text("#probe figcaption")).startsWith("The range filter says");
+    page.screenshot("range-filter");
+
+    page.type("#read-key", "otter-");
+    page.click("#scan");
+    assertThat(page.texts("#path .verdict")).doesNotContain("found").contains("no live entry", "not there; has a range tombstone");
+  }
+
+  @Test
   void overwritesAndDeletionsRaiseSpaceAmplification() throws IOException {
     exploreAfter("fill 300\nflush\n");
     page.choose("#fill-mode", "OVERWRITE");

@@ -28,16 +28,16 @@ public record Explanation(byte[] key, byte @Nullable [] value, List<Step> steps)
   @Override
   public String toString() {
     return table(
-        "get " + Printable.quoted(key), steps, value == null ? "absent" : Printable.quoted(value));
+        "get " + Printable.quoted(key), steps, false, value == null ? "absent" : Printable.quoted(value));
   }
 
-  static String table(String question, List<Step> steps, String answer) {
+  static String table(String question, List<Step> steps, boolean isScan, String answer) {
     StringJoiner lines = new StringJoiner("\n").add(question);
     for (Step step : steps) {
       String read = step.blocksRead() == 0 ? "" : blocks(step.blocksRead());
       String line =
           "  %-18s %-22s %-13s %s"
-              .formatted(place(step), step.verdict().description(), read, filter(step));
+              .formatted(place(step), step.verdict().description(), read, filter(step, isScan));
       lines.add(line.stripTrailing() + source(step) + tombstone(step, steps));
     }
     lines.add("= " + answer + ", " + blocks(steps.stream().mapToLong(Step::blocksRead).sum()));
@@ -68,7 +68,7 @@ public record Explanation(byte[] key, byte @Nullable [] value, List<Step> steps)
         + place(holder);
   }
 
-  private static String filter(Step step) {
+  private static String filter(Step step, boolean isScan) {
     if (!(step instanceof Step.InTable in)) {
       return "";
     }
@@ -79,6 +79,10 @@ public record Explanation(byte[] key, byte @Nullable [] value, List<Step> steps)
           "range filter %.1f bits/key, predicted rate %s",
           table.rangeFilterBitsPerKey(),
           Printable.percent(table.rangeFilterRate()));
+    }
+    // A scan can ask this filter only for a prefix, and mostly does not.
+    if (isScan && in.verdict() != Verdict.FILTERED && in.verdict() != Verdict.FALSE_POSITIVE) {
+      return "";
     }
     return table.filterType() == FilterPolicy.Type.NONE
         ? "no filter"

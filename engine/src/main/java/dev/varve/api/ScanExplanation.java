@@ -20,6 +20,6 @@ public record ScanExplanation(KeyRange range, long entries, List<Step> steps) {
   @Override
   public String toString() {
     return Explanation.table(
-        "scan " + range, steps, entries + (entries == 1 ? " entry" : " entries"));
+        "scan " + range, steps, true, entries + (entries == 1 ? " entry" : " entries"));
   }
 }

@@ -22,8 +22,9 @@ public enum Verdict {
   /** Adds or appends are there, but not the value that they apply to. The lookup goes on. */
   OPERANDS("adds or appends"),
   /**
-   * For a scan: versions in its range are there, but it returned none of them. They are tombstones,
-   * or were overwritten or deleted, or have expired, or are too new.
+   * For a scan: it returned none of the versions in its range. They are tombstones, or were
+   * overwritten or deleted, or have expired, or lie in a table and are too new. A table that has
+   * only deleted keys gets this verdict unread. A memtable shows a scan nothing that is too new.
    */
   NONE_LIVE("no live entry"),
   /** The key's value is there. The lookup ends. */

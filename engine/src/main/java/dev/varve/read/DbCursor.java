@@ -237,7 +237,7 @@ final class DbCursor implements Cursor {
     long entries = 0;
     for (boolean more = seekFirst(); more; more = next()) {
       entries++;
-      iterator(Direction.FORWARD).sources.noteReturned();
+      iterator(Direction.FORWARD).sources.noteReturned(() -> nowMillis);
     }
     return new ScanExplanation(
         range, entries, step(() -> iterator(Direction.FORWARD).sources.steps()));

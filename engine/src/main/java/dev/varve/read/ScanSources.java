@@ -24,7 +24,9 @@ import dev.varve.version.RunCursor;
 import dev.varve.version.SortedRun;
 import dev.varve.version.TableFile;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -129,14 +131,25 @@ final class ScanSources {
   }
 
   /** Credits the sources of the entry that a traced forward walk has just returned. */
-  void noteReturned() {
-    boolean isOperand = Trailer.type(merged.trailer()).isOperand();
-    for (Source source : sources) {
-      InternalCursor own = source.cursor;
-      if (own != null
-          && own.compareKey(merged.key(), merged.keyLength()) == 0
-          && (isOperand || own.trailer() == merged.trailer())) {
-        source.verdict = Verdict.FOUND;
+  void noteReturned(LongSupplier clock) {
+    if (!Trailer.type(merged.trailer()).isOperand()) {
+      for (Source source : sources) {
+        InternalCursor own = source.cursor;
+        if (own != null
+            && own.compareKey(merged.key(), merged.keyLength()) == 0
+            && own.trailer() == merged.trailer()) {
+          source.verdict = Verdict.FOUND;
+        }
+      }
+      return;
+    }
+    // Operands may lie in several sources. A lookup visits the same ones, in the same order.
+    List<Step> steps = new ArrayList<>();
+    byte[] key = StoredKey.userKey(Arrays.copyOf(merged.key(), merged.keyLength()));
+    new Lookup().find(view, keyspace, key, Lookup.Wanted.VALUE, clock, false, steps);
+    for (int i = 0; i < steps.size(); i++) {
+      if (steps.get(i).verdict() == Verdict.OPERANDS || steps.get(i).verdict() == Verdict.FOUND) {
+        sources.get(i).verdict = Verdict.FOUND;
       }
     }
   }
@@ -219,7 +232,8 @@ final class ScanSources {
       if (tables.isEmpty()) {
         verdict = Verdict.OUT_OF_RANGE;
       } else if (tables.size() > 1 || !isRuledOut(tables.get(0))) {
-        // A range that reaches from one table into the next has keys, so no filter is asked.
+        // A range that reaches from one table into the next nearly always has keys, so no filter is
+        // asked.
         runsRead++;
         cursor =
             new RunCursor(
@@ -244,7 +258,11 @@ final class ScanSources {
     private boolean skipsOrEnters(TableFile table) {
       charge();
       entered = table;
-      return showsNothing(table);
+      boolean skips = showsNothing(table);
+      if (skips && verdict != Verdict.FOUND) {
+        verdict = Verdict.NONE_LIVE;
+      }
+      return skips;
     }
 
     void charge() {
@@ -260,7 +278,8 @@ final class ScanSources {
           && lacksPrefix(table.reader().mightContain(prefixHash, new BlockReader()))) {
         return true;
       }
-      // A range that reaches an end of the table has the key there.
+      // A range that reaches an end of the table has the key there, unless a range tombstone made
+      // that end.
       askedRangeFilter =
           useFilters
               && properties.rangeFilter().isPresent()

@@ -67,7 +67,11 @@ public final class RangeFilter {
             || RangePartition.mightContain(partitions[index], low, high));
   }
 
-  /** False if no key lies from {@code start} up to {@code end}, which is not included. */
+  /**
+   * False if no key lies from {@code start} up to {@code end}, which is not included. For a prefix,
+   * use {@link #mightContainPrefix(String)}: in UTF-8, U+FFFF sorts before an emoji, so it does not
+   * end the range of a prefix.
+   */
   public boolean mightContain(String start, String end) {
     return mightContain(start.getBytes(UTF_8), end.getBytes(UTF_8));
   }

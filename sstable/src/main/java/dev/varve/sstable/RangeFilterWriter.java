@@ -36,7 +36,7 @@ final class RangeFilterWriter {
     builtBytes += (long) Long.BYTES * words.length;
   }
 
-  /** The heap that its finished partitions take. */
+  /** The heap that its finished partitions take. The open one's keys add at most 512 KiB. */
   long builtBytes() {
     return builtBytes;
   }

@@ -3,7 +3,7 @@ package dev.varve.filter.kernel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link RangePartition} that is a Bloom filter of every prefix of its keys, of every length. A
+ * A {@link RangePartition} that is a Bloom filter of its keys' prefixes, of every length past the one that they all share. A
  * range is empty if the filter denies any prefix that all the keys of the range would have.
  *
  * <p>Keys in clusters share most of their prefixes, so there are only a few new ones for each key.

@@ -81,7 +81,10 @@ final class OrderedCells {
     return words[LAST_CODE] - words[FIRST_CODE] + 1;
   }
 
-  /** Cells for each code. Rounding never swaps two codes, and is the same on every machine. */
+  /**
+   * Cells for each code, less a trifle that keeps the last cell below the universe. Rounding never
+   * swaps two codes, and is the same on every machine.
+   */
   private static double scale(long[] words, long universe) {
     return (double) universe / span(words) * (1 - 0x1p-40);
   }
@@ -118,7 +121,8 @@ final class OrderedCells {
     if (inside && at == length) {
       inside = !justBelow && (at == depth || Alphabet.hasEnd(words[ALPHABETS + at]));
     }
-    // The end of a key has the rank 0.
+    // The end of a key has the rank 0. The positions after it take their middle digit, which puts
+    // the key in the middle of its interval. Last, odd codes are middles and even ones are edges.
     for (int end = at; at < depth; at++) {
       int size = Alphabet.size(words[ALPHABETS + at]);
       code = code * size + (inside && at > end ? size / 2 : 0);

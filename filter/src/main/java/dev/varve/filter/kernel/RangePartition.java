@@ -57,7 +57,8 @@ public final class RangePartition {
     int prefix = (int) words[0] >>> Byte.SIZE;
     int common = Arrays.mismatch(start, end);
     int shared = common;
-    // The keys from "ab5" up to "ac" all start with "ab", though the end does not.
+    // The keys from "ab5" up to "ac" all start with "ab", though the end does not. Those from
+    // "ab\xFF5" up to "ac" all start with "ab\xFF".
     if (end.length == common + 1
         && common < start.length
         && end[common] == (byte) (start[common] + 1)) {
