@@ -178,10 +178,16 @@ public final class Inspector {
   /** What the filter of a step's table looked at. Empty if the step asked none. */
   public Optional<FilterProbe> probe(Step.InTable step, StoreAccess keyspace, byte[] key) {
     return step.verdict() == Verdict.OUT_OF_RANGE
-            || step.table().filterType() == FilterPolicy.Type.NONE
         ? Optional.empty()
-        : withTable(
-            step.table(), table -> table.probeFilter(StoredKeyHash.of(idOf(keyspace), key)));
+        : probe(step.table(), StoredKey.of(idOf(keyspace), key));
+  }
+
+  /** What a table's filter would look at for a stored key. Empty if it has none. */
+  public Optional<FilterProbe> probe(TableInfo table, byte[] storedKey) {
+    long hash = StoredKeyHash.of(StoredKey.keyspace(storedKey), StoredKey.userKey(storedKey));
+    return table.filterType() == FilterPolicy.Type.NONE
+        ? Optional.empty()
+        : withTable(table, open -> open.probeFilter(hash));
   }
 
   /**

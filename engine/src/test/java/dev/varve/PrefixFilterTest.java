@@ -24,8 +24,12 @@ import dev.varve.api.TupleCodec;
 import dev.varve.api.Verdict;
 import dev.varve.error.ConflictException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -216,5 +220,31 @@ class PrefixFilterTest {
         .hasMessageContaining("need a filter");
     assertThatThrownBy(() -> FilterPolicy.bloom(10).withPrefixes("", SLASH))
         .hasMessageContaining("a keyspace's name");
+  }
+
+  @Test
+  void aRuleForAKeyspaceThatDoesNotExistIsReportedOnceForEachOpening(@TempDir Path dir) {
+    List<String> warnings = new CopyOnWriteArrayList<>();
+    Logger log = Logger.getLogger("dev.varve");
+    Level level = log.getLevel();
+    log.setLevel(Level.WARNING);
+    log.setFilter(record -> !warnings.add(record.getMessage()));
+    Prefixes rule = Prefixes.ofLength(2);
+    FilterPolicy policy =
+        FilterPolicy.bloom(10).withPrefixes("jobs", rule).withPrefixes("jbos", rule);
+    try {
+      try (Varve db = Varve.builder().filter(policy).open(dir)) {
+        db.keyspace("jobs").put(utf8("a"), utf8("1"));
+        assertThat(warnings).noneMatch(text -> text.contains(dir.toString()));
+      }
+      Varve.open(dir).close();
+    } finally {
+      log.setFilter(null);
+      log.setLevel(level);
+    }
+    assertThat(warnings)
+        .filteredOn(text -> text.contains(dir.toString()))
+        .hasSize(2)
+        .allMatch(text -> text.contains("prefix rule for the keyspace \"jbos\""));
   }
 }

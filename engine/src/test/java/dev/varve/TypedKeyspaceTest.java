@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.api.Codecs;
+import dev.varve.api.Keyspace;
 import dev.varve.api.Snapshot;
 import dev.varve.api.Tuple;
 import dev.varve.api.TupleCodec;
@@ -14,6 +15,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Supplier;
@@ -22,6 +24,7 @@ import java.util.stream.Stream;
 import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 class TypedKeyspaceTest {
   private static final TupleCodec VISITS = Codecs.tuple(Codecs.STRING, Codecs.LONG, Codecs.STRING);
@@ -90,6 +93,33 @@ class TypedKeyspaceTest {
       db.transact(tx -> own.in(tx).putIfAbsent("k", "8 bytes!"));
       assertThatThrownBy(() -> own.add("k", 1)).hasMessageContaining("Codecs.LONG");
       assertThat(db.get(utf8("k"))).isEqualTo(utf8("8 bytes!"));
+    }
+  }
+
+  @Example
+  void whatDoesNotDecodeIsNamedWithItsKeyspace() {
+    try (Varve db = new Rig().open(Varve.builder())) {
+      Keyspace jobs = db.keyspace("jobs");
+      jobs.put(Codecs.LONG.encode(42L), utf8("text"));
+      TypedKeyspace<Long, Long> typed = jobs.typed(Codecs.LONG, Codecs.LONG);
+      var map = jobs.asMap(Codecs.LONG, Codecs.LONG);
+      for (ThrowingCallable read :
+          List.<ThrowingCallable>of(
+              () -> typed.get(42L),
+              () -> typed.getAll(List.of(1L, 42L)),
+              () -> typed.floor(50L),
+              () -> typed.compute(42L, old -> old),
+              () -> map.get(42L),
+              () -> map.put(42L, 1L),
+              () -> map.merge(42L, 1L, Long::sum),
+              () -> map.values().iterator().next(),
+              map::pollFirstEntry)) {
+        assertThatThrownBy(read)
+            .isInstanceOf(IllegalArgumentException.class)
+            .hasMessageContainingAll("the key \"42\" in the keyspace \"jobs\"", "not a long");
+      }
+      assertThatThrownBy(jobs.asMap(Codecs.INTEGER, Codecs.STRING)::firstKey)
+          .hasMessageContainingAll("in the keyspace \"jobs\"", "not an int");
     }
   }
 }

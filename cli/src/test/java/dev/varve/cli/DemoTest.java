@@ -70,7 +70,7 @@ class DemoTest {
     assertThatThrownBy(() -> read("a\r\nb\r\né", StandardCharsets.ISO_8859_1, UTF_8))
         .hasMessageContainingAll("line 3", "not UTF-8", "--encoding");
     assertThatThrownBy(() -> read("a", StandardCharsets.UTF_16LE, UTF_8))
-        .hasMessageContaining("not UTF-8");
+        .hasMessageContainingAll("NUL", "--encoding UTF-16LE");
     assertThatThrownBy(() -> read("a\n" + "é".repeat(40_000), UTF_8, UTF_8))
         .hasMessageContainingAll("line 2", "64 KiB");
   }

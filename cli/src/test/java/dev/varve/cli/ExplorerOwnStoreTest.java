@@ -109,7 +109,7 @@ class ExplorerOwnStoreTest extends PageTest {
           () ->
               page.text("#answer").startsWith("\"k\" = \"2\"")
                   && page.texts("#run-names span").equals(List.of("L6")));
-      assertThat(page.text("#history")).contains("the writer added", "and removed");
+      assertThat(page.text("#history")).contains("the writer flushed", "the writer merged");
     }
   }
 

@@ -77,7 +77,9 @@ class ExplorerTeachingTest extends PageTest {
 
     page.type("#read-key", "otter-");
     page.click("#scan");
-    assertThat(page.texts("#path .verdict")).doesNotContain("found").contains("no live entry", "not there; has a range tombstone");
+    assertThat(page.texts("#path .verdict"))
+        .doesNotContain("found")
+        .contains("no live entry", "not there; has a range tombstone");
   }
 
   @Test

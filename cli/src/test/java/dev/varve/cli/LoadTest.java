@@ -1,10 +1,12 @@
 package dev.varve.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.Varve;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.Writer;
@@ -17,6 +19,7 @@ import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -145,7 +148,7 @@ class LoadTest {
         "whole JSON object"
       },
       {"a.jsonl", "{\"key\":\"a\",\"value\":null}", "", "line 1", "--value"},
-      {"a.jsonl", "{\"key\":\"a\",\"value\":1,\"value\":2}", "", "line 1", "Duplicate"},
+      {"a.jsonl", "{\"key\":\"a\",\"value\":1,\"value\":2}", "", "line 1", "comes twice"},
       {
         "a.jsonl",
         "{\"key\":\"a\",\"value\":1}{\"key\":\"b\",\"value\":1}",
@@ -343,5 +346,124 @@ class LoadTest {
     }
     Child.run(Child.of(heap, "load", temp.resolve("other"), file), "")
         .assertRefused("line 2", "quote that was left open");
+  }
+
+  static String[][] withTwoBadRows() {
+    return new String[][] {
+      {"a.csv", "id,name\n,nobody\n007,Zoë\nshort\nb,1.10\n", "--key id"},
+      {
+        "a.jsonl",
+        "\n{\"id\":\"x\"}\n{\"id\":\"007\",\"name\":\"Zoë\"}\n{\"id\":NaN}\n{\"id\":\"b\",\"name\":1.10}",
+        "--key id"
+      },
+      {
+        "a.json",
+        "[\n[1,[2]],\n{\"key\":\"007\",\"value\":\"Zoë\"},\n{\"key\":\"x\",\"value\":null},\n{\"key\":\"b\",\"value\":1.10}]",
+        ""
+      }
+    };
+  }
+
+  @ParameterizedTest
+  @MethodSource("withTwoBadRows")
+  void badRowsAreRefusedOrElseCountedAndNamed(String name, String contents, String options)
+      throws IOException {
+    load(name, contents, options).assertRefused("line 2", "--skip-bad-rows");
+    Result result = load(name, contents, options + " --skip-bad-rows");
+    result.ok();
+    assertThat(result.err() + result.out()).contains("line 2", "line 4", "skipped 2 bad rows");
+    assertThat(loaded()).isEqualTo(CLEAN);
+  }
+
+  @Test
+  void skippingNamesOnlyTheFirstFewAndHidesNoDoubtAboutTheWholeFile() throws IOException {
+    Result many = load("a.csv", "key,value\na,1\n" + ",x\n".repeat(900), "--skip-bad-rows --json");
+    assertThat(many.json().get("skipped").asInt()).isEqualTo(900);
+    assertThat(many.json().get("remarks")).hasSize(6);
+
+    load("a.jsonl", "{\"id\":1,\"a\":2,\"b\":3}", "--skip-bad-rows")
+        .assertRefused("no row", "--key");
+    load("list", "a,1\nb\n", "--skip-bad-rows").assertRefused("--format");
+    load("a.csv", "key,value\nb,1\nc,\"open\nd,2\n", "--skip-bad-rows").assertRefused("quote");
+    load("a.csv", "z\nb,2\nc,3\n", "--no-header --skip-bad-rows").assertRefused("most rows");
+    load("a.jsonl", "{\"id\":1,\"name\":2,\"value\":null}", "--key id").assertRefused("--value");
+    assertThat(loaded()).containsOnlyKeys("a");
+  }
+
+  @Test
+  void aWholeRowIsAJsonObject() throws IOException {
+    load("a.csv", "id,name,,age\n007,\"Z\"\"oë\",,\nb,Bo,x\n", "--key id --whole-row").ok();
+    load("a.jsonl", " {\"id\":\"c\",\"n\":1.10,\"m\":null}\r\n", "--key id --whole-row").ok();
+    load("a.json", "[\n {\"key\": \"d\",\n \"expires\": 1}\n]", "--whole-row").ok();
+    load("a.tsv", "e\t1\t2\n", "--no-header --whole-row").ok();
+    assertThat(loaded())
+        .isEqualTo(
+            Map.of(
+                "007", "{\"id\":\"007\",\"name\":\"Z\\\"oë\",\"age\":\"\"}",
+                "b", "{\"id\":\"b\",\"name\":\"Bo\",\"3\":\"x\"}",
+                "c", "{\"id\":\"c\",\"n\":1.10,\"m\":null}",
+                "d", "{\"key\":\"d\",\"expires\":1}",
+                "e", "{\"1\":\"e\",\"2\":\"1\",\"3\":\"2\"}"));
+    load("a.csv", "key,a,a\n1,2,3\n", "--whole-row").assertRefused("one name");
+    load("a.csv", "key,a\n1,2\n", "--whole-row --value a").assertRefused("--value");
+  }
+
+  @Test
+  void aPackedFileLoadsAsWhatIsInItUnlessItIsDamaged() throws IOException {
+    ByteArrayOutputStream packed = new ByteArrayOutputStream();
+    for (String member : new String[] {"\uFEFFkey,value\r\n007,Zoë\r\n", "b,1.10"}) {
+      try (var out = new GZIPOutputStream(packed)) {
+        out.write(member.getBytes(UTF_8));
+      }
+    }
+    byte[] whole = packed.toByteArray();
+    load("a.csv.gz", Arrays.copyOf(whole, whole.length - 3), "").assertRefused("cut short");
+    load("a.csv.gz", "key,value\n", "").assertRefused("not gzip");
+    load("a.CSV.GZ", whole, "").ok();
+    assertThat(loaded()).isEqualTo(CLEAN);
+  }
+
+  @Test
+  void aNulOrAnEmojiInValidTextIsData() throws IOException {
+    load("a.keys", "\r\na\r\nb".getBytes(UTF_16LE), "").assertRefused("NUL");
+    // The emoji's second half in UTF-16 is what marks invalid bytes.
+    load("a.csv", "key,value\na,x\0y\nb,\uD83D\uDC00\n", "").ok();
+    assertThat(loaded()).isEqualTo(Map.of("a", "x\0y", "b", "\uD83D\uDC00"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      value = {
+        "NaN|no NaN",
+        "-Infinity|no NaN",
+        "/* one */ 1|no comments",
+        "word|double quotes",
+        "'a'|out of place",
+        "1,|field's name",
+        "01|number",
+        "+1|number",
+        "\"a\\q\"|backslash",
+        "\"a\tb\"|control character",
+        "1 \"b\":2|comma"
+      })
+  void wrongJsonIsDescribedWithoutTheParsersWords(String value, String problem) throws IOException {
+    String object = "{\"key\":\"a\",\"value\":" + value + "}";
+    for (String file : new String[] {object, "[" + object + "]"}) {
+      Result result = load("a.json", file, "");
+      result.assertRefused(problem, "near column");
+      assertThat(result.err()).doesNotContain("Feature", "ALLOW_", "`", "(code");
+    }
+  }
+
+  @Test
+  void aLockedStoreIsRefusedWithAdviceForTheCommand() throws IOException {
+    try (Varve service = Varve.open(temp.resolve("data"))) {
+      Result result = load("a.csv", "key,value\na,1\n", "");
+      result.assertRefused("is locked", "Stop that program");
+      assertThat(result.err()).doesNotContain("read-only");
+      assertThat(service.get(new byte[] {'a'})).isNull();
+    }
   }
 }

@@ -28,7 +28,10 @@ public record Explanation(byte[] key, byte @Nullable [] value, List<Step> steps)
   @Override
   public String toString() {
     return table(
-        "get " + Printable.quoted(key), steps, false, value == null ? "absent" : Printable.quoted(value));
+        "get " + Printable.quoted(key),
+        steps,
+        false,
+        value == null ? "absent" : Printable.quoted(value));
   }
 
   static String table(String question, List<Step> steps, boolean isScan, String answer) {

@@ -117,7 +117,8 @@ public final class FilterPolicy {
 
   /**
    * The same for the keyspace of this name alone, which need not exist yet. There it takes the
-   * place of a rule for the whole store.
+   * place of a rule for the whole store. A store that has no such keyspace logs a warning when it
+   * opens, or if it is new, when it closes.
    */
   public FilterPolicy withPrefixes(String keyspace, Prefixes rule) {
     checkHasFilter();

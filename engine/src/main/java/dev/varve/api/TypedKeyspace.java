@@ -25,7 +25,7 @@ public final class TypedKeyspace<K, V> extends TypedReader<K, V> {
   private final StoreAccess access;
 
   TypedKeyspace(Keyspace keyspace, StoreAccess access, Codec<K> keys, Codec<V> values) {
-    super(access, keys, values);
+    super(keyspace.name(), access, keys, values);
     this.keyspace = keyspace;
     this.access = access;
   }
@@ -37,7 +37,7 @@ public final class TypedKeyspace<K, V> extends TypedReader<K, V> {
 
   /** The same keyspace as a snapshot sees it. */
   public TypedReader<K, V> in(Snapshot snapshot) {
-    return new TypedReader<>(snapshot.keyspace(keyspace), keys, values);
+    return new TypedReader<>(keyspace.name(), snapshot.keyspace(keyspace), keys, values);
   }
 
   /** Adds writes to the same keyspace to a batch. */
@@ -104,17 +104,20 @@ public final class TypedKeyspace<K, V> extends TypedReader<K, V> {
 
   /** Replaces the value by a function of it, and returns the result. Null stands for absent. */
   public @Nullable V compute(K key, UnaryOperator<@Nullable V> function) {
-    return decode(access.compute(keys.encode(key), onBytes(function)));
+    byte[] encoded = keys.encode(key);
+    return decoder.valueOrNull(encoded, access.compute(encoded, onBytes(encoded, function)));
   }
 
   /** The same, with a lifetime for a key that this creates. */
   public @Nullable V compute(K key, UnaryOperator<@Nullable V> function, Duration lifetime) {
-    return decode(access.compute(keys.encode(key), onBytes(function), lifetime));
+    byte[] encoded = keys.encode(key);
+    return decoder.valueOrNull(
+        encoded, access.compute(encoded, onBytes(encoded, function), lifetime));
   }
 
-  private StoreAccess.Remapping onBytes(UnaryOperator<@Nullable V> function) {
+  private StoreAccess.Remapping onBytes(byte[] key, UnaryOperator<@Nullable V> function) {
     return old -> {
-      V value = function.apply(decode(old));
+      V value = function.apply(decoder.valueOrNull(key, old));
       return value == null ? null : values.encode(value);
     };
   }

@@ -2,6 +2,7 @@ package dev.varve.api;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.util.EntryDecoder;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,7 +12,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The reads of a {@link TypedKeyspace}. Each is the {@link StoreReader} method of the same name.
+ * The reads of a {@link TypedKeyspace}. Each is the {@link StoreReader} method of the same name. If
+ * a codec fails on what is stored, an {@link IllegalArgumentException} names the key and the
+ * keyspace.
  *
  * @param <K> the type of the keys
  * @param <V> the type of the values
@@ -19,17 +22,20 @@ import org.jspecify.annotations.Nullable;
 public sealed class TypedReader<K, V> permits TypedKeyspace {
   final Codec<K> keys;
   final Codec<V> values;
+  final EntryDecoder<K, V> decoder;
   private final StoreReader reader;
 
-  TypedReader(StoreReader reader, Codec<K> keys, Codec<V> values) {
+  TypedReader(String keyspace, StoreReader reader, Codec<K> keys, Codec<V> values) {
     this.reader = reader;
     this.keys = requireNonNull(keys, "keys");
     this.values = requireNonNull(values, "values");
+    this.decoder = new EntryDecoder<>(keyspace, keys::decode, values::decode);
   }
 
   /** The key's value, or null if the key is absent. */
   public @Nullable V get(K key) {
-    return decode(reader.get(keys.encode(key)));
+    byte[] encoded = keys.encode(key);
+    return decoder.valueOrNull(encoded, reader.get(encoded));
   }
 
   /** Whether the key has a value. */
@@ -40,8 +46,9 @@ public sealed class TypedReader<K, V> permits TypedKeyspace {
   /** The values of the keys at one moment, with null for each that is absent. */
   public List<@Nullable V> getAll(List<K> wanted) {
     List<@Nullable V> found = new ArrayList<>();
-    for (byte[] value : reader.getAll(wanted.stream().map(keys::encode).toList())) {
-      found.add(decode(value));
+    List<byte[]> encoded = wanted.stream().map(keys::encode).toList();
+    for (byte[] value : reader.getAll(encoded)) {
+      found.add(decoder.valueOrNull(encoded.get(found.size()), value));
     }
     return found;
   }
@@ -78,11 +85,7 @@ public sealed class TypedReader<K, V> permits TypedKeyspace {
     return reader.cursor(range);
   }
 
-  final @Nullable V decode(byte @Nullable [] value) {
-    return value == null ? null : values.decode(value);
-  }
-
   private Map.Entry<K, V> decodeEntry(Entry entry) {
-    return Map.entry(keys.decode(entry.key()), values.decode(entry.value()));
+    return Map.entry(decoder.key(entry.key()), decoder.value(entry.key(), entry.value()));
   }
 }

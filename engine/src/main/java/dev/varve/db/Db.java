@@ -1,5 +1,7 @@
 package dev.varve.db;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.varve.api.ChangeFeed;
 import dev.varve.api.Commit;
 import dev.varve.api.CompactionReason;
@@ -45,6 +47,7 @@ import dev.varve.tools.Verifier;
 import dev.varve.txn.Reservations;
 import dev.varve.txn.Transactions;
 import dev.varve.util.Log;
+import dev.varve.util.Printable;
 import dev.varve.version.ObsoleteFiles;
 import dev.varve.version.TableCache;
 import dev.varve.version.TableFile;
@@ -128,6 +131,10 @@ public final class Db implements AutoCloseable {
   private final AtomicBoolean closingNow = new AtomicBoolean();
 
   private volatile boolean flushedForClose;
+
+  /** Whether it was empty when it was opened for writing. */
+  private volatile boolean isNew;
+
   private volatile boolean closed;
   private volatile boolean stillRead;
 
@@ -288,13 +295,9 @@ public final class Db implements AutoCloseable {
     if (options.readOnly()) {
       Failures.warnOnly(feeds::load); // Only the statistics need them.
     } else {
-      // Flush and compaction need the ids of these keyspaces, whether or not the user asks for
-      // them.
-      settings
-          .filters()
-          .keyspacePrefixes()
-          .keySet()
-          .forEach(name -> Failures.warnOnly(() -> keyspaces.find(name)));
+      // A new store has yet to get its keyspaces, so its rules are judged when it closes.
+      isNew = versions.lastSequence() == 0;
+      findKeyspacesOfPrefixRules(!isNew);
       recovered.commit(commits, directory(), status);
       diskFull.resumeIfPossible();
       feeds.load();
@@ -303,6 +306,24 @@ public final class Db implements AutoCloseable {
     }
     if (options.jmxName() != null) {
       unregisterJmx = StatsBean.register(options.jmxName(), this::stats)::unregister;
+    }
+  }
+
+  /**
+   * Flush and compaction need the ids of these keyspaces, whether or not the user asks for them. A
+   * rule with a misspelt name would do nothing, and nobody would know.
+   */
+  private void findKeyspacesOfPrefixRules(boolean warnOfMissing) {
+    for (String name : settings.filters().keyspacePrefixes().keySet()) {
+      Failures.warnOnly(
+          () -> {
+            if (keyspaces.find(name).isEmpty() && warnOfMissing) {
+              Log.warning(
+                  "the filter policy has a prefix rule for the keyspace %s, but the store in %s has none of that name"
+                      .formatted(Printable.quoted(name.getBytes(UTF_8)), directory().path()),
+                  null);
+            }
+          });
     }
   }
 
@@ -495,6 +516,10 @@ public final class Db implements AutoCloseable {
   }
 
   private void flushAndRelease() {
+    if (isNew) {
+      isNew = false;
+      findKeyspacesOfPrefixRules(true);
+    }
     stopBackgroundWork();
     try {
       if (!flushedForClose && !commits.tryExclusively(WRITE_PATIENCE, this::flushForClose)) {

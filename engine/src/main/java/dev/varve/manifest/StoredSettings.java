@@ -61,7 +61,9 @@ public record StoredSettings(FilterPolicy filter, Compression compression) {
     }
     FilterPolicy policy = policyOf(table.filter().kind(), DEFAULT.filter.bitsPerKey());
     policy =
-        table.rangeFilter().isPresent() || table.rangeFilter().wasLeftOut() ? policy.withRanges(DEFAULT.filter.bitsPerKey()) : policy;
+        table.rangeFilter().isPresent() || table.rangeFilter().wasLeftOut()
+            ? policy.withRanges(DEFAULT.filter.bitsPerKey())
+            : policy;
     // The default keyspace has no name, so its rule can only have been that of the whole store.
     Map<Integer, PrefixRule> rules = new HashMap<>(table.prefixes().rules());
     PrefixRule general = rules.get(StoredKey.DEFAULT_KEYSPACE);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.api.Codec;
 import dev.varve.api.Cursor;
 import dev.varve.task.Retry;
+import dev.varve.util.EntryDecoder;
 import java.util.AbstractMap;
 import java.util.Arrays;
 import java.util.NavigableSet;
@@ -21,12 +22,14 @@ abstract class CodedMap<K, V> extends AbstractMap<K, V> implements ConcurrentNav
   final MapSource store;
   final Codec<K> keys;
   final Codec<V> values;
+  final EntryDecoder<K, V> decoder;
   final Window window;
 
   CodedMap(MapSource store, Codec<K> keys, Codec<V> values, Window window) {
     this.store = store;
     this.keys = keys;
     this.values = values;
+    this.decoder = new EntryDecoder<>(store.keyspaceName(), keys::decode, values::decode);
     this.window = window;
   }
 
@@ -43,17 +46,13 @@ abstract class CodedMap<K, V> extends AbstractMap<K, V> implements ConcurrentNav
     return encoded;
   }
 
-  private @Nullable V decode(byte @Nullable [] value) {
-    return value == null ? null : values.decode(value);
-  }
-
   /** Writes {@code value} if the old one passes the test, and returns the old one either way. */
   private @Nullable V exchange(
       byte[] key, byte @Nullable [] value, Predicate<byte @Nullable []> test) {
     try (Retry retry = store.retrying(key)) {
       for (; ; retry.afterConflict()) {
         byte[] old = store.get(key);
-        V decoded = decode(old == null ? null : old.clone());
+        V decoded = decoder.valueOrNull(key, old == null ? null : old.clone());
         if (!test.test(old) || store.compareAndSet(key, old, value)) {
           return decoded;
         }
@@ -64,7 +63,7 @@ abstract class CodedMap<K, V> extends AbstractMap<K, V> implements ConcurrentNav
   @Override
   public @Nullable V get(Object key) {
     byte[] encoded = encode(keys, key);
-    return window.contains(encoded) ? decode(store.get(encoded)) : null;
+    return window.contains(encoded) ? decoder.valueOrNull(encoded, store.get(encoded)) : null;
   }
 
   @Override
@@ -114,7 +113,8 @@ abstract class CodedMap<K, V> extends AbstractMap<K, V> implements ConcurrentNav
       for (; ; retry.afterConflict()) {
         byte[] old = store.get(key);
         if (old == null
-            || (!Arrays.equals(old, encoded) && !expected.equals(values.decode(old.clone())))) {
+            || (!Arrays.equals(old, encoded)
+                && !expected.equals(decoder.value(key, old.clone())))) {
           return false;
         } else if (store.compareAndSet(key, old, value)) {
           return true;
@@ -135,11 +135,13 @@ abstract class CodedMap<K, V> extends AbstractMap<K, V> implements ConcurrentNav
   public @Nullable V compute(
       K key, BiFunction<? super K, ? super @Nullable V, ? extends @Nullable V> function) {
     requireNonNull(function);
-    return decode(
+    byte[] encoded = writableKey(key);
+    return decoder.valueOrNull(
+        encoded,
         store.compute(
-            writableKey(key),
+            encoded,
             old -> {
-              V result = function.apply(key, decode(old));
+              V result = function.apply(key, decoder.valueOrNull(encoded, old));
               return result == null ? null : encode(values, result);
             }));
   }

@@ -22,7 +22,10 @@ final class EntrySet<K, V> extends AbstractSet<Map.Entry<K, V>> {
     return new PagedEntries(map.store, map.window, true)
         .mapped(
             entry ->
-                new Live<>(map, map.keys.decode(entry.key()), map.values.decode(entry.value())));
+                new Live<>(
+                    map,
+                    map.decoder.key(entry.key()),
+                    map.decoder.value(entry.key(), entry.value())));
   }
 
   @Override

@@ -19,7 +19,7 @@ final class KeySet<K> extends AbstractSet<K> implements NavigableSet<K> {
   @Override
   public Iterator<K> iterator() {
     return new PagedEntries(map.store, map.window, false)
-        .mapped(entry -> map.keys.decode(entry.key()));
+        .mapped(entry -> map.decoder.key(entry.key()));
   }
 
   @Override

@@ -6,6 +6,9 @@ import dev.varve.task.Retry;
 
 /** What a map view needs of a keyspace beyond the public API. */
 public interface MapSource extends StoreAccess {
+  /** Empty for the store's own keys. */
+  String keyspaceName();
+
   /** Removes the key without reading its value, and returns whether it was there. */
   boolean deleteIfPresent(byte[] key);
 

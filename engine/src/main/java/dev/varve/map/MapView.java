@@ -98,7 +98,8 @@ public final class MapView<K, V> extends CodedMap<K, V> {
         // Decoding comes first, so that an entry that cannot be decoded is not lost.
         var decoded =
             new SimpleImmutableEntry<>(
-                keys.decode(first.key().clone()), values.decode(first.value().clone()));
+                decoder.key(first.key().clone()),
+                decoder.value(first.key(), first.value().clone()));
         if (!remove || store.compareAndSet(first.key(), first.value(), null)) {
           return decoded;
         }
@@ -108,7 +109,7 @@ public final class MapView<K, V> extends CodedMap<K, V> {
 
   private @Nullable K firstKeyOf(Window part) {
     PagedEntries entries = new PagedEntries(store, part, false);
-    return entries.hasNext() ? keys.decode(entries.next().key()) : null;
+    return entries.hasNext() ? decoder.key(entries.next().key()) : null;
   }
 
   @Nullable K pollFirstKey(Window part) {
@@ -119,7 +120,7 @@ public final class MapView<K, V> extends CodedMap<K, V> {
           return null;
         }
         byte[] first = entries.next().key();
-        K decoded = keys.decode(first.clone());
+        K decoded = decoder.key(first.clone());
         if (store.deleteIfPresent(first)) {
           return decoded;
         }

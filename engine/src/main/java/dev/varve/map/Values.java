@@ -19,7 +19,7 @@ final class Values<V> extends AbstractCollection<V> {
   @Override
   public Iterator<V> iterator() {
     return new PagedEntries(map.store, map.window, true)
-        .mapped(entry -> map.values.decode(entry.value()));
+        .mapped(entry -> map.decoder.value(entry.key(), entry.value()));
   }
 
   @Override

@@ -186,4 +186,9 @@ public class KeyspaceWriter extends KeyspaceReader implements MapSource {
   public final <K, V> ConcurrentNavigableMap<K, V> asMap(Codec<K> keys, Codec<V> values) {
     return MapView.of(this, keys, values);
   }
+
+  @Override
+  public final String keyspaceName() {
+    return keyspace.name;
+  }
 }

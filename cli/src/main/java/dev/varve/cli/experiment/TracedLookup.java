@@ -50,12 +50,13 @@ public record TracedLookup(Explanation lookup, List<TracedStep> steps) {
 
   /**
    * The lookup as a table, with {@code withBits} adding each filter's probe under its table's line.
-   * The key and the value are shown by {@code quote} and in full, unlike in {@link
-   * Explanation#toString}, so that they can be pasted into another command.
+   * The key and the value are shown in full, unlike in {@link Explanation#toString}, so that they
+   * can be pasted into another command.
    */
-  public String toText(boolean withBits, Function<byte[], String> quote) {
+  public String toText(
+      boolean withBits, Function<byte[], String> showKey, Function<byte[], String> showValue) {
     List<String> lines = lookup.toString().lines().toList();
-    StringJoiner text = new StringJoiner("\n").add("get " + quote.apply(lookup.key()));
+    StringJoiner text = new StringJoiner("\n").add("get " + showKey.apply(lookup.key()));
     for (int i = 0; i < steps.size(); i++) {
       text.add(lines.get(i + 1));
       if (withBits) {
@@ -66,7 +67,7 @@ public record TracedLookup(Explanation lookup, List<TracedStep> steps) {
     return text.add(
             "= %s, %s read"
                 .formatted(
-                    value == null ? "absent" : quote.apply(value),
+                    value == null ? "absent" : showValue.apply(value),
                     Screen.count(lookup.blocksRead(), "block")))
         .toString();
   }

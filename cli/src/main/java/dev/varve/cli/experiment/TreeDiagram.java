@@ -38,9 +38,8 @@ public final class TreeDiagram {
   /**
    * The same data for the explorer: each run with its tables, which lie from 0 to 1 on the axis.
    */
-  public static ArrayNode toJson(OpenStore store) {
+  public static ArrayNode toJson(OpenStore store, Labels labels) {
     KeyAxis axis = new KeyAxis(store.inspector());
-    Labels labels = store.labels().wide();
     return Json.array(
         runs(axis.tables()),
         run ->

@@ -8,7 +8,7 @@ import dev.varve.cli.shell.ShellOptions;
 import dev.varve.cli.store.ScratchStore;
 import dev.varve.cli.store.Target;
 import java.util.UUID;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -56,7 +56,10 @@ public final class ExploreCommand implements Runnable {
       try (PageServer server = new PageServer(port, path, explorer::act, screen)) {
         screen.out().println(server.address());
         screen.echo("Open that address in a browser. Ctrl-C stops the server.");
-        new CountDownLatch(1).await();
+        while (true) {
+          TimeUnit.SECONDS.sleep(1);
+          explorer.releaseIfUnwatched();
+        }
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

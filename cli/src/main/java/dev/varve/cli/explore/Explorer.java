@@ -21,13 +21,13 @@ import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Screen;
 import dev.varve.cli.io.UserError;
 import dev.varve.cli.store.DirectoryTarget;
-import dev.varve.cli.store.Labels;
 import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.ScratchStore;
 import dev.varve.cli.store.Target;
 import dev.varve.util.Printable;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.LongStream;
@@ -43,6 +43,12 @@ final class Explorer {
   private static final int COMPARED_KEYS = 1000;
   private static final int SHOWN_ABSENT_WORDS = 60;
 
+  private static final int LABEL_LENGTH = 500;
+
+  /** An open page sends a pulse more often than this. */
+  private static final long UNWATCHED_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+  private final PageTypes types = new PageTypes();
   private final Target target;
   private final KeyGenerator generator;
   private final Overview overview;
@@ -56,6 +62,7 @@ final class Explorer {
 
   private final AtomicLong filled = new AtomicLong();
   private volatile long toFill;
+  private volatile long askedNanos = System.nanoTime();
 
   /** A store that does not open is refused here, before there is a page. */
   Explorer(Target target, KeyGenerator generator) {
@@ -63,53 +70,86 @@ final class Explorer {
     this.generator = generator;
     this.follower = target instanceof DirectoryTarget directory ? new Follower(directory) : null;
     this.course = target instanceof ScratchStore scratch ? new Course(scratch, generator) : null;
-    this.overview = new Overview(target, follower);
+    this.overview = new Overview(target, follower, types);
     store();
   }
 
   JsonNode act(String action, JsonNode request) {
+    askedNanos = System.nanoTime();
     if (action.equals("pulse")) {
       return pulse(request.path("follow").asBoolean());
     }
     lock.lock();
     try {
+      if (follower != null) {
+        follower.reopen(this::redraw);
+      }
       return switch (action) {
         case "state" -> state();
+        case "types" -> {
+          types.choose(request);
+          redraw();
+          yield state();
+        }
         case "get" -> get(request);
         case "scan" -> scan(request);
         case "false-positive" ->
             Json.object()
-                .put("key", Printable.of(absentKeys(request).falsePositive(falsePositivesFound++)));
+                .put(
+                    "key",
+                    types.show(request, absentKeys(request).falsePositive(falsePositivesFound++)));
         case "compare" -> compare(request);
         case "table" ->
-            TableDetail.of(target, request, request.hasNonNull("key") ? storedKey(request) : null);
+            TableDetail.of(
+                target,
+                types.labels(store()),
+                request,
+                request.hasNonNull("key") ? storedKey(request) : null);
         case "axis" ->
             overview.keysBetween(request.path("from").asDouble(), request.path("to").asDouble());
-        case "browse" -> Listing.page(keyspace(request), request);
-        case "value" -> Listing.value(keyspace(request).get(bytes(request, "key")), request);
+        case "browse" -> Listing.page(keyspace(request), types, request);
+        case "value" ->
+            Listing.value(
+                keyspace(request).get(types.key(request)), types.of(request).value(), request);
         case "bloom" -> bloom(request);
         case "lesson" -> Course.lesson(request.path("name").asText());
         default -> change(action, request);
       };
     } finally {
+      askedNanos = System.nanoTime();
       lock.unlock();
     }
   }
 
-  private JsonNode pulse(boolean follow) {
-    if (follower != null && follow && lock.tryLock()) {
+  /** Lets go of a user's store while no page is open. Otherwise its old files would never go. */
+  void releaseIfUnwatched() {
+    if (follower != null && System.nanoTime() - askedNanos > UNWATCHED_NANOS && lock.tryLock()) {
       try {
-        follower.catchUp(
-            () -> {
-              revision.incrementAndGet();
-              overview.toJson();
-            });
+        follower.release();
       } finally {
+        lock.unlock();
+      }
+    }
+  }
+
+  private void redraw() {
+    revision.incrementAndGet();
+    overview.redraw();
+  }
+
+  private JsonNode pulse(boolean follow) {
+    if (follower != null && lock.tryLock()) {
+      try {
+        follower.reopen(this::redraw);
+        follower.look(follow, this::redraw);
+      } finally {
+        askedNanos = System.nanoTime();
         lock.unlock();
       }
     }
     return Json.object()
         .put("revision", revision.get())
+        .put("old", follower != null && follower.isBehind())
         .put("filled", filled.get())
         .put("toFill", toFill);
   }
@@ -118,6 +158,7 @@ final class Explorer {
     return overview
         .toJson()
         .put("revision", revision.get())
+        .put("changes", follower == null ? revision.get() : follower.changes())
         .set("course", course == null ? null : course.progress());
   }
 
@@ -128,12 +169,13 @@ final class Explorer {
     revision.incrementAndGet();
     ObjectNode extra = Json.object();
     switch (action) {
-      case "put" -> keyspace(request).put(bytes(request, "key"), bytes(request, "value"));
+      case "put" -> keyspace(request).put(types.key(request), types.value(request));
       case "put-large" ->
           keyspace(request)
-              .put(bytes(request, "key"), large(bytes(request, "value"), scratch.memtableBytes()));
-      case "delete" -> keyspace(request).delete(bytes(request, "key"));
-      case "delete-prefix" -> keyspace(request).deleteRange(KeyRange.prefix(bytes(request, "key")));
+              .put(types.key(request), large(types.value(request), scratch.memtableBytes()));
+      case "delete" -> keyspace(request).delete(types.key(request));
+      case "delete-prefix" ->
+          keyspace(request).deleteRange(KeyRange.prefix(types.prefix(request, "key")));
       case "fill" -> fill(request);
       case "flush" -> store().db().flush();
       case "step" -> scratch.step();
@@ -190,7 +232,7 @@ final class Explorer {
   }
 
   private JsonNode get(JsonNode request) {
-    byte[] key = bytes(request, "key");
+    byte[] key = types.key(request);
     TracedLookup traced =
         TracedLookup.of(
             store(),
@@ -201,28 +243,37 @@ final class Explorer {
     byte[] value = traced.lookup().value();
     return traced
         .toJson()
-        .put("key", Labels.NAMELESS.wide().quoted(key))
-        .put("value", value == null ? null : Printable.quoted(value))
-        .put("position", position(request));
+        .put("key", types.of(request).key().label(key, LABEL_LENGTH))
+        .put(
+            "value",
+            value == null
+                ? null
+                : types.of(request).value().label(value, Printable.SHORT_CHARACTERS))
+        .put("position", position(request, key));
   }
 
   private JsonNode scan(JsonNode request) {
-    byte[] prefix = bytes(request, "key");
+    byte[] prefix = types.prefix(request, "key");
     StoreReader reader =
         request.path("filters").asBoolean(true)
             ? reader(request)
             : reader(request).withoutFilters();
     ScanExplanation scan = reader.explain(KeyRange.prefix(prefix));
     return Json.object()
-        .put("key", Labels.NAMELESS.wide().quoted(prefix))
+        .put(
+            "key",
+            types.of(request).key().isPlain()
+                ? Printable.quoted(prefix, LABEL_LENGTH)
+                : request.path("key").asText())
         .put("entries", scan.entries())
         .put("blocksRead", scan.blocksRead())
-        .put("position", position(request))
+        .put("position", position(request, prefix))
         .set("steps", Json.array(scan.steps(), TracedLookup::toJson));
   }
 
-  private double position(JsonNode request) {
-    return new KeyAxis(store().inspector()).position(storedKey(request));
+  private double position(JsonNode request, byte[] key) {
+    return new KeyAxis(store().inspector())
+        .position(StoredKey.of(Inspector.idOf(keyspace(request)), key));
   }
 
   private JsonNode compare(JsonNode request) {
@@ -285,11 +336,10 @@ final class Explorer {
   }
 
   private byte[] storedKey(JsonNode request) {
-    return StoredKey.of(Inspector.idOf(keyspace(request)), bytes(request, "key"));
-  }
-
-  /** Typed as the page shows them, so that any key on the page can be looked up. */
-  static byte[] bytes(JsonNode request, String field) {
-    return ByteEncoding.ESCAPED.parse(request.path(field).asText());
+    return StoredKey.of(
+        Inspector.idOf(keyspace(request)),
+        request.path("action").asText().equals("scan")
+            ? types.prefix(request, "key")
+            : types.key(request));
   }
 }

@@ -11,6 +11,7 @@ import dev.varve.api.Cursor;
 import dev.varve.api.KeyRange;
 import dev.varve.api.StoreReader;
 import dev.varve.base.Keys;
+import dev.varve.cli.io.DataType;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.UserError;
 import dev.varve.util.Printable;
@@ -38,33 +39,33 @@ final class Listing {
    * The keys that have the prefix and lie in the range, from the key {@code start} on. An empty
    * field sets no bound.
    */
-  static JsonNode page(StoreReader reader, JsonNode request) {
-    byte[] until = Explorer.bytes(request, "until");
+  static JsonNode page(StoreReader reader, PageTypes types, JsonNode request) {
+    byte[] until = types.prefix(request, "until");
     byte[] start =
         Stream.of("prefix", "from", "start")
-            .map(field -> Explorer.bytes(request, field))
+            .map(field -> types.prefix(request, field))
             .max(Keys::compare)
             .orElseThrow();
     ObjectNode json = Json.object();
     ArrayNode entries = json.putArray("entries");
-    try (Cursor cursor = reader.cursor(KeyRange.prefix(Explorer.bytes(request, "prefix")))) {
+    try (Cursor cursor = reader.cursor(KeyRange.prefix(types.prefix(request, "prefix")))) {
       for (cursor.seek(start);
           cursor.isValid() && (until.length == 0 || Keys.compare(cursor.key(), until) < 0);
           cursor.next()) {
         if (entries.size() == ENTRIES_PER_PAGE) {
-          return json.put("next", Printable.of(cursor.key()));
+          return json.put("next", types.show(request, cursor.key()));
         }
         entries
             .addObject()
-            .put("key", Printable.of(cursor.key()))
-            .put("preview", Printable.quoted(cursor.value(), PREVIEW_BYTES))
+            .put("key", types.show(request, cursor.key()))
+            .put("preview", types.of(request).value().label(cursor.value(), PREVIEW_BYTES))
             .put("expires", cursor.expiresAt().map(Instant::toString).orElse(null));
       }
     }
     return json.putNull("next");
   }
 
-  static JsonNode value(byte @Nullable [] value, JsonNode request) {
+  static JsonNode value(byte @Nullable [] value, DataType type, JsonNode request) {
     if (value == null) {
       throw new UserError("that key is absent now");
     }
@@ -76,6 +77,13 @@ final class Listing {
     int page = Math.max(0, Math.min(pages - 1, request.path("page").asInt()));
     ObjectNode json =
         Json.object().put("bytes", value.length).put("page", page).put("pages", pages);
+    if (form.equals("text") && !type.isPlain() && pages == 1) {
+      try {
+        return json.put("text", type.format(value));
+      } catch (IllegalArgumentException e) {
+        json.put("problem", "It is shown as bytes, since " + e.getMessage());
+      }
+    }
     int from = page * VALUE_PAGE_BYTES;
     int to = Math.min(value.length, from + VALUE_PAGE_BYTES);
     return switch (form) {
@@ -130,8 +138,8 @@ final class Listing {
           "problem",
           "It is not JSON: "
               + (e instanceof JsonProcessingException parsing
-                  ? parsing.getOriginalMessage()
-                  : e.getMessage()));
+                  ? Json.problemOf(parsing)
+                  : "it is not text"));
     }
     return json.put("text", text.toString());
   }

@@ -3,6 +3,7 @@ package dev.varve.cli.explore;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.Inspector;
 import dev.varve.Inspector.MemtableContents;
@@ -10,7 +11,9 @@ import dev.varve.Inspector.PlacedTable;
 import dev.varve.api.Entry;
 import dev.varve.api.FilterPolicy;
 import dev.varve.api.KeyRange;
+import dev.varve.api.KeyspaceSize;
 import dev.varve.api.Scan;
+import dev.varve.api.Stats;
 import dev.varve.api.StoreAccess;
 import dev.varve.api.StoreReader;
 import dev.varve.base.StoredKey;
@@ -26,6 +29,7 @@ import dev.varve.cli.store.Target;
 import dev.varve.error.CorruptionException;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,27 +37,33 @@ import org.jspecify.annotations.Nullable;
 /** The whole store as the page draws it. */
 final class Overview {
   private static final int SHOWN_VERSIONS = 300;
+  private static final int SHOWN_KEYSPACES = 8;
 
   /** Counting the live keys takes a scan. */
   private static final long MAX_COUNTED_VERSIONS = 5_000_000;
 
   private final Target target;
   private final @Nullable Follower follower;
-  private @Nullable Object drawnRevision;
-  private ObjectNode drawn = Json.object();
+  private final PageTypes types;
+  private @Nullable ObjectNode drawn;
 
-  Overview(Target target, @Nullable Follower follower) {
+  Overview(Target target, @Nullable Follower follower, PageTypes types) {
     this.target = target;
     this.follower = follower;
+    this.types = types;
   }
 
-  /** A user's store can be large, so its picture is kept until it changes. */
+  /** A user's store can be large, so its picture is kept until {@link #redraw}. */
   ObjectNode toJson() {
-    if (follower == null || !follower.revision().equals(drawnRevision)) {
+    if (follower == null || drawn == null) {
       drawn = draw();
-      drawnRevision = follower == null ? null : follower.revision();
     }
     return drawn.deepCopy();
+  }
+
+  void redraw() {
+    drawn = null; // If drawing fails, the old picture must not stay.
+    drawn = draw();
   }
 
   /** The live keys nearest to two positions on the key axis. */
@@ -81,35 +91,53 @@ final class Overview {
                           ? near
                           : StoredKey.of(StoredKey.keyspace(near), live.key());
                     })
-                .map(store.labels().wide()::key)
+                .map(types.labels(store)::key)
                 .toList());
   }
 
   private ObjectNode draw() {
     OpenStore store = target.open(Target.Intent.READ);
     Inspector inspector = store.inspector();
-    Labels labels = store.labels().wide();
+    Labels labels = types.labels(store);
     ObjectNode json =
         Json.object()
             .put("directory", target.directory().toString())
             .put("spaceAmplification", versionsPerLiveKey(store));
     json.set("keyspaces", Json.strings(store.db().keyspaces()));
+    types.keepOnly(Set.copyOf(store.allKeyspaces()));
+    json.set("types", types.toJson());
+    json.set("space", space(store.db().stats()));
     json.put(
         "firstKeyspace",
         store.allKeyspaces().stream().filter(name -> hasData(store, name)).findFirst().orElse(""));
-    History history = follower != null ? follower.history : ((ScratchStore) target).history();
+    History history = follower != null ? follower.history() : ((ScratchStore) target).history();
     json.set("history", Json.array(history.after(0), Json::of));
     json.set("log", LogTail.of(inspector.logs(), inspector::openFile, labels).toJson());
     json.set("memtable", memtable(inspector.active(SHOWN_VERSIONS), labels));
     json.set(
         "frozen",
         inspector.frozen(SHOWN_VERSIONS).map(frozen -> memtable(frozen, labels)).orElse(null));
-    json.set("runs", TreeDiagram.toJson(store));
+    json.set("runs", TreeDiagram.toJson(store, labels));
     KeyAxis axis = new KeyAxis(inspector);
     List<PlacedTable> tables = axis.tables();
     json.put("firstKey", tables.isEmpty() ? "" : labels.key(axis.first()))
         .put("lastKey", tables.isEmpty() ? "" : labels.key(axis.last()));
     return json.set("scratch", target instanceof ScratchStore scratch ? scratch(scratch) : null);
+  }
+
+  /** The bytes on disk, by what takes them. */
+  private static JsonNode space(Stats stats) {
+    List<KeyspaceSize> largest = stats.keyspaceSizes(SHOWN_KEYSPACES);
+    ArrayNode shares =
+        Json.array(
+            largest, size -> Json.object().put("keyspace", size.name()).put("bytes", size.bytes()));
+    long rest =
+        stats.totalBytes()
+            - stats.logBytes()
+            - largest.stream().mapToLong(KeyspaceSize::bytes).sum();
+    shares.addObject().put("name", "log").put("bytes", stats.logBytes());
+    shares.addObject().put("name", "the rest").put("bytes", Math.max(0, rest));
+    return shares;
   }
 
   private static ObjectNode memtable(MemtableContents memtable, Labels labels) {

@@ -17,11 +17,14 @@ import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.ScratchStore;
 import dev.varve.cli.store.Target;
 import dev.varve.disk.ReadableFile;
+import dev.varve.error.CorruptionException;
 import dev.varve.sstable.TableDump;
 import dev.varve.sstable.TableSection;
+import dev.varve.sstable.filter.FilterProbe;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,7 +64,7 @@ final class TableDetail implements TableDump.Visitor {
    *
    * @param storedKey if there is one, the page is that of the block which a lookup of it would read
    */
-  static JsonNode of(Target target, JsonNode request, byte @Nullable [] storedKey) {
+  static JsonNode of(Target target, Labels labels, JsonNode request, byte @Nullable [] storedKey) {
     OpenStore store = target.open(Target.Intent.READ);
     String name = request.path("name").asText();
     Inspector.PlacedTable table =
@@ -85,12 +88,18 @@ final class TableDetail implements TableDump.Visitor {
                 || Keys.compare(storedKey, table.properties().largest()) > 0
             ? -1
             : store.inspector().blockOffset(table.info(), storedKey).orElse(-1L);
+    Optional<FilterProbe> probe =
+        storedKey == null || offset < 0 || request.path("action").asText().equals("scan")
+            ? Optional.empty()
+            : probe(store, table, storedKey);
     TableDetail detail =
         new TableDetail(
-            store.labels().wide(),
+            labels,
             offset >= 0 ? Long.MAX_VALUE : Math.max(0, request.path("page").asInt()),
             offset,
-            Math.max(0, request.path("partition").asInt()));
+            probe
+                .map(FilterProbe::partition)
+                .orElse(Math.max(0, request.path("partition").asInt())));
     try (ReadableFile file = store.inspector().openFile(target.directory().resolve(name))) {
       TableDump.run(file, detail);
     }
@@ -107,7 +116,17 @@ final class TableDetail implements TableDump.Visitor {
         .put("page", Math.max(0, Math.min(detail.wantedPage, pages - 1)))
         .put("partitions", detail.partitionCount)
         .put("foundOffset", offset)
+        .put("foundLine", probe.orElse(null) instanceof FilterProbe.Bloom bloom ? bloom.line() : -1)
         .set("blocks", Json.array(detail.shown, block -> detail.toJson(block, fates, wanted)));
+  }
+
+  private static Optional<FilterProbe> probe(
+      OpenStore store, Inspector.PlacedTable table, byte[] storedKey) {
+    try {
+      return store.inspector().probe(table.info(), storedKey);
+    } catch (CorruptionException e) {
+      return Optional.empty(); // The page lists the damage.
+    }
   }
 
   private JsonNode toJson(Block block, EntryFates fates, byte @Nullable [] storedKey) {

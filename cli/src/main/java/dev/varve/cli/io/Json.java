@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.SerializableString;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.CharacterEscapes;
 import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -20,6 +21,8 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +39,21 @@ public final class Json {
                   .maxNumberLength(Integer.MAX_VALUE)
                   .build())
           .build();
+
+  private static final List<Map.Entry<String, String>> PROBLEMS =
+      List.of(
+          Map.entry("Duplicate field", "a field comes twice"),
+          Map.entry("end-of-input", "it ends too soon"),
+          Map.entry("(non-standard) comment", "JSON has no comments"),
+          Map.entry("Non-standard token", "JSON has no NaN or Infinity, unless in double quotes"),
+          Map.entry("Unrecognized token", "text must be in double quotes"),
+          Map.entry("to start field name", "a field's name in double quotes must come next"),
+          Map.entry(
+              "Illegal unquoted character", "a string has a control character with no escape"),
+          Map.entry("character escape", "a backslash starts no valid escape"),
+          Map.entry("umeric value", "a number is not written as JSON wants it"),
+          Map.entry("expecting comma", "a comma is missing"),
+          Map.entry("expecting a colon", "a colon is missing"));
 
   private Json() {}
 
@@ -81,6 +99,26 @@ public final class Json {
 
   public static JsonNode parse(byte[] json) throws IOException {
     return Mapper.INSTANCE.readTree(json);
+  }
+
+  /**
+   * What is wrong with some JSON, in a user's words. The parser tells its errors apart only by
+   * their messages, and those name its own classes and settings.
+   */
+  public static String problemOf(JsonProcessingException e) {
+    if (e instanceof StreamConstraintsException) {
+      return "it is nested too deeply, or a field's name is too long";
+    }
+    String message = e.getOriginalMessage();
+    String problem =
+        PROBLEMS.stream()
+            .filter(known -> message.contains(known.getKey()))
+            .map(Map.Entry::getValue)
+            .findFirst()
+            .orElse("something is out of place");
+    return e.getLocation() == null || e.getLocation().getColumnNr() < 1
+        ? problem
+        : problem + ", near column " + e.getLocation().getColumnNr();
   }
 
   /** Creates the mapper on first use, because that takes longer than most commands do. */

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.ObjLongConsumer;
 
@@ -37,6 +38,7 @@ public final class KeyLines {
       forEach(
               text,
               ByteEncoding.TEXT,
+              (line, work) -> work.run(),
               (key, line) -> {
                 keys.accept(key);
                 count.incrementAndGet();
@@ -48,20 +50,26 @@ public final class KeyLines {
 
   /** Passes on each key with its line number. Returns a warning if a key has spaces round it. */
   public static Optional<String> forEach(
-      TextFile text, ByteEncoding keyEncoding, ObjLongConsumer<byte[]> keys) {
+      TextFile text,
+      ByteEncoding keyEncoding,
+      BiConsumer<Long, Runnable> eachLine,
+      ObjLongConsumer<byte[]> keys) {
     AtomicLong firstPadded = new AtomicLong();
     text.limitRows(2L * Limits.KEY_BYTES, TOO_LONG);
     text.forEachLine(
-        (line, number) -> {
-          if (line.strip().length() < line.length()) {
-            firstPadded.compareAndSet(0, number);
-          }
-          byte[] key = keyEncoding.parse(line);
-          if (key.length > Limits.KEY_BYTES) {
-            throw text.error(number, TOO_LONG);
-          }
-          keys.accept(key, number);
-        });
+        (line, number) ->
+            eachLine.accept(
+                number,
+                () -> {
+                  if (line.strip().length() < line.length()) {
+                    firstPadded.compareAndSet(0, number);
+                  }
+                  byte[] key = keyEncoding.parse(line);
+                  if (key.length > Limits.KEY_BYTES) {
+                    throw new IllegalArgumentException(TOO_LONG);
+                  }
+                  keys.accept(key, number);
+                }));
     return firstPadded.get() == 0
         ? Optional.empty()
         : Optional.of(text.at(firstPadded.get(), "spaces round a key count as part of it"));

@@ -3,6 +3,7 @@ package dev.varve.cli.io;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.error.CorruptionException;
+import dev.varve.error.StoreLockedException;
 import dev.varve.error.VarveException;
 import dev.varve.filter.FilterFullException;
 import java.io.FileDescriptor;
@@ -120,7 +121,11 @@ public final class Program {
   }
 
   private static int report(Exception failure, Screen screen) {
-    if (hasUserMessage(failure)) {
+    if (failure instanceof StoreLockedException locked) {
+      screen.say(locked.problem());
+      screen.echo(
+          "Stop that program, or wait for it to end. Meanwhile get, scan, export, stats, backup and explore work.");
+    } else if (hasUserMessage(failure)) {
       screen.say(String.valueOf(failure.getMessage()));
       if ((failure instanceof CorruptionException
               || failure.getCause() instanceof CorruptionException)

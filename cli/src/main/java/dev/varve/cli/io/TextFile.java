@@ -3,18 +3,27 @@ package dev.varve.cli.io;
 import dev.varve.base.Limits;
 import dev.varve.util.Printable;
 import java.io.BufferedReader;
+import java.io.EOFException;
 import java.io.FileInputStream;
+import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
 import java.nio.charset.Charset;
 import java.nio.charset.CodingErrorAction;
 import java.nio.file.Path;
 import java.util.Iterator;
+import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ObjLongConsumer;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.ZipException;
 
-/** A user's text, without its byte-order mark. Every error names the file and the line. */
+/**
+ * A user's text, unpacked if its name ends in .gz, and without its byte-order mark. Every error
+ * names the file and the line.
+ */
 public final class TextFile extends Reader {
   public static final Path STANDARD_INPUT = Path.of("-");
 
@@ -25,12 +34,16 @@ public final class TextFile extends Reader {
   private static final int READ_AHEAD_CHARS = 128 << 10;
   private static final char BYTE_ORDER_MARK = '\uFEFF';
 
+  /** Stands for invalid bytes. It is half of a surrogate pair, so no valid text has it alone. */
+  private static final char INVALID = '\uDC00';
+
   private final String name;
   private final long size;
   private final Charset encoding;
   private final Reader text;
   private final AtomicLong charsRead = new AtomicLong();
   private long line = 1;
+  private long firstLineOfText;
   private char previous = '\n';
   private long rowLine = 1;
   private long rowStart;
@@ -42,22 +55,46 @@ public final class TextFile extends Reader {
   public TextFile(Path file, Charset encoding) {
     boolean piped = file.equals(STANDARD_INPUT);
     this.name = piped ? "standard input" : file.toString();
-    this.size = piped ? 0 : file.toFile().length();
+    this.size = piped || isPacked(file) ? 0 : file.toFile().length();
     this.encoding = encoding;
     try {
-      // Invalid bytes are decoded as NUL. read() refuses NUL, and by then knows the line number.
+      // Invalid bytes are only marked here. read() refuses them, and by then knows the line number.
       this.text =
           new BufferedReader(
               new InputStreamReader(
-                  piped ? System.in : new FileInputStream(file.toFile()),
+                  piped ? System.in : open(file),
                   encoding
                       .newDecoder()
                       .onMalformedInput(CodingErrorAction.REPLACE)
                       .onUnmappableCharacter(CodingErrorAction.REPLACE)
-                      .replaceWith("\0")));
-    } catch (IOException e) {
+                      .replaceWith(String.valueOf(INVALID))));
+    } catch (FileNotFoundException e) {
       throw new UserError("cannot read " + e.getMessage());
+    } catch (IOException e) {
+      throw cannotRead(e);
     }
+  }
+
+  public static boolean isPacked(Path file) {
+    return file.toString().toLowerCase(Locale.ROOT).endsWith(".gz");
+  }
+
+  private static InputStream open(Path file) throws IOException {
+    InputStream bytes = new FileInputStream(file.toFile());
+    try {
+      return isPacked(file) ? new GZIPInputStream(bytes, 64 << 10) : bytes;
+    } catch (IOException e) {
+      bytes.close();
+      throw e;
+    }
+  }
+
+  private UserError cannotRead(IOException e) {
+    return new UserError(
+        e instanceof EOFException || e instanceof ZipException
+            ? "cannot unpack %s: it is %s"
+                .formatted(name, e instanceof EOFException ? "cut short" : "damaged, or not gzip")
+            : "cannot read " + name + ": " + e.getMessage());
   }
 
   @Override
@@ -70,17 +107,25 @@ public final class TextFile extends Reader {
     try {
       count = text.read(chars, from, length);
     } catch (IOException e) {
-      throw new UserError("cannot read " + name + ": " + e.getMessage());
+      throw cannotRead(e);
     }
     charsRead.addAndGet(Math.max(0, count));
     int end = from;
     for (int i = from; i < from + count; i++) {
       char c = chars[i];
-      if (c == 0) {
+      if (firstLineOfText == 0 && !Character.isWhitespace(c) && c != BYTE_ORDER_MARK) {
+        firstLineOfText = line;
+      }
+      if (c == INVALID && !Character.isHighSurrogate(previous)) {
         throw error(
             line,
             "this is not %s text; unpack it, or name its encoding, as in --encoding UTF-16 or --encoding windows-1252"
                 .formatted(encoding));
+      } else if (c == 0 && line == firstLineOfText) {
+        // UTF-16 with no byte-order mark is valid UTF-8 too, but for a NUL beside each letter.
+        throw error(
+            line,
+            "the first line has a NUL character, as UTF-16 has; name the encoding, as in --encoding UTF-16LE, or remove it");
       }
       // Concatenated files can have a byte-order mark at the start of any line.
       if (c != BYTE_ORDER_MARK || (previous != '\n' && previous != '\r')) {
@@ -104,7 +149,7 @@ public final class TextFile extends Reader {
       text.reset();
       return c;
     } catch (IOException e) {
-      throw new UserError("cannot read " + name + ": " + e.getMessage());
+      throw cannotRead(e);
     }
   }
 

@@ -26,7 +26,7 @@ final class FalsePositive implements Verb {
     byte[] key = new AbsentKeys(store, keyspace.in(store)).falsePositive(0);
     TracedLookup traced = TracedLookup.of(store, keyspace.in(store), key, true);
     screen.show(
-        traced.toText(true, Arguments::quote),
+        traced.toText(true, Arguments::quote, Arguments::quote),
         Json.putBytes(Json.object(), "key", key, false).setAll(traced.toJson()));
     return Program.OK;
   }

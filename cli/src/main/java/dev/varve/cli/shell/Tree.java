@@ -32,7 +32,7 @@ final class Tree implements Verb {
         Json.object()
             .put("memtable", active.versions())
             .put("frozen", frozen.map(MemtableContents::versions).orElse(0))
-            .set("runs", TreeDiagram.toJson(store)));
+            .set("runs", TreeDiagram.toJson(store, store.labels().wide())));
     return Program.OK;
   }
 

@@ -7,6 +7,7 @@ import dev.varve.Inspector.MemtableContents;
 import dev.varve.Inspector.PlacedTable;
 import dev.varve.api.FilterPolicy;
 import dev.varve.cli.io.Screen;
+import dev.varve.sstable.TableProperties;
 import dev.varve.util.Printable;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -14,6 +15,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -102,26 +105,6 @@ public final class History {
         };
   }
 
-  /**
-   * For a store that another process writes, which is seen only now and then. Several flushes and
-   * compactions may lie between two looks, so this says what has changed, and not how.
-   */
-  public void compareWith(Inspector inspector, boolean isFirstLook) {
-    Map<String, PlacedTable> before = tables;
-    tables = new LinkedHashMap<>();
-    inspector.tables().forEach(table -> tables.put(table.name(), table));
-    List<PlacedTable> made = missingFrom(before, tables);
-    List<PlacedTable> gone = missingFrom(tables, before);
-    if (!isFirstLook && !(made.isEmpty() && gone.isEmpty())) {
-      add(
-          gone.isEmpty() ? Type.FLUSH : Type.COMPACT,
-          "the writer added "
-              + describe(made)
-              + (gone.isEmpty() ? "" : ", and removed " + describe(gone)),
-          made);
-    }
-  }
-
   void noteSnapshot(String text) {
     add(Type.SNAPSHOT, text, List.of());
   }
@@ -155,22 +138,34 @@ public final class History {
   }
 
   private static String describe(List<PlacedTable> group) {
+    return describe(group, PlacedTable::name, History::level, PlacedTable::properties);
+  }
+
+  static <T> String describe(
+      List<T> group,
+      Function<T, String> name,
+      ToIntFunction<T> level,
+      Function<T, TableProperties> properties) {
     if (group.isEmpty()) {
       return "no table";
     }
     return "%s in %s (%s)"
         .formatted(
             group.size() <= NAMED_TABLES
-                ? group.stream().map(PlacedTable::name).collect(Collectors.joining(" and "))
+                ? group.stream().map(name).collect(Collectors.joining(" and "))
                 : Screen.count(group.size(), "table"),
             group.stream()
-                .map(table -> "L" + level(table))
+                .map(table -> "L" + level.applyAsInt(table))
                 .distinct()
                 .collect(Collectors.joining(", ")),
             Screen.count(
-                    group.stream().mapToLong(table -> table.properties().entries()).sum(), "entry")
+                    group.stream().map(properties).mapToLong(TableProperties::entries).sum(),
+                    "entry")
                 + Labels.andRangeTombstones(
-                    group.stream().mapToLong(table -> table.properties().rangeTombstones()).sum()));
+                    group.stream()
+                        .map(properties)
+                        .mapToLong(TableProperties::rangeTombstones)
+                        .sum()));
   }
 
   void crashed(byte @Nullable [] tornKey) {
@@ -214,7 +209,11 @@ public final class History {
   }
 
   private void add(Type type, String text, List<PlacedTable> placed) {
-    items.addLast(new Item(++count, type, text, placed.stream().map(PlacedTable::name).toList()));
+    record(type, text, placed.stream().map(PlacedTable::name).toList());
+  }
+
+  void record(Type type, String text, List<String> placed) {
+    items.addLast(new Item(++count, type, text, placed));
     if (items.size() > KEPT) {
       items.removeFirst();
     }

@@ -10,6 +10,7 @@ import dev.varve.base.RangeTombstone;
 import dev.varve.base.StoredEntry;
 import dev.varve.base.StoredKey;
 import dev.varve.base.ValueSummary;
+import dev.varve.cli.io.EntryTypes;
 import dev.varve.cli.io.Screen;
 import dev.varve.manifest.StoreDirectory;
 import dev.varve.sstable.blob.BlobFormat;
@@ -18,6 +19,7 @@ import dev.varve.util.Printable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -25,15 +27,40 @@ import java.util.stream.Stream;
  *
  * @param keyspaces names by id. An id that is not there is shown as a number
  * @param maxBytes where a key or value is cut short
+ * @param types by the name of a keyspace
  */
-public record Labels(Map<Integer, String> keyspaces, int maxBytes) {
+public record Labels(
+    Map<Integer, String> keyspaces, int maxBytes, Function<String, EntryTypes> types) {
   public Labels(Map<Integer, String> keyspaces) {
-    this(keyspaces, Printable.SHORT_CHARACTERS);
+    this(keyspaces, Printable.SHORT_CHARACTERS, keyspace -> EntryTypes.BYTES);
   }
 
   /** For a page, which has room for keys that differ only near their ends. */
   public Labels wide() {
-    return new Labels(keyspaces, 500);
+    return new Labels(keyspaces, 500, types);
+  }
+
+  public Labels typed(Function<String, EntryTypes> chosen) {
+    return new Labels(keyspaces, maxBytes, chosen);
+  }
+
+  private EntryTypes typesOf(byte[] stored) {
+    int id = StoredKey.keyspace(stored);
+    return id == StoredKey.NAMES_KEYSPACE
+        ? EntryTypes.BYTES
+        : types.apply(id == StoredKey.DEFAULT_KEYSPACE ? "" : keyspaces.getOrDefault(id, "#" + id));
+  }
+
+  private String value(StoredEntry entry, int from) {
+    byte[] value = Arrays.copyOfRange(entry.value(), from, entry.value().length);
+    return isWhole(entry.key())
+        ? typesOf(entry.key()).value().label(value, maxBytes)
+        : quoted(value);
+  }
+
+  private static boolean isWhole(byte[] stored) {
+    return stored.length > 0
+        && StoredKey.prefixBytes(stored, 0, stored.length) <= StoredKey.MAX_PREFIX_BYTES;
   }
 
   public String quoted(byte[] bytes) {
@@ -44,12 +71,11 @@ public record Labels(Map<Integer, String> keyspaces, int maxBytes) {
   public static final Labels NAMELESS = new Labels(Map.of());
 
   public String key(byte[] stored) {
-    int prefixBytes = StoredKey.prefixBytes(stored, 0, stored.length);
-    if (stored.length == 0 || prefixBytes > StoredKey.MAX_PREFIX_BYTES) {
+    if (!isWhole(stored)) {
       return "?";
     }
     int id = StoredKey.keyspace(stored);
-    String key = quoted(StoredKey.userKey(stored));
+    String key = typesOf(stored).key().label(StoredKey.userKey(stored), maxBytes);
     if (id == StoredKey.DEFAULT_KEYSPACE) {
       return key;
     }
@@ -62,15 +88,11 @@ public record Labels(Map<Integer, String> keyspaces, int maxBytes) {
   public String entry(StoredEntry entry) {
     byte[] value = entry.value();
     return switch (entry.type()) {
-      case PUT -> key(entry.key()) + " = " + quoted(value);
+      case PUT -> key(entry.key()) + " = " + value(entry, 0);
       case DELETE -> key(entry.key()) + " deleted";
       case DELETE_RANGE -> range(entry.key(), value);
       case EXPIRING_PUT ->
-          "%s = %s%s"
-              .formatted(
-                  key(entry.key()),
-                  quoted(Arrays.copyOfRange(value, Deadlines.BYTES, value.length)),
-                  until(value));
+          "%s = %s%s".formatted(key(entry.key()), value(entry, Deadlines.BYTES), until(value));
       case BLOB_REFERENCE -> {
         BlobReference blob = BlobReference.decode(value, 0);
         yield Screen.format(

@@ -1,6 +1,7 @@
 package dev.varve.cli.transfer;
 
 import dev.varve.cli.io.ByteEncoding;
+import dev.varve.cli.io.DataType;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param role "key" or "value", which is also the option that names it
  * @param chosen the name that the user gave, if any
  */
-record Column(String role, @Nullable String chosen, boolean hex) {
+record Column(String role, @Nullable String chosen, boolean hex, DataType type) {
   /** An exported column's name gives its encoding, as in {@code key_hex}. */
   static String nameFor(String role, ByteEncoding encoding) {
     return encoding == ByteEncoding.TEXT
@@ -36,6 +37,12 @@ record Column(String role, @Nullable String chosen, boolean hex) {
       }
     }
     return tidy.equalsIgnoreCase(name().strip()) ? Optional.of(plain()) : Optional.empty();
+  }
+
+  /** The bytes to store for a cell. A column that is hex by its name has them as they are. */
+  byte[] parse(ByteEncoding encoding, String cell) {
+    byte[] bytes = encoding.parse(cell);
+    return encoding == ByteEncoding.HEX ? bytes : type.fromCell(bytes);
   }
 
   ByteEncoding plain() {

@@ -21,8 +21,8 @@ final class JsonArray {
 
   private JsonArray() {}
 
-  /** Passes on each element with its line. An IllegalArgumentException gets the line added. */
-  static void forEachObject(TextFile file, ObjLongConsumer<String> objects) {
+  /** Passes on each element with its line. An IllegalArgumentException makes it a bad row. */
+  static void forEachObject(TextFile file, ObjLongConsumer<String> objects, BadRows bad) {
 
     long line = 1;
     long element = 0;
@@ -34,11 +34,16 @@ final class JsonArray {
         line = json.currentTokenLocation().getLineNr();
         file.startRow(line);
         element++;
-        if (token != JsonToken.START_OBJECT) {
-          throw new IllegalArgumentException(
-              "each element of the array must be an object, such as {\"key\":\"k\",\"value\":\"v\"}");
+        try {
+          if (token != JsonToken.START_OBJECT) {
+            json.skipChildren();
+            throw new IllegalArgumentException(
+                "each element of the array must be an object, such as {\"key\":\"k\",\"value\":\"v\"}");
+          }
+          objects.accept(compact(json), line);
+        } catch (IllegalArgumentException e) {
+          bad.reject(line, "element " + element + ": " + e.getMessage());
         }
-        objects.accept(compact(json), line);
       }
       if (json.nextToken() != null) {
         throw file.error(json.currentTokenLocation().getLineNr(), "there is more after the array");
@@ -48,14 +53,12 @@ final class JsonArray {
           e.getLocation() != null ? e.getLocation().getLineNr() : line,
           "this is not one whole JSON array: %s%s"
               .formatted(
-                  JsonReader.problemOf(e),
+                  Json.problemOf(e),
                   element == 0
                       ? "; if it is no JSON, give another --format, such as keys"
                       : "; it goes wrong in or just after element " + element));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
-    } catch (IllegalArgumentException e) {
-      throw file.error(line, "element " + element + ": " + e.getMessage());
     }
   }
 

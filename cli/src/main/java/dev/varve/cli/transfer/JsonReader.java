@@ -1,5 +1,6 @@
 package dev.varve.cli.transfer;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
@@ -16,7 +17,6 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,30 +29,43 @@ final class JsonReader {
 
   private final String keyspace;
   private final RowSink sink;
+  private final BadRows bad;
+  private final boolean wholeRow;
   private Column values;
   private boolean first = true;
   private boolean remarked;
 
-  JsonReader(TextFile file, LoadOptions options, String keyspace, RowSink sink) {
+  JsonReader(TextFile file, LoadOptions options, String keyspace, RowSink sink, BadRows bad) {
     this.file = file;
     this.keys = options.keyColumn();
     this.values = options.valueColumn();
     this.keyspace = keyspace;
     this.sink = sink;
+    this.bad = bad;
+    this.wholeRow = options.wholeRow;
   }
 
   void read() {
-    ObjLongConsumer<String> objects = (object, line) -> take(fields(object), line);
     if (file.firstCharacter() == '[') {
-      JsonArray.forEachObject(file, objects);
+      JsonArray.forEachObject(file, this::take, bad);
     } else {
-      file.forEachLine(objects);
+      file.forEachLine((object, line) -> bad.attempt(line, () -> take(object, line)));
     }
   }
 
+  /** A field's text, or for anything but a string, its JSON. */
+  private record Field(String text, JsonToken start) {}
+
   /** A field that is null counts as missing. */
-  private static Map<String, String> fields(String line) {
-    Map<String, String> fields = new LinkedHashMap<>();
+  private static List<String> filled(Map<String, Field> fields) {
+    return fields.entrySet().stream()
+        .filter(field -> field.getValue().start != JsonToken.VALUE_NULL)
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
+  private static Map<String, Field> fields(String line) {
+    Map<String, Field> fields = new LinkedHashMap<>();
     try (JsonParser json = Json.FACTORY.createParser(line)) {
       if (json.nextToken() != JsonToken.START_OBJECT) {
         throw new IllegalArgumentException(
@@ -64,10 +77,12 @@ final class JsonReader {
           int from = (int) json.currentTokenLocation().getCharOffset();
           fields.put(
               name,
-              line.substring(
-                  from, (int) json.skipChildren().currentTokenLocation().getCharOffset() + 1));
-        } else if (token != JsonToken.VALUE_NULL) {
-          fields.put(name, json.getText());
+              new Field(
+                  line.substring(
+                      from, (int) json.skipChildren().currentTokenLocation().getCharOffset() + 1),
+                  token));
+        } else {
+          fields.put(name, new Field(json.getText(), token));
         }
       }
       if (json.nextToken() != null) {
@@ -77,7 +92,7 @@ final class JsonReader {
     } catch (JsonProcessingException e) {
       throw new IllegalArgumentException(
           "this is not one whole JSON object: "
-              + problemOf(e)
+              + Json.problemOf(e)
               + (line.strip().equals("{")
                   ? "; put each object on one line, as jq -c does, or all in an array"
                   : ""),
@@ -88,36 +103,52 @@ final class JsonReader {
     return fields;
   }
 
-  static String problemOf(JsonProcessingException e) {
-    return e.getOriginalMessage().split(" \\((start marker|for \\w+ starting)|\\n", 2)[0];
+  private void take(String object, long line) {
+    Map<String, Field> fields = fields(object);
+    if (wholeRow) {
+      byte[] key = bytes(keys, nameOf(keys, filled(fields)), fields);
+      sink.row(
+          new Row(keyspace, key, ByteEncoding.TEXT.parse(object.strip()), Deadlines.NEVER), line);
+    } else {
+      takeKeyAndValue(fields, line);
+    }
   }
 
-  private void take(Map<String, String> fields, long line) {
+  private static @Nullable String textOf(@Nullable Field field) {
+    return field == null || field.start == JsonToken.VALUE_NULL ? null : field.text;
+  }
+
+  private void takeKeyAndValue(Map<String, Field> fields, long line) {
     // In a file of the user's own fields, these two names may mean anything.
     boolean exported = keys.name().equalsIgnoreCase(keys.role());
-    String named = exported ? fields.remove("keyspace") : null;
-    String expires = exported ? fields.remove("expires") : null;
+    String named = exported ? textOf(fields.remove("keyspace")) : null;
+    String expires = exported ? textOf(fields.remove("expires")) : null;
     if (named != null && !keyspace.isEmpty() && !named.equals(keyspace)) {
-      throw new IllegalArgumentException(
+      throw file.error(
+          line,
           "the line names the keyspace " + ByteEncoding.quote(named) + "; leave out --keyspace");
     } else if (named != null && fields.isEmpty()) {
       sink.keyspace(named);
       return;
     }
-    List<String> names = List.copyOf(fields.keySet());
+    List<String> names = filled(fields);
     String key = nameOf(keys, names);
-    if (first && values.chosen() == null && names.size() == 2 && !exported) {
-      values = new Column(values.role(), names.get(1 - names.indexOf(key)), values.hex());
-    }
-    first = false;
-    String value = nameOf(values, names);
+    // If the first good record has two fields, the values are in the one that is not the key.
+    List<String> all = List.copyOf(fields.keySet());
+    Column column =
+        first && values.chosen() == null && all.size() == 2 && !exported
+            ? new Column(values.role(), all.get(1 - all.indexOf(key)), values.hex(), values.type())
+            : values;
+    String value = nameOf(column, names);
     sink.row(
         new Row(
             named != null ? named : keyspace,
             bytes(keys, key, fields),
-            bytes(values, value, fields),
+            bytes(column, value, fields),
             deadline(expires)),
         line);
+    values = column;
+    first = false;
     if (!remarked && names.size() > 2) {
       remarked = true;
       sink.remark(
@@ -144,8 +175,16 @@ final class JsonReader {
     return names.get(index);
   }
 
-  private static byte[] bytes(Column column, String name, Map<String, String> fields) {
-    return column.match(name).orElse(column.plain()).parse(requireNonNull(fields.get(name)));
+  private static byte[] bytes(Column column, String name, Map<String, Field> fields) {
+    Field field = requireNonNull(fields.get(name));
+    if (field.start == JsonToken.START_ARRAY && column.type().parts().size() > 1) {
+      try {
+        return column.type().parseArray(Json.parse(field.text.getBytes(UTF_8)));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e); // It has been parsed once already.
+      }
+    }
+    return column.parse(column.match(name).orElse(column.plain()), field.text);
   }
 
   private static long deadline(@Nullable String expires) {

@@ -2,6 +2,7 @@ package dev.varve.cli.transfer;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.varve.cli.io.EntryTypes;
 import dev.varve.cli.io.UserError;
 import java.nio.charset.Charset;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,14 @@ public final class LoadOptions {
       paramLabel = "COLUMN",
       description = "The one with the values. Default: value, or the other of two.")
   @Nullable String value;
+
+  @Option(names = "--whole-row", description = "The value is the whole record, as a JSON object.")
+  boolean wholeRow;
+
+  @Option(
+      names = "--skip-bad-rows",
+      description = "Count the rows that cannot be loaded and go on, instead of refusing the file.")
+  boolean skipBadRows;
 
   @Option(
       names = "--no-header",
@@ -63,14 +72,25 @@ public final class LoadOptions {
   @Option(names = "--encoding", paramLabel = "NAME", description = "Of the file. Default: UTF-8.")
   Charset encoding = UTF_8;
 
+  private EntryTypes types = EntryTypes.BYTES;
+
   public LoadOptions() {}
 
+  public LoadOptions withTypes(EntryTypes chosen) {
+    types = chosen;
+    return this;
+  }
+
+  public boolean isHex() {
+    return hex != null && hex;
+  }
+
   Column keyColumn() {
-    return new Column("key", key, hex != null && hex);
+    return new Column("key", key, isHex(), types.key());
   }
 
   Column valueColumn() {
-    return new Column("value", value, hex != null && hex);
+    return new Column("value", value, isHex(), types.value());
   }
 
   /** An option that the format would ignore is a sign that the user meant another format. */
@@ -78,7 +98,11 @@ public final class LoadOptions {
     boolean tabular = noHeader || skip != 0 || delimiter != null || quotes != null || trim;
     UserError.check(skip >= 0, "--skip must not be negative");
     UserError.check(
-        chosen != Format.KEYS || (!tabular && key == null && value == null),
+        !wholeRow || (value == null && types.value().isPlain()),
+        "--whole-row takes the place of --value and --value-type");
+    UserError.check(
+        chosen != Format.KEYS
+            || (!tabular && key == null && value == null && !wholeRow && types.value().isPlain()),
         "a list of keys has no columns; give --format csv, tsv or jsonl");
     UserError.check(
         chosen != Format.JSONL || !tabular,

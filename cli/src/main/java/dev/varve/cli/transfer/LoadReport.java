@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param duplicateKey the key of one of them, as the command prints keys
  * @param replaced the keys that the store had before
  * @param expired the rows that were past their deadline, and were not stored
+ * @param skipped the bad rows, which {@code rows} does not count
  */
 public record LoadReport(
     long rows,
@@ -21,6 +22,7 @@ public record LoadReport(
     @Nullable String duplicateKey,
     long replaced,
     long expired,
+    long skipped,
     List<String> remarks) {
   public String summary() {
     StringJoiner text = new StringJoiner("; ");
@@ -37,6 +39,9 @@ public record LoadReport(
     }
     if (expired > 0) {
       text.add("left out " + Screen.count(expired, "row") + " that had expired");
+    }
+    if (skipped > 0) {
+      text.add("skipped " + Screen.count(skipped, "bad row"));
     }
     return text.toString();
   }

@@ -7,6 +7,7 @@ import dev.varve.api.KeyRange;
 import dev.varve.api.Scan;
 import dev.varve.api.StoreAccess;
 import dev.varve.base.Deadlines;
+import dev.varve.cli.io.EntryTypes;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.store.OpenStore;
 import java.time.Instant;
@@ -42,12 +43,12 @@ public record Row(String keyspace, byte[] key, byte[] value, long deadline) {
   }
 
   /** Its line in JSON Lines. */
-  public ObjectNode toJson(boolean hex) {
+  public ObjectNode toJson(EntryTypes types, boolean hex) {
     ObjectNode json = Json.object();
     if (!keyspace.isEmpty()) {
       json.put("keyspace", keyspace);
     }
-    Json.putBytes(Json.putBytes(json, "key", key, hex), "value", value, hex);
+    types.putValue(types.putKey(json, key, hex), key, value, hex);
     return deadline == Deadlines.NEVER
         ? json
         : json.put("expires", Instant.ofEpochMilli(deadline).toString());

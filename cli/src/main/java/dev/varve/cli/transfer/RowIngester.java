@@ -6,6 +6,7 @@ import dev.varve.api.Ingestion;
 import dev.varve.api.KeyspaceLoader;
 import dev.varve.base.Deadlines;
 import dev.varve.base.Limits;
+import dev.varve.cli.io.DataType;
 import dev.varve.cli.io.UserError;
 import dev.varve.cli.store.Target;
 import dev.varve.util.Printable;
@@ -73,8 +74,9 @@ final class RowIngester implements RowSink, AutoCloseable {
 
   @Override
   public void keyspace(String name) {
-    if (!name.isEmpty() && names.add(name)) {
+    if (!name.isEmpty() && !names.contains(name)) {
       Limits.checkName("keyspace", Codecs.STRING.encode(name));
+      names.add(name);
       submit(0, () -> keyspaces.put(name, ingestion().keyspace(name)));
     }
   }
@@ -133,7 +135,11 @@ final class RowIngester implements RowSink, AutoCloseable {
     remarks.add(text);
   }
 
-  LoadReport commit() {
+  long count() {
+    return rows;
+  }
+
+  LoadReport commit(long skipped, DataType keyType) {
     handOver();
     awaitSorter();
     Inspector.IngestionSummary summary = Inspector.summarize(ingestion());
@@ -144,9 +150,10 @@ final class RowIngester implements RowSink, AutoCloseable {
         rows,
         keys,
         rows - expired - keys,
-        duplicate == null ? null : Printable.of(duplicate),
+        duplicate == null ? null : keyType.tryFormat(duplicate).orElse(Printable.of(duplicate)),
         summary.replaced(),
         expired,
+        skipped,
         remarks);
   }
 

@@ -28,17 +28,25 @@ final class TableReader {
   private final Format format;
   private final String keyspace;
   private final RowSink sink;
+  private final BadRows bad;
   private final Set<String> remarked = new HashSet<>();
   private final List<List<String>> above = new ArrayList<>();
   private @Nullable Columns columns;
   private long line;
 
-  TableReader(TextFile file, LoadOptions options, Format format, String keyspace, RowSink sink) {
+  TableReader(
+      TextFile file,
+      LoadOptions options,
+      Format format,
+      String keyspace,
+      RowSink sink,
+      BadRows bad) {
     this.file = file;
     this.options = options;
     this.format = format;
     this.keyspace = keyspace;
     this.sink = sink;
+    this.bad = bad;
     this.line = options.skip + 1L;
   }
 
@@ -120,13 +128,14 @@ final class TableReader {
       above.add(cells);
     } else if (index == header.record()) {
       checkTitles(cells);
-      columns = Columns.named(cells, options.keyColumn(), options.valueColumn());
+      columns = Columns.named(cells, options);
     } else {
       if (columns == null) {
         checkDelimiter(cells, header);
-        columns = Columns.numbered(cells, options.keyColumn(), options.valueColumn());
+        columns = Columns.numbered(cells, options);
       }
-      data(cells, columns);
+      Columns chosen = columns;
+      bad.attempt(line, () -> data(cells, chosen));
     }
   }
 
@@ -170,7 +179,9 @@ final class TableReader {
     if (!options.trim && key.strip().length() < key.length()) {
       remark("spaces", "spaces round a key count as part of it; --trim drops them");
     }
-    if (chosen.value() < 0) {
+    if (options.wholeRow) {
+      return;
+    } else if (chosen.value() < 0) {
       remark("values", "there is no column of values, so they are empty");
     }
     int unused = chosen.unusedIn(cells);

@@ -10,7 +10,6 @@ import dev.varve.cli.io.Screen;
 import dev.varve.cli.io.UserError;
 import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.Target;
-import dev.varve.util.Printable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -33,7 +32,7 @@ final class Delete implements Verb {
 
   @Override
   public int run(Target target, Screen screen) {
-    byte[] bytes = encoding.parseKey(key);
+    byte[] bytes = prefix ? encoding.parsePrefixToDelete(key) : encoding.parseKey(key);
     UserError.check(!prefix || bytes.length > 0, "an empty prefix would delete every key");
     OpenStore store = target.open(Target.Intent.CHANGE);
     StoreAccess from = keyspace.in(store);
@@ -47,7 +46,7 @@ final class Delete implements Verb {
         existed
             ? ""
             : (prefix ? "no key started with %s" : "%s was absent")
-                .formatted(Printable.quoted(bytes)),
+                .formatted(encoding.label(bytes, key)),
         Json.object().put("deleted", existed));
     return existed ? Program.OK : Program.ABSENT;
   }

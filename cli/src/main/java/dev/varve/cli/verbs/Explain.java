@@ -58,7 +58,11 @@ final class Explain implements Verb {
     ScanExplanation scan = (noFilters ? reader.withoutFilters() : reader).explain(range);
     ObjectNode json =
         Json.object().put("entries", scan.entries()).put("blocksRead", scan.blocksRead());
-    screen.show(scan.toString(), json.set("steps", Json.array(scan.steps(), TracedLookup::toJson)));
+    String text = scan.toString();
+    if (encoding.hasKeyType()) {
+      text = "scan " + keys.describe() + text.substring(text.indexOf('\n'));
+    }
+    screen.show(text, json.set("steps", Json.array(scan.steps(), TracedLookup::toJson)));
     return scan.entries() > 0 ? Program.OK : Program.ABSENT;
   }
 
@@ -66,12 +70,14 @@ final class Explain implements Verb {
     byte[] bytes = encoding.parseKey(typed);
     OpenStore store = target.open(Target.Intent.READ);
     TracedLookup traced = TracedLookup.of(store, keyspace.in(store), bytes, !noFilters);
-    ObjectNode json = Json.putBytes(Json.object(), "key", bytes, encoding.isHex());
+    ObjectNode json = encoding.keyToJson(bytes);
     byte[] value = traced.lookup().value();
     if (value != null) {
-      Json.putBytes(json, "value", value, encoding.isHex());
+      encoding.putValue(json, bytes, value);
     }
-    screen.show(traced.toText(bits, encoding::quote), json.setAll(traced.toJson()));
+    screen.show(
+        traced.toText(bits, encoding::quoteKey, found -> encoding.quoteValue(bytes, found)),
+        json.setAll(traced.toJson()));
     return value != null ? Program.OK : Program.ABSENT;
   }
 }

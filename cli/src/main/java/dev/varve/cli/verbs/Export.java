@@ -21,6 +21,7 @@ import java.util.function.Supplier;
 import org.jline.terminal.spi.SystemStream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -62,6 +63,8 @@ final class Export implements Verb {
       description = "Write keys and values in hex.")
   private boolean hex;
 
+  @Mixin private TypeOptions types = new TypeOptions();
+
   @Override
   public int run(Target target, Screen screen) {
     OpenStore store = target.open(Target.Intent.READ);
@@ -73,6 +76,9 @@ final class Export implements Verb {
           "--json asks for JSON on standard output, and --format for something else");
       export(store, chosen, screen, screen, !Terminals.isTerminal(SystemStream.Output));
     } else {
+      UserError.check(
+          !TextFile.isPacked(path),
+          "export does not compress; write to standard output, with a --format, and pipe that through gzip");
       Format chosen =
           format != null
               ? format
@@ -97,7 +103,7 @@ final class Export implements Verb {
 
   private long export(
       OpenStore store, Format chosen, Screen output, Screen screen, boolean withBar) {
-    Exporter exporter = new Exporter(store, chosen, hex, output);
+    Exporter exporter = new Exporter(store, chosen, types.typesUnless(hex), hex, output);
     long atMost = store.db().tables().stream().mapToLong(TableInfo::keys).sum();
     String name = keyspace == null ? null : Arguments.parseText(keyspace);
     Supplier<List<String>> work = () -> exporter.export(name);

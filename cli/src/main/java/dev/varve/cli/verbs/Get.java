@@ -1,6 +1,5 @@
 package dev.varve.cli.verbs;
 
-import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Program;
 import dev.varve.cli.io.Screen;
 import dev.varve.cli.io.Terminals;
@@ -8,7 +7,6 @@ import dev.varve.cli.io.UserError;
 import dev.varve.cli.store.OpenStore;
 import dev.varve.cli.store.Target;
 import dev.varve.cli.transfer.Row;
-import dev.varve.util.Printable;
 import java.util.Optional;
 import org.jline.terminal.spi.SystemStream;
 import picocli.CommandLine.Command;
@@ -23,6 +21,7 @@ import picocli.CommandLine.Parameters;
       "%nBackslashes are doubled, and bytes that are not printable are shown as \\xNN.",
       "%nExamples:",
       "  varve get data user/1",
+      "  varve get data -k jobs 42 --key-type long --value-type long",
       "  varve get data logo --raw > logo.png"
     })
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
@@ -49,13 +48,13 @@ final class Get implements Verb {
     Optional<Row> found = Row.find(store, keyspace.name(), keyspace.in(store), keyBytes);
     if (found.isEmpty()) {
       screen.report(
-          Printable.quoted(keyBytes) + " is absent",
-          Json.putBytes(Json.object(), "key", keyBytes, encoding.isHex()).putNull("value"));
+          encoding.label(keyBytes, key) + " is absent",
+          encoding.keyToJson(keyBytes).putNull("value"));
       return Program.ABSENT;
     } else if (raw) {
       writeRaw(found.get().value());
     } else {
-      screen.show(encoding.show(found.get().value()), found.get().toJson(encoding.isHex()));
+      screen.show(encoding.showValue(keyBytes, found.get().value()), encoding.toJson(found.get()));
     }
     return Program.OK;
   }

@@ -1,5 +1,6 @@
 package dev.varve.cli.verbs;
 
+import dev.varve.cli.io.EntryTypes;
 import dev.varve.cli.io.Json;
 import dev.varve.cli.io.Screen;
 import dev.varve.cli.io.UserError;
@@ -14,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Supplier;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -43,6 +45,8 @@ public final class InspectCommand implements Runnable {
 
   @Parameters(paramLabel = "FILE")
   private Path file;
+
+  @Mixin private TypeOptions typeOptions;
 
   @Option(names = "--entries", description = "List what each block, index, batch and edit holds.")
   private boolean entries;
@@ -82,7 +86,7 @@ public final class InspectCommand implements Runnable {
       if (json) {
         kind.describe(
             opened,
-            Labels.NAMELESS,
+            labels(),
             section ->
                 screen.show(
                     "",
@@ -101,7 +105,7 @@ public final class InspectCommand implements Runnable {
               "bytes",
               "section",
               "contents"));
-      kind.describe(opened, Labels.NAMELESS, section -> print(section, out));
+      kind.describe(opened, labels(), section -> print(section, out));
       endSeries(out);
       out.print(damaged == 0 ? "" : Screen.count(damaged, "section") + " could not be read\n");
       screen.checkOutput();
@@ -142,5 +146,11 @@ public final class InspectCommand implements Runnable {
               Screen.format("%,d more, all intact; --all lists them", inSeries - SHOWN_OF_A_KIND)));
     }
     inSeries = 0;
+  }
+
+  /** A file may hold several keyspaces, so what is not of the types is shown as bytes. */
+  private Labels labels() {
+    EntryTypes types = typeOptions.types();
+    return Labels.NAMELESS.typed(keyspace -> types);
   }
 }

@@ -20,22 +20,33 @@ import picocli.CommandLine.Parameters;
       "Unless they are in order of key, it needs room for them twice meanwhile.",
       "%nExamples:",
       "  varve load data people.csv --key email --value name",
+      "  varve load data people.csv.gz --key email --whole-row --skip-bad-rows",
       "  varve load data backup.jsonl",
       "  varve load data words.txt --keyspace words"
     })
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class Load implements Verb {
-  @Parameters(index = "0", paramLabel = "FILE", description = "Or - for standard input.")
+  @Parameters(
+      index = "0",
+      paramLabel = "FILE",
+      description = "It may end in .gz. Or - for standard input.")
   private Path file;
 
   @Mixin private KeyspaceOption keyspace;
   @Mixin private LoadOptions options;
+  @Mixin private TypeOptions types;
   @Mixin private CompressionOption compression;
 
   @Override
   public int run(Target target, Screen screen) {
     compression.applyTo(target);
-    LoadReport report = Loader.load(file, options, target, keyspace.name(), screen);
+    LoadReport report =
+        Loader.load(
+            file,
+            options.withTypes(types.typesUnless(options.isHex())),
+            target,
+            keyspace.name(),
+            screen);
     report.remarks().forEach(screen::say);
     screen.report(report.summary(), Json.of(report));
     return Program.OK;

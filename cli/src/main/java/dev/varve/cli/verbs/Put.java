@@ -47,7 +47,7 @@ final class Put implements Verb {
   @Override
   public int run(Target target, Screen screen) {
     byte[] keyBytes = encoding.parseKey(key);
-    byte[] valueBytes = encoding.parse(value);
+    byte[] valueBytes = encoding.parseValue(value);
     String name = keyspace.name();
     StoreAccess into = target.open(Target.Intent.CREATE).creating(name);
     if (lifetime == null) {

@@ -24,6 +24,7 @@ import picocli.CommandLine.Option;
       "%nWith --json, each entry is one line of JSON.",
       "%nExamples:",
       "  varve scan data --prefix user/",
+      "  varve scan data -k jobs --key-type string,long --prefix ann",
       "  varve scan data --from b --until d --reverse --limit 10"
     })
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
@@ -61,12 +62,13 @@ final class ScanVerb implements Verb {
   }
 
   private String text(Entry entry) {
-    return encoding.show(entry.key()) + (keysOnly ? "" : "\t" + encoding.show(entry.value()));
+    return encoding.showKey(entry.key())
+        + (keysOnly ? "" : "\t" + encoding.showValue(entry.key(), entry.value()));
   }
 
   private ObjectNode json(Entry entry) {
     return keysOnly
-        ? Json.putBytes(Json.object(), "key", entry.key(), encoding.isHex())
-        : Row.of(keyspace.name(), entry).toJson(encoding.isHex());
+        ? encoding.keyToJson(entry.key())
+        : encoding.toJson(Row.of(keyspace.name(), entry));
   }
 }

@@ -36,6 +36,16 @@ export function size(bytes) {
   return unit === 0 ? `${bytes} B` : `${(bytes / 1024 ** unit).toFixed(1)} ${"KMGTP"[unit - 1]}iB`;
 }
 
+/**
+ * One part of a bar, as wide as its share of the bytes.
+ * @type {(name: string, bytes: number, className: string) => HTMLElement}
+ */
+export function share(name, bytes, className) {
+  const element = make("span", className, name, make("b", "", size(bytes)));
+  element.style.flexGrow = String(bytes);
+  return element;
+}
+
 /** @param {number} millis */
 export const pause = (millis) => new Promise((resolve) => setTimeout(resolve, millis));
 

@@ -11,6 +11,14 @@ let next = null;
 let chosen = null;
 let view = { form: "text", page: 0 };
 
+/** What the list was last drawn from. */
+let listed = "";
+
+/** Keys that were typed for one keyspace, or under one type, mean nothing under another. */
+export function restartKeys() {
+  [starts, chosen] = [[""], null];
+}
+
 export async function refreshKeys() {
   if (find("#keys").hidden) return;
   const page = await ask("browse", {
@@ -26,6 +34,16 @@ export async function refreshKeys() {
       : `Page ${starts.length}: ${count(entries.length, "live key")}${next === null ? ", and no more" : ""}`;
   find("#browse-back").ariaDisabled = String(starts.length === 1);
   find("#browse-next").ariaDisabled = String(next === null);
+  const place = JSON.stringify([input("#keyspace").value, bounds, starts]);
+  if (find("#entries").dataset.place !== place) find("#entries").scrollTop = 0;
+  find("#entries").dataset.place = place;
+  if (listed !== JSON.stringify([entries, chosen])) drawEntries(entries);
+  await drawValue();
+}
+
+/** @param {Answers["browse"]["entries"]} entries */
+function drawEntries(entries) {
+  listed = JSON.stringify([entries, chosen]);
   replaceKeepingFocus(
     find("#entries"),
     entries.map(({ key, preview, expires }) => {
@@ -40,7 +58,6 @@ export async function refreshKeys() {
       return make("li", "", button);
     }),
   );
-  await drawValue();
 }
 
 async function drawValue() {
@@ -80,7 +97,7 @@ on("#browse-form", "submit", (typed) => {
   return refreshKeys();
 });
 on("#keyspace", "change", () => {
-  [starts, chosen] = [[""], null];
+  restartKeys();
   return refreshKeys();
 });
 on("#browse-next", "click", async () => next !== null && starts.push(next) && refreshKeys());

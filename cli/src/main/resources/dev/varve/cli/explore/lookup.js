@@ -12,6 +12,8 @@ const MAX_CELLS = 8;
 let followed = null;
 /** The place of the step that the user chose for it. */
 let chosenPlace = "";
+/** The question and answer that are drawn. */
+let drawn = "";
 
 export function restoreLookup() {
   followed = recall("lookup");
@@ -37,7 +39,7 @@ export function follow(question) {
 /** @param {Question} question */
 function askAnew(question) {
   followed = question;
-  chosenPlace = "";
+  chosenPlace = drawn = "";
   return refreshLookup();
 }
 
@@ -50,7 +52,10 @@ export async function refreshLookup() {
   });
   remember("lookup", question);
   try {
-    draw(question, await ask(question.action, question));
+    const lookup = await ask(question.action, question);
+    if (drawn === JSON.stringify([question, lookup])) showPath(lookup);
+    else draw(question, lookup);
+    drawn = JSON.stringify([question, lookup]);
   } catch (error) {
     followed = null;
     remember("lookup", null);
@@ -126,8 +131,16 @@ function row(question, step, onChoose) {
       "place",
       step.level === undefined ? step.place : `L${step.level} ${step.place.replace(/^0+/, "")}`,
     ),
-    make("span", "tested", ...(step.ribbon ? ["Ribbon"] : step.filter === "range" ? ["range filter"] : cells)),
-    make("span", "verdict", step.description + (step.rangeTombstone ? "; has a range tombstone" : "")),
+    make(
+      "span",
+      "tested",
+      ...(step.ribbon ? ["Ribbon"] : step.filter === "range" ? ["range filter"] : cells),
+    ),
+    make(
+      "span",
+      "verdict",
+      step.description + (step.rangeTombstone ? "; has a range tombstone" : ""),
+    ),
   );
   line.dataset.verdict = step.verdict;
   line.addEventListener("click", onChoose);

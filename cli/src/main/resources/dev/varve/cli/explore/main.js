@@ -4,7 +4,8 @@ import { drawToy } from "./bloom.js";
 import { compare, noteTree } from "./compare.js";
 import { drawCourse, wireCourse } from "./course.js";
 import { find, input, number, pause, recall, remember } from "./dom.js";
-import { refreshKeys, wireKeys } from "./keys.js";
+import { refreshKeys, restartKeys, wireKeys } from "./keys.js";
+import { drawKeyspace, wireTypes } from "./keyspace.js";
 import { follow, refreshLookup, restoreLookup } from "./lookup.js";
 import { drawRecent, showReplay } from "./recent.js";
 import { drawSummary } from "./summary.js";
@@ -24,12 +25,22 @@ let fills = [];
 
 /** @param {State} state */
 async function draw(state) {
-  if (state.revision !== shown?.revision) noteStoreChanged();
+  const changed = state.changes !== shown?.changes;
+  const retyped = JSON.stringify(state.types) !== JSON.stringify(shown?.types);
+  if (changed) noteStoreChanged();
+  if (changed && shown && !state.scratch && !input("#follow").checked)
+    announce(
+      "The store was let go while this page slept, or another tab follows it. This is how it is now.",
+    );
   drawControls(state);
   shown = state;
   noteTree(state, input("#keyspace").value);
-  drawRecent(state);
-  drawTree(state);
+  if (drawKeyspace(state)) restartKeys();
+  // A quiet store is drawn again only because keys expire, and that moves no entry and no table.
+  if (changed || retyped || state.scratch) {
+    drawRecent(state);
+    drawTree(state);
+  }
   drawSummary(state);
   await drawCourse(state.course);
   await refreshLookup();
@@ -57,6 +68,10 @@ function drawControls(state) {
     );
     input("#keyspace").value =
       chosen === "" || state.keyspaces.includes(chosen) ? chosen : state.firstKeyspace;
+    if (shown && input("#keyspace").value !== chosen) {
+      const now = state.firstKeyspace ? `"${state.firstKeyspace}"` : "the store's own keys";
+      announce(`The keyspace "${chosen}" has been dropped. The page now shows ${now}.`, true);
+    }
   }
   const before = shown?.scratch;
   if (
@@ -64,7 +79,7 @@ function drawControls(state) {
     (scratch.bitsPerKey !== before?.bitsPerKey ||
       scratch.ribbon !== before.ribbon ||
       scratch.prefixes !== before.prefixes ||
- scratch.ranges !== before.ranges)
+      scratch.ranges !== before.ranges)
   ) {
     input("#bits-per-key").value = String(scratch.bitsPerKey);
     input("#ribbon").checked = scratch.ribbon;
@@ -99,6 +114,7 @@ async function pulse() {
       const behind = lost || now.revision !== shown?.revision;
       if (lost) announce("");
       lost = false;
+      document.body.classList.toggle("old", now.old);
       drawProgress(now.filled, now.toFill);
       if (behind && busyMillis() === 0) await enqueue(async () => draw(await ask("state")));
     } catch (error) {
@@ -218,6 +234,7 @@ on("#crash", "click", async (typed) => {
 on("#keyspace", "change", async (typed) => {
   remember("keyspace", typed.keyspace);
   if (shown) noteTree(shown, typed.keyspace);
+  if (shown) drawKeyspace(shown);
 });
 VIEWS.forEach((view) => on(`#show-${view}`, "click", () => show(view)));
 on("#show-course", "click", async () => showCourse(Boolean(find("#course").hidden)));
@@ -225,6 +242,7 @@ wireCourse(async (state) => {
   fills = [];
   await draw(state);
 });
+wireTypes(draw);
 wireKeys(async (keyspace, key) => {
   await show("store");
   await follow({ action: "get", keyspace, key, filters: true, snapshot: false });

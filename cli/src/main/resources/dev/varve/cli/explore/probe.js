@@ -85,7 +85,9 @@ function inWords(question, step) {
   }
   switch (step.verdict) {
     case "RANGE_DELETED":
-      return ["A value is here, under a newer range tombstone. The first step that has one holds it."];
+      return [
+        "A value is here, under a newer range tombstone. The first step that has one holds it.",
+      ];
     case "OUT_OF_RANGE":
       return [`The ${what} lies outside the keys of this run's tables, so no filter is asked.`];
     case "FILTERED":
@@ -97,7 +99,9 @@ function inWords(question, step) {
       return [`The filter said "maybe" to this ${what}, and the search found nothing.`, ...aside];
     case "NOT_FOUND":
       return [
-        step.blocksRead > 0 || isMemtable ? "It was searched, and has nothing." : "It has no entry to read.",
+        step.blocksRead > 0 || isMemtable
+          ? "It was searched, and has nothing."
+          : "It has no entry to read.",
         question.action === "scan" && question.filters
           ? "A scan can ask only a range filter, or a filter that holds prefixes about a whole one."
           : "No filter was asked.",

@@ -14,13 +14,14 @@ function drawLog(log) {
   find("#log h2 span").textContent = log.names.length
     ? `${count(log.records, "record")} on disk`
     : "none";
+  const wasAtEnd = list.scrollTop + list.clientHeight >= list.scrollHeight - 1;
   find("#log h2").title = log.names.join(", ");
   list.replaceChildren(
     ...log.last.map((record) =>
       record.damaged ? make("li", "torn", record.name) : entry(record.note),
     ),
   );
-  list.scrollTop = list.scrollHeight;
+  if (wasAtEnd) list.scrollTop = list.scrollHeight;
 }
 
 /** @type {(card: string, memtable: Memtable | null) => void} */
@@ -66,6 +67,7 @@ export function drawRecent(state) {
     find("#memtable h2 span").textContent = `replaying record ${++replayed}`;
     await pause(Math.min(400, REPLAY_MILLIS / log.last.length));
   }
+  list.scrollTop = list.scrollHeight;
   await pause(600);
   const torn = log.last.some((record) => record.damaged);
   announce(

@@ -1,7 +1,7 @@
 // The dialog that shows one table's blocks, index and filter.
 
 import { ask, enqueue, on } from "./api.js";
-import { drawPager, find, input, make, number, size } from "./dom.js";
+import { drawPager, find, input, make, number, share } from "./dom.js";
 
 const LINE_BITS = 512;
 const LINE_WIDTH = 32;
@@ -17,10 +17,38 @@ export function openTable(name, wanted) {
   enqueue(async () => {
     shown = name;
     input("#table-key").value = wanted?.key ?? "";
+    const keyspaces = input("#table-keyspace");
+    keyspaces.replaceChildren(
+      ...[...find("#keyspace").children].map((each) => each.cloneNode(true)),
+    );
+    keyspaces.value = wanted?.keyspace ?? input("#keyspace").value;
+    keyspaces.hidden = keyspaces.children.length < 2;
     await load({ keyspace: wanted?.keyspace, key: wanted?.key, action: wanted?.action });
     dialog.showModal();
-    find("#table-blocks").querySelector(".wanted, .found")?.scrollIntoView({ block: "nearest" });
+    reveal();
   });
+}
+
+/** Scrolls each column to what the lookup used. */
+function reveal() {
+  for (const used of ["#table-filter .wanted", "#table-index .wanted", ".found", ".found .wanted"])
+    dialog.querySelector(used)?.scrollIntoView({ block: "nearest" });
+}
+
+/** @type {(request: {keyspace?: string, action?: string}, table: TableDetail) => string} */
+function outcome({ keyspace, action }, table) {
+  const at = table.foundOffset;
+  const isThere = table.blocks.some((data) => data.entries.some((entry) => entry.wanted));
+  const where = input("#table-keyspace").hidden
+    ? ""
+    : keyspace
+      ? `In the keyspace "${keyspace}": `
+      : "Among the store's own keys: ";
+  if (at < 0) return `${where}That key lies outside this table's keys.`;
+  if (table.damage.some(({ offset, length }) => offset <= at && at < offset + length))
+    return `${where}The index leads to the block at ${number(at)}, which is damaged.`;
+  if (action === "scan") return `${where}The scan starts in the block at ${number(at)}.`;
+  return `${where}The index leads to the block at ${number(at)}, and the key ${isThere ? "is" : "is not"} in it.`;
 }
 
 /** Reading it again would close the block that someone is looking at. */
@@ -35,18 +63,12 @@ async function load(request) {
     find("#table-note").textContent = error.message; // The dialog hides the page's own line for errors.
     throw error;
   });
-  const isThere = table.blocks.some((data) => data.entries.some((entry) => entry.wanted));
-  find("#table-note").textContent =
-    request.key === undefined
-      ? ""
-      : table.foundOffset < 0
-        ? "That key lies outside this table's keys."
-        : request.action === "scan"
-          ? `The scan starts in the block at ${number(table.foundOffset)}.`
-          : `The index leads to the block at ${number(table.foundOffset)}, and the key ${isThere ? "is" : "is not"} in it.`;
+  find("#table-note").textContent = request.key === undefined ? "" : outcome(request, table);
   find("#table-name").textContent = shown;
   find("#table-summary").textContent = table.summary ?? "";
-  find("#table-sizes").replaceChildren(...Object.entries(table.sizes).map(share));
+  find("#table-sizes").replaceChildren(
+    ...Object.entries(table.sizes).map(([name, bytes]) => share(name, bytes, name.split(" ")[0])),
+  );
   find("#table-damage").replaceChildren(
     ...table.damage.map((section) =>
       make("li", "", `Damaged ${section.name} at ${number(section.offset)}: ${section.note}`),
@@ -56,12 +78,17 @@ async function load(request) {
   drawPager("#table-partitions", table.filter?.partition ?? 0, table.partitions);
   find("#table-blocks").replaceChildren(...table.blocks.map(block));
   const found = table.blocks.findIndex((data) => data.offset === table.foundOffset);
-  const opened = find("#table-blocks").children[Math.max(0, found)];
+  const opened = find("#table-blocks").children[request.key === undefined ? 0 : found];
   opened?.setAttribute("open", "");
   opened?.classList.toggle("found", found >= 0);
-  opened?.querySelector(".wanted")?.scrollIntoView({ block: "nearest" });
   find("#table-index").replaceChildren(
-    ...table.index.map((to) => make("li", "", `up to ${to.boundary} → at ${number(to.offset)}`)),
+    ...table.index.map((to) =>
+      make(
+        "li",
+        to.offset === table.foundOffset ? "wanted" : "",
+        `up to ${to.boundary} → at ${number(to.offset)}`,
+      ),
+    ),
   );
   find("#table-filter-note").textContent =
     table.filter?.note ??
@@ -72,13 +99,8 @@ async function load(request) {
       line(bits.substring(i * LINE_BITS, (i + 1) * LINE_BITS)),
     ),
   );
-}
-
-/** @param {[string, number]} section */
-function share([name, bytes]) {
-  const element = make("span", name.split(" ")[0], name, make("b", "", size(bytes)));
-  element.style.flexGrow = String(bytes);
-  return element;
+  find("#table-filter").children[table.foundLine]?.classList.add("wanted");
+  reveal();
 }
 
 /** @param {TableDetail["blocks"][number]} data */
@@ -127,5 +149,5 @@ for (const pager of ["#table-page", "#table-partition"]) {
   );
 }
 on("#table-find-form", "submit", (typed) =>
-  load({ keyspace: typed.keyspace, key: typed["table-key"] }),
+  load({ keyspace: typed["table-keyspace"], key: typed["table-key"] }),
 );

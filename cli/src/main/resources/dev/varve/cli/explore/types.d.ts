@@ -63,6 +63,9 @@ type Typed = Record<string, string>;
 
 interface State {
   revision: number;
+  changes: number;
+  types: { keyspace: string; key: string; value: string }[];
+  space: { keyspace?: string; name?: string; bytes: number }[];
   firstKeyspace: string;
   history: Happening[];
   course: Course | null;
@@ -142,6 +145,7 @@ interface TableDetail {
   blocks: (Section & { entries: { text: string; fate?: string; wanted?: boolean }[] })[];
   page: number;
   foundOffset: number;
+  foundLine: number;
   pages: number;
   partitions: number;
   index: { boundary: string; offset: number }[];
@@ -163,7 +167,8 @@ interface Toy {
 }
 
 interface Answers {
-  pulse: { revision: number; filled: number; toFill: number };
+  types: State;
+  pulse: { revision: number; old: boolean; filled: number; toFill: number };
   "put-large": State;
   "delete-prefix": State;
   snapshot: State;

@@ -3,8 +3,9 @@ package dev.varve.filter.kernel;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link RangePartition} that is a Bloom filter of its keys' prefixes, of every length past the one that they all share. A
- * range is empty if the filter denies any prefix that all the keys of the range would have.
+ * A {@link RangePartition} that is a Bloom filter of its keys' prefixes, of every length past the
+ * one that they all share. A range is empty if the filter denies any prefix that all the keys of
+ * the range would have.
  *
  * <p>Keys in clusters share most of their prefixes, so there are only a few new ones for each key.
  * The filter is still crowded, and says "maybe" to many single prefixes. But once a range has
