@@ -67,12 +67,14 @@ class ExplorerTeachingTest extends PageTest {
     exploreAfter("fill 600\nflush\ndelete otter- --prefix\nflush\n");
     page.type("#read-key", "lynx-55x");
     page.click("#scan");
-    assertThat(page.text("#answer")).doesNotEndWith(" 0 blocks read");
+    assertThat(page.text("#answer")).matches(".*, [5-9] blocks read");
     page.click("#ranges");
     page.click("#refilter");
     assertThat(page.texts("#path .tested")).filteredOn("range filter"::equals).hasSize(5);
-    assertThat(page.text("#answer")).endsWith("starts 0 keys, 0 blocks read");
-    assertThat(page.text("#probe figcaption")).startsWith("The range filter says");
+    assertThat(page.text("#answer")).endsWith("starts 0 keys, 1 block read");
+    assertThat(page.text("#probe figcaption")).startsWith("The range filter said \"maybe\"");
+    page.click("#path [data-verdict=FILTERED]");
+    assertThat(page.text("#probe figcaption")).startsWith("The range filter says that no key");
     page.screenshot("range-filter");
 
     page.type("#read-key", "otter-");

@@ -81,8 +81,8 @@ class RangeFilterTest {
       byte[] prefix = family.keys.apply(random);
       byte[] next = keys.ceiling(prefix);
       if (next == null
-          || Arrays.mismatch(prefix, next) % (prefix.length + 1) < prefix.length
-              && !Arrays.equals(prefix, next)) {
+          || (Arrays.mismatch(prefix, next) % (prefix.length + 1) < prefix.length
+              && !Arrays.equals(prefix, next))) {
         empty++;
         passed += filter.mightContainPrefix(prefix) ? 1 : 0;
       }
@@ -206,7 +206,9 @@ class RangeFilterTest {
     int accepted = 0;
     for (int i = 0; i < 20_000; i++) {
       long[] changed = words.clone();
-      changed[random.nextInt(40)] ^= 1L << random.nextInt(64) | 1L << random.nextInt(64);
+      int word = random.nextInt(40);
+      changed[word] ^= 1L << random.nextInt(64);
+      changed[word] ^= 1L << random.nextInt(64);
       if (RangePartition.isWellFormed(changed)) {
         accepted++;
         for (int query = 0; query < 20; query++) {

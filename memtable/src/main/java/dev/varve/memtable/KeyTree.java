@@ -171,6 +171,7 @@ final class KeyTree {
   }
 
   /** Copies each branch that gains a child, from the bottom up, and publishes them by one store. */
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Only the holder of the lock writes the count.
   private void splitLeaf(byte[] key, int from, int length) {
     int depth = 0;
     for (Object node = root; node instanceof Branch branch; depth++) {
@@ -189,7 +190,7 @@ final class KeyTree {
     } else {
       path[depth - 1].replaceChild(pathIndexes[depth - 1], grown);
     }
-    leaves = leaves + 1;
+    leaves++;
   }
 
   private long[] lastLeaf() {

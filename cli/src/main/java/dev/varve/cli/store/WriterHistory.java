@@ -2,7 +2,6 @@ package dev.varve.cli.store;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.cli.store.History.Type;
 import dev.varve.disk.ReadableFile;
 import dev.varve.manifest.Manifest;
 import dev.varve.manifest.StoreDirectory;
@@ -78,28 +77,31 @@ public final class WriterHistory {
   private void tell(
       List<TableEntry> gone, List<TableEntry> made, List<TableEntry> moved, boolean isNewManifest) {
     if (!moved.isEmpty()) {
-      add(Type.COMPACT, "moved tables with no rewrite, which left " + describe(moved), moved);
+      add(
+          History.Type.COMPACT,
+          "moved tables with no rewrite, which left " + describe(moved),
+          moved);
     }
     if (gone.isEmpty() && made.isEmpty()) {
       return;
     } else if (isNewManifest) {
       // The last edits of the old manifest went with it, so only their sum is known.
       add(
-          Type.COMPACT,
+          History.Type.COMPACT,
           "added %s and removed %s, in one step or more".formatted(describe(made), describe(gone)),
           made);
     } else if (made.isEmpty()) {
-      add(Type.COMPACT, "dropped " + describe(gone), made);
+      add(History.Type.COMPACT, "dropped " + describe(gone), made);
     } else if (!gone.isEmpty()) {
-      add(Type.COMPACT, "merged " + describe(gone) + " into " + describe(made), made);
+      add(History.Type.COMPACT, "merged " + describe(gone) + " into " + describe(made), made);
     } else if (requireNonNull(made.get(0).properties()).globalSequence() > 0) {
-      add(Type.FLUSH, "ingested " + describe(made), made);
+      add(History.Type.FLUSH, "ingested " + describe(made), made);
     } else {
-      add(Type.FLUSH, "flushed the memtable into " + describe(made), made);
+      add(History.Type.FLUSH, "flushed the memtable into " + describe(made), made);
     }
   }
 
-  private void add(Type type, String text, List<TableEntry> placed) {
+  private void add(History.Type type, String text, List<TableEntry> placed) {
     history.record(type, "the writer " + text, placed.stream().map(WriterHistory::name).toList());
   }
 

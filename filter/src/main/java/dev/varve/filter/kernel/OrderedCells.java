@@ -200,7 +200,8 @@ final class OrderedCells {
       for (int i = 0; i < keys.count(); i++) {
         if (keys.shared(i) > position) {
           continue; // It has the same byte as the key before it.
-        } else if (position < keys.length(i)) {
+        }
+        if (position < keys.length(i)) {
           seen[keys.bytes()[keys.start(i) + position] & 0xFF] = true;
         } else {
           hasEnd = true;
