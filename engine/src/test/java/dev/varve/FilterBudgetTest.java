@@ -86,7 +86,8 @@ class FilterBudgetTest {
         db.put(key(i % 1000 == 0 ? i / 2 : (int) ((long) i * stride % KEYS)), VALUE);
         rig.runTasks();
         if (i % 10_000 == 9_999) {
-          assertThat(storedBitsPerKey(db)).as("after %s", i).isLessThanOrEqualTo(10.5);
+          // A filter has whole lines of 512 bits, so the one that uses up the budget may round up.
+          assertThat(storedBitsPerKey(db)).as("after %s", i).isLessThanOrEqualTo(10.5 + 512.0 / i);
         }
       }
     }

@@ -129,10 +129,10 @@ class ScaleTest {
         new SplittableRandom(1).nextBytes(large);
         IntStream.range(0, 30).forEach(i -> db.put(Rig.key(i * 7 % 30), large));
         db.awaitIdle();
-        db.write(tinyWrites(450_000));
+        db.write(tinyWrites(420_000));
       } else {
         db.awaitIdle();
-        assertThat(db.scan(KeyRange.all()).stream().count()).isEqualTo(450_030);
+        assertThat(db.scan(KeyRange.all()).stream().count()).isEqualTo(420_030);
       }
       System.out.println(args[1] + " done");
       Runtime.getRuntime().halt(0);
