@@ -65,6 +65,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
@@ -295,9 +296,14 @@ public final class Db implements AutoCloseable {
     if (options.readOnly()) {
       Failures.warnOnly(feeds::load); // Only the statistics need them.
     } else {
+      // Flush and compaction need the ids of these keyspaces, whether or not the user asks for
+      // them.
+      keyspacesWithPrefixRules().forEach(name -> Failures.warnOnly(() -> keyspaces.find(name)));
       // A new store has yet to get its keyspaces, so its rules are judged when it closes.
       isNew = versions.lastSequence() == 0;
-      findKeyspacesOfPrefixRules(!isNew);
+      if (!isNew) {
+        warnOfUnusedPrefixRules();
+      }
       recovered.commit(commits, directory(), status);
       diskFull.resumeIfPossible();
       feeds.load();
@@ -309,15 +315,19 @@ public final class Db implements AutoCloseable {
     }
   }
 
+  private Set<String> keyspacesWithPrefixRules() {
+    return settings.filters().keyspacePrefixes().keySet();
+  }
+
   /**
-   * Flush and compaction need the ids of these keyspaces, whether or not the user asks for them. A
-   * rule with a misspelt name would do nothing, and nobody would know.
+   * A rule with a misspelt name would do nothing, and nobody would know. This takes no lock, so
+   * that closing does not wait here for a write that hangs.
    */
-  private void findKeyspacesOfPrefixRules(boolean warnOfMissing) {
-    for (String name : settings.filters().keyspacePrefixes().keySet()) {
+  private void warnOfUnusedPrefixRules() {
+    for (String name : keyspacesWithPrefixRules()) {
       Failures.warnOnly(
           () -> {
-            if (keyspaces.find(name).isEmpty() && warnOfMissing) {
+            if (!keyspaces.exists(name)) {
               Log.warning(
                   "the filter policy has a prefix rule for the keyspace %s, but the store in %s has none of that name"
                       .formatted(Printable.quoted(name.getBytes(UTF_8)), directory().path()),
@@ -518,7 +528,7 @@ public final class Db implements AutoCloseable {
   private void flushAndRelease() {
     if (isNew) {
       isNew = false;
-      findKeyspacesOfPrefixRules(true);
+      warnOfUnusedPrefixRules();
     }
     stopBackgroundWork();
     try {

@@ -81,6 +81,11 @@ public final class KeyspaceRegistry {
         : lock.locked(() -> lookUp(name)).map(Keyspace.class::cast);
   }
 
+  /** Unlike {@link #find}, this only reads, and takes no lock. */
+  public boolean exists(String name) {
+    return names.contains(keyOf(name));
+  }
+
   private Optional<NamedKeyspace> lookUp(String name) {
     return Optional.ofNullable(handedOut.get(name))
         .or(
