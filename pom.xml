@@ -20,6 +20,7 @@
     <module>engine</module>
     <module>kafka</module>
     <module>micrometer</module>
+    <module>labs</module>
     <module>cli</module>
     <module>bench</module>
     <module>examples</module>

@@ -20,6 +20,11 @@
   <dependencies>
     <dependency>
       <groupId>dev.varve</groupId>
+      <artifactId>varve-labs</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.varve</groupId>
       <artifactId>varve-engine</artifactId>
     </dependency>
     <dependency>

@@ -6,12 +6,14 @@ module dev.varve.base {
 
   exports dev.varve.error;
   exports dev.varve.base to
+      dev.varve.labs,
       dev.varve.wal,
       dev.varve.memtable,
       dev.varve.sstable,
       dev.varve.engine,
       dev.varve.cli;
   exports dev.varve.util to
+      dev.varve.labs,
       dev.varve.wal,
       dev.varve.memtable,
       dev.varve.sstable,

@@ -7,6 +7,7 @@ module dev.varve.cli {
   requires com.fasterxml.jackson.databind;
   requires dev.varve.engine;
   requires dev.varve.filter;
+  requires dev.varve.labs;
   requires dev.varve.sstable;
   requires dev.varve.wal;
   requires info.picocli;

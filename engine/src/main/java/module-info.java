@@ -16,6 +16,7 @@ module dev.varve.engine {
   exports dev.varve.manifest to
       dev.varve.cli;
   exports dev.varve.policy to
+      dev.varve.labs,
       dev.varve.cli;
   exports dev.varve.task to
       dev.varve.cli;

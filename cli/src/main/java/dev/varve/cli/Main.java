@@ -4,6 +4,7 @@ import dev.varve.cli.demo.DemoCommand;
 import dev.varve.cli.explore.ExploreCommand;
 import dev.varve.cli.filter.FilterCommand;
 import dev.varve.cli.io.Program;
+import dev.varve.cli.lab.LabCommand;
 import dev.varve.cli.shell.ShellCommand;
 import dev.varve.cli.simulator.SimulateCommand;
 import dev.varve.cli.verbs.BackupsCommand;
@@ -57,6 +58,7 @@ public final class Main {
             new ShellCommand(),
             new ExploreCommand(),
             new DemoCommand(),
+            new LabCommand(),
             new SimulateCommand(),
             new FilterCommand())
         .forEach(root::addSubcommand);

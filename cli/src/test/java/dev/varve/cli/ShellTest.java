@@ -48,6 +48,21 @@ class ShellTest {
   }
 
   @Test
+  void aSeedChoosesTheKeysOfThisFillAndOfLaterOnes() throws IOException {
+    String seeded = keysAfter("fill 20 --seed 7");
+    assertThat(seeded)
+        .hasLineCount(20)
+        .isNotEqualTo(keysAfter("fill 20"))
+        .isNotEqualTo(keysAfter("fill 20 --seed 8"));
+    assertThat(keysAfter("fill 10 --seed 7\nfill 5\nfill 5 --seed 7")).isEqualTo(seeded);
+    assertThat(keysAfter("fill 20 --seed 7\nfill 20 --delete")).isEmpty();
+  }
+
+  private String keysAfter(String commands) throws IOException {
+    return Result.of("shell", "--script", script(commands + "\nscan\n")).ok();
+  }
+
+  @Test
   void anOptionDoesNotLingerIntoTheNextLine() throws IOException {
     assertThat(
             Result.of(

@@ -2,9 +2,9 @@ package dev.varve.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.cli.simulator.Policies;
-import dev.varve.cli.simulator.Simulation;
-import dev.varve.cli.simulator.Simulation.Workload;
+import dev.varve.labs.simulator.Policies;
+import dev.varve.labs.simulator.Simulation;
+import dev.varve.labs.simulator.Simulation.Workload;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 

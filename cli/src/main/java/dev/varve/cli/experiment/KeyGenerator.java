@@ -9,6 +9,7 @@ import dev.varve.cli.io.UserError;
 import dev.varve.cli.store.BulkWriter;
 import dev.varve.cli.store.Target;
 import java.util.List;
+import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** An endless series of distinct, readable keys in scattered order, the same each time. */
@@ -31,6 +32,9 @@ public final class KeyGenerator {
     DELETE
   }
 
+  /** Where in a round the series starts. */
+  private long offset;
+
   private long next;
   private long made;
   private long nextOverwritten;
@@ -39,7 +43,11 @@ public final class KeyGenerator {
 
   /** The key at this place in the series, such as {@code otter-0417}. */
   public static String key(long index) {
-    long place = (index % ROUND + 1) * STRIDE % ROUND;
+    return key(index, 0);
+  }
+
+  private static String key(long index, long offset) {
+    long place = (offset + (index % ROUND + 1) * STRIDE) % ROUND;
     return Screen.format(
         "%s-%04d", ANIMALS.get((int) (place / 10_000)), index / ROUND * 10_000 + place % 10_000);
   }
@@ -49,9 +57,18 @@ public final class KeyGenerator {
     next = 0;
   }
 
+  /** Goes over to the series of this seed, unless it is there already. At first the seed is 0. */
+  public void seed(long seed) {
+    long chosen = seed == 0 ? 0 : new SplittableRandom(seed).nextLong(ROUND);
+    if (chosen != offset) {
+      offset = chosen;
+      next = made = nextOverwritten = nextDeleted = 0;
+    }
+  }
+
   /** Forgets every fill. */
   public void reset() {
-    next = made = writes = nextOverwritten = nextDeleted = 0;
+    offset = next = made = writes = nextOverwritten = nextDeleted = 0;
   }
 
   /** Writes the next keys. Each put has a value that no earlier fill has used. */
@@ -61,11 +78,11 @@ public final class KeyGenerator {
     StoreAccess into = target.open(Target.Intent.CREATE).creating(keyspace);
     for (long i = 0; i < count && !Thread.currentThread().isInterrupted(); i++) {
       if (mode == Mode.DELETE) {
-        into.delete(key(nextDeleted++ % made).getBytes(UTF_8));
+        into.delete(key(nextDeleted++ % made, offset).getBytes(UTF_8));
       } else {
         writer.put(
             into,
-            key(mode == Mode.NEW ? next++ : nextOverwritten++ % made).getBytes(UTF_8),
+            key(mode == Mode.NEW ? next++ : nextOverwritten++ % made, offset).getBytes(UTF_8),
             ("v" + ++writes).getBytes(UTF_8),
             Deadlines.NEVER);
       }

@@ -11,6 +11,7 @@ import java.io.FileOutputStream;
 import java.io.PrintWriter;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.logging.Logger;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
@@ -83,6 +84,7 @@ public final class Program {
   /** Whether the exception's message is written for users, so that no stack trace is needed. */
   public static boolean hasUserMessage(Exception failure) {
     return failure instanceof UserError
+        || failure instanceof CancellationException
         || failure instanceof VarveException
         || failure instanceof IllegalArgumentException
         || failure instanceof FilterFullException;

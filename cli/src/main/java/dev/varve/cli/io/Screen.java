@@ -43,7 +43,12 @@ public record Screen(PrintWriter out, PrintWriter err, boolean json) {
    * contents.
    */
   public void echo(String message) {
-    err.println(CONTROLS.matcher(message).replaceAll("?"));
+    err.println(harmless(message));
+  }
+
+  /** The text without the characters that a terminal would act on. */
+  public static String harmless(String text) {
+    return CONTROLS.matcher(text).replaceAll("?");
   }
 
   /** Prints one of many lines, counted from 1. The caller ends with {@link #checkOutput}. */

@@ -12,6 +12,7 @@ import dev.varve.cli.store.Target;
 import dev.varve.cli.verbs.KeyspaceOption;
 import dev.varve.cli.verbs.Verb;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -20,7 +21,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "fill",
     description = "Put made-up keys such as otter-0417, in scattered order.",
-    footer = {"%nExamples:", "  fill 500", "  fill 100 --again"})
+    footer = {"%nExamples:", "  fill 500", "  fill 100 --again", "  fill 500 --seed 1042"})
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 final class Fill implements Verb {
   private final KeyGenerator generator;
@@ -38,6 +39,12 @@ final class Fill implements Verb {
   @Option(names = "--delete", description = "Delete keys that earlier fills have made.")
   private boolean delete;
 
+  @Option(
+      names = "--seed",
+      paramLabel = "N",
+      description = "Make other keys, the same for the same N. Later fills keep the seed.")
+  private @Nullable Long seed;
+
   @Mixin private KeyspaceOption keyspace;
 
   Fill(KeyGenerator generator) {
@@ -46,6 +53,9 @@ final class Fill implements Verb {
 
   @Override
   public int run(Target target, Screen screen) {
+    if (seed != null) {
+      generator.seed(seed);
+    }
     if (again) {
       generator.rewind();
     }

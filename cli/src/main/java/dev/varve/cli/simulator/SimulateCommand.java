@@ -3,6 +3,8 @@ package dev.varve.cli.simulator;
 import dev.varve.cli.io.Quantities;
 import dev.varve.cli.io.Screen;
 import dev.varve.cli.io.UserError;
+import dev.varve.labs.simulator.Policies;
+import dev.varve.labs.simulator.Simulation;
 import dev.varve.util.Printable;
 import java.io.PrintWriter;
 import java.util.Locale;

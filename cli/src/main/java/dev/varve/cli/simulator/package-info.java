@@ -1,4 +1,4 @@
-/** Runs compaction policies on a model of a store, with no disk. */
+/** {@code varve simulate}: compaction policies side by side. */
 @NullMarked
 package dev.varve.cli.simulator;
 

@@ -1,4 +1,4 @@
-package dev.varve.cli.simulator;
+package dev.varve.labs.simulator;
 
 import dev.varve.api.CompactionReason;
 import dev.varve.base.KeySpan;
@@ -53,16 +53,17 @@ public enum Policies implements Simulation.Policy {
 
   private static final int RATIO = 10;
 
-  private static List<Run> runsOf(TreeStats tree) {
+  /** The runs that have tables, newest first. */
+  public static List<Run> runsOf(TreeStats tree) {
     return tree.runs().stream().filter(run -> !run.tables().isEmpty()).toList();
   }
 
-  private static long bytesOf(Run run) {
+  public static long bytesOf(Run run) {
     return TableStats.totalBytes(run.tables());
   }
 
   /** Merges whole runs, which are neighbours, into the place of the oldest. */
-  private static Plan merging(List<Run> runs) {
+  public static Plan merging(List<Run> runs) {
     List<List<TableStats>> inputs = runs.stream().map(Run::tables).toList();
     KeySpan span =
         inputs.stream()

@@ -1,10 +1,9 @@
-package dev.varve.cli.simulator;
+package dev.varve.labs.simulator;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.Codecs;
 import dev.varve.base.KeySpan;
-import dev.varve.cli.io.UserError;
 import dev.varve.policy.Plan;
 import dev.varve.policy.Run;
 import dev.varve.policy.Slices;
@@ -20,6 +19,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.CancellationException;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -104,7 +104,9 @@ public final class Simulation {
     double runsSum = 0;
     int mostRuns = 0;
     for (long i = 0; i < count; i++) {
-      UserError.checkNotInterrupted();
+      if (Thread.currentThread().isInterrupted()) {
+        throw new CancellationException("interrupted");
+      }
       peakSpace = i == count / 2 ? 0 : peakSpace;
       flush(workload.memtableBytes);
       read(workload.readsPerByte * workload.memtableBytes);

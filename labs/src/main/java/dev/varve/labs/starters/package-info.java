@@ -1,0 +1,5 @@
+/** The files that students start from. */
+@NullMarked
+package dev.varve.labs.starters;
+
+import org.jspecify.annotations.NullMarked;
