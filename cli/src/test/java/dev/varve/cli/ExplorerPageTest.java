@@ -32,7 +32,7 @@ class ExplorerPageTest extends PageTest {
         .containsExactly("#3 \"apple\" deleted", "#2 \"apple\" = \"2\"", "#1 \"pear\" = \"1\"");
     assertThat(page.text("#space-amplification")).isEqualTo("3.00×");
 
-    page.type("#fill-count", "110");
+    page.type("#fill-count", "135");
     for (int flushes = 1; flushes <= 5; flushes++) {
       page.click("#fill");
       assertThat(page.count("#frozen li")).isPositive();

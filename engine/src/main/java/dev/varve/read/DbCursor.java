@@ -155,7 +155,13 @@ final class DbCursor implements Cursor {
               span,
               direction,
               new ScanSources(
-                  view, span, direction, useFilters, traced, reads.deadStretches != null),
+                  view,
+                  span,
+                  direction,
+                  useFilters,
+                  traced,
+                  reads.deadStretches != null,
+                  reads.quiet),
               isScan,
               nowMillis,
               reads.deadStretches);

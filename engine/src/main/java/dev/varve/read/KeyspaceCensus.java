@@ -47,7 +47,8 @@ public final class KeyspaceCensus {
   }
 
   private static DbIterator iterate(ReadView view, KeySpan span, long nowMillis) {
-    ScanSources sources = new ScanSources(view, span, Direction.FORWARD, false, false, false);
+    ScanSources sources =
+        new ScanSources(view, span, Direction.FORWARD, false, false, false, false);
     return new DbIterator(view, span, Direction.FORWARD, sources, true, nowMillis, null);
   }
 

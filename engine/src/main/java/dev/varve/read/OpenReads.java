@@ -47,6 +47,9 @@ public final class OpenReads {
   /** Null if these reads are to have no effect on compaction. */
   final @Nullable DeadStretchHandler deadStretches;
 
+  /** Whether these are an inspector's reads, which must not make a memtable fill sooner. */
+  final boolean quiet;
+
   public final LongAdder scanBlocksRead = new LongAdder();
   public final LongAdder prefixSkips = new LongAdder();
   public final LongAdder rangeFilterSkips = new LongAdder();
@@ -65,7 +68,9 @@ public final class OpenReads {
       VersionSet versions,
       LongSupplier clock,
       StoreStatus status,
-      @Nullable DeadStretchHandler deadStretches) {
+      @Nullable DeadStretchHandler deadStretches,
+      boolean quiet) {
+    this.quiet = quiet;
     this.versions = versions;
     this.clock = clock;
     this.status = status;

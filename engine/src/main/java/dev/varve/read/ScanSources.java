@@ -64,13 +64,14 @@ final class ScanSources {
       Direction direction,
       boolean useFilters,
       boolean traced,
-      boolean mayCharge) {
+      boolean mayCharge,
+      boolean quiet) {
     this.view = view;
     this.span = span;
     this.keyspace = StoredKey.keyspace(span.start());
     this.useFilters = useFilters;
     for (Memtable memtable : view.memtables()) {
-      sources.add(new MemtableSource(memtable, direction));
+      sources.add(new MemtableSource(memtable, direction, quiet));
     }
     for (int run = 0; run < view.version().runCount(); run++) {
       sources.add(new RunSource(run, direction));
@@ -201,12 +202,15 @@ final class ScanSources {
   private final class MemtableSource extends Source {
     private final Memtable memtable;
 
-    MemtableSource(Memtable memtable, Direction direction) {
+    MemtableSource(Memtable memtable, Direction direction, boolean quiet) {
       this.memtable = memtable;
       if (memtable.overlaps(span)
           && !(canAsk(memtable.prefixRule(keyspace))
               && lacksPrefix(memtable.mightContain(prefixHash)))) {
-        cursor = view.cursorOf(memtable, direction);
+        cursor =
+            quiet
+                ? memtable.quietCursor(direction, view.sequenceIn(memtable))
+                : view.cursorOf(memtable, direction);
       }
     }
 

@@ -54,6 +54,7 @@ public final class Memtable {
   private final Arena arena;
   private final HashIndex index;
   private final AtomicReference<@Nullable KeyTree> tree = new AtomicReference<>();
+  private final AtomicReference<@Nullable KeyTree> quietTree = new AtomicReference<>();
   private volatile boolean scanned;
   private final long[] filter;
   private final int filterLines;
@@ -278,7 +279,7 @@ public final class Memtable {
 
   /** Walks the one version of each key that a reader at {@code sequence} sees. */
   public InternalCursor cursor(Direction direction, long sequence) {
-    KeyTree ordered = tree();
+    KeyTree ordered = treeIn(tree);
     ordered.catchUp();
     if (!scanned) {
       scanned = true;
@@ -286,11 +287,21 @@ public final class Memtable {
     return new MemtableCursor(arena, new KeyTreeCursor(ordered, direction), sequence, false);
   }
 
-  private KeyTree tree() {
-    if (tree.get() == null) {
-      tree.compareAndSet(null, new KeyTree(index));
+  /**
+   * The same for a tool that inspects the store. It has a tree of its own, which {@link #bytes}
+   * leaves out, so a memtable that is looked at fills up at the same write as one that is not.
+   */
+  public InternalCursor quietCursor(Direction direction, long sequence) {
+    KeyTree ordered = treeIn(quietTree);
+    ordered.catchUp();
+    return new MemtableCursor(arena, new KeyTreeCursor(ordered, direction), sequence, false);
+  }
+
+  private KeyTree treeIn(AtomicReference<@Nullable KeyTree> place) {
+    if (place.get() == null) {
+      place.compareAndSet(null, new KeyTree(index));
     }
-    return requireNonNull(tree.get());
+    return requireNonNull(place.get());
   }
 
   /**
@@ -299,7 +310,7 @@ public final class Memtable {
    */
   public void takeOverFrom(Memtable previous) {
     if (previous.scanned) {
-      tree();
+      treeIn(tree);
     }
   }
 

@@ -85,8 +85,11 @@ final class Overview {
                       }
                       byte[] near = axis.keyAt(position, List.copyOf(keyspaces.keySet()));
                       Entry live =
-                          requireNonNull(keyspaces.get(StoredKey.keyspace(near)))
-                              .ceiling(StoredKey.userKey(near));
+                          store
+                              .inspector()
+                              .quietly(
+                                  requireNonNull(keyspaces.get(StoredKey.keyspace(near))),
+                                  reader -> reader.ceiling(StoredKey.userKey(near)));
                       return live == null
                           ? near
                           : StoredKey.of(StoredKey.keyspace(near), live.key());
