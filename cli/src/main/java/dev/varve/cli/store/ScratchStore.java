@@ -120,6 +120,12 @@ public final class ScratchStore implements Target {
     Path next = directoryOf(generation + 1);
     CrashImage.copy(directory(), next, torn != null ? logs.get(logs.size() - 1) : null);
     history.crashed(torn == null ? null : torn.key());
+    if (snapshot != null) {
+      history.noteSnapshot("lost the snapshot in the crash");
+    }
+    if (transaction != null) {
+      history.noteSnapshot("lost the open transaction in the crash");
+    }
     release();
     moveOn();
     return logs.stream().map(log -> next.resolve(log.getFileName())).toList();
