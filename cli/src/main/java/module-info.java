@@ -14,6 +14,7 @@ module dev.varve.cli {
   requires jdk.httpserver;
   requires org.apache.commons.csv;
   requires org.commonmark;
+  requires org.commonmark.ext.gfm.tables;
   requires org.jline.reader;
   requires org.jline.terminal;
 }

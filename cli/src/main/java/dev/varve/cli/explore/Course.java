@@ -19,9 +19,18 @@ import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
+import org.commonmark.Extension;
+import org.commonmark.ext.gfm.tables.TablesExtension;
+import org.commonmark.node.HtmlBlock;
+import org.commonmark.node.HtmlInline;
+import org.commonmark.node.Node;
 import org.commonmark.parser.Parser;
+import org.commonmark.renderer.NodeRenderer;
+import org.commonmark.renderer.html.HtmlNodeRendererContext;
 import org.commonmark.renderer.html.HtmlRenderer;
+import org.commonmark.renderer.html.HtmlWriter;
 
 /**
  * The lessons of docs/course, which the build puts into the jar, and how far the scratch store is
@@ -37,6 +46,14 @@ final class Course {
   private final KeyGenerator generator;
   private final List<String> outputs = new ArrayList<>();
   private String current = "";
+
+  /** Where the lesson's last step left the store. */
+  private Position position = new Position(0, 0);
+
+  private boolean strayed;
+
+  /** Every change to a store is a write, or an event of its history. */
+  private record Position(long writes, long events) {}
 
   Course(ScratchStore scratch, KeyGenerator generator) {
     this.scratch = scratch;
@@ -61,9 +78,39 @@ final class Course {
 
   /** Without the lines that say how to run it at a terminal, and which page is next. */
   static JsonNode lesson(String name) {
-    String text = textOf(name).replaceAll("(?m)^(`java -jar|Next: ).*$", "");
     return Json.object()
-        .put("html", HtmlRenderer.builder().build().render(Parser.builder().build().parse(text)));
+        .put("html", toHtml(textOf(name).replaceAll("(?m)^(`java -jar|Next: ).*$", "")));
+  }
+
+  /** HTML in the Markdown stays text, but for the few bare tags that Markdown has no form for. */
+  static String toHtml(String markdown) {
+    List<Extension> tables = List.of(TablesExtension.create());
+    return HtmlRenderer.builder()
+        .extensions(tables)
+        .sanitizeUrls(true)
+        .nodeRendererFactory(BareTags::new)
+        .build()
+        .render(Parser.builder().extensions(tables).build().parse(markdown));
+  }
+
+  private record BareTags(HtmlNodeRendererContext context) implements NodeRenderer {
+    private static final Pattern ALLOWED = Pattern.compile("&lt;(/?(?:details|summary|sup))&gt;");
+
+    @Override
+    public Set<Class<? extends Node>> getNodeTypes() {
+      return Set.of(HtmlBlock.class, HtmlInline.class);
+    }
+
+    @Override
+    public void render(Node node) {
+      StringBuilder escaped = new StringBuilder();
+      new HtmlWriter(escaped)
+          .text(
+              node instanceof HtmlBlock block
+                  ? block.getLiteral()
+                  : ((HtmlInline) node).getLiteral());
+      context.getWriter().raw(ALLOWED.matcher(escaped).replaceAll("<$1>"));
+    }
   }
 
   void start(String lesson) {
@@ -72,6 +119,8 @@ final class Course {
     generator.reset();
     outputs.clear();
     current = lesson;
+    position = positionNow();
+    strayed = false;
   }
 
   void runStep(int step) {
@@ -81,16 +130,27 @@ final class Course {
     UserError.check(
         step == outputs.size() && step < commands.size(),
         "the steps of a lesson run once each, in order");
+    strayed = hasLeftLesson();
     StringWriter output = new StringWriter();
     PrintWriter both = new PrintWriter(output, true);
     Shell shell = new Shell(scratch, new Screen(both, both, false), generator);
     shell.skipEvents();
     shell.run(commands.get(step));
-    outputs.add(output.toString());
+    outputs.add(output.toString().replace("\r\n", "\n"));
+    position = positionNow();
+  }
+
+  private Position positionNow() {
+    return new Position(scratch.open().inspector().lastSequence(), scratch.history().count());
+  }
+
+  /** Whether anything but the lesson's own steps has changed the store since it started. */
+  private boolean hasLeftLesson() {
+    return !current.isEmpty() && (strayed || !position.equals(positionNow()));
   }
 
   JsonNode progress() {
-    ObjectNode json = Json.object().put("current", current);
+    ObjectNode json = Json.object().put("current", current).put("left", hasLeftLesson());
     json.set("outputs", Json.strings(outputs));
     return json.set(
         "lessons",
