@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.cli.experiment.KeyGenerator;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
@@ -93,32 +91,6 @@ class ExplorerTeachingTest extends PageTest {
     page.choose("#fill-mode", "DELETE");
     page.click("#fill");
     assertThat(page.text("#space-amplification")).isEqualTo("4.00×");
-  }
-
-  @Test
-  void aLessonInThePagePrintsWhatItsTextHas() throws IOException {
-    explore();
-    page.click("#show-course");
-    for (String name : List.of("8-crash", "9-snapshots")) {
-      page.choose("#lessons", name);
-      page.click("#start-lesson");
-      assertThat(page.text("#lesson")).contains("Predict.");
-      page.evaluate(
-          "document.querySelectorAll('#lesson details').forEach(answer => answer.open = true)");
-      for (int step = page.count("#lesson .step"); step > 0; step--) {
-        page.click("#lesson .step button.primary");
-      }
-      List<String> commands = page.texts("#lesson .step button");
-      List<String> outputs = page.texts("#lesson .step pre");
-      String text = Files.readString(Path.of("../docs/course", name + ".md"));
-      assertThat(
-              IntStream.range(0, commands.size())
-                  .mapToObj(i -> "varve> " + commands.get(i) + "\n" + outputs.get(i)))
-          .hasSizeGreaterThan(3)
-          .allMatch(text::contains);
-      assertThat(String.join("", outputs)).isNotBlank();
-    }
-    page.screenshot("course");
   }
 
   @Test

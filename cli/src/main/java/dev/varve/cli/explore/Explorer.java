@@ -40,7 +40,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class Explorer {
   private static final int MAX_FILL = 20_000;
-  private static final int COMPARED_KEYS = 1000;
+
+  /** Enough that a filter of 20 bits per key lets a few through. */
+  private static final int COMPARED_KEYS = 50_000;
+
+  /** A user's store may have to go to the disk for each. */
+  private static final int COMPARED_KEYS_ON_DISK = 1000;
+
   private static final int SHOWN_ABSENT_WORDS = 60;
 
   private static final int LABEL_LENGTH = 500;
@@ -107,10 +113,10 @@ final class Explorer {
                 request.hasNonNull("key") ? storedKey(request) : null);
         case "axis" ->
             overview.keysBetween(request.path("from").asDouble(), request.path("to").asDouble());
-        case "browse" -> Listing.page(keyspace(request), types, request);
+        case "browse" -> Listing.page(reader(request), types, request);
         case "value" ->
             Listing.value(
-                keyspace(request).get(types.key(request)), types.of(request).value(), request);
+                reader(request).get(types.key(request)), types.of(request).value(), request);
         case "bloom" -> bloom(request);
         case "lesson" -> Course.lesson(request.path("name").asText());
         default -> change(action, request);
@@ -281,7 +287,8 @@ final class Explorer {
         store().inspector().tables().stream()
             .mapToLong(table -> table.properties().filterKeys())
             .sum();
-    return Json.of(absentKeys(request).compare(COMPARED_KEYS))
+    return Json.of(
+            absentKeys(request).compare(follower == null ? COMPARED_KEYS : COMPARED_KEYS_ON_DISK))
         .put("bitsPerKey", 8.0 * store().db().stats().filterBytes() / Math.max(1, keys));
   }
 
@@ -326,13 +333,14 @@ final class Explorer {
     return store().existing(request.path("keyspace").asText());
   }
 
+  /** The page looks again after every change, which must not steer flushes and compactions. */
   private StoreReader reader(JsonNode request) {
     if (request.path("snapshot").asBoolean() && target instanceof ScratchStore scratch) {
       Snapshot then =
           scratch.snapshot().orElseThrow(() -> new UserError("there is no snapshot")).reader();
       return keyspace(request) instanceof Keyspace named ? then.keyspace(named) : then;
     }
-    return keyspace(request);
+    return store().inspector().quietly(keyspace(request), reader -> reader);
   }
 
   private byte[] storedKey(JsonNode request) {

@@ -35,7 +35,10 @@ export async function ask(action, request = {}) {
 
 /** @type {(text: string, isError?: boolean) => void} */
 export function announce(text, isError = false) {
+  const isNews = text !== "" && text !== find("#status").textContent;
   find("#status").textContent = text;
+  // Beside a lesson the store is taller than the window, and the header may have scrolled away.
+  if (isNews) find("#status").scrollIntoView({ block: "nearest" });
   find("#status").className = isError ? "error" : "";
 }
 

@@ -2,7 +2,7 @@
 import { ask, on } from "./api.js";
 import { find, make, number } from "./dom.js";
 
-const MAX_BARS = 3;
+const MAX_BARS = 4;
 
 /** By the name of each bar: its blocks, and a note if it needs one. @type {Map<string, [number, string]>} */
 const tried = new Map();
@@ -48,10 +48,12 @@ export async function compare(keyspace) {
   /** @type {[string, [number, string]][]} */
   const rows = [["no filters", [result.blocksWithout, ""]], ...bars];
   find("#comparison h2").textContent = `Blocks read for ${number(result.keys)} absent keys`;
+  find("#comparison h2").append(make("span", "faint", " log scale"));
   find("#bars").replaceChildren(
     ...rows.map(([name, [blocks]]) => {
       const bar = make("i", "");
-      bar.style.width = `${(100 * blocks) / Math.max(1, result.blocksWithout)}%`;
+      // Good filters differ by factors of ten, and on a linear scale all of them would be hairlines.
+      bar.style.width = `${(100 * Math.log1p(blocks)) / Math.log1p(Math.max(1, result.blocksWithout))}%`;
       return make(
         "li",
         "",

@@ -18,6 +18,24 @@ let drawn = "";
 export function restoreLookup() {
   followed = recall("lookup");
   if (followed) showQuestion(followed);
+  else forgetLookup();
+}
+
+/** Empties the panel, and the box of its key. */
+export function forgetLookup() {
+  input("#read-key").value = "";
+  stopFollowing("faint", "Get a key to follow its path, from the newest data to the oldest.");
+}
+
+/** @type {(className: string, text: string) => void} */
+function stopFollowing(className, text) {
+  followed = null;
+  remember("lookup", null);
+  find("#answer").className = className;
+  find("#answer").textContent = text;
+  find("#path").replaceChildren();
+  find("#probe").hidden = true;
+  showPath(null);
 }
 
 /** @param {Question} question */
@@ -57,13 +75,7 @@ export async function refreshLookup() {
     else draw(question, lookup);
     drawn = JSON.stringify([question, lookup]);
   } catch (error) {
-    followed = null;
-    remember("lookup", null);
-    find("#answer").className = "error";
-    find("#answer").textContent = `No answer: ${/** @type {Error} */ (error).message}`;
-    find("#path").replaceChildren();
-    find("#probe").hidden = true;
-    showPath(null);
+    stopFollowing("error", `No answer: ${/** @type {Error} */ (error).message}`);
   }
 }
 

@@ -97,6 +97,7 @@ async function play() {
 }
 
 async function advance() {
+  if (!input("#play").checked) return; // It was stopped while this waited for its turn.
   const fill = hasStep ? undefined : fills.shift();
   hasStep = false; // If the request fails, neither it nor the rest of its fill is sent again.
   if (!fill) return draw(await ask("step"));
@@ -226,9 +227,10 @@ on("#refilter-form", "submit", async (typed) => {
 });
 on("#crash", "click", async (typed) => {
   fills = [];
+  const hadSnapshot = shown?.scratch?.snapshot !== null;
   const state = await ask("crash", { torn: Boolean(typed.torn) });
   const crash = state.history.findLast((event) => event.text.startsWith("crashed"));
-  if (state.replay) await showReplay(state.replay, crash?.text ?? "");
+  if (state.replay) await showReplay(state.replay, crash?.text ?? "", hadSnapshot);
   await draw(state);
 });
 on("#keyspace", "change", async (typed) => {
@@ -239,6 +241,8 @@ on("#keyspace", "change", async (typed) => {
 VIEWS.forEach((view) => on(`#show-${view}`, "click", () => show(view)));
 on("#show-course", "click", async () => showCourse(Boolean(find("#course").hidden)));
 wireCourse(async (state) => {
+  // A lesson takes its own steps, and Play would take them first.
+  input("#play").checked = false;
   fills = [];
   await draw(state);
 });

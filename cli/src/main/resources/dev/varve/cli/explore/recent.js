@@ -48,7 +48,9 @@ export function drawRecent(state) {
  * Goes through the records that recovery has just read, slowly enough to watch.
  * @param {Log} log
  * @param {string} tornWrite what the history says of the write that was torn
- */ export async function showReplay(log, tornWrite) {
+ * @param {boolean} hadSnapshot
+ */
+export async function showReplay(log, tornWrite, hadSnapshot) {
   drawLog(log);
   drawMemtable("#memtable", { bytes: 0, versions: 0, entries: [] });
   drawMemtable("#frozen", null);
@@ -71,6 +73,6 @@ export function drawRecent(state) {
   await pause(600);
   const torn = log.last.some((record) => record.damaged);
   announce(
-    `Replayed ${count(log.records, "record")}${torn ? ` and dropped a torn one: it ${tornWrite}` : ""}.`,
+    `Replayed ${count(log.records, "record")}${torn ? ` and dropped a torn one: it ${tornWrite}` : ""}.${hadSnapshot ? " The snapshot is gone: it was only in memory." : ""}`,
   );
 }

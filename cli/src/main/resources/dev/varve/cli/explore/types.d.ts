@@ -54,6 +54,7 @@ interface Scratch {
 
 interface Course {
   current: string;
+  left: boolean;
   outputs: string[];
   lessons: { name: string; title: string }[];
 }
