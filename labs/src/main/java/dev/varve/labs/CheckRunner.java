@@ -6,6 +6,7 @@ import dev.varve.labs.check.Check;
 import dev.varve.labs.check.Trial;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
+import java.lang.reflect.Modifier;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
@@ -38,6 +39,7 @@ final class CheckRunner {
   private final Check check;
   private final Printed printed = new Printed();
   private final Trial trial;
+  private final Class<?> student;
   private volatile @Nullable Throwable failure;
 
   /**
@@ -50,6 +52,7 @@ final class CheckRunner {
   private CheckRunner(Lab lab, Check check, Class<?> student, long seed) {
     this.lab = lab;
     this.check = check;
+    this.student = student;
     this.trial = new Trial(student, seed, printed::reset);
   }
 
@@ -107,10 +110,27 @@ final class CheckRunner {
                 trial.situation(),
                 trial.remark(),
                 problem,
+                staticFields(),
                 output.isBlank() ? "" : "Your code printed:\n" + output.indent(2))
             .map(String::strip)
             .filter(part -> !part.isEmpty())
             .collect(Collectors.joining("\n")));
+  }
+
+  /** With such a field, the case that is shown may fail only because of the cases before it. */
+  private String staticFields() {
+    return Arrays.stream(student.getDeclaredFields())
+        .filter(field -> Modifier.isStatic(field.getModifiers()))
+        .filter(
+            field ->
+                !Modifier.isFinal(field.getModifiers())
+                    || !(field.getType().isPrimitive() || field.getType() == String.class))
+        .map(
+            field ->
+                "The field "
+                    + field.getName()
+                    + " is static, so whatever you change in it carries over from case to case.")
+        .collect(Collectors.joining("\n"));
   }
 
   private String explain(Throwable thrown) {

@@ -59,6 +59,34 @@ class LabsTest {
   static Stream<Arguments> mistakes() {
     return Stream.of(
         arguments(
+            Lab.LOG,
+            "a header that ends in 0 is taken for torn",
+            "IntStream.range(start, log.length)",
+            "IntStream.range(start - 1, start)",
+            "damage is reported",
+            "A later record follows"),
+        arguments(
+            Lab.MERGE,
+            "an empty value is taken for a tombstone",
+            "value != null",
+            "value != null && !value.isEmpty()",
+            "keys come in order",
+            "An empty value"),
+        arguments(
+            Lab.MERGE,
+            "only a value ends the range",
+            "least.key().compareTo(to) >= 0",
+            "(least.value() != null && least.key().compareTo(to) >= 0)",
+            "it reads no further than it must",
+            "A tombstone past"),
+        arguments(
+            Lab.TABLE,
+            "the index is static",
+            "private final TreeMap",
+            "private static final TreeMap",
+            "gets give the right answers",
+            "blockByLastKey is static"),
+        arguments(
             Lab.BLOOM,
             "logarithm to base ten",
             "Math.log(rate)",

@@ -10,7 +10,7 @@ public interface TableLab {
   record Entry(String key, String value) {
     @Override
     public String toString() {
-      return key + "=" + value;
+      return key + "=\"" + value + "\"";
     }
   }
 

@@ -31,8 +31,7 @@ public final class LogChecks {
           new Check("a torn tail is dropped", trial -> crashes(trial, Moment::tornCrashes, false)),
           new Check(
               "the log goes on after a crash", trial -> crashes(trial, Moment::tornCrashes, true)),
-          new Check(
-              "damage is reported", trial -> forAll(trial, 3, records -> damage(trial, records))));
+          new Check("damage is reported", LogChecks::damage));
 
   private static final List<String> RECORDS =
       List.of("ant", "bee", "koala", "", "\0\0\0\0", "\n\u00ff");
@@ -92,7 +91,7 @@ public final class LogChecks {
                 expect(
                     found,
                     acknowledged,
-                    "The record in flight may come back whole or not at all, and all before it must.");
+                    "The record in flight may come back whole or not at all, and all before it must. Can a part of it, or zeros, pass your checksums?");
               }
               if (goOn) {
                 goOn(trial, recovered, found, story);
@@ -130,7 +129,21 @@ public final class LogChecks {
         "A recovery must cut the torn tail off.");
   }
 
-  private static void damage(Trial trial, List<String> records) throws Exception {
+  private static void damage(Trial trial) throws Exception {
+    forAll(trial, 3, records -> flipBits(trial, records, 1));
+    // Among this many checksums, each byte is 0 in some, and then looks like a torn one.
+    for (int i = 0; i < 2000; i++) {
+      List<String> records = List.of("r" + trial.random().nextInt(1_000_000), "bee");
+      trial.given(() -> describe(records));
+      flipBits(trial, records, 9);
+    }
+  }
+
+  private static String describe(List<String> records) {
+    return "These records were appended to an empty log: " + show(records);
+  }
+
+  private static void flipBits(Trial trial, List<String> records, int bitsApart) throws Exception {
     CrashingFile file = new CrashingFile(new byte[0]);
     List<Integer> starts = new ArrayList<>();
     for (String record : records) {
@@ -142,7 +155,7 @@ public final class LogChecks {
         recover(trial, file, () -> "There was no damage."),
         records,
         "Every record must come back, in order.");
-    for (int bit = 0; bit < 8 * whole.length; bit++) {
+    for (int bit = 0; bit < 8 * whole.length; bit += bitsApart) {
       int offset = bit / 8;
       int mask = 1 << (bit % 8);
       int number = (int) starts.stream().filter(start -> start <= offset).count();
@@ -178,7 +191,7 @@ public final class LogChecks {
     trial.forAll(
         mostRecords,
         size -> trial.random().ints(size, 0, RECORDS.size()).mapToObj(RECORDS::get).toList(),
-        records -> "These records were appended to an empty log: " + show(records),
+        LogChecks::describe,
         property);
   }
 

@@ -161,11 +161,24 @@ public final class MergeChecks {
           entry,
           Words.numbered(i));
     }
+    checkSteps(runs, "Seek to the start, and move on only when an entry is asked for.");
+
+    trial.given(() -> "One run with 1,000 tombstones, and a scan that ends at the tenth.");
+    runs =
+        cursors(
+            IntStream.range(0, 1000).mapToObj(i -> new Write(0, Words.numbered(i), null)).toList());
+    Mistake.unless(
+        !scan(trial, runs, Words.FIRST, Words.numbered(10)).hasNext(), "It found an entry.");
+    checkSteps(runs, "A tombstone past the range's end is as good a reason to stop as a value.");
+  }
+
+  private static void checkSteps(List<RunCursor> runs, String advice) {
     int steps = runs.stream().mapToInt(run -> run.steps).sum();
     Mistake.unless(
         steps <= 30,
-        "The cursors moved %,d times, where about 13 would do. Seek to the start, and move on only when an entry is asked for.",
-        steps);
+        "The cursors moved %,d times, where about a dozen would do. %s",
+        steps,
+        advice);
   }
 
   private static void manyTombstones(Trial trial) throws Exception {
@@ -193,7 +206,7 @@ public final class MergeChecks {
             boolean deletes = cases == Cases.DELETED && random.nextInt(3) == 0;
             writes.put(
                 cases == Cases.DISTINCT ? key : key + run,
-                new Write(run, key, deletes ? null : "v" + run));
+                new Write(run, key, deletes ? null : random.nextInt(8) == 0 ? "" : "v" + run));
           }
           return List.copyOf(writes.values());
         },
@@ -239,7 +252,7 @@ public final class MergeChecks {
             .map(Entry::key)
             .findFirst();
     if (extra.isEmpty()) {
-      return "Each live key comes once, in ascending order.";
+      return "Each live key comes once, in ascending order. An empty value is live too.";
     }
     String key = extra.get();
     if (key.compareTo(from) < 0 || key.compareTo(to) >= 0) {

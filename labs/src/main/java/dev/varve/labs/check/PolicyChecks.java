@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 
 /** Scores a compaction policy in the simulator, beside the textbooks' two and Varve's. */
 public final class PolicyChecks {
@@ -24,6 +25,12 @@ public final class PolicyChecks {
           workload("as many gets as puts", 1, false),
           workload("mostly gets", 5, false),
           workload("overwrites", 0.1, true));
+
+  /**
+   * A policy's costs jump at each large merge, so one length would reward a policy that just misses
+   * its next. No seed changes these, so that a grade does not depend on luck.
+   */
+  private static final List<Integer> FLUSHES = List.of(70, 110, 170, 270);
 
   private static final long MEMTABLE_BYTES = 64 << 20;
   private static final int BYTES_PER_PUT = 100;
@@ -37,37 +44,51 @@ public final class PolicyChecks {
   private PolicyChecks() {}
 
   private static Check workload(String name, double getsPerPut, boolean overwrites) {
-    return new Check(
-        name,
-        trial -> {
-          int flushes = 240 + trial.random().nextInt(40);
-          long putBytes = flushes * MEMTABLE_BYTES;
-          trial.given(
-              () ->
-                  Trial.format(
-                      "%d flushes of 64 MiB, with %s gets for each put. %s",
-                      flushes,
-                      getsPerPut,
-                      overwrites ? "Each key is put about eight times." : "No key repeats."));
-          Workload workload =
-              new Workload(
-                  putBytes,
-                  MEMTABLE_BYTES,
-                  overwrites ? putBytes / 8.0 : putBytes * 1e6,
-                  getsPerPut / BYTES_PER_PUT);
-          compare(trial, workload, getsPerPut);
-        });
+    return new Check(name, trial -> compare(trial, getsPerPut, overwrites));
   }
 
-  private static void compare(Trial trial, Workload workload, double getsPerPut) throws Exception {
-    PolicyLab student = trial.fresh(PolicyLab.class);
-    Result yours = new Simulation(workload, tree -> pick(trial, student, tree, getsPerPut)).run();
+  private static Result mean(
+      double getsPerPut, boolean overwrites, Callable<Simulation.Policy> policies)
+      throws Exception {
+    double writes = 0;
+    double runs = 0;
+    double space = 0;
+    for (int flushes : FLUSHES) {
+      long putBytes = flushes * MEMTABLE_BYTES;
+      Workload workload =
+          new Workload(
+              putBytes,
+              MEMTABLE_BYTES,
+              overwrites ? putBytes / 8.0 : putBytes * 1e6,
+              getsPerPut / BYTES_PER_PUT);
+      Result result = new Simulation(workload, policies.call()).run();
+      writes += result.writes() / FLUSHES.size();
+      runs += result.meanRuns() / FLUSHES.size();
+      space += result.peakSpace() / FLUSHES.size();
+    }
+    return new Result(writes, runs, 0, space);
+  }
+
+  private static void compare(Trial trial, double getsPerPut, boolean overwrites) throws Exception {
+    trial.given(
+        () ->
+            Trial.format(
+                "%s gets for each put. %s",
+                getsPerPut, overwrites ? "Each key is put about eight times." : "No key repeats."));
+    Result yours =
+        mean(
+            getsPerPut,
+            overwrites,
+            () -> {
+              PolicyLab student = trial.fresh(PolicyLab.class);
+              return tree -> pick(trial, student, tree, getsPerPut);
+            });
     trial.step(() -> "");
     StringBuilder table = new StringBuilder("policy     writes   runs  space    cost\n");
     table.append(row("yours", yours, getsPerPut));
     double textbook = Double.MAX_VALUE;
     for (Policies policy : Policies.values()) {
-      Result result = new Simulation(workload, policy).run();
+      Result result = mean(getsPerPut, overwrites, () -> policy);
       table.append(row(policy.name().toLowerCase(Locale.ROOT), result, getsPerPut));
       textbook = policy == Policies.VARVE ? textbook : Math.min(textbook, cost(result, getsPerPut));
     }
@@ -77,12 +98,13 @@ public final class PolicyChecks {
     trial.scoreAtLeast(bar / cost);
     Mistake.unless(
         cost <= bar,
-        "Yours costs %.2f: %.2f for writes, %.2f for reads and %.2f for space. To pass, it must cost at most %.2f.",
+        "Yours costs %.2f: %.2f for writes, %.2f for reads and %.2f for space. To pass, it must cost at most %.2f, so it scores %.2f.",
         cost,
         yours.writes(),
         getsPerPut * yours.meanRuns(),
         SPACE_PRICE * (yours.peakSpace() - 1),
-        bar);
+        bar,
+        Math.floor(100 * bar / cost) / 100);
   }
 
   private static double cost(Result result, double getsPerPut) {

@@ -81,7 +81,13 @@ public final class TableChecks {
     }
 
     private void start(String call) {
-      trial.step(() -> call);
+      trial.step(
+          () ->
+              file.reads.isEmpty()
+                  ? call
+                  : Trial.format(
+                      "%s, which read %s of the file's %d blocks",
+                      call, Trial.show(file.reads), file.blocks.size()));
       file.reads.clear();
     }
 
@@ -107,9 +113,12 @@ public final class TableChecks {
       List<Entry> found = reader.scan(Words.copy(from), Words.copy(to));
       Mistake.unless(
           expected.equals(found),
-          "It returned %s, but the range holds %s. A range has its start and not its end.",
+          "It returned %s, but the range holds %s.%s",
           Trial.show(found),
-          Trial.show(expected));
+          Trial.show(expected),
+          entries.stream().anyMatch(e -> e.key().equals(from) || e.key().equals(to))
+              ? " A range has its start and not its end."
+              : "");
       return List.copyOf(file.reads);
     }
 
@@ -139,7 +148,10 @@ public final class TableChecks {
                 Words.some(trial.random(), size).stream()
                     .map(key -> new Entry(key, values.get(trial.random().nextInt(values.size()))))
                     .toList(),
-            entries -> "A table of " + entries + ", with " + perBlock + " to a block.",
+            entries ->
+                Trial.format(
+                    "A table of %s, with %d to a block, and useFilter %b.",
+                    entries, perBlock, useFilter),
             entries -> property.check(new OpenTable(trial, entries, perBlock, useFilter)));
       }
     }
@@ -209,7 +221,7 @@ public final class TableChecks {
     String figures = Trial.format("%,d of the file's %,d bytes", read, all);
     Mistake.unless(
         read > 0 && read < all / 5,
-        "It read %s, in the blocks %s.%nIt should read the index and the filter, and those are under a fifth: the index has one key for each block, not for each entry.",
+        "It read %s, in the blocks %s.%nIt should read the index and the filter, and those are under a fifth: an index needs only one key for each block.",
         figures,
         Trial.show(file.reads));
     trial.remark("It read " + figures + ".");
@@ -219,7 +231,7 @@ public final class TableChecks {
     int without = blocksForAbsentKeys(large(trial, false));
     Mistake.unless(
         without > LARGE / 2,
-        "With useFilter false, they read only %,d blocks. The index alone cannot tell that a key is absent, so the filter was asked.",
+        "With useFilter false, they read only %,d blocks. The index alone cannot tell that a key is absent. Is the filter asked all the same, or are blocks kept in memory?",
         without);
     int with = blocksForAbsentKeys(large(trial, true));
     Mistake.unless(

@@ -73,7 +73,7 @@ public final class VersionsChecks {
             return Optional.of(
                 Trial.format(
                     "%s of %s found %s before the compaction, and finds %s after it.",
-                    sequence == NOW ? "A get" : "The snapshot " + sequence + "'s get",
+                    sequence == NOW ? "A get" : "At snapshot " + sequence + ", a get",
                     key,
                     before,
                     after));
@@ -141,7 +141,7 @@ public final class VersionsChecks {
   private static void sameAnswers(Input input, List<Version> kept) {
     Optional<String> change = input.changeSeen(kept);
     if (change.isPresent()) {
-      throw new Mistake("%s", change.get());
+      throw new Mistake("A reader notices the compaction. %s", change.get());
     }
   }
 
