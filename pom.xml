@@ -19,6 +19,7 @@
     <module>sstable</module>
     <module>engine</module>
     <module>kafka</module>
+    <module>flink</module>
     <module>micrometer</module>
     <module>labs</module>
     <module>cli</module>

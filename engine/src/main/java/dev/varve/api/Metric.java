@@ -1,12 +1,14 @@
 package dev.varve.api;
 
+import dev.varve.error.VarveException;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
 
 /**
- * A figure of {@link Stats} for a monitoring system. The bindings for Micrometer and Kafka publish
- * these.
+ * A figure of {@link Stats} for a monitoring system. The bindings for Micrometer, Kafka and Flink
+ * publish these.
  *
  * @param name lower-case words with dots between them, which end in the unit if there is one
  * @param isCounter whether it only counts up, from 0 at each opening
@@ -106,6 +108,18 @@ public record Metric(
 
   private static long most(Stats stats, ToLongFunction<ChangeFeedStats> figure) {
     return stats.changeFeeds().stream().mapToLong(figure).max().orElse(0);
+  }
+
+  /**
+   * The figure as it is now, as in {@code metric.read(db::stats)}. It is NaN if the store has been
+   * closed or cannot be read, since a monitor may ask at any time.
+   */
+  public double read(Supplier<Stats> stats) {
+    try {
+      return value.applyAsDouble(stats.get());
+    } catch (IllegalStateException | VarveException e) {
+      return Double.NaN;
+    }
   }
 
   /** What compactions wrote for one reason. All reasons share a name, so it needs a tag. */

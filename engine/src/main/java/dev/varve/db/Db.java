@@ -234,7 +234,7 @@ public final class Db implements AutoCloseable {
         new BackgroundWork(versions, commits, flusher, compactions, sizes, scheduler, status);
     reads =
         new OpenReads(
-            versions, scheduler::currentTimeMillis, status, background.deadStretchHandler(), false);
+            versions, scheduler::currentTimeMillis, status, background.deadStretchHandler());
     KeyspaceData ownKeys = new KeyspaceData(StoredKey.DEFAULT_KEYSPACE, "");
     feeds =
         new ChangeFeeds(
@@ -492,7 +492,7 @@ public final class Db implements AutoCloseable {
 
   /** Gives readers of each keyspace id that nothing counts, and that start no compaction. */
   public IntFunction<KeyspaceReader> uncountedReaders() {
-    OpenReads uncounted = new OpenReads(versions, scheduler::currentTimeMillis, status, null, true);
+    OpenReads uncounted = new OpenReads(versions, scheduler::currentTimeMillis, status, null);
     return keyspace ->
         new KeyspaceReader(
             uncounted, new KeyspaceData(keyspace, ""), ReadViewSource.latest(versions), true);

@@ -161,7 +161,7 @@ final class DbCursor implements Cursor {
                   useFilters,
                   traced,
                   reads.deadStretches != null,
-                  reads.quiet),
+                  reads.deadStretches == null),
               isScan,
               nowMillis,
               reads.deadStretches);

@@ -44,11 +44,8 @@ public final class OpenReads {
   public final ReaderSlots slots;
   public final LongSupplier clock;
 
-  /** Null if these reads are to have no effect on compaction. */
+  /** Null for an inspector's reads, which must bring no flush or compaction sooner. */
   final @Nullable DeadStretchHandler deadStretches;
-
-  /** Whether these are an inspector's reads, which must not make a memtable fill sooner. */
-  final boolean quiet;
 
   public final LongAdder scanBlocksRead = new LongAdder();
   public final LongAdder prefixSkips = new LongAdder();
@@ -68,9 +65,7 @@ public final class OpenReads {
       VersionSet versions,
       LongSupplier clock,
       StoreStatus status,
-      @Nullable DeadStretchHandler deadStretches,
-      boolean quiet) {
-    this.quiet = quiet;
+      @Nullable DeadStretchHandler deadStretches) {
     this.versions = versions;
     this.clock = clock;
     this.status = status;

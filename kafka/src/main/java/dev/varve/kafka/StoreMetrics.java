@@ -47,11 +47,7 @@ final class StoreMetrics implements AutoCloseable {
 
     @Override
     public double measure(MetricConfig config, long nowMs) {
-      try {
-        return metric.value().applyAsDouble(db.stats());
-      } catch (IllegalStateException e) {
-        return Double.NaN; // It has just been closed.
-      }
+      return metric.read(db::stats);
     }
   }
 

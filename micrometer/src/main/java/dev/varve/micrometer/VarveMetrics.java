@@ -8,7 +8,6 @@ import dev.varve.api.KeyspaceSize;
 import dev.varve.api.Metric;
 import dev.varve.api.StallReason;
 import dev.varve.api.Stats;
-import dev.varve.error.VarveException;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
@@ -113,14 +112,7 @@ public final class VarveMetrics implements MeterBinder, AutoCloseable {
 
   private void bind(MeterRegistry registry, Metric metric, Tags all) {
     // Micrometer holds the store weakly, so the function must not refer to it.
-    ToDoubleFunction<Varve> value =
-        store -> {
-          try {
-            return metric.value().applyAsDouble(store.stats());
-          } catch (IllegalStateException | VarveException e) {
-            return Double.NaN; // It has been closed, or its keyspaces' names cannot be read.
-          }
-        };
+    ToDoubleFunction<Varve> value = store -> metric.read(store::stats);
     String name = "varve." + metric.name();
     Meter meter =
         metric.isCounter()

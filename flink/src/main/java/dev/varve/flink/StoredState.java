@@ -1,0 +1,54 @@
+package dev.varve.flink;
+
+import dev.varve.api.Keyspace;
+import java.util.Arrays;
+import java.util.function.Supplier;
+import org.apache.flink.api.common.state.StateDescriptor;
+import org.apache.flink.runtime.state.RegisteredKeyValueStateBackendMetaInfo;
+import org.apache.flink.runtime.state.RegisteredStateMetaInfoBase;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A named state or queue of timers: its keyspace, and the serializers that wrote it.
+ *
+ * <p>A value has the bytes that a canonical savepoint has for it. In a map they start with a flag
+ * that is 1 for null. Only a list differs: a savepoint has a comma between two elements, and the
+ * store has one after each, so that an append need not know whether the list is empty.
+ */
+final class StoredState {
+  static final byte COMMA = ',';
+
+  final Keyspace keyspace;
+
+  /** Null for a queue of timers. */
+  final StateDescriptor.@Nullable Type type;
+
+  RegisteredStateMetaInfoBase metaInfo;
+
+  /** Makes what a savepoint passes the values through, since each thread needs its own. */
+  Supplier<ValueFilter> savepointFilters = () -> value -> value;
+
+  StoredState(Keyspace keyspace, RegisteredStateMetaInfoBase metaInfo) {
+    this.keyspace = keyspace;
+    this.metaInfo = metaInfo;
+    this.type =
+        metaInfo instanceof RegisteredKeyValueStateBackendMetaInfo<?, ?> info
+            ? info.getStateType()
+            : null;
+  }
+
+  byte[] toCanonical(byte[] stored) {
+    return type == StateDescriptor.Type.LIST && stored.length > 0
+        ? Arrays.copyOf(stored, stored.length - 1)
+        : stored;
+  }
+
+  byte[] fromCanonical(byte[] canonical) {
+    if (type != StateDescriptor.Type.LIST || canonical.length == 0) {
+      return canonical;
+    }
+    byte[] stored = Arrays.copyOf(canonical, canonical.length + 1);
+    stored[canonical.length] = COMMA;
+    return stored;
+  }
+}

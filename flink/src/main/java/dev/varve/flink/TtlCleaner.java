@@ -1,0 +1,129 @@
+package dev.varve.flink;
+
+import dev.varve.api.Codecs;
+import dev.varve.api.Keyspace;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.apache.flink.api.common.state.StateDescriptor;
+import org.apache.flink.api.common.state.StateTtlConfig;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
+import org.apache.flink.runtime.state.StateSnapshotTransformer;
+import org.apache.flink.runtime.state.StateSnapshotTransformer.StateSnapshotTransformFactory;
+import org.apache.flink.runtime.state.ttl.TtlTimeProvider;
+import org.apache.flink.runtime.state.ttl.TtlUtils;
+import org.apache.flink.runtime.state.ttl.TtlValue;
+import org.apache.flink.util.concurrent.ExecutorThreadFactory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Frees the space of expired state, by walking each state with a TTL a few times in a lifetime.
+ * Flink itself hides what has expired, by a time that it keeps in each value.
+ *
+ * <p>The store's own lifetimes would be cheaper, but they fix a deadline at the write. Flink judges
+ * by the TTL that the job has now, so a job that is restored with a longer one keeps its state. And
+ * each element of a list expires by itself.
+ *
+ * <p>The task writes meanwhile, so a value is replaced only if it is still the one that was read.
+ */
+final class TtlCleaner implements AutoCloseable {
+  /** State stays for about a quarter of its TTL longer than it must. */
+  private static final int WALKS_PER_TTL = 4;
+
+  private static final long LEAST_PAUSE_MILLIS = 1000;
+
+  /** A job that restarts more often than its TTL passes must be cleaned too. */
+  private static final long LONGEST_FIRST_PAUSE_MILLIS = 60_000;
+
+  private final TtlTimeProvider clock;
+  private final Consumer<Throwable> onFailure;
+
+  /** It starts its thread with the first state that has a TTL. */
+  private final ScheduledExecutorService thread =
+      Executors.newSingleThreadScheduledExecutor(new ExecutorThreadFactory("varve-ttl"));
+
+  TtlCleaner(TtlTimeProvider clock, Consumer<Throwable> onFailure) {
+    this.clock = clock;
+    this.onFailure = onFailure;
+  }
+
+  /** Starts to clean the state, if its descriptor asks for that. */
+  @SuppressWarnings("FutureReturnValueIgnored") // A walk reports its own failure.
+  void watch(Keyspace keyspace, StateDescriptor<?, ?> descriptor, TypeSerializer<?> serializer) {
+    StateTtlConfig config = descriptor.getTtlConfig();
+    if (config.isEnabled()
+        && (config.getCleanupStrategies().inRocksdbCompactFilter()
+            || config.getCleanupStrategies().getIncrementalCleanupStrategy() != null)) {
+      long ttl = config.getTimeToLive().toMillis();
+      ValueFilter filter =
+          ValueFilter.of(descriptor.getType(), serializer, new Unexpired(ttl, clock));
+      long pause = Math.max(LEAST_PAUSE_MILLIS, ttl / WALKS_PER_TTL);
+      thread.scheduleWithFixedDelay(
+          () -> walk(keyspace, filter),
+          Math.min(pause, LONGEST_FIRST_PAUSE_MILLIS),
+          pause,
+          TimeUnit.MILLISECONDS);
+    }
+  }
+
+  private void walk(Keyspace keyspace, ValueFilter filter) {
+    try {
+      // The map's iterator holds no files between its pages, so a long walk keeps no space in use.
+      for (Map.Entry<byte[], byte[]> entry :
+          keyspace.asMap(Codecs.BYTES, Codecs.BYTES).entrySet()) {
+        if (thread.isShutdown()) {
+          return;
+        }
+        byte[] stored = entry.getValue();
+        byte[] kept = filter.apply(stored);
+        if (kept != stored) {
+          // If the task has written since, as it may append to a list, filter what it wrote.
+          keyspace.compute(entry.getKey(), now -> now == null ? null : apply(filter, now));
+        }
+      }
+    } catch (IOException | RuntimeException | Error e) {
+      if (!thread.isShutdown()) {
+        onFailure.accept(
+            new IOException("cannot remove what has expired from the state " + keyspace.name(), e));
+      }
+    }
+  }
+
+  private static byte @Nullable [] apply(ValueFilter filter, byte[] stored) {
+    try {
+      return filter.apply(stored);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** A walk ends at its next entry, or when the store closes under it. */
+  @Override
+  public void close() {
+    thread.shutdown();
+  }
+
+  /** Flink writes the time of the last access in front of each value. */
+  private record Unexpired(long ttl, TtlTimeProvider clock)
+      implements StateSnapshotTransformFactory<TtlValue<?>> {
+    @Override
+    public Optional<StateSnapshotTransformer<TtlValue<?>>> createForDeserializedState() {
+      return Optional.of(value -> TtlUtils.expired(value, ttl, clock) ? null : value);
+    }
+
+    @Override
+    public Optional<StateSnapshotTransformer<byte[]>> createForSerializedState() {
+      return Optional.of(
+          value ->
+              value == null || TtlUtils.expired(ByteBuffer.wrap(value).getLong(), ttl, clock)
+                  ? null
+                  : value);
+    }
+  }
+}
