@@ -13,6 +13,8 @@ import dev.varve.api.Explanation;
 import dev.varve.api.Ingestion;
 import dev.varve.api.KeyRange;
 import dev.varve.api.Keyspace;
+import dev.varve.api.PendingCheckpoint;
+import dev.varve.api.Prefixes;
 import dev.varve.api.SalvageReport;
 import dev.varve.api.Scan;
 import dev.varve.api.ScanExplanation;
@@ -275,6 +277,15 @@ public final class Varve implements StoreAccess, AutoCloseable {
     return db.keyspaces().find(name);
   }
 
+  /**
+   * Gives a keyspace a prefix rule, as {@link dev.varve.api.FilterPolicy#withPrefixes(String,
+   * Prefixes)} does, for a program that learns its keys only as it runs. It applies to the
+   * memtables and tables that are begun from now until the store is closed, and changes no answer.
+   */
+  public void filterPrefixes(Keyspace keyspace, Prefixes rule) {
+    db.filterPrefixes(requireNonNull(keyspace, "keyspace"), requireNonNull(rule, "rule"));
+  }
+
   /** The names of the keyspaces, sorted. The store's own keys are in none of them. */
   public List<String> keyspaces() {
     return db.keyspaces().names();
@@ -344,6 +355,15 @@ public final class Varve implements StoreAccess, AutoCloseable {
    */
   public void checkpoint(Path directory) {
     db.copier().checkpoint(directory);
+  }
+
+  /**
+   * Begins a checkpoint of exactly the writes so far, with none that comes after this has returned.
+   * It starts a flush and does not wait for it, so a writer can mark its place and go on, while
+   * another thread writes the checkpoint. It waits only if an earlier flush is still running.
+   */
+  public PendingCheckpoint beginCheckpoint() {
+    return db.beginCheckpoint();
   }
 
   /**

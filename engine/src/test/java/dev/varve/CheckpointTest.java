@@ -6,8 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.api.Durability;
+import dev.varve.api.Entry;
 import dev.varve.api.KeyRange;
 import dev.varve.api.Keyspace;
+import dev.varve.api.PendingCheckpoint;
 import dev.varve.api.WriteBatch;
 import dev.varve.error.VarveException;
 import dev.varve.task.SteppedScheduler;
@@ -17,6 +19,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -26,6 +29,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Checkpoints and read-only opening. */
@@ -100,6 +104,58 @@ class CheckpointTest {
       assertThatThrownBy(() -> db.checkpoint(dir.resolve("last")))
           .hasMessageContaining("is not empty");
     }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aPendingOneHasExactlyTheWritesBeforeItAndThenFreesItsFiles(Durability mode) {
+    Rig rig = new Rig();
+    Varve db = rig.open(Varve.builder().durability(mode).memtableBytes(4 << 10));
+    Random random = new Random(1);
+    Map<PendingCheckpoint, List<Entry>> moments = new LinkedHashMap<>();
+    for (int round = 0; round < 30; round++) {
+      // Some rounds write nothing, and some fill several memtables.
+      for (int i = random.nextInt(3) * random.nextInt(100); i > 0; i--) {
+        db.put(key(random.nextInt(200)), value(random.nextInt(1000)));
+        db.delete(key(random.nextInt(200)));
+      }
+      moments.put(db.beginCheckpoint(), Rig.entries(db));
+    }
+    db.deleteRange(KeyRange.all());
+    db.compact();
+    int number = 0;
+    for (Map.Entry<PendingCheckpoint, List<Entry>> moment : moments.entrySet()) {
+      Path target = Path.of("/data/checkpoint" + number++);
+      moment.getKey().writeTo(target);
+      moment.getKey().close();
+      try (Varve copy = Varve.builder().open(target, rig.disk, new SteppedScheduler())) {
+        assertThat(Rig.entries(copy)).isEqualTo(moment.getValue());
+      }
+    }
+    rig.idle(1);
+    assertThat(rig.files(".sst")).isEmpty();
+  }
+
+  @Test
+  void aPendingOneDoesNotWaitForItsFlushAndEndsWithItOrWithTheStore() {
+    Rig.silenceLog();
+    Rig rig = new Rig();
+    Varve db = rig.open(Varve.builder());
+    db.put(key(1), value(1));
+    PendingCheckpoint closed = db.beginCheckpoint();
+    PendingCheckpoint failed = db.beginCheckpoint();
+    assertThat(db.tables()).isEmpty();
+    closed.close();
+    Path target = Path.of("/data/checkpoint");
+    assertThatThrownBy(() -> closed.writeTo(target)).hasMessage("the checkpoint is closed");
+
+    rig.disk.decideBy(
+        operation -> operation.changesDisk() ? Operation.Fate.IO_ERROR : Operation.Fate.SUCCEED);
+    assertThatThrownBy(() -> failed.writeTo(target)).isInstanceOf(VarveException.class);
+    rig.disk.decideBy(operation -> Operation.Fate.SUCCEED);
+    db.close();
+    assertThatThrownBy(() -> failed.writeTo(target)).isInstanceOf(IllegalStateException.class);
+    assertThat(rig.disk.openHandles()).isZero();
   }
 
   @Test

@@ -12,23 +12,28 @@ import dev.varve.api.Entry;
 import dev.varve.api.Event;
 import dev.varve.api.Ingestion;
 import dev.varve.api.KeyRange;
+import dev.varve.api.PendingCheckpoint;
 import dev.varve.api.Snapshot;
 import dev.varve.api.StoreReader;
 import dev.varve.api.WriteBatch;
 import dev.varve.error.DiskFullException;
 import dev.varve.error.VarveException;
+import dev.varve.task.SteppedScheduler;
 import dev.varve.testkit.Operation;
 import dev.varve.testkit.Samples;
 import dev.varve.testkit.SimulatedDisk;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -59,6 +64,8 @@ final class ConcurrentRun {
   private final int[] acknowledged = new int[WRITERS];
   private long increments;
   private int[] backedUp;
+  private int checkpointsBegun;
+  private final Map<Path, int[]> checkpoints = new TreeMap<>();
   private boolean faultsOn;
   private boolean closing;
   private boolean closedCleanly;
@@ -100,6 +107,13 @@ final class ConcurrentRun {
         assertFeedHasAllOf(reopened);
       }
     }
+    checkpoints.forEach(
+        (path, before) -> {
+          try (Varve copy =
+              Varve.builder().open(path, disk.afterPowerLoss(random), new SteppedScheduler())) {
+            assertHolds(copy, before);
+          }
+        });
     if (backedUp != null) {
       try (Varve restored = BackupTest.restore(disk.afterPowerLoss(random))) {
         assertHolds(restored, backedUp);
@@ -290,6 +304,7 @@ final class ConcurrentRun {
             db::verify,
             db::stats,
             db::tables,
+            this::checkpoint,
             this::backUp);
     calls.get(random.nextInt(calls.size())).run();
     for (int turn = random.nextInt(60); turn > 0 && !closing; turn--) {
@@ -340,6 +355,16 @@ final class ConcurrentRun {
             Rig.entries(reopened).stream()
                 .filter(entry -> !Arrays.equals(entry.key(), COUNTER))
                 .collect(Collectors.toSet()));
+  }
+
+  private void checkpoint() {
+    int[] before = acknowledged.clone();
+    try (PendingCheckpoint pending = db.beginCheckpoint()) {
+      threads.yieldTurn();
+      Path target = Path.of("/data/checkpoint" + checkpointsBegun++);
+      pending.writeTo(target);
+      checkpoints.put(target, before);
+    }
   }
 
   private void backUp() {

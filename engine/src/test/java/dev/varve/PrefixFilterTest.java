@@ -1,6 +1,7 @@
 package dev.varve;
 
 import static dev.varve.testkit.Samples.utf8;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -25,6 +26,8 @@ import dev.varve.api.Verdict;
 import dev.varve.error.ConflictException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Random;
+import java.util.TreeSet;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
@@ -105,6 +108,30 @@ class PrefixFilterTest {
       assertThat(db.tables())
           .allSatisfy(table -> assertThat(table.filterBitsPerKey()).isBetween(9.5, 10.6));
     }
+  }
+
+  @Test
+  void aRuleThatChangesInAnOpenStoreSavesReadsAndChangesNoAnswer() {
+    Varve db =
+        new Rig().open(Varve.builder().durability(Durability.UNLOGGED).memtableBytes(8 << 10));
+    Keyspace keyspace = db.keyspace("maps");
+    TreeSet<String> model = new TreeSet<>();
+    Random random = new Random(1);
+    for (int step = 0; step < 4000; step++) {
+      if (step == 500) {
+        assertThat(db.stats().prefixSkips()).isZero();
+      } else if (step > 500 && random.nextInt(200) == 0) {
+        db.filterPrefixes(keyspace, Prefixes.ofLength(1 + random.nextInt(5)));
+      }
+      String key = random.nextInt(20_000) + "/" + step;
+      keyspace.put(key.getBytes(UTF_8), new byte[20]);
+      model.add(key);
+      String prefix = random.nextInt(20_000) + (random.nextBoolean() ? "/" : "");
+      assertThat(Rig.entries(keyspace.scan(KeyRange.prefix(prefix.getBytes(UTF_8)))))
+          .map(entry -> new String(entry.key(), UTF_8))
+          .containsExactlyElementsOf(model.subSet(prefix, prefix + "~"));
+    }
+    assertThat(db.stats().prefixSkips()).isGreaterThan(1000);
   }
 
   @Test

@@ -1,20 +1,22 @@
 package dev.varve.compaction;
 
 import dev.varve.api.FilterPolicy;
+import dev.varve.api.Prefixes;
 import dev.varve.base.PrefixExtractor;
 import dev.varve.base.PrefixRule;
 import dev.varve.base.StoredKey;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A policy's prefix rules by keyspace id. It is told the ids of the keyspaces that the policy
- * names.
+ * The prefix rules by keyspace id: the policy's, and those that were set since opening. Each
+ * memtable and table records the rule that it used, so a rule may change at any time.
  */
 public final class PrefixRules implements PrefixExtractor.Rules {
   private final FilterPolicy policy;
-  private final Map<String, Integer> ids = new ConcurrentHashMap<>();
+  private final Map<Integer, Prefixes> byKeyspace = new ConcurrentHashMap<>();
 
   PrefixRules(FilterPolicy policy) {
     this.policy = policy;
@@ -22,22 +24,28 @@ public final class PrefixRules implements PrefixExtractor.Rules {
 
   /** It must come before the keyspace's first write. */
   public void noteKeyspace(String name, int id) {
-    if (policy.keyspacePrefixes().containsKey(name)) {
-      ids.put(name, id);
+    Prefixes rule = policy.keyspacePrefixes().get(name);
+    if (rule != null) {
+      byKeyspace.putIfAbsent(id, rule);
     }
+  }
+
+  public void set(int keyspace, Prefixes rule) {
+    byKeyspace.put(keyspace, rule);
   }
 
   /** A store without prefixes then spends nothing on them. */
   public PrefixExtractor.Rules orNone() {
-    return policy.prefixes().isEmpty() && policy.keyspacePrefixes().isEmpty() ? NONE : this;
+    return policy.prefixes().isEmpty()
+            && policy.keyspacePrefixes().isEmpty()
+            && byKeyspace.isEmpty()
+        ? NONE
+        : this;
   }
 
   @Override
   public @Nullable PrefixRule of(int keyspace) {
-    return ids.entrySet().stream()
-        .filter(named -> named.getValue() == keyspace)
-        .findAny()
-        .map(named -> policy.keyspacePrefixes().get(named.getKey()))
+    return Optional.ofNullable(byKeyspace.get(keyspace))
         .or(policy::prefixes)
         .filter(unused -> keyspace != StoredKey.NAMES_KEYSPACE)
         .map(rule -> new PrefixRule(PrefixRule.Kind.valueOf(rule.kind().name()), rule.parameter()))

@@ -7,6 +7,9 @@ import dev.varve.api.Commit;
 import dev.varve.api.CompactionReason;
 import dev.varve.api.Durability;
 import dev.varve.api.FlushReason;
+import dev.varve.api.Keyspace;
+import dev.varve.api.PendingCheckpoint;
+import dev.varve.api.Prefixes;
 import dev.varve.api.Snapshot;
 import dev.varve.api.Stats;
 import dev.varve.api.TableInfo;
@@ -221,13 +224,7 @@ public final class Db implements AutoCloseable {
         new WriteController(versions, compactions, scheduler, status, automatic);
     MemtableSwitcher switcher =
         new MemtableSwitcher(
-            versions,
-            wal,
-            controller,
-            flusher,
-            memory::memtableBytes,
-            settings.prefixes().orNone(),
-            status);
+            versions, wal, controller, flusher, memory::memtableBytes, settings.prefixes(), status);
     Outbox outbox = new Outbox(versions);
     commits = new CommitQueue(versions, wal, switcher, outbox, scheduler, status);
     background =
@@ -463,6 +460,15 @@ public final class Db implements AutoCloseable {
   /** Tells {@code progress} the size of each file that has passed. */
   public void verify(LongConsumer progress) {
     new Verifier(versions, tables, status).verify(commits.liveLog(), progress);
+  }
+
+  public void filterPrefixes(Keyspace keyspace, Prefixes rule) {
+    status.checkOpen();
+    settings.prefixes().set(keyspaces.dataOf(keyspace).id, rule);
+  }
+
+  public PendingCheckpoint beginCheckpoint() {
+    return copier().beginCheckpoint(reads);
   }
 
   public DbCopier copier() {

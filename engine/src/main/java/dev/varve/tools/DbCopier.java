@@ -3,6 +3,8 @@ package dev.varve.tools;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.api.BackupInfo;
+import dev.varve.api.FlushReason;
+import dev.varve.api.PendingCheckpoint;
 import dev.varve.compaction.Flusher;
 import dev.varve.compaction.TableSettings;
 import dev.varve.disk.Disk;
@@ -10,13 +12,16 @@ import dev.varve.disk.LocalDisk;
 import dev.varve.disk.MemoryDisk;
 import dev.varve.error.VarveException;
 import dev.varve.manifest.StoreDirectory;
+import dev.varve.read.OpenReads;
 import dev.varve.task.Scheduler;
 import dev.varve.task.StoreStatus;
 import dev.varve.version.ReadState;
 import dev.varve.version.TableCache;
+import dev.varve.version.Version;
 import dev.varve.version.VersionSet;
 import dev.varve.write.CommitQueue;
 import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /** Makes checkpoints and backups of an open store, while its writes and compactions go on. */
@@ -68,6 +73,60 @@ public final class DbCopier {
               settings);
           return target;
         });
+  }
+
+  /**
+   * Only one memtable is frozen at a time. So if the writes so far are frozen, the version that
+   * their flush installs has all of them and no later one.
+   */
+  public PendingCheckpoint beginCheckpoint(OpenReads reads) {
+    return new Pending(
+        reads,
+        commits.exclusively(
+            switcher -> {
+              switcher.freeze(FlushReason.REQUESTED);
+              return versions.referenceOnceFlushed();
+            }));
+  }
+
+  private final class Pending implements PendingCheckpoint {
+    private final CompletableFuture<Version> flushed;
+    private final OpenReads.Hold hold;
+
+    @SuppressWarnings("FutureReturnValueIgnored") // A release never fails.
+    Pending(OpenReads reads, CompletableFuture<Version> flushed) {
+      VersionSet owner = versions;
+      this.flushed = flushed;
+      this.hold = reads.hold(OpenReads.Kind.OTHER, this, () -> flushed.thenAccept(owner::release));
+    }
+
+    @Override
+    public void writeTo(Path path) {
+      StoreDirectory target = outside(requireNonNull(path, "directory"));
+      hold.beginStep();
+      try {
+        status.await(flushed::isDone);
+        Version version = flushed.join();
+        withFiles(
+            unused -> {
+              StoreCopy.checkpoint(
+                  tables.directory(),
+                  versions.identity(),
+                  version,
+                  writer -> version,
+                  target,
+                  settings);
+              return target;
+            });
+      } finally {
+        hold.endStep(false);
+      }
+    }
+
+    @Override
+    public void close() {
+      hold.close("the checkpoint is closed");
+    }
   }
 
   public BackupInfo backup(Path path) {

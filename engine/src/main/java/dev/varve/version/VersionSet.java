@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -65,6 +66,8 @@ public final class VersionSet implements AutoCloseable {
    * Flushed logs. Windows refuses to delete one while a reader has it open. For the flush alone.
    */
   private final List<Path> undeletedLogs = new ArrayList<>();
+
+  private final List<CompletableFuture<Version>> awaitingFlush = new ArrayList<>();
 
   private volatile ReadState current;
   private volatile long lastSequence;
@@ -145,8 +148,26 @@ public final class VersionSet implements AutoCloseable {
     }
   }
 
+  /**
+   * The version that the frozen memtable's flush will install, or the current one if none is
+   * frozen. It comes with a reference, which the caller must {@link #release}.
+   */
+  public synchronized CompletableFuture<Version> referenceOnceFlushed() {
+    CompletableFuture<Version> flushed = new CompletableFuture<>();
+    awaitingFlush.add(flushed);
+    handOutIfFlushed();
+    return flushed;
+  }
+
+  private synchronized void handOutIfFlushed() {
+    while (current.frozen() == null && !awaitingFlush.isEmpty()) {
+      current.version().references.incrementAndGet();
+      awaitingFlush.remove(0).complete(current.version());
+    }
+  }
+
   /** Never blocks and never throws. */
-  private void release(Version version) {
+  public void release(Version version) {
     if (version.references.decrementAndGet() == 0) {
       obsolete.deleteSoon();
     }
@@ -367,6 +388,7 @@ public final class VersionSet implements AutoCloseable {
     obsolete.track(next);
     current = state;
     frozenLog = flushed ? null : frozenLog;
+    handOutIfFlushed();
     if (change.asWrite != null) {
       publish(change.asWrite.sequence);
     }

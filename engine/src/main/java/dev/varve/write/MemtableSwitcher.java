@@ -1,8 +1,8 @@
 package dev.varve.write;
 
 import dev.varve.api.FlushReason;
-import dev.varve.base.PrefixExtractor;
 import dev.varve.compaction.Flusher;
+import dev.varve.compaction.PrefixRules;
 import dev.varve.disk.Failures;
 import dev.varve.memtable.Memtable;
 import dev.varve.task.StoreStatus;
@@ -21,7 +21,7 @@ public final class MemtableSwitcher {
   private final WriteController controller;
   private final Flusher flusher;
   private final LongSupplier memtableLimit;
-  private final PrefixExtractor.Rules prefixes;
+  private final PrefixRules prefixes;
   private final StoreStatus status;
 
   /** Writes up to this sequence number should leave the active memtable at the next chance. */
@@ -36,7 +36,7 @@ public final class MemtableSwitcher {
       WriteController controller,
       Flusher flusher,
       LongSupplier memtableLimit,
-      PrefixExtractor.Rules prefixes,
+      PrefixRules prefixes,
       StoreStatus status) {
     this.versions = versions;
     this.wal = wal;
@@ -69,7 +69,7 @@ public final class MemtableSwitcher {
    * Starts the flush of every write so far, and returns the last one's sequence number. There is
    * one frozen memtable at most, so it may first have to wait for the flush before.
    */
-  long freeze(FlushReason reason) {
+  public long freeze(FlushReason reason) {
     status.checkWritable();
     if (versions.lastSequence() > frozenSequence) {
       controller.awaitNoFrozenMemtable();
@@ -140,7 +140,7 @@ public final class MemtableSwitcher {
   }
 
   public Memtable newMemtable() {
-    Memtable fresh = new Memtable(memtableLimit(), prefixes);
+    Memtable fresh = new Memtable(memtableLimit(), prefixes.orNone());
     fresh.takeOverFrom(versions.current().active());
     return fresh;
   }

@@ -2,6 +2,7 @@ package dev.varve.flink;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.api.PendingCheckpoint;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,14 +33,16 @@ import org.apache.flink.util.FileUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes checkpoints and native savepoints, which are the store's own files. On the task's thread it
- * links them into a directory; another thread uploads them while the job goes on.
+ * Takes checkpoints and native savepoints, which are the store's own files. The task's thread only
+ * marks the moment. Another waits for its flush and uploads the files, while the job goes on.
  */
 final class Checkpoints implements SnapshotStrategy<KeyedStateHandle, Checkpoints.Local> {
   /** The store as it was at the barrier. */
-  record Local(Path directory, List<StateMetaInfoSnapshot> states) implements SnapshotResources {
+  record Local(PendingCheckpoint moment, Path directory, List<StateMetaInfoSnapshot> states)
+      implements SnapshotResources {
     @Override
     public void release() {
+      moment.close();
       FileUtils.deleteDirectoryQuietly(directory.toFile());
     }
   }
@@ -64,17 +67,9 @@ final class Checkpoints implements SnapshotStrategy<KeyedStateHandle, Checkpoint
 
   @Override
   public Local syncPrepareResources(long checkpointId) {
-    Local local =
-        new Local(
-            store.newPath(),
-            store.states().stream().map(state -> state.metaInfo.snapshot()).toList());
-    try {
-      store.db().checkpoint(local.directory);
-      return local;
-    } catch (RuntimeException e) {
-      local.release();
-      throw e;
-    }
+    List<StateMetaInfoSnapshot> states =
+        store.states().stream().map(state -> state.metaInfo.snapshot()).toList();
+    return new Local(store.db().beginCheckpoint(), store.newPath(), states);
   }
 
   /**
@@ -107,14 +102,13 @@ final class Checkpoints implements SnapshotStrategy<KeyedStateHandle, Checkpoint
     KeyedBackendSerializationProxy<?> metaData =
         new KeyedBackendSerializationProxy<>(keySerializer, local.states, false);
     return cancellation ->
-        SnapshotResult.of(
-            upload(checkpointId, local.directory, metaData, reusable, streams, cancellation));
+        SnapshotResult.of(upload(checkpointId, local, metaData, reusable, streams, cancellation));
   }
 
   /** With no {@code reusable}, the checkpoint shares nothing, with earlier ones or with later. */
   private KeyedStateHandle upload(
       long checkpointId,
-      Path directory,
+      Local local,
       KeyedBackendSerializationProxy<?> metaData,
       @Nullable Map<String, HandleAndLocalPath> reusable,
       CheckpointStreamFactory streams,
@@ -123,12 +117,13 @@ final class Checkpoints implements SnapshotStrategy<KeyedStateHandle, Checkpoint
     CheckpointFiles files = new CheckpointFiles(cancellation);
     List<StreamStateHandle> written = new ArrayList<>();
     try {
+      local.moment.writeTo(local.directory);
       StreamStateHandle meta = files.uploadMetaData(metaData, streams);
       written.add(meta);
       List<HandleAndLocalPath> own = new ArrayList<>();
       List<HandleAndLocalPath> fresh = new ArrayList<>();
       List<HandleAndLocalPath> reused = new ArrayList<>();
-      for (Path path : FileUtils.listDirectory(directory)) {
+      for (Path path : FileUtils.listDirectory(local.directory)) {
         String name = path.getFileName().toString();
         boolean shares = reusable != null && neverChanges(name);
         HandleAndLocalPath earlier = shares ? requireNonNull(reusable).get(name) : null;

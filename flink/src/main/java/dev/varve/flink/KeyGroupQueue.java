@@ -8,6 +8,7 @@ import dev.varve.api.Keyspace;
 import dev.varve.api.Scan;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Map;
@@ -25,9 +26,10 @@ import org.jspecify.annotations.Nullable;
  * The timers of one key group. A timer is a key with no value, and its bytes sort by its time.
  *
  * <p>All timers before {@link #rest} are in a cache on the heap, and the others are only in the
- * store. So a refill starts at {@code rest}, past the tombstones of the timers that have fired. A
- * timer that is added to the cache is stored only when it is pushed out or a checkpoint comes: one
- * that fires before then never touches the store.
+ * store. So a refill starts at {@code rest}, and never meets a timer that has fired. The store lags
+ * behind the cache until a checkpoint comes, in two ways. A timer that is added to the cache is not
+ * stored, so one that fires soon never costs a write. And those that have fired are not deleted one
+ * by one: they are all at the front, so one range deletion takes many.
  */
 final class KeyGroupQueue<T> extends AbstractHeapPriorityQueueElement
     implements InternalPriorityQueue<T> {
@@ -37,6 +39,12 @@ final class KeyGroupQueue<T> extends AbstractHeapPriorityQueueElement
   private static final int CACHED_TIMERS = 32_768;
 
   private static final int LEAST_CACHE_SIZE = 16;
+
+  /** A range deletion is dearer than this many single ones, since reads must look at it. */
+  private static final int FEW_FIRED = 32;
+
+  /** Bounds what stays in the store of a job that takes no checkpoints. */
+  private static final int MOST_FIRED = 4096;
 
   private final Keyspace keyspace;
   private final byte[] prefix;
@@ -50,6 +58,12 @@ final class KeyGroupQueue<T> extends AbstractHeapPriorityQueueElement
 
   /** It is {@link #end} if all timers are in the cache. */
   private byte[] rest;
+
+  /** The number of fired timers that are still stored. They all sort before every live timer. */
+  private int firedCount;
+
+  /** The latest of those, and all of them while they are few. */
+  private final ArrayDeque<byte[]> fired = new ArrayDeque<>();
 
   /** The first timer, once someone has asked for it. */
   private @Nullable T head;
@@ -85,9 +99,33 @@ final class KeyGroupQueue<T> extends AbstractHeapPriorityQueueElement
   public @Nullable T poll() {
     T first = peek();
     if (first != null) {
-      removeCached(cache.firstKey());
+      Map.Entry<byte[], Boolean> polled = cache.pollFirstEntry();
+      head = null;
+      if (polled.getValue()) {
+        noteFired(polled.getKey());
+      }
     }
     return first;
+  }
+
+  private void noteFired(byte[] key) {
+    if (++firedCount > FEW_FIRED) {
+      fired.removeFirst();
+    }
+    fired.addLast(key);
+    if (firedCount == MOST_FIRED) {
+      deleteFired();
+    }
+  }
+
+  private void deleteFired() {
+    if (firedCount > FEW_FIRED) {
+      keyspace.deleteRange(KeyRange.between(prefix, fired.getLast()).includingEnd());
+    } else {
+      fired.forEach(keyspace::delete);
+    }
+    fired.clear();
+    firedCount = 0;
   }
 
   /** Returns whether the head may have changed. */
@@ -101,6 +139,9 @@ final class KeyGroupQueue<T> extends AbstractHeapPriorityQueueElement
         justStored = key;
       }
       return false;
+    }
+    if (firedCount > 0 && Arrays.compareUnsigned(key, fired.getLast()) <= 0) {
+      deleteFired(); // A timer in the past would break their order.
     }
     if (cache.putIfAbsent(key, false) != null) {
       return false;
@@ -127,11 +168,7 @@ final class KeyGroupQueue<T> extends AbstractHeapPriorityQueueElement
       justStored = null;
       return false;
     }
-    return !cache.isEmpty() && removeCached(key);
-  }
-
-  private boolean removeCached(byte[] key) {
-    boolean isHead = Arrays.equals(key, cache.firstKey());
+    boolean isHead = !cache.isEmpty() && Arrays.equals(key, cache.firstKey());
     if (Boolean.TRUE.equals(cache.remove(key))) {
       keyspace.delete(key);
     }
@@ -157,8 +194,9 @@ final class KeyGroupQueue<T> extends AbstractHeapPriorityQueueElement
     }
   }
 
-  /** Stores the timers that are only in the cache. */
+  /** Makes the store agree with the cache. */
   void flush() {
+    deleteFired();
     cache.replaceAll(
         (key, stored) -> {
           if (!stored) {

@@ -7,8 +7,8 @@ import dev.varve.api.Cursor;
 import dev.varve.api.Ingestion;
 import dev.varve.api.KeyRange;
 import dev.varve.api.KeyspaceLoader;
+import java.io.Closeable;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,7 +21,7 @@ import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.runtime.state.IncrementalKeyedStateHandle.HandleAndLocalPath;
 import org.apache.flink.runtime.state.IncrementalRemoteKeyedStateHandle;
 import org.apache.flink.runtime.state.KeyGroupRange;
-import org.apache.flink.runtime.state.KeyGroupsStateHandle;
+import org.apache.flink.runtime.state.KeyGroupsSavepointStateHandle;
 import org.apache.flink.runtime.state.KeyedBackendSerializationProxy;
 import org.apache.flink.runtime.state.KeyedStateHandle;
 import org.apache.flink.runtime.state.RegisteredKeyValueStateBackendMetaInfo;
@@ -46,11 +46,13 @@ final class Restore<K> {
   private final KeyGroupRange range;
   private final ClassLoader userClasses;
   private final CheckpointFiles files;
+  private final Closeable onCancel;
   private final StateSerializerProvider<K> keySerializer;
 
   Restore(KeyedStateBackendParameters<K> parameters, StateStore store) {
     this.parameters = parameters;
     this.store = store;
+    this.onCancel = () -> store.db().close();
     this.range = store.keyGroups.range();
     this.userClasses = parameters.getEnv().getUserCodeClassLoader().asClassLoader();
     this.files = new CheckpointFiles(parameters.getCancelStreamRegistry());
@@ -60,10 +62,18 @@ final class Restore<K> {
 
   /** Returns the files that the next checkpoint need not upload again. */
   UploadedFiles run() throws IOException, StateMigrationException {
+    try {
+      return restore();
+    } finally {
+      parameters.getCancelStreamRegistry().unregisterCloseable(onCancel);
+    }
+  }
+
+  private UploadedFiles restore() throws IOException, StateMigrationException {
     List<KeyedStateHandle> handles =
         parameters.getStateHandles().stream().filter(Objects::nonNull).toList();
-    if (handles.stream().allMatch(KeyGroupsStateHandle.class::isInstance)) {
-      store.open(store.newPath());
+    if (handles.stream().allMatch(KeyGroupsSavepointStateHandle.class::isInstance)) {
+      open(store.newPath());
       ingestSavepoint(handles);
       return new UploadedFiles(List.of());
     }
@@ -109,7 +119,7 @@ final class Restore<K> {
           "The new key serializer must be compatible with the old one: "
               + parameters.getKeySerializer());
     }
-    store.open(download(checkpoint));
+    open(download(checkpoint));
     KeyRange ours = store.keyGroups.keys();
     for (StoredState state : register(metaData.getStateMetaInfoSnapshots())) {
       if (checkpoint.getKeyGroupRange().getStartKeyGroup() < range.getStartKeyGroup()) {
@@ -140,7 +150,7 @@ final class Restore<K> {
                 .orElseThrow()
                 .cursor(store.keyGroups.keys())) {
           for (entry.seekFirst(); entry.isValid(); entry.next()) {
-            checkNotCancelled();
+
             loader.put(entry.key(), entry.value());
           }
         }
@@ -165,7 +175,7 @@ final class Restore<K> {
           while (groups.hasNext()) {
             try (ThrowingIterator<KeyGroupEntry> entries = groups.next().getKeyGroupEntries()) {
               while (entries.hasNext()) {
-                checkNotCancelled();
+
                 KeyGroupEntry entry = entries.next();
                 int state = entry.getKvStateId();
                 loaders
@@ -203,10 +213,11 @@ final class Restore<K> {
         .toList();
   }
 
-  /** Flink interrupts a task that it cancels, and the store takes no notice of that. */
-  private static void checkNotCancelled() throws IOException {
-    if (Thread.currentThread().isInterrupted()) {
-      throw new InterruptedIOException("the restore was cancelled");
-    }
+  /**
+   * Flink cancels a restore by closing what is registered. A closed store ends even a long sort.
+   */
+  private void open(Path directory) throws IOException {
+    store.open(directory);
+    parameters.getCancelStreamRegistry().registerCloseable(onCancel);
   }
 }

@@ -2,7 +2,6 @@ package dev.varve.flink;
 
 import dev.varve.api.Entry;
 import dev.varve.api.KeyRange;
-import dev.varve.api.Keyspace;
 import dev.varve.api.Scan;
 import java.io.IOException;
 import org.apache.flink.api.common.state.StateDescriptor;
@@ -59,7 +58,7 @@ final class SerializerUpgrade {
       TypeSerializer<V> from = info.getPreviousStateSerializer();
       TypeSerializer<V> to = info.getStateSerializer();
       rewriteValues(
-          state.keyspace,
+          state,
           switch (descriptor.getType()) {
             case LIST -> ofList((ListSerializer<?>) from, (ListSerializer<?>) to, clock);
             case MAP -> {
@@ -120,15 +119,15 @@ final class SerializerUpgrade {
     return !compatibility.isIncompatible() && !compatibility.isCompatibleAfterMigration();
   }
 
-  private static void rewriteValues(Keyspace keyspace, Conversion conversion) throws IOException {
+  private static void rewriteValues(StoredState state, Conversion conversion) throws IOException {
     DataInputDeserializer in = new DataInputDeserializer();
     DataOutputSerializer out = new DataOutputSerializer(128);
-    try (Scan entries = keyspace.scan(KeyRange.all())) {
+    try (Scan entries = state.keyspace.scan(KeyRange.all())) {
       for (Entry entry : entries) {
         in.setBuffer(entry.value());
         out.clear();
         conversion.convert(in, out);
-        keyspace.put(entry.key(), out.getCopyOfBuffer());
+        state.putInPieces(entry.key(), out.getCopyOfBuffer());
       }
     }
   }

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 final class StoredState {
   static final byte COMMA = ',';
 
+  /** The most that one write may have. Appends can make a value twice as long. */
+  static final int LARGEST_WRITE = 64 << 20;
+
   final Keyspace keyspace;
 
   /** Null for a queue of timers. */
@@ -35,6 +38,25 @@ final class StoredState {
         metaInfo instanceof RegisteredKeyValueStateBackendMetaInfo<?, ?> info
             ? info.getStateType()
             : null;
+  }
+
+  /** Sets a value that may be as long as appends can make one. */
+  void putInPieces(byte[] key, byte[] value) {
+    keyspace.put(key, piece(value, 0));
+    appendInPieces(key, value, LARGEST_WRITE);
+  }
+
+  /** Appends the bytes from {@code start} on. */
+  void appendInPieces(byte[] key, byte[] bytes, int start) {
+    for (int from = start; from < bytes.length; from += LARGEST_WRITE) {
+      keyspace.append(key, piece(bytes, from));
+    }
+  }
+
+  private static byte[] piece(byte[] bytes, int from) {
+    return bytes.length <= LARGEST_WRITE
+        ? bytes
+        : Arrays.copyOfRange(bytes, from, Math.min(bytes.length, from + LARGEST_WRITE));
   }
 
   byte[] toCanonical(byte[] stored) {

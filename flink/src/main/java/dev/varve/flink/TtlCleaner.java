@@ -3,7 +3,6 @@ package dev.varve.flink;
 import dev.varve.api.Codecs;
 import dev.varve.api.Keyspace;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.Optional;
@@ -20,7 +19,6 @@ import org.apache.flink.runtime.state.ttl.TtlTimeProvider;
 import org.apache.flink.runtime.state.ttl.TtlUtils;
 import org.apache.flink.runtime.state.ttl.TtlValue;
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Frees the space of expired state, by walking each state with a TTL a few times in a lifetime.
@@ -80,12 +78,7 @@ final class TtlCleaner implements AutoCloseable {
         if (thread.isShutdown()) {
           return;
         }
-        byte[] stored = entry.getValue();
-        byte[] kept = filter.apply(stored);
-        if (kept != stored) {
-          // If the task has written since, as it may append to a list, filter what it wrote.
-          keyspace.compute(entry.getKey(), now -> now == null ? null : apply(filter, now));
-        }
+        clean(keyspace, entry.getKey(), entry.getValue(), filter);
       }
     } catch (IOException | RuntimeException | Error e) {
       if (!thread.isShutdown()) {
@@ -95,11 +88,18 @@ final class TtlCleaner implements AutoCloseable {
     }
   }
 
-  private static byte @Nullable [] apply(ValueFilter filter, byte[] stored) {
-    try {
-      return filter.apply(stored);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+  private void clean(Keyspace keyspace, byte[] key, byte[] seen, ValueFilter filter)
+      throws IOException {
+    // A list that the task keeps appending to must be cleaned too, so it is read again after a
+    // race.
+    for (byte[] stored = seen; stored != null && !thread.isShutdown(); stored = keyspace.get(key)) {
+      byte[] kept = filter.apply(stored);
+      // One that no single write can replace waits until more of it has expired.
+      if (kept == stored
+          || (kept != null && kept.length > StoredState.LARGEST_WRITE)
+          || keyspace.compareAndSet(key, stored, kept)) {
+        return;
+      }
     }
   }
 

@@ -138,7 +138,12 @@ final class VarveKeyedStateBackend<K> extends AbstractKeyedStateBackend<K> {
         switch (type) {
           case VALUE -> new VarveValueState<>(state, keys, values, descriptor::getDefaultValue);
           case LIST -> new VarveListState<>(state, keys, (ListSerializer<?>) values);
-          case MAP -> new VarveMapState<>(state, keys, (MapSerializer<?, ?>) values);
+          case MAP ->
+              new VarveMapState<>(
+                  state,
+                  keys,
+                  (MapSerializer<?, ?>) values,
+                  new MapPrefixes(rule -> store.db().filterPrefixes(state.keyspace, rule)));
           case REDUCING ->
               new VarveReducingState<>(
                   state,

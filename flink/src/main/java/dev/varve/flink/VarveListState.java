@@ -41,7 +41,7 @@ final class VarveListState<K, N, E> extends VarveState<K, N, List<E>>
   @Override
   public void addAll(List<E> more) throws IOException {
     if (!more.isEmpty()) {
-      keyspace.append(key(), encode(more));
+      state.appendInPieces(key(), encode(more), 0);
     }
   }
 
@@ -50,7 +50,7 @@ final class VarveListState<K, N, E> extends VarveState<K, N, List<E>>
     if (list.isEmpty()) {
       clear();
     } else {
-      keyspace.put(key(), encode(list));
+      state.putInPieces(key(), encode(list));
     }
   }
 
@@ -65,7 +65,7 @@ final class VarveListState<K, N, E> extends VarveState<K, N, List<E>>
       byte[] stored = source == null ? null : keyspace.get(keys.current(source));
       if (stored != null) {
         keyspace.delete(keys.current(source));
-        keyspace.append(keys.current(target), stored);
+        state.appendInPieces(keys.current(target), stored, 0);
       }
     }
   }

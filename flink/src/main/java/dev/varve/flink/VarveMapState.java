@@ -28,9 +28,12 @@ final class VarveMapState<K, N, U, V> extends VarveState<K, N, Map<U, V>>
 
   private final TypeSerializer<U> mapKeys;
   private final TypeSerializer<V> mapValues;
+  private final MapPrefixes prefixes;
 
-  VarveMapState(StoredState state, StateKeys<K, N> keys, MapSerializer<U, V> maps) {
+  VarveMapState(
+      StoredState state, StateKeys<K, N> keys, MapSerializer<U, V> maps, MapPrefixes prefixes) {
     super(state, keys, maps);
+    this.prefixes = prefixes;
     this.mapKeys = maps.getKeySerializer();
     this.mapValues = maps.getValueSerializer();
   }
@@ -69,7 +72,7 @@ final class VarveMapState<K, N, U, V> extends VarveState<K, N, Map<U, V>>
 
   @Override
   public boolean isEmpty() {
-    try (Cursor cursor = keyspace.cursor(KeyRange.prefix(key()))) {
+    try (Cursor cursor = keyspace.cursor(prefixes.walk(key()))) {
       return !cursor.seekFirst();
     }
   }
@@ -77,7 +80,7 @@ final class VarveMapState<K, N, U, V> extends VarveState<K, N, Map<U, V>>
   /** Most maps are small or empty, and a range tombstone for each would cost every later read. */
   @Override
   public void clear() {
-    try (Cursor cursor = keyspace.cursor(KeyRange.prefix(key()))) {
+    try (Cursor cursor = keyspace.cursor(prefixes.walk(key()))) {
       for (cursor.seekFirst(); cursor.isValid(); cursor.next()) {
         keyspace.delete(cursor.key());
       }
@@ -144,7 +147,7 @@ final class VarveMapState<K, N, U, V> extends VarveState<K, N, Map<U, V>>
     Entries(byte[] prefix, Function<Map.Entry<U, V>, T> part) {
       this.prefixLength = prefix.length;
       this.part = part;
-      this.rest = KeyRange.prefix(prefix);
+      this.rest = prefixes.walk(prefix);
     }
 
     @Override

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What all kinds of state have in common: the entry of the current key and namespace. */
 abstract class VarveState<K, N, V> implements InternalKvState<K, N, V> {
+  final StoredState state;
   final Keyspace keyspace;
   final StateKeys<K, N> keys;
   final DataInputDeserializer in = new DataInputDeserializer();
@@ -23,7 +24,6 @@ abstract class VarveState<K, N, V> implements InternalKvState<K, N, V> {
   @SuppressWarnings("NullAway.Init") // Flink sets it before any other call.
   N namespace;
 
-  private final StoredState state;
   private final TypeSerializer<V> values;
 
   VarveState(StoredState state, StateKeys<K, N> keys, TypeSerializer<V> values) {

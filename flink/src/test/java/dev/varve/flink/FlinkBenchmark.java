@@ -21,6 +21,7 @@ import org.apache.flink.runtime.checkpoint.AbstractCheckpointStats;
 import org.apache.flink.runtime.checkpoint.CompletedCheckpointStats;
 import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.state.rocksdb.RocksDBConfigurableOptions;
+import org.apache.flink.state.rocksdb.RocksDBOptions;
 import org.apache.flink.util.FileUtils;
 
 /**
@@ -36,9 +37,10 @@ public final class FlinkBenchmark {
 
   private enum Work {
     KEYED_1GIB(new Job(Job.Kind.KEYED, 1_000_000, 16, 0, 4_000_000), 1024),
-    KEYED(new Job(Job.Kind.KEYED, 2_000_000, 200, 0, 4_000_000), 128),
-    WINDOW(new Job(Job.Kind.WINDOW, 4_000_000, 200, 2_500_000, 5_000_000), 128),
-    JOIN(new Job(Job.Kind.JOIN, 2_000_000, 200, 2_000_000, 4_000_000), 128);
+    KEYED(new Job(Job.Kind.KEYED, 2_000_000, 200, 0, 3_000_000), 128),
+    WINDOW(new Job(Job.Kind.WINDOW, 4_000_000, 200, 1_750_000, 3_400_000), 128),
+    JOIN(new Job(Job.Kind.JOIN, 2_000_000, 200, 2_000_000, 3_000_000), 128),
+    JOIN_BY_TEXT(new Job(Job.Kind.JOIN_BY_TEXT, 2_000_000, 200, 2_000_000, 3_000_000), 128);
 
     @SuppressWarnings("ImmutableEnumChecker") // A record of numbers.
     final Job job;
@@ -134,12 +136,9 @@ public final class FlinkBenchmark {
           RunningJob.config(args[1], Path.of(args[2]))
               .set(VarveOptions.MEMORY, budget)
               .set(TaskManagerOptions.MANAGED_MEMORY_SIZE, budget)
-              .set(RocksDBConfigurableOptions.USE_BLOOM_FILTER, true);
-      // A property such as -Dstate.backend.rocksdb.thread.num=4 in JAVA_TOOL_OPTIONS tries another
-      // set-up.
-      System.getProperties().stringPropertyNames().stream()
-          .filter(name -> name.startsWith("state."))
-          .forEach(name -> config.setString(name, System.getProperty(name)));
+              .set(RocksDBConfigurableOptions.USE_BLOOM_FILTER, true)
+              // Whole filters and indexes keep pushing each other out of a small budget.
+              .set(RocksDBOptions.USE_PARTITIONED_INDEX_FILTERS, work.budgetMib < 1024);
       if (args[3].isEmpty()) {
         run(work.job, config);
       } else {

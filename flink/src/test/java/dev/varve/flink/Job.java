@@ -23,13 +23,16 @@ import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.KeyedStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
 import org.apache.flink.streaming.api.functions.co.ProcessJoinFunction;
@@ -56,6 +59,8 @@ record Job(Kind kind, long keys, int payloadBytes, long span, long until) implem
     WINDOW,
     /** An interval join, which keeps each side in map state with a timer for each event. */
     JOIN,
+    /** The same with keys of any length, which the store filters in another way. */
+    JOIN_BY_TEXT,
     /** Sessions that merge lists, sessions that reduce, and timers that are moved. */
     SESSIONS,
     ALL
@@ -108,7 +113,7 @@ record Job(Kind kind, long keys, int payloadBytes, long span, long until) implem
                     .withTimestampAssigner((event, time) -> event.time));
     List<Kind> kinds =
         kind == Kind.ALL
-            ? List.of(Kind.KEYED, Kind.WINDOW, Kind.JOIN, Kind.SESSIONS)
+            ? List.of(Kind.KEYED, Kind.WINDOW, Kind.JOIN, Kind.JOIN_BY_TEXT, Kind.SESSIONS)
             : List.of(kind);
     kinds.stream()
         .map(each -> outputs(each, events))
@@ -134,12 +139,10 @@ record Job(Kind kind, long keys, int payloadBytes, long span, long until) implem
               .window(TumblingEventTimeWindows.of(length))
               .aggregate(new Summarize())
               .uid("window");
-      case JOIN ->
-          byKey(events.filter(event -> event.time % 2 == 0).setParallelism(1))
-              .intervalJoin(byKey(events.filter(event -> event.time % 2 == 1).setParallelism(1)))
-              .between(length.negated(), length)
-              .process(new Pairs())
-              .uid("join");
+      case JOIN -> join(events, event -> event.key, Types.LONG).uid("join");
+      case JOIN_BY_TEXT ->
+          join(events, event -> "user-" + Long.toHexString(mix(event.key)), Types.STRING)
+              .uid("join by text");
       default -> {
         var sessions = byKey(events).window(EventTimeSessionWindows.withGap(length));
         DataStream<Long> lists =
@@ -159,6 +162,18 @@ record Job(Kind kind, long keys, int payloadBytes, long span, long until) implem
             union(lists, latest), byKey(events).process(new Timeouts(span)).uid("timeouts"));
       }
     };
+  }
+
+  private <K> SingleOutputStreamOperator<Long> join(
+      DataStream<Event> events, KeySelector<Event, K> key, TypeInformation<K> type) {
+    return events
+        .filter(event -> event.time % 2 == 0)
+        .setParallelism(1)
+        .keyBy(key, type)
+        .intervalJoin(
+            events.filter(event -> event.time % 2 == 1).setParallelism(1).keyBy(key, type))
+        .between(Duration.ofMillis(-span), Duration.ofMillis(span))
+        .process(new Pairs());
   }
 
   private static KeyedStream<Event, Long> byKey(DataStream<Event> events) {

@@ -9,6 +9,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.client.program.rest.RestClusterClient;
@@ -37,7 +38,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 @Tag("full")
 class JobsTest {
-  static final Job JOB = new Job(Job.Kind.ALL, 8_000, 40, 10_000, 100_000);
+  static final Job JOB = new Job(Job.Kind.ALL, 4_000, 80, 5_000, 50_000);
 
   private static String expected;
 
@@ -99,7 +100,7 @@ class JobsTest {
         varve(2)
             .set(CheckpointingOptions.INCREMENTAL_CHECKPOINTS, incremental)
             .set(RestartStrategyOptions.RESTART_STRATEGY, "fixed-delay");
-    try (RunningJob job = new RunningJob(JOB, config, 45_000).held()) {
+    try (RunningJob job = new RunningJob(JOB, config, 22_000).held()) {
       job.checkpoint();
       job.checkpoint();
       job.signal(Job.FAIL);
@@ -118,7 +119,7 @@ class JobsTest {
           varve(parallelism)
               .set(CheckpointingOptions.INCREMENTAL_CHECKPOINTS, incremental)
               .set(StateRecoveryOptions.RESTORE_MODE, claim);
-      time += 17_000;
+      time += 9_000;
       String before = path;
       path = checkpointAt(time, before == null ? config : from(before, config));
       if (before != null && claim == RecoveryClaimMode.NO_CLAIM) {
@@ -133,8 +134,8 @@ class JobsTest {
   void fromRocksDbAndBack() throws Exception {
     String first =
         savepointAt(
-            25_000, RunningJob.config(RunningJob.ROCKSDB, temp), SavepointFormatType.CANONICAL);
-    String second = savepointAt(55_000, from(first, varve(2)), SavepointFormatType.CANONICAL);
+            12_000, RunningJob.config(RunningJob.ROCKSDB, temp), SavepointFormatType.CANONICAL);
+    String second = savepointAt(27_000, from(first, varve(2)), SavepointFormatType.CANONICAL);
     assertFinishes(
         from(
             second,
@@ -144,18 +145,20 @@ class JobsTest {
   @Test
   void fromTheHeapThroughANativeSavepoint() throws Exception {
     String first =
-        savepointAt(25_000, RunningJob.config("hashmap", temp), SavepointFormatType.CANONICAL);
-    String second = savepointAt(55_000, from(first, varve(1)), SavepointFormatType.NATIVE);
+        savepointAt(12_000, RunningJob.config("hashmap", temp), SavepointFormatType.CANONICAL);
+    String second = savepointAt(27_000, from(first, varve(1)), SavepointFormatType.NATIVE);
     FileUtils.deleteDirectory(temp.resolve("checkpoints").toFile());
     assertFinishes(from(second, varve(2)));
   }
 
   @Test
   void aCheckpointOfTheOtherBackendIsRefused() throws Exception {
-    String ofRocksDb = checkpointAt(5_000, RunningJob.config(RunningJob.ROCKSDB, temp));
-    try (RunningJob job = new RunningJob(JOB, from(ofRocksDb, varve(1)), JOB.end())) {
-      assertThatThrownBy(job::result)
-          .hasStackTraceContaining("take a savepoint in the canonical format");
+    for (String other : List.of(RunningJob.ROCKSDB, "hashmap")) {
+      String foreign = checkpointAt(5_000, RunningJob.config(other, temp));
+      try (RunningJob job = new RunningJob(JOB, from(foreign, varve(1)), JOB.end())) {
+        assertThatThrownBy(job::result)
+            .hasStackTraceContaining("take a savepoint in the canonical format");
+      }
     }
     String ofVarve = checkpointAt(5_000, varve(1));
     try (RunningJob job =
@@ -176,7 +179,7 @@ class JobsTest {
     try (ProcessCluster cluster = new ProcessCluster(config, directory)) {
       Process first = cluster.startTaskManager();
       RestClusterClient<String> client = cluster.client();
-      JobID id = client.submitJob(JOB.graph(config, directory, 45_000)).get();
+      JobID id = client.submitJob(JOB.graph(config, directory, 22_000)).get();
       cluster.await(id, Job.HELD);
       // Until every task runs, a checkpoint is declined.
       RunningJob.await(
