@@ -121,7 +121,7 @@
     <profile>
       <id>flink-bench</id>
       <properties>
-        <bench.works>keyed_1gib,keyed,window,join,join_by_text</bench.works>
+        <bench.works>keyed_1gib,keyed,window,join</bench.works>
         <bench.rounds>3</bench.rounds>
       </properties>
       <build>

@@ -63,7 +63,7 @@ final class StateStore implements AutoCloseable {
     int threads =
         settings
             .getOptional(VarveOptions.THREADS)
-            .orElse(Math.min(256, 1 + jvm.availableProcessors()));
+            .orElse(Math.max(2, Math.min(256, jvm.availableProcessors())));
     // Jobs that bring their own jar have their own classes, so they cannot share an object.
     resourcesId = "varve " + budget + " " + threads + " " + StateStore.class.getClassLoader();
     try {

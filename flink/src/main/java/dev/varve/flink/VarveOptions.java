@@ -10,7 +10,10 @@ public final class VarveOptions {
   public static final ConfigOption<MemorySize> MEMORY =
       ConfigOptions.key("state.backend.varve.memory").memoryType().noDefaultValue();
 
-  /** The threads that flush and compact for all stores of a task manager, from 2 to 256. */
+  /**
+   * The threads that flush and compact for all stores of a task manager, from 2 to 256. The default
+   * is one for each processor.
+   */
   public static final ConfigOption<Integer> THREADS =
       ConfigOptions.key("state.backend.varve.threads").intType().noDefaultValue();
 

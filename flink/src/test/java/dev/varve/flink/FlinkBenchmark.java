@@ -39,8 +39,7 @@ public final class FlinkBenchmark {
     KEYED_1GIB(new Job(Job.Kind.KEYED, 1_000_000, 16, 0, 4_000_000), 1024),
     KEYED(new Job(Job.Kind.KEYED, 2_000_000, 200, 0, 3_000_000), 128),
     WINDOW(new Job(Job.Kind.WINDOW, 4_000_000, 200, 1_750_000, 3_400_000), 128),
-    JOIN(new Job(Job.Kind.JOIN, 2_000_000, 200, 2_000_000, 3_000_000), 128),
-    JOIN_BY_TEXT(new Job(Job.Kind.JOIN_BY_TEXT, 2_000_000, 200, 2_000_000, 3_000_000), 128);
+    JOIN(new Job(Job.Kind.JOIN, 2_000_000, 200, 2_000_000, 3_000_000), 128);
 
     @SuppressWarnings("ImmutableEnumChecker") // A record of numbers.
     final Job job;

@@ -23,16 +23,13 @@ import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.KeyedStream;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.KeyedProcessFunction;
 import org.apache.flink.streaming.api.functions.co.ProcessJoinFunction;
@@ -57,10 +54,11 @@ record Job(Kind kind, long keys, int payloadBytes, long span, long until) implem
     KEYED,
     /** An aggregation in tumbling windows. */
     WINDOW,
-    /** An interval join, which keeps each side in map state with a timer for each event. */
+    /**
+     * An interval join on text keys, which keeps each side in map state with a timer for each
+     * event.
+     */
     JOIN,
-    /** The same with keys of any length, which the store filters in another way. */
-    JOIN_BY_TEXT,
     /** Sessions that merge lists, sessions that reduce, and timers that are moved. */
     SESSIONS,
     ALL
@@ -113,7 +111,7 @@ record Job(Kind kind, long keys, int payloadBytes, long span, long until) implem
                     .withTimestampAssigner((event, time) -> event.time));
     List<Kind> kinds =
         kind == Kind.ALL
-            ? List.of(Kind.KEYED, Kind.WINDOW, Kind.JOIN, Kind.JOIN_BY_TEXT, Kind.SESSIONS)
+            ? List.of(Kind.KEYED, Kind.WINDOW, Kind.JOIN, Kind.SESSIONS)
             : List.of(kind);
     kinds.stream()
         .map(each -> outputs(each, events))
@@ -139,10 +137,12 @@ record Job(Kind kind, long keys, int payloadBytes, long span, long until) implem
               .window(TumblingEventTimeWindows.of(length))
               .aggregate(new Summarize())
               .uid("window");
-      case JOIN -> join(events, event -> event.key, Types.LONG).uid("join");
-      case JOIN_BY_TEXT ->
-          join(events, event -> "user-" + Long.toHexString(mix(event.key)), Types.STRING)
-              .uid("join by text");
+      case JOIN ->
+          side(events, 0)
+              .intervalJoin(side(events, 1))
+              .between(length.negated(), length)
+              .process(new Pairs())
+              .uid("join");
       default -> {
         var sessions = byKey(events).window(EventTimeSessionWindows.withGap(length));
         DataStream<Long> lists =
@@ -164,16 +164,11 @@ record Job(Kind kind, long keys, int payloadBytes, long span, long until) implem
     };
   }
 
-  private <K> SingleOutputStreamOperator<Long> join(
-      DataStream<Event> events, KeySelector<Event, K> key, TypeInformation<K> type) {
+  private static KeyedStream<Event, String> side(DataStream<Event> events, int parity) {
     return events
-        .filter(event -> event.time % 2 == 0)
+        .filter(event -> event.time % 2 == parity)
         .setParallelism(1)
-        .keyBy(key, type)
-        .intervalJoin(
-            events.filter(event -> event.time % 2 == 1).setParallelism(1).keyBy(key, type))
-        .between(Duration.ofMillis(-span), Duration.ofMillis(span))
-        .process(new Pairs());
+        .keyBy(event -> "user-" + Long.toHexString(mix(event.key)), Types.STRING);
   }
 
   private static KeyedStream<Event, Long> byKey(DataStream<Event> events) {
