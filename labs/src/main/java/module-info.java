@@ -1,4 +1,5 @@
 /** The course's labs: what a student implements, and the checks that judge it. */
+@SuppressWarnings("module") // The command is compiled after this module.
 module dev.varve.labs {
   requires transitive dev.varve.engine;
   requires dev.varve.filter;
@@ -6,5 +7,6 @@ module dev.varve.labs {
 
   exports dev.varve.labs;
   exports dev.varve.labs.api;
-  exports dev.varve.labs.simulator;
+  exports dev.varve.labs.simulator to
+      dev.varve.cli;
 }

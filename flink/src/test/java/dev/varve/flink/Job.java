@@ -249,7 +249,9 @@ record Job(Kind kind, long keys, int payloadBytes, long span, long until) implem
     }
 
     @Override
-    public void processElement(Event event, Context context, Collector<Long> out) throws Exception {
+    public void processElement(
+        Event event, KeyedProcessFunction<Long, Event, Long>.Context context, Collector<Long> out)
+        throws Exception {
       Summary seen = Objects.requireNonNullElseGet(summary.value(), Summary::new);
       long output = seen.last == null ? 0 : hash(seen.last);
       seen.count++;
@@ -297,7 +299,11 @@ record Job(Kind kind, long keys, int payloadBytes, long span, long until) implem
     private static final long serialVersionUID = 1;
 
     @Override
-    public void processElement(Event left, Event right, Context context, Collector<Long> out) {
+    public void processElement(
+        Event left,
+        Event right,
+        ProcessJoinFunction<Event, Event, Long>.Context context,
+        Collector<Long> out) {
       out.collect(31 * hash(left) + hash(right));
     }
   }
@@ -318,7 +324,8 @@ record Job(Kind kind, long keys, int payloadBytes, long span, long until) implem
     }
 
     @Override
-    public void processElement(Event event, Context context, Collector<Long> out)
+    public void processElement(
+        Event event, KeyedProcessFunction<Long, Event, Long>.Context context, Collector<Long> out)
         throws IOException {
       if (deadline.value() != null) {
         context.timerService().deleteEventTimeTimer(deadline.value());

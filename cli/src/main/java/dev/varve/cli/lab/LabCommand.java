@@ -62,7 +62,7 @@ public final class LabCommand {
             + ByteEncoding.quote(name)
             + "; the labs are "
             + String.join(", ", names));
-    Lab lab = Lab.values()[index];
+    Lab lab = List.of(Lab.values()).get(index);
     Path source = directory.resolve(lab.fileName());
     Path page = directory.resolve(PAGE);
     UserError.check(!Files.isRegularFile(directory), directory + " is a file; name a directory");

@@ -12,9 +12,11 @@ import java.util.stream.Stream;
 /** A log's file that knows what a crash would leave of it, at every operation so far. */
 final class CrashingFile implements LogLab.LogFile {
   /** What is on the disk after a crash, and how that came about. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
   record Crash(byte[] bytes, Supplier<String> story) {}
 
   /** The file as it was just after one operation. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
   record Moment(String operation, byte[] bytes, int synced) {
     /** The crashes that keep all of the bytes that were not synced, or none of them. */
     List<Crash> cleanCrashes() {

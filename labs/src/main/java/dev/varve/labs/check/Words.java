@@ -28,7 +28,7 @@ final class Words {
 
   /** An equal string that is another object, as one read from a disk is, so that == fails. */
   static String copy(String word) {
-    return new StringBuilder(word).toString();
+    return String.valueOf(word.toCharArray());
   }
 
   /** Keys that ascend with their number. */
