@@ -37,6 +37,7 @@
     <test.effort>quick</test.effort>
     <test.excluded.tags>full</test.excluded.tags>
     <test.jvm.options>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</test.jvm.options>
+    <test.opens/>
     <maven.install.skip>false</maven.install.skip>
     <javadoc.options/>
     <micrometer.version>1.16.9</micrometer.version>
@@ -165,7 +166,7 @@
           <version>3.5.4</version>
           <configuration>
             <useModulePath>false</useModulePath>
-            <argLine>-Xmx1500m --enable-native-access=ALL-UNNAMED ${test.jvm.options}</argLine>
+            <argLine>-Xmx1500m --enable-native-access=ALL-UNNAMED ${test.opens} ${test.jvm.options}</argLine>
             <excludedGroups>${test.excluded.tags}</excludedGroups>
             <systemPropertyVariables>
               <varve.effort>${test.effort}</varve.effort>

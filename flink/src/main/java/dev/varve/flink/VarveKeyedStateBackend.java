@@ -196,6 +196,16 @@ final class VarveKeyedStateBackend<K> extends AbstractKeyedStateBackend<K> {
         numberOfKeyGroups);
   }
 
+  /**
+   * Any queue can be created again with another serializer, so a provisional one is no different.
+   */
+  @Override
+  public <T extends HeapPriorityQueueElement & PriorityComparable<? super T> & Keyed<?>>
+      KeyGroupedInternalPriorityQueue<T> create(
+          String name, TypeSerializer<T> serializer, boolean provisional) {
+    return create(name, serializer);
+  }
+
   private void flushTimers() {
     queues.values().forEach(groups -> groups.forEach(KeyGroupQueue::flush));
   }

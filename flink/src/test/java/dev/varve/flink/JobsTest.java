@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.JobID;
+import org.apache.flink.changelog.fs.FsStateChangelogOptions;
 import org.apache.flink.client.program.rest.RestClusterClient;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
@@ -19,6 +20,7 @@ import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.HeartbeatManagerOptions;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.configuration.StateChangelogOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.core.execution.CheckpointType;
 import org.apache.flink.core.execution.RecoveryClaimMode;
@@ -31,7 +33,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Windows, joins and timers give the output that they give on RocksDB, whatever befalls the job.
@@ -94,10 +95,14 @@ class JobsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void acrossAFailure(boolean incremental) throws Exception {
+  @CsvSource({"true,false", "false,false", "true,true"})
+  void acrossAFailure(boolean incremental, boolean changelog) throws Exception {
     Configuration config =
         varve(2)
+            .set(StateChangelogOptions.ENABLE_STATE_CHANGE_LOG, changelog)
+            .set(StateChangelogOptions.STATE_CHANGE_LOG_STORAGE, "filesystem")
+            .set(StateChangelogOptions.PERIODIC_MATERIALIZATION_INTERVAL, Duration.ofSeconds(2))
+            .set(FsStateChangelogOptions.BASE_PATH, temp.resolve("changes").toUri().toString())
             .set(CheckpointingOptions.INCREMENTAL_CHECKPOINTS, incremental)
             .set(RestartStrategyOptions.RESTART_STRATEGY, "fixed-delay");
     try (RunningJob job = new RunningJob(JOB, config, 22_000).held()) {
