@@ -10,7 +10,14 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
 import java.util.zip.CheckedInputStream;
@@ -24,7 +31,11 @@ import org.apache.flink.runtime.state.CheckpointedStateScope;
 import org.apache.flink.runtime.state.IncrementalKeyedStateHandle.HandleAndLocalPath;
 import org.apache.flink.runtime.state.KeyedBackendSerializationProxy;
 import org.apache.flink.runtime.state.StreamStateHandle;
+import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.IOUtils;
+import org.apache.flink.util.concurrent.ExecutorThreadFactory;
+import org.apache.flink.util.function.ThrowingConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Copies a checkpoint's files to Flink's storage and back, and checks each on its return.
@@ -36,6 +47,9 @@ import org.apache.flink.util.IOUtils;
 final class CheckpointFiles {
   private static final Pattern LOCAL_PATH = Pattern.compile("([\\w-][\\w.-]*)@(\\p{XDigit}{8})");
   private static final int BUFFER_BYTES = 256 << 10;
+
+  /** A remote file system is slow for each file, but serves many at once. */
+  private static final int TRANSFER_THREADS = 4;
 
   private final CloseableRegistry cancellation;
 
@@ -55,6 +69,39 @@ final class CheckpointFiles {
 
   private static String localPath(String name, CRC32C checksum) {
     return name + "@" + HexFormat.of().toHexDigits((int) checksum.getValue());
+  }
+
+  /**
+   * Runs {@code transfer} for several files at once. After a failure it starts no more. It returns
+   * or throws only when all have ended, so the caller can then delete what they wrote.
+   */
+  static <T> void transferAll(List<T> files, ThrowingConsumer<T, IOException> transfer)
+      throws IOException {
+    AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+    Consumer<T> unlessFailed =
+        file -> {
+          try {
+            if (failure.get() == null) {
+              transfer.accept(file);
+            }
+          } catch (IOException | RuntimeException | Error e) {
+            failure.compareAndSet(null, e);
+          }
+        };
+    ExecutorService threads =
+        Executors.newFixedThreadPool(TRANSFER_THREADS, new ExecutorThreadFactory("varve-transfer"));
+    List<CompletableFuture<Void>> started = new ArrayList<>();
+    try {
+      for (T file : files) {
+        started.add(CompletableFuture.runAsync(() -> unlessFailed.accept(file), threads));
+      }
+    } finally {
+      threads.shutdown();
+      started.forEach(CompletableFuture::join);
+    }
+    if (failure.get() != null) {
+      ExceptionUtils.rethrowIOException(failure.get());
+    }
   }
 
   HandleAndLocalPath upload(

@@ -1,7 +1,5 @@
 package dev.varve.flink;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.varve.api.PendingCheckpoint;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,7 +7,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.core.fs.CloseableRegistry;
@@ -115,30 +115,36 @@ final class Checkpoints implements SnapshotStrategy<KeyedStateHandle, Checkpoint
       CloseableRegistry cancellation)
       throws IOException {
     CheckpointFiles files = new CheckpointFiles(cancellation);
-    List<StreamStateHandle> written = new ArrayList<>();
+    Queue<StreamStateHandle> written = new ConcurrentLinkedQueue<>();
     try {
       local.moment.writeTo(local.directory);
       StreamStateHandle meta = files.uploadMetaData(metaData, streams);
       written.add(meta);
-      List<HandleAndLocalPath> own = new ArrayList<>();
-      List<HandleAndLocalPath> fresh = new ArrayList<>();
       List<HandleAndLocalPath> reused = new ArrayList<>();
+      List<Path> missing = new ArrayList<>();
       for (Path path : FileUtils.listDirectory(local.directory)) {
-        String name = path.getFileName().toString();
-        boolean shares = reusable != null && neverChanges(name);
-        HandleAndLocalPath earlier = shares ? requireNonNull(reusable).get(name) : null;
+        HandleAndLocalPath earlier =
+            reusable == null ? null : reusable.get(path.getFileName().toString());
         if (earlier != null) {
           reused.add(earlier);
         } else if (Files.size(path) > 0) { // The lock file is empty, and is made again.
-          HandleAndLocalPath file =
-              files.upload(
-                  path,
-                  streams,
-                  shares ? CheckpointedStateScope.SHARED : CheckpointedStateScope.EXCLUSIVE);
-          written.add(file.getHandle());
-          (shares ? fresh : own).add(file);
+          missing.add(path);
         }
       }
+      Queue<HandleAndLocalPath> own = new ConcurrentLinkedQueue<>();
+      Queue<HandleAndLocalPath> fresh = new ConcurrentLinkedQueue<>();
+      CheckpointFiles.transferAll(
+          missing,
+          path -> {
+            boolean shared = reusable != null && neverChanges(path.getFileName().toString());
+            HandleAndLocalPath file =
+                files.upload(
+                    path,
+                    streams,
+                    shared ? CheckpointedStateScope.SHARED : CheckpointedStateScope.EXCLUSIVE);
+            written.add(file.getHandle());
+            (shared ? fresh : own).add(file);
+          });
       if (cancellation.isClosed()) {
         throw new IOException("the checkpoint was aborted");
       }
@@ -151,7 +157,7 @@ final class Checkpoints implements SnapshotStrategy<KeyedStateHandle, Checkpoint
           store.keyGroups.range(),
           checkpointId,
           shared,
-          own,
+          new ArrayList<>(own),
           meta,
           written.stream().mapToLong(StreamStateHandle::getStateSize).sum());
     } catch (IOException | RuntimeException | Error e) {

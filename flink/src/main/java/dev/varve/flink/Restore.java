@@ -150,7 +150,6 @@ final class Restore<K> {
                 .orElseThrow()
                 .cursor(store.keyGroups.keys())) {
           for (entry.seekFirst(); entry.isValid(); entry.next()) {
-
             loader.put(entry.key(), entry.value());
           }
         }
@@ -175,7 +174,6 @@ final class Restore<K> {
           while (groups.hasNext()) {
             try (ThrowingIterator<KeyGroupEntry> entries = groups.next().getKeyGroupEntries()) {
               while (entries.hasNext()) {
-
                 KeyGroupEntry entry = entries.next();
                 int state = entry.getKvStateId();
                 loaders
@@ -201,9 +199,7 @@ final class Restore<K> {
 
   private Path download(IncrementalRemoteKeyedStateHandle checkpoint) throws IOException {
     Path directory = Files.createDirectories(store.newPath());
-    for (HandleAndLocalPath file : filesOf(checkpoint)) {
-      files.download(file, directory);
-    }
+    CheckpointFiles.transferAll(filesOf(checkpoint), file -> files.download(file, directory));
     return directory;
   }
 
