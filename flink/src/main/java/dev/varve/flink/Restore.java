@@ -22,6 +22,7 @@ import org.apache.flink.runtime.state.IncrementalKeyedStateHandle.HandleAndLocal
 import org.apache.flink.runtime.state.IncrementalRemoteKeyedStateHandle;
 import org.apache.flink.runtime.state.KeyGroupRange;
 import org.apache.flink.runtime.state.KeyGroupsSavepointStateHandle;
+import org.apache.flink.runtime.state.KeyGroupsStateHandle;
 import org.apache.flink.runtime.state.KeyedBackendSerializationProxy;
 import org.apache.flink.runtime.state.KeyedStateHandle;
 import org.apache.flink.runtime.state.RegisteredKeyValueStateBackendMetaInfo;
@@ -74,7 +75,7 @@ final class Restore<K> {
         parameters.getStateHandles().stream().filter(Objects::nonNull).toList();
     if (handles.stream().allMatch(KeyGroupsSavepointStateHandle.class::isInstance)) {
       open(store.newPath());
-      ingestSavepoint(handles);
+      loadSavepoint(handles);
       return new UploadedFiles(List.of());
     }
     List<IncrementalRemoteKeyedStateHandle> checkpoints = new ArrayList<>();
@@ -159,32 +160,33 @@ final class Restore<K> {
     FileUtils.deleteDirectory(directory.toFile());
   }
 
-  private void ingestSavepoint(List<KeyedStateHandle> handles)
+  /**
+   * A savepoint has all states of one key group before the next group, which is not the store's
+   * order. An ingestion would first sort all of it, and plain puts leave that to the background.
+   */
+  private void loadSavepoint(List<KeyedStateHandle> handles)
       throws IOException, StateMigrationException {
+    List<KeyedStateHandle> buffered =
+        handles.stream()
+            .<KeyedStateHandle>map(part -> new BufferedSavepointHandle((KeyGroupsStateHandle) part))
+            .toList();
     try (ThrowingIterator<SavepointRestoreResult> parts =
-            new FullSnapshotRestoreOperation<>(range, userClasses, handles, keySerializer)
-                .restore();
-        Ingestion ingestion = store.db().ingest()) {
+        new FullSnapshotRestoreOperation<>(range, userClasses, buffered, keySerializer).restore()) {
       while (parts.hasNext()) {
         SavepointRestoreResult part = parts.next();
         try (ThrowingIterator<KeyGroup> groups = part.getRestoredKeyGroups()) {
           List<StoredState> states = register(part.getStateMetaInfoSnapshots());
-          List<KeyspaceLoader> loaders =
-              states.stream().map(state -> ingestion.keyspace(state.keyspace)).toList();
           while (groups.hasNext()) {
             try (ThrowingIterator<KeyGroupEntry> entries = groups.next().getKeyGroupEntries()) {
               while (entries.hasNext()) {
                 KeyGroupEntry entry = entries.next();
-                int state = entry.getKvStateId();
-                loaders
-                    .get(state)
-                    .put(entry.getKey(), states.get(state).fromCanonical(entry.getValue()));
+                StoredState state = states.get(entry.getKvStateId());
+                state.putInPieces(entry.getKey(), state.fromCanonical(entry.getValue()));
               }
             }
           }
         }
       }
-      ingestion.commit();
     }
   }
 

@@ -13,10 +13,12 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.configuration.WebOptions;
+import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.checkpoint.AbstractCheckpointStats;
 import org.apache.flink.runtime.checkpoint.CompletedCheckpointStats;
 import org.apache.flink.runtime.execution.ExecutionState;
@@ -25,15 +27,25 @@ import org.apache.flink.state.rocksdb.RocksDBOptions;
 import org.apache.flink.util.FileUtils;
 
 /**
- * Times jobs on Varve and on the RocksDB backend that Flink ships. Each run and each restore has a
- * fresh JVM, and the two backends take turns. Its arguments are the rounds and the jobs.
+ * Times jobs on Varve and on the RocksDB backend that Flink ships. Each run has a fresh JVM, as
+ * have its restores, and the two backends take turns. Its arguments are the rounds and the jobs.
  */
 public final class FlinkBenchmark {
   /** For Flink and the job. Varve's budget is added to it, and RocksDB's is managed memory. */
   private static final int HEAP_MIB = 512;
 
   private static final List<String> FIGURES =
-      List.of("us a record", "checkpoint MiB", "uploaded MiB", "longest pause ms", "restore ms");
+      List.of(
+          "us a record",
+          "checkpoint MiB",
+          "uploaded MiB",
+          "longest pause ms",
+          "restore in a new JVM ms",
+          "restore again ms",
+          "scale up ms",
+          "scale down ms",
+          "savepoint ms",
+          "restore of it ms");
 
   private enum Work {
     KEYED_1GIB(new Job(Job.Kind.KEYED, 1_000_000, 16, 0, 4_000_000), 1024),
@@ -141,7 +153,7 @@ public final class FlinkBenchmark {
       if (args[3].isEmpty()) {
         run(work.job, config);
       } else {
-        restore(work.job, config.set(StateRecoveryOptions.SAVEPOINT_PATH, args[3]));
+        restore(work.job, config, args[3]);
       }
     }
 
@@ -175,18 +187,45 @@ public final class FlinkBenchmark {
       }
     }
 
-    private static void restore(Job job, Configuration config) throws Exception {
-      try (RunningJob running = new RunningJob(job, config, job.end()).held()) {
-        System.out.println(
-            running
-                .tasks()
-                .mapToLong(
-                    task ->
-                        task.getStateTimestamp(ExecutionState.RUNNING)
-                            - task.getStateTimestamp(ExecutionState.INITIALIZING))
-                .max()
-                .orElseThrow());
+    /** Prints the times of the figures from the first restore on. */
+    private static void restore(Job job, Configuration config, String checkpoint) throws Exception {
+      List<Long> millis = new ArrayList<>();
+      for (int i = 0; i < 2; i++) {
+        restored(job, config, checkpoint, 1, millis).close();
       }
+      String halves;
+      try (RunningJob running = restored(job, config, checkpoint, 2, millis)) {
+        halves = running.checkpointAndCancel().getExternalPath();
+      }
+      String savepoint;
+      try (RunningJob running = restored(job, config, halves, 1, millis)) {
+        long start = System.nanoTime();
+        savepoint = running.savepoint(SavepointFormatType.CANONICAL);
+        millis.add((System.nanoTime() - start) / 1_000_000);
+      }
+      restored(job, config, savepoint, 1, millis).close();
+      System.out.println(String.join(" ", millis.stream().map(String::valueOf).toList()));
+    }
+
+    /** Starts the job from {@code path}, and adds the time that its slowest task took for that. */
+    private static RunningJob restored(
+        Job job, Configuration config, String path, int parallelism, List<Long> millis)
+        throws Exception {
+      Configuration from =
+          new Configuration(config)
+              .set(StateRecoveryOptions.SAVEPOINT_PATH, path)
+              .set(CoreOptions.DEFAULT_PARALLELISM, parallelism);
+      RunningJob running = new RunningJob(job, from, job.end()).held();
+      millis.add(
+          running
+              .tasks()
+              .mapToLong(
+                  task ->
+                      task.getStateTimestamp(ExecutionState.RUNNING)
+                          - task.getStateTimestamp(ExecutionState.INITIALIZING))
+              .max()
+              .orElseThrow());
+      return running;
     }
   }
 }
