@@ -2,6 +2,7 @@ package dev.varve.flink;
 
 import dev.varve.api.Keyspace;
 import java.util.Arrays;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.apache.flink.api.common.state.StateDescriptor;
 import org.apache.flink.runtime.state.RegisteredKeyValueStateBackendMetaInfo;
@@ -31,6 +32,9 @@ final class StoredState {
   /** Makes what a savepoint passes the values through, since each thread needs its own. */
   Supplier<ValueFilter> savepointFilters = () -> value -> value;
 
+  /** Is told the size of each write. The cleaner of a state with a TTL may make it wait. */
+  LongConsumer beforeWrite = bytes -> {};
+
   StoredState(Keyspace keyspace, RegisteredStateMetaInfoBase metaInfo) {
     this.keyspace = keyspace;
     this.metaInfo = metaInfo;
@@ -40,16 +44,23 @@ final class StoredState {
             : null;
   }
 
+  void put(byte[] key, byte[] value) {
+    beforeWrite.accept((long) key.length + value.length);
+    keyspace.put(key, value);
+  }
+
   /** Sets a value that may be as long as appends can make one. */
   void putInPieces(byte[] key, byte[] value) {
-    keyspace.put(key, piece(value, 0));
+    put(key, piece(value, 0));
     appendInPieces(key, value, LARGEST_WRITE);
   }
 
   /** Appends the bytes from {@code start} on. */
   void appendInPieces(byte[] key, byte[] bytes, int start) {
     for (int from = start; from < bytes.length; from += LARGEST_WRITE) {
-      keyspace.append(key, piece(bytes, from));
+      byte[] piece = piece(bytes, from);
+      beforeWrite.accept((long) key.length + piece.length);
+      keyspace.append(key, piece);
     }
   }
 

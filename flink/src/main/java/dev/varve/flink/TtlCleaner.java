@@ -9,6 +9,8 @@ import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.state.StateDescriptor;
 import org.apache.flink.api.common.state.StateTtlConfig;
@@ -29,6 +31,10 @@ import org.apache.flink.util.concurrent.ExecutorThreadFactory;
  * each element of a list expires by itself.
  *
  * <p>The task writes meanwhile, so a value is replaced only if it is still the one that was read.
+ *
+ * <p>Removing an entry costs more than writing one, so a task that only writes could outrun the
+ * walks for ever. During a walk it may therefore write just one byte for each two that the walk has
+ * passed. A walk passes live entries quickly, so this holds a task up only if much has expired.
  */
 final class TtlCleaner implements AutoCloseable {
   /** State stays for about a quarter of its TTL longer than it must. */
@@ -38,6 +44,12 @@ final class TtlCleaner implements AutoCloseable {
 
   /** A job that restarts more often than its TTL passes must be cleaned too. */
   private static final long LONGEST_FIRST_PAUSE_MILLIS = 60_000;
+
+  /** What the task may write at the start of a walk, so that a short walk never holds it up. */
+  static final long FREE_BYTES_PER_WALK = 16 << 20;
+
+  /** The bytes that the task may still write to states with a TTL. No limit between walks. */
+  private final AtomicLong allowance = new AtomicLong(Long.MAX_VALUE);
 
   private final TtlTimeProvider clock;
   private final Consumer<Throwable> onFailure;
@@ -53,7 +65,7 @@ final class TtlCleaner implements AutoCloseable {
 
   /** Starts to clean the state, if its descriptor asks for that. */
   @SuppressWarnings("FutureReturnValueIgnored") // A walk reports its own failure.
-  void watch(Keyspace keyspace, StateDescriptor<?, ?> descriptor, TypeSerializer<?> serializer) {
+  void watch(StoredState state, StateDescriptor<?, ?> descriptor, TypeSerializer<?> serializer) {
     StateTtlConfig config = descriptor.getTtlConfig();
     if (config.isEnabled()
         && (config.getCleanupStrategies().inRocksdbCompactFilter()
@@ -62,15 +74,25 @@ final class TtlCleaner implements AutoCloseable {
       ValueFilter filter =
           ValueFilter.of(descriptor.getType(), serializer, new Unexpired(ttl, clock));
       long pause = Math.max(LEAST_PAUSE_MILLIS, ttl / WALKS_PER_TTL);
+      state.beforeWrite = this::pace;
       thread.scheduleWithFixedDelay(
-          () -> walk(keyspace, filter),
+          () -> walk(state.keyspace, filter),
           Math.min(pause, LONGEST_FIRST_PAUSE_MILLIS),
           pause,
           TimeUnit.MILLISECONDS);
     }
   }
 
+  /** Runs on the task's thread. Flink cancels a task by interrupting it, which ends the wait. */
+  private void pace(long bytes) {
+    while (allowance.get() < 0 && !Thread.currentThread().isInterrupted()) {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1));
+    }
+    allowance.addAndGet(-bytes);
+  }
+
   private void walk(Keyspace keyspace, ValueFilter filter) {
+    allowance.set(FREE_BYTES_PER_WALK);
     try {
       // The map's iterator holds no files between its pages, so a long walk keeps no space in use.
       for (Map.Entry<byte[], byte[]> entry :
@@ -79,12 +101,15 @@ final class TtlCleaner implements AutoCloseable {
           return;
         }
         clean(keyspace, entry.getKey(), entry.getValue(), filter);
+        allowance.addAndGet((entry.getKey().length + entry.getValue().length) / 2);
       }
     } catch (IOException | RuntimeException | Error e) {
       if (!thread.isShutdown()) {
         onFailure.accept(
             new IOException("cannot remove what has expired from the state " + keyspace.name(), e));
       }
+    } finally {
+      allowance.set(Long.MAX_VALUE);
     }
   }
 

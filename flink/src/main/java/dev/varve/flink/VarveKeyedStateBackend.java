@@ -130,7 +130,7 @@ final class VarveKeyedStateBackend<K> extends AbstractKeyedStateBackend<K> {
     state.metaInfo = provisional ? info.withSerializerUpgradesAllowed() : info;
     state.savepointFilters = () -> ValueFilter.of(type, values, transformers);
     if (!provisional) {
-      cleaner.watch(state.keyspace, descriptor, values);
+      cleaner.watch(state, descriptor, values);
     }
     StateKeys<K, N> keys =
         new StateKeys<>(store.keyGroups, keySerializer, info.getNamespaceSerializer(), currentKey);

@@ -55,7 +55,7 @@ final class VarveMapState<K, N, U, V> extends VarveState<K, N, Map<U, V>>
 
   @Override
   public void put(U mapKey, @Nullable V value) throws IOException {
-    keyspace.put(key(mapKey), encode(value));
+    state.put(key(mapKey), encode(value));
   }
 
   @Override
@@ -241,7 +241,7 @@ final class VarveMapState<K, N, U, V> extends VarveState<K, N, Map<U, V>>
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
-      keyspace.put(storedKey, storedValue);
+      state.put(storedKey, storedValue);
       value = newValue;
       return old;
     }

@@ -50,7 +50,7 @@ abstract class VarveState<K, N, V> implements InternalKvState<K, N, V> {
   final void write(byte[] key, V value) throws IOException {
     out.clear();
     values.serialize(value, out);
-    keyspace.put(key, out.getCopyOfBuffer());
+    state.put(key, out.getCopyOfBuffer());
   }
 
   /** Moves the sources' objects into the target, as when session windows join. */

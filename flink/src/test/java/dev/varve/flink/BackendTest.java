@@ -15,6 +15,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.MapStateDescriptor;
@@ -28,6 +33,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What Flink's suites do not ask: space, memory, metrics and unusual sizes. */
 class BackendTest {
@@ -107,6 +114,51 @@ class BackendTest {
         assertThat(task.state(key, value).value()).isEqualTo("stays");
         assertThat(task.state(key, list).get()).hasSize(rounds);
       }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aTaskCannotOutrunTheCleanerButCanBeCancelled(boolean cancelled) throws Exception {
+    CompletableFuture<Void> walking = new CompletableFuture<>();
+    CompletableFuture<Void> goOn = new CompletableFuture<>();
+    host.time =
+        () -> {
+          if (Thread.currentThread().getName().startsWith("varve-ttl")) {
+            walking.complete(null);
+            goOn.join();
+          }
+          return 0;
+        };
+    expireAfter(100);
+    String text = "x".repeat(10_000);
+    long allowed = TtlCleaner.FREE_BYTES_PER_WALK / (3 * text.length());
+    try (Subtask task = new Subtask(host)) {
+      write(task, 0, text);
+      walking.get();
+      AtomicInteger written = new AtomicInteger();
+      FutureTask<Void> writes =
+          new FutureTask<>(
+              () -> {
+                while (written.get() < 2 * allowed) {
+                  write(task, written.incrementAndGet(), text);
+                }
+                return null;
+              });
+      Thread writer = new Thread(writes);
+      writer.start();
+      RunningJob.await(() -> writes.isDone() || written.get() >= allowed - 5);
+      assertThatThrownBy(() -> writes.get(200, TimeUnit.MILLISECONDS))
+          .isInstanceOf(TimeoutException.class);
+      assertThat(written.longValue()).isBetween(allowed - 5, allowed + 1);
+      if (cancelled) {
+        writer.interrupt();
+      } else {
+        goOn.complete(null);
+      }
+      writes.get();
+    } finally {
+      goOn.complete(null);
     }
   }
 

@@ -30,6 +30,7 @@ import org.apache.flink.runtime.state.SnapshotResult;
 import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.runtime.state.VoidNamespaceSerializer;
 import org.apache.flink.runtime.state.filesystem.FsCheckpointStreamFactory;
+import org.apache.flink.runtime.state.ttl.TtlTimeProvider;
 import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.concurrent.FutureUtils;
 
@@ -46,6 +47,7 @@ final class Subtask implements AutoCloseable {
   static final class TaskManager implements AutoCloseable {
     final MockEnvironment env = MockEnvironment.builder().build();
     final AtomicLong clock = new AtomicLong();
+    TtlTimeProvider time = clock::get;
     final Configuration settings = Backends.settings(true);
     final Path local;
     final Path remote;
@@ -97,7 +99,7 @@ final class Subtask implements AutoCloseable {
                         GROUPS,
                         new KeyGroupRange(0, GROUPS - 1),
                         host.env.getTaskKvStateRegistry(),
-                        host.clock::get,
+                        host.time,
                         metrics,
                         List.of(restored),
                         new CloseableRegistry()));
