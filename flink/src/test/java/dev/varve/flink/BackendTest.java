@@ -132,7 +132,7 @@ class BackendTest {
         };
     expireAfter(100);
     String text = "x".repeat(10_000);
-    long allowed = TtlCleaner.FREE_BYTES_PER_WALK / (3 * text.length());
+    long allowed = TtlCleaner.FREE_BYTES_PER_WALK / (3L * text.length());
     try (Subtask task = new Subtask(host)) {
       write(task, 0, text);
       walking.get();

@@ -14,7 +14,6 @@ import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
-import org.apache.flink.util.CloseableIterator;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -93,14 +92,17 @@ class SqlTest {
     TableEnvironment tables = TableEnvironment.create(config);
     tables.executeSql(ORDERS);
     Map<Row, Integer> rows = new HashMap<>();
-    try (CloseableIterator<Row> changes = tables.executeSql(QUERY).collect()) {
-      changes.forEachRemaining(
-          row -> {
-            boolean adds = row.getKind() == RowKind.INSERT || row.getKind() == RowKind.UPDATE_AFTER;
-            row.setKind(RowKind.INSERT);
-            rows.merge(row, adds ? 1 : -1, Integer::sum);
-          });
-    }
+    // The job ends with its input, so the iterator has nothing to close.
+    tables
+        .executeSql(QUERY)
+        .collect()
+        .forEachRemaining(
+            row -> {
+              boolean adds =
+                  row.getKind() == RowKind.INSERT || row.getKind() == RowKind.UPDATE_AFTER;
+              row.setKind(RowKind.INSERT);
+              rows.merge(row, adds ? 1 : -1, Integer::sum);
+            });
     rows.values().removeIf(count -> count == 0);
     return rows;
   }
