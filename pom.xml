@@ -455,6 +455,7 @@
         <test.effort>full</test.effort>
         <test.excluded.tags/>
         <test.jvm.options/>
+        <test.timeout.seconds>1800</test.timeout.seconds>
       </properties>
     </profile>
 
