@@ -248,7 +248,7 @@ public final class Inspector {
   }
 
   private <T> T withVersion(Function<Version, T> work) {
-    try (VersionSet.Pin pin = db.versions().pin()) {
+    try (VersionSet.Pin pin = db.versions().pinTables()) {
       return work.apply(pin.version());
     }
   }

@@ -10,8 +10,13 @@ import dev.varve.api.Snapshot;
 import dev.varve.api.Transaction;
 import dev.varve.api.WriteBatch;
 import dev.varve.task.ThreadScheduler;
+import dev.varve.testkit.Operation;
+import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -23,7 +28,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.Phaser;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
@@ -132,6 +139,85 @@ class CostTest {
       assertThat(Usage.allocatedBy(db::compact)).isLessThan(40L * count);
       assertThat(ByteBuffer.wrap(db.get(KEY)).asIntBuffer().get(count - 1))
           .isEqualTo(Integer.MIN_VALUE + count - 1);
+    }
+  }
+
+  /** The heap that a write is said to need rests on this count. */
+  @Test
+  void aLargeValueIsCopiedOnlyIntoItsBatchAndTheMemtable() {
+    byte[] large = new byte[3 << 20];
+    Duration hour = Duration.ofHours(1);
+    try (Varve db = rig.open(settings.manualCompaction())) {
+      List<Consumer<byte[]>> writes =
+          List.of(
+              key -> db.put(key, large),
+              key -> db.put(key, large, hour),
+              key -> db.put(key, large, Instant.MAX),
+              key -> db.append(key, large),
+              key -> db.append(key, large, hour),
+              key -> db.compareAndSet(key, null, large, hour),
+              key -> db.compute(key, absent -> large, hour));
+      for (int i = 0; i < writes.size(); i++) {
+        byte[] key = Rig.key(10 + i);
+        Consumer<byte[]> write = writes.get(i);
+        assertThat(Usage.allocatedBy(() -> write.accept(key)) / large.length)
+            .as("copies by write %s", i)
+            .isEqualTo(2);
+        assertThat(Arrays.equals(db.get(key), large)).isTrue();
+        db.flush(); // Or the next write would pay for it.
+      }
+    }
+  }
+
+  /** A value's length takes one byte or more to write, and its header can tip it over. */
+  @Test
+  void singleWritesOfEveryLengthAreEncodedWhole() {
+    try (Varve db = rig.open(settings)) {
+      for (int length = 0; length < 140; length++) {
+        byte[] bytes = Rig.randomBytes(length, length);
+        db.put(bytes, bytes, Duration.ofHours(1));
+        db.append(bytes, bytes);
+        assertThat(db.get(bytes))
+            .isEqualTo(ByteBuffer.allocate(2 * length).put(bytes).put(bytes).array());
+        db.deleteRange(KeyRange.prefix(bytes));
+        assertThat(db.get(bytes)).isNull();
+      }
+    }
+  }
+
+  /** The memory budget has no room for a memtable that outlives its flush. */
+  @ParameterizedTest
+  @ValueSource(strings = {"verify", "backup", "sample", "compact"})
+  void longWorkOnTablesHoldsNoFlushedMemtable(String work) {
+    try (Varve db = rig.open(work.equals("sample") ? settings : settings.manualCompaction())) {
+      Rig.load(db, 4000, 1500);
+      AtomicBoolean started = new AtomicBoolean();
+      AtomicBoolean collected = new AtomicBoolean();
+      rig.disk.observe(
+          operation -> {
+            if (operation.type() == Operation.Type.READ
+                && operation.path().toString().endsWith(".sst")
+                && db.db.versions().current().frozen() == null
+                && !started.getAndSet(true)) {
+              db.put(KEY, KEY);
+              Reference<?> memtable = new WeakReference<>(db.db.versions().current().active());
+              db.flush();
+              for (int i = 0; i < 10 && !memtable.refersTo(null); i++) {
+                System.gc();
+              }
+              collected.set(memtable.refersTo(null));
+            }
+          });
+
+      switch (work) {
+        case "verify" -> db.verify();
+        case "backup" -> db.backup(Path.of("/data/backups"));
+        case "sample" -> new Inspector(db).nextCompaction();
+        default -> db.compact();
+      }
+
+      assertThat(started).isTrue();
+      assertThat(collected).isTrue();
     }
   }
 

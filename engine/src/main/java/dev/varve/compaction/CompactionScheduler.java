@@ -29,7 +29,7 @@ public final class CompactionScheduler {
   /** A compaction that has been picked and not yet ended. Its inputs are reserved. */
   private static final class Running {
     final CompactionJob job;
-    final Runnable unpin;
+    final VersionSet.Pin pin;
     final CompactionPlanner.Choice choice;
     final List<KeySpan> subcompactions;
     final long startNanos;
@@ -44,7 +44,7 @@ public final class CompactionScheduler {
         List<KeySpan> subcompactions,
         long startNanos) {
       this.job = job;
-      this.unpin = pin.filesOnly();
+      this.pin = pin;
       this.choice = choice;
       this.subcompactions = subcompactions;
       this.startNanos = startNanos;
@@ -228,7 +228,7 @@ public final class CompactionScheduler {
     } catch (RuntimeException | Error e) {
       status.fail(e); // Before its inputs are free, or they could be picked again.
     } finally {
-      compaction.unpin.run();
+      compaction.pin.close();
       synchronized (this) {
         ManualCompaction manual = compaction.choice.stepOf();
         if (manual != null && outputs != null) {
@@ -277,7 +277,7 @@ public final class CompactionScheduler {
     if (limit < sizes.stepBytes()) {
       return unfinished;
     }
-    VersionSet.Pin pin = versions.pin();
+    VersionSet.Pin pin = versions.pinTables();
     Running picked = null;
     try {
       picked =

@@ -59,17 +59,28 @@ final class ShadowSampler {
   }
 
   private boolean runPass(IntUnaryOperator howMany) {
-    try (VersionSet.Pin pin = versions.pin()) {
+    try (VersionSet.Pin pin = versions.pinTables()) {
       long oldestSnapshot = versions.snapshots().oldest();
-      ReadView now = ReadView.latest(pin.state(), versions.lastSequence());
+      ReadView tables = ReadView.latest(pin.state(), versions.lastSequence());
       long[] snapshots = versions.snapshots().sequences();
-      List<Candidate> candidates = findCandidates(now, oldestSnapshot);
+      List<Candidate> candidates = findCandidates(withMemtables(tables), oldestSnapshot);
       int count = howMany.applyAsInt(candidates.size());
       candidates.stream()
           .limit(count)
-          .forEach(each -> each.table.setSample(sample(each, now, snapshots, oldestSnapshot)));
+          .forEach(each -> each.table.setSample(sample(each, tables, snapshots, oldestSnapshot)));
       return candidates.size() > count;
     }
+  }
+
+  /**
+   * The tables under the memtables of this moment, which a pass must not hold on to. It misses what
+   * has been flushed since it began, but a new table makes those under it candidates again.
+   */
+  private ReadView withMemtables(ReadView tables) {
+    ReadState current = versions.current();
+    return ReadView.latest(
+        new ReadState(current.active(), current.frozen(), tables.version()),
+        versions.lastSequence());
   }
 
   /**
@@ -138,9 +149,8 @@ final class ShadowSampler {
   }
 
   private TableFile.Sample sample(
-      Candidate candidate, ReadView now, long[] snapshots, long oldestSnapshot) {
+      Candidate candidate, ReadView tablesOnly, long[] snapshots, long oldestSnapshot) {
     TableFile table = candidate.table;
-    ReadView tablesOnly = ReadView.latest(ReadState.ofTables(now.version()), 0);
     // How many samples tables hide, and how many only the memtables do.
     int[] inTable = new int[2];
     int[] inBlobs = new int[2];
@@ -153,7 +163,7 @@ final class ShadowSampler {
                 counts[0]++;
                 byRanges[0] += shadows.foundNewerVersion() ? 0 : 1;
               } else if (shadows.isShadowed(
-                  now.ofFirstReader(entry.trailer(), snapshots), entry, 0)) {
+                  withMemtables(tablesOnly).ofFirstReader(entry.trailer(), snapshots), entry, 0)) {
                 counts[1]++;
               }
             };
@@ -161,7 +171,9 @@ final class ShadowSampler {
       if (candidate.isDeleted) {
         RangeTombstones flushed = tablesOnly.rangeTombstones(candidate.run);
         int hiddenBy =
-            ShadowCheck.isDeleted(table, flushed, Math.min(oldestSnapshot, now.sequence())) ? 0 : 1;
+            ShadowCheck.isDeleted(table, flushed, Math.min(oldestSnapshot, tablesOnly.sequence()))
+                ? 0
+                : 1;
         inTable[hiddenBy] = SAMPLES;
         inBlobs[hiddenBy] = SAMPLES;
       } else {
@@ -182,8 +194,8 @@ final class ShadowSampler {
         blobBytes * inBlobs[0] / SAMPLES,
         2 * byRanges[0] > inTable[0] + inBlobs[0],
         (table.bytes() * inTable[1] + blobBytes * inBlobs[1]) / SAMPLES,
-        now.sequence(),
-        now.version().flushedSequence(),
+        tablesOnly.sequence(),
+        tablesOnly.version().flushedSequence(),
         oldestSnapshot);
   }
 }

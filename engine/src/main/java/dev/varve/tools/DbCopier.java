@@ -58,6 +58,7 @@ public final class DbCopier {
       flush.run();
     }
     withFiles(
+        status.isReadOnly(),
         state -> {
           // A refresh adds to the memtable of a read-only store, under the write lock.
           StoreCopy.checkpoint(
@@ -108,6 +109,7 @@ public final class DbCopier {
         status.await(flushed::isDone);
         Version version = flushed.join();
         withFiles(
+            false,
             unused -> {
               StoreCopy.checkpoint(
                   tables.directory(),
@@ -138,6 +140,7 @@ public final class DbCopier {
       boolean flushed = !status.isReadOnly() && tryFlush();
       // Without a flush, the memtables go straight into the repository.
       return withFiles(
+          !flushed,
           state ->
               backup.copy(
                   state.version(),
@@ -164,9 +167,9 @@ public final class DbCopier {
   }
 
   /** The state's files stay, and closing waits, until the work has ended. */
-  private <T> T withFiles(Function<ReadState, T> work) {
+  private <T> T withFiles(boolean needsMemtables, Function<ReadState, T> work) {
     status.beginFileWork();
-    try (VersionSet.Pin pin = versions.pin()) {
+    try (VersionSet.Pin pin = needsMemtables ? versions.pin() : versions.pinTables()) {
       return work.apply(pin.state());
     } finally {
       status.endFileWork();

@@ -39,7 +39,7 @@ public final class Verifier {
    */
   public void verify(VersionEdit.@Nullable LogEntry liveLog, LongConsumer progress) {
     // The pin keeps the tables from being deleted, and the store from finishing its close.
-    try (VersionSet.Pin pin = versions.pin()) {
+    try (VersionSet.Pin pin = versions.pinTables()) {
       Version version = pin.version();
       versions.withManifestLocked(() -> verifyManifestAndLogs(liveLog));
       for (BlobFileUsage usage : version.blobFiles()) {

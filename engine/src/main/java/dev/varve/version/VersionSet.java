@@ -129,6 +129,14 @@ public final class VersionSet implements AutoCloseable {
     throw status.closed();
   }
 
+  /**
+   * The current version with nothing above it, for long work on tables. A whole state would keep
+   * its memtables after their flush, and the memory budget has no room for that.
+   */
+  public Pin pinTables() {
+    return new Pin(ReadState.ofTables(pin().version()), this);
+  }
+
   /** A state whose tables can be read until this is closed, which must happen once. */
   public record Pin(ReadState state, VersionSet owner) implements AutoCloseable {
     public Version version() {

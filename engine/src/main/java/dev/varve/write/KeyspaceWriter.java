@@ -22,7 +22,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.ConcurrentNavigableMap;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,7 +60,9 @@ public class KeyspaceWriter extends KeyspaceReader implements MapSource {
 
   @Override
   public final void put(byte[] key, byte[] value, Instant deadline) {
-    write(encode(batch -> batch.addExpiring(keyspace.id, key, value, Deadlines.at(deadline))));
+    write(
+        BatchWriter.single(
+            batch -> batch.addExpiring(keyspace.id, key, value, Deadlines.at(deadline))));
   }
 
   @Override
@@ -72,29 +73,33 @@ public class KeyspaceWriter extends KeyspaceReader implements MapSource {
   @Override
   public final void deleteRange(KeyRange range) {
     requireNonNull(range, "range");
-    write(encode(batch -> batch.addRangeDeletion(keyspace.id, range.start(), range.end())));
+    write(
+        BatchWriter.single(
+            batch -> batch.addRangeDeletion(keyspace.id, range.start(), range.end())));
   }
 
   @Override
   public final void add(byte[] key, long amount) {
-    write(encode(batch -> batch.addIncrement(keyspace.id, key, amount, 0)));
+    write(BatchWriter.single(batch -> batch.addIncrement(keyspace.id, key, amount, 0)));
   }
 
   @Override
   public final void add(byte[] key, long amount, Duration lifetime) {
     write(
-        encode(
+        BatchWriter.single(
             batch -> batch.addIncrement(keyspace.id, key, amount, Deadlines.millisOf(lifetime))));
   }
 
   @Override
   public final void append(byte[] key, byte[] suffix) {
-    write(encode(batch -> batch.addAppend(keyspace.id, key, suffix, 0)));
+    write(BatchWriter.single(batch -> batch.addAppend(keyspace.id, key, suffix, 0)));
   }
 
   @Override
   public final void append(byte[] key, byte[] suffix, Duration lifetime) {
-    write(encode(batch -> batch.addAppend(keyspace.id, key, suffix, Deadlines.millisOf(lifetime))));
+    write(
+        BatchWriter.single(
+            batch -> batch.addAppend(keyspace.id, key, suffix, Deadlines.millisOf(lifetime))));
   }
 
   @Override
@@ -144,7 +149,8 @@ public class KeyspaceWriter extends KeyspaceReader implements MapSource {
         } else if (lifetime > 0) {
           batch = withLifetime(key, value, lifetime);
         } else if (old.deadline() != Deadlines.NEVER) {
-          batch = encode(out -> out.addExpiring(keyspace.id, key, value, old.deadline()));
+          batch =
+              BatchWriter.single(out -> out.addExpiring(keyspace.id, key, value, old.deadline()));
         } else {
           batch = BatchWriter.single(keyspace.id, key, value);
         }
@@ -173,13 +179,8 @@ public class KeyspaceWriter extends KeyspaceReader implements MapSource {
   }
 
   private byte[] withLifetime(byte[] key, byte[] value, long lifetimeMillis) {
-    return encode(batch -> batch.addWithLifetime(keyspace.id, key, value, lifetimeMillis));
-  }
-
-  private static byte[] encode(Consumer<BatchWriter> write) {
-    BatchWriter batch = new BatchWriter();
-    write.accept(batch);
-    return batch.toArray();
+    return BatchWriter.single(
+        batch -> batch.addWithLifetime(keyspace.id, key, value, lifetimeMillis));
   }
 
   @Override

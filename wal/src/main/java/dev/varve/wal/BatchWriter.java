@@ -10,6 +10,7 @@ import dev.varve.base.StoredKey;
 import dev.varve.base.ValueType;
 import dev.varve.util.Bytes;
 import java.util.Arrays;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * value length | value}. Every write passes through here, so this is where the limits are enforced.
  */
 public final class BatchWriter {
-  private final ByteWriter out;
+  private ByteWriter out;
   private final int maxValueBytes;
   private int maxBytes = Limits.BATCH_BYTES;
 
@@ -45,23 +46,29 @@ public final class BatchWriter {
   /** A batch of one write. A null value is a deletion. */
   public static byte[] single(int keyspace, byte[] key, byte @Nullable [] value) {
     BatchWriter batch =
-        new BatchWriter(encodedBytes(keyspace, key, value, Limits.VALUE_BYTES), Limits.VALUE_BYTES);
+        new BatchWriter(
+            encodedBytes(keyspace, key, 0, value, Limits.VALUE_BYTES), Limits.VALUE_BYTES);
     batch.encode(keyspace, key, value);
+    return batch.out.array();
+  }
+
+  /** A batch of the one write that {@code write} adds, without another copy of its value. */
+  public static byte[] single(Consumer<BatchWriter> write) {
+    BatchWriter batch = new BatchWriter(0, Limits.VALUE_BYTES);
+    write.accept(batch);
     return batch.out.array();
   }
 
   /** Adds a write, or throws and leaves the batch as it was. A null value is a deletion. */
   public void add(int keyspace, byte[] key, byte @Nullable [] value) {
-    makeRoom(encodedBytes(keyspace, key, value, maxValueBytes));
+    makeRoom(encodedBytes(keyspace, key, 0, value, maxValueBytes));
     encode(keyspace, key, value);
   }
 
   /** Adds a put whose stored value starts with the deadline. */
   public void addExpiring(int keyspace, byte[] key, byte[] value, long deadline) {
-    makeRoom(
-        encodedBytes(keyspace, key, requireNonNull(value, "value"), maxValueBytes)
-            + Deadlines.BYTES
-            + 1);
+    requireNonNull(value, "value");
+    makeRoom(encodedBytes(keyspace, key, Deadlines.BYTES, value, maxValueBytes));
     encodeKey(ValueType.EXPIRING_PUT, keyspace, key);
     out.putVarint((long) Deadlines.BYTES + value.length);
     out.putLong(deadline);
@@ -107,7 +114,7 @@ public final class BatchWriter {
       byte[] payload,
       long timeMillis,
       long lifetimeMillis) {
-    makeRoom(encodedBytes(keyspace, key, payload, maxValueBytes) + MergeOperand.HEADER_BYTES + 1);
+    makeRoom(encodedBytes(keyspace, key, MergeOperand.HEADER_BYTES, payload, maxValueBytes));
     encodeKey(type, keyspace, key);
     out.putVarint((long) MergeOperand.HEADER_BYTES + payload.length);
     out.putLong(timeMillis);
@@ -130,27 +137,40 @@ public final class BatchWriter {
         Limits.KEY_BYTES);
     if (!Arrays.equals(start, end)) {
       byte[] storedEnd = end == null ? StoredKey.endOf(keyspace) : StoredKey.of(keyspace, end);
-      makeRoom(start.length + storedEnd.length + 16);
+      makeRoom(encodedKeyBytes(keyspace, start) + sizedBytes(storedEnd.length));
       encodeKey(ValueType.DELETE_RANGE, keyspace, start);
       out.putSized(storedEnd);
     }
   }
 
+  /** {@code bytes} must be exact: a writer that starts with no room ends with none to spare. */
   private void makeRoom(int bytes) {
     Limits.check("batch", (long) out.length() + bytes, maxBytes);
-    out.reserve(bytes);
+    if (out.array().length == 0) {
+      out = new ByteWriter(bytes);
+    } else {
+      out.reserve(bytes);
+    }
   }
 
+  /** The size of a write whose stored value has {@code headerBytes} in front of the user's. */
   private static int encodedBytes(
-      int keyspace, byte[] key, byte @Nullable [] value, int maxValueBytes) {
+      int keyspace, byte[] key, int headerBytes, byte @Nullable [] value, int maxValueBytes) {
     Limits.checkKey(key);
-    int keyLength = StoredKey.prefixBytes(keyspace) + key.length;
-    int bytes = 1 + ByteWriter.varintBytes(keyLength) + keyLength;
+    int bytes = encodedKeyBytes(keyspace, key);
     if (value == null) {
       return bytes;
     }
     Limits.check("value", value.length, maxValueBytes);
-    return bytes + ByteWriter.varintBytes(value.length) + value.length;
+    return bytes + sizedBytes(headerBytes + value.length);
+  }
+
+  private static int encodedKeyBytes(int keyspace, byte[] key) {
+    return 1 + sizedBytes(StoredKey.prefixBytes(keyspace) + key.length);
+  }
+
+  private static int sizedBytes(int length) {
+    return ByteWriter.varintBytes(length) + length;
   }
 
   private void encode(int keyspace, byte[] key, byte @Nullable [] value) {
