@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -49,8 +50,8 @@ public final class ThreadScheduler implements Scheduler {
   }
 
   public ThreadScheduler(int flushThreads, int compactionThreads) {
-    this.flushes = new Pool(flushThreads);
-    this.compactions = new Pool(compactionThreads);
+    this.flushes = Pool.forTheStore(flushThreads);
+    this.compactions = Pool.forTheStore(compactionThreads);
     this.syncs = new Pool(flushThreads);
     this.listeners = new Pool(1);
     this.onClose = () -> List.of(flushes, compactions, syncs, listeners).forEach(Pool::stop);
@@ -224,18 +225,40 @@ public final class ThreadScheduler implements Scheduler {
 
   /** Daemon threads that start when they are first needed. */
   private static final class Pool {
+    private static final String THREAD_NAME = "varve-background";
+
     final ScheduledThreadPoolExecutor executor;
     private final Queue<Thread> threads = new ConcurrentLinkedQueue<>();
 
+    /** For threads that run a user's code, which may need the context of the user's thread. */
     Pool(int size) {
+      this(size, worker -> new Thread(worker, THREAD_NAME));
+    }
+
+    /**
+     * For flushes and compactions. Their threads can outlive the application that started them in a
+     * container, so they inherit neither its context class loader nor its thread locals.
+     */
+    static Pool forTheStore(int size) {
+      return new Pool(
+          size,
+          worker -> {
+            Thread thread = new Thread(null, worker, THREAD_NAME, 0, false);
+            thread.setContextClassLoader(Pool.class.getClassLoader());
+            return thread;
+          });
+    }
+
+    private Pool(int size, ThreadFactory factory) {
       executor =
           new ScheduledThreadPoolExecutor(
-              size, this::newThread, new ThreadPoolExecutor.DiscardPolicy());
+              size,
+              worker -> adopt(factory.newThread(worker)),
+              new ThreadPoolExecutor.DiscardPolicy());
       executor.setExecuteExistingDelayedTasksAfterShutdownPolicy(false);
     }
 
-    private Thread newThread(Runnable worker) {
-      Thread thread = new Thread(worker, "varve-background");
+    private Thread adopt(Thread thread) {
       thread.setDaemon(true);
       threads.add(thread);
       return thread;
