@@ -3,10 +3,10 @@ package dev.varve.flink;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.Varve;
-import dev.varve.api.Cursor;
 import dev.varve.api.Ingestion;
 import dev.varve.api.KeyRange;
 import dev.varve.api.KeyspaceLoader;
+import dev.varve.api.Scan;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -145,14 +145,10 @@ final class Restore<K> {
         Ingestion ingestion = store.db().ingest()) {
       for (StoredState state : states) {
         KeyspaceLoader loader = ingestion.keyspace(state.keyspace);
-        try (Cursor entry =
-            source
-                .findKeyspace(state.keyspace.name())
-                .orElseThrow()
-                .cursor(store.keyGroups.keys())) {
-          for (entry.seekFirst(); entry.isValid(); entry.next()) {
-            loader.put(entry.key(), entry.value());
-          }
+        // A cursor would work out each list twice: to see that it is there, and for its value.
+        try (Scan entries =
+            source.findKeyspace(state.keyspace.name()).orElseThrow().scan(store.keyGroups.keys())) {
+          entries.forEach(entry -> loader.put(entry.key(), entry.value()));
         }
       }
       ingestion.commit();
