@@ -73,8 +73,9 @@ final class ShadowSampler {
   }
 
   /**
-   * The tables under the memtables of this moment, which a pass must not hold on to. It misses what
-   * has been flushed since it began, but a new table makes those under it candidates again.
+   * The pass's tables, with the store's present memtables on top. Each use makes a new view, so
+   * that a long pass keeps no flushed memtable. Writes that were flushed since the pass began are
+   * in neither part, but their new table makes the next pass sample what lies under it.
    */
   private ReadView withMemtables(ReadView tables) {
     ReadState current = versions.current();

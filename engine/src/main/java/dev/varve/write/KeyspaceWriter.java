@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.ConcurrentNavigableMap;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +54,10 @@ public class KeyspaceWriter extends KeyspaceReader implements MapSource {
     committer.write(Batch.of(encoded), notDropped);
   }
 
+  private void writeOne(Consumer<BatchWriter> encoder) {
+    write(BatchWriter.single(encoder));
+  }
+
   @Override
   public final void put(byte[] key, byte[] value, Duration lifetime) {
     write(withLifetime(key, value, Deadlines.millisOf(lifetime)));
@@ -60,9 +65,7 @@ public class KeyspaceWriter extends KeyspaceReader implements MapSource {
 
   @Override
   public final void put(byte[] key, byte[] value, Instant deadline) {
-    write(
-        BatchWriter.single(
-            batch -> batch.addExpiring(keyspace.id, key, value, Deadlines.at(deadline))));
+    writeOne(batch -> batch.addExpiring(keyspace.id, key, value, Deadlines.at(deadline)));
   }
 
   @Override
@@ -73,33 +76,27 @@ public class KeyspaceWriter extends KeyspaceReader implements MapSource {
   @Override
   public final void deleteRange(KeyRange range) {
     requireNonNull(range, "range");
-    write(
-        BatchWriter.single(
-            batch -> batch.addRangeDeletion(keyspace.id, range.start(), range.end())));
+    writeOne(batch -> batch.addRangeDeletion(keyspace.id, range.start(), range.end()));
   }
 
   @Override
   public final void add(byte[] key, long amount) {
-    write(BatchWriter.single(batch -> batch.addIncrement(keyspace.id, key, amount, 0)));
+    writeOne(batch -> batch.addIncrement(keyspace.id, key, amount, 0));
   }
 
   @Override
   public final void add(byte[] key, long amount, Duration lifetime) {
-    write(
-        BatchWriter.single(
-            batch -> batch.addIncrement(keyspace.id, key, amount, Deadlines.millisOf(lifetime))));
+    writeOne(batch -> batch.addIncrement(keyspace.id, key, amount, Deadlines.millisOf(lifetime)));
   }
 
   @Override
   public final void append(byte[] key, byte[] suffix) {
-    write(BatchWriter.single(batch -> batch.addAppend(keyspace.id, key, suffix, 0)));
+    writeOne(batch -> batch.addAppend(keyspace.id, key, suffix, 0));
   }
 
   @Override
   public final void append(byte[] key, byte[] suffix, Duration lifetime) {
-    write(
-        BatchWriter.single(
-            batch -> batch.addAppend(keyspace.id, key, suffix, Deadlines.millisOf(lifetime))));
+    writeOne(batch -> batch.addAppend(keyspace.id, key, suffix, Deadlines.millisOf(lifetime)));
   }
 
   @Override
